@@ -1,0 +1,1 @@
+"""Questions about texts and vocabularies, answered with plain data."""

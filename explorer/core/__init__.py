@@ -1,0 +1,1 @@
+"""The one pipeline: added tokens, normalizers, splitters, model, template."""

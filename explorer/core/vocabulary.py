@@ -1,0 +1,123 @@
+"""Tokens by id, and the merges between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from explorer.native.boundary import Ints, ints
+
+
+class Kind(IntEnum):
+    """What a token is. From 1 on, these are SentencePiece's and GGUF's numbers."""
+
+    ABSENT = 0  # no token has this id
+    NORMAL = 1
+    UNKNOWN = 2
+    SPECIAL = 3
+    ADDED = 4  # SentencePiece's "user-defined"
+    UNUSED = 5
+    BYTE = 6  # spelled <0xAB>
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Token i is `blob[offsets[i]:offsets[i + 1]]`, spelled as the model sees it.
+
+    For a byte-level model that is raw bytes (b" low", never "Ġlow"); for any other it is the UTF-8 of the
+    token with its markers: "▁low", "##est", "low</w>", "<0xAB>".
+    """
+
+    blob: bytes
+    offsets: Ints
+    kinds: NDArray[np.uint8]
+    scores: NDArray[np.float64] | None = None
+
+    @classmethod
+    def of(
+        cls, tokens: Sequence[bytes], kinds: ArrayLike | None = None, scores: ArrayLike | None = None
+    ) -> "Vocabulary":
+        """From tokens in id order. Without `kinds`, an empty token is absent and every other is normal."""
+        lengths = np.fromiter(map(len, tokens), np.int32, len(tokens))
+        offsets = np.zeros(len(tokens) + 1, np.int32)
+        np.cumsum(lengths, out=offsets[1:])
+        return cls(
+            b"".join(tokens),
+            offsets,
+            np.array(lengths > 0 if kinds is None else kinds, np.uint8),
+            None if scores is None else np.array(scores, np.float64),
+        )
+
+    def __len__(self) -> int:
+        """One more than the highest id."""
+        return len(self.kinds)
+
+    def __getitem__(self, id: int) -> bytes:
+        return self.blob[self.offsets[id] : self.offsets[id + 1]]
+
+    def has(self, id: int) -> bool:
+        return 0 <= id < len(self) and bool(self.kinds[id] != Kind.ABSENT)
+
+    @property
+    def size(self) -> int:
+        """The number of tokens, not counting gaps between ids."""
+        return int(np.count_nonzero(self.kinds))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        return [self.blob[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    @cached_property
+    def ids(self) -> dict[bytes, int]:
+        """The id of each spelling; the highest, if several tokens share one."""
+        return {self.tokens[id]: id for id in np.flatnonzero(self.kinds).tolist()}
+
+
+@dataclass(frozen=True)
+class Merge:
+    """`left` and `right`, side by side, become `result`: "lo" + "w" gives "low". All three are ids."""
+
+    left: int
+    right: int
+    result: int
+
+
+@dataclass(frozen=True, eq=False)
+class Merges(Sequence[Merge]):
+    """Merges by rank, as three arrays of ids. The lowest rank is applied first."""
+
+    left: Ints
+    right: Ints
+    result: Ints
+
+    @classmethod
+    def of(cls, rows: ArrayLike = ()) -> "Merges":
+        """From (left, right, result) rows."""
+        return cls(*map(ints, ints(rows).reshape(-1, 3).T))
+
+    def __len__(self) -> int:
+        return len(self.result)
+
+    @overload
+    def __getitem__(self, rank: int) -> Merge: ...
+    @overload
+    def __getitem__(self, rank: slice) -> "Merges": ...
+    def __getitem__(self, rank: int | slice) -> "Merge | Merges":
+        if isinstance(rank, slice):
+            return Merges(ints(self.left[rank]), ints(self.right[rank]), ints(self.result[rank]))
+        return Merge(int(self.left[rank]), int(self.right[rank]), int(self.result[rank]))
+
+    def __iter__(self) -> Iterator[Merge]:
+        return map(Merge, self.left.tolist(), self.right.tolist(), self.result.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)

@@ -1,0 +1,1 @@
+"""Where vocabularies come from: the catalogue, downloads, and those the user keeps."""

@@ -1,0 +1,1 @@
+"""The boundary to the C core: ownership of handles, and status codes turned into exceptions."""

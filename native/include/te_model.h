@@ -1,0 +1,1 @@
+/* Models: from pieces to tokens. Part of explorer.h. */

@@ -1,0 +1,1 @@
+/* Finding, rewriting and cutting text before the model sees it. Part of explorer.h. */

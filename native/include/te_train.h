@@ -1,0 +1,1 @@
+/* Learning merges. Part of explorer.h. */
