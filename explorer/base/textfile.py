@@ -1,0 +1,186 @@
+"""Text files as people save them. No byte is dropped, no line end translated, and no guess is silent."""
+
+import codecs
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from explorer.base.charsets import (
+    BOMS,
+    HEAD_BYTES,
+    WrongEncoding,
+    detect_charset,
+    encoding_title,
+    named_charset,
+)
+from explorer.base.errors import ExplorerError
+from explorer.base.limits import TEXT_BYTES, describe_size
+from explorer.base.progress import Progress, silent
+from explorer.base.storage import disk_error, disk_errors
+
+STANDARD_INPUT = "-"
+_BLOCK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file's text, without the byte-order mark that only names its encoding."""
+
+    text: str
+    encoding: str
+    bom: bool
+    certain: bool
+
+
+def guess_warning(name: Path | str, encoding: str) -> str:
+    """What to tell the user whenever `certain` is false."""
+    return f"{name} is not UTF-8, and was read as {encoding_title(encoding)}, which is a guess."
+
+
+class TextStream:
+    """A file of any size, read in pieces. `position` and `size`, in bytes, are there for progress."""
+
+    def __init__(self, name: str, file: IO[bytes], encoding: str | None, progress: Progress = silent) -> None:
+        self.name, self._file = name, file
+        self.size = file.seek(0, os.SEEK_END)
+        self.position = file.seek(0)
+        head = file.read(HEAD_BYTES)
+        if encoding:
+            charset = named_charset(encoding, head)
+        else:
+            charset = detect_charset(name, head, self._blocks(0, progress))
+        self.encoding, self.bom, self.certain = charset.encoding, charset.bom, charset.certain
+        self.position = 0
+
+    def _blocks(self, start: int, progress: Progress = silent) -> Iterator[bytes]:
+        with disk_errors("read", self.name):
+            self.position = self._file.seek(start)
+            while block := self._file.read(_BLOCK_BYTES):
+                self.position += len(block)
+                progress(self.position, self.size)
+                yield block
+
+    def __iter__(self) -> Iterator[str]:
+        """The text from its start, in chunks that end anywhere between two characters."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        try:
+            for block in self._blocks(len(BOMS[self.encoding]) if self.bom else 0):
+                if chunk := decoder.decode(block):
+                    yield chunk
+            if chunk := decoder.decode(b"", final=True):
+                yield chunk
+        except UnicodeDecodeError as error:
+            offset = self.position - len(error.object) + error.start
+            raise WrongEncoding(
+                f"{self.name} is not valid {encoding_title(self.encoding)}: byte "
+                f"0x{error.object[error.start]:02X} at offset {offset:,}. Mend the file, or name another "
+                "encoding (latin-1 reads any byte)."
+            ) from None
+
+    def lines(self) -> Iterator[str]:
+        """The lines, each with its LF, CRLF or CR, as the `csv` module wants them."""
+        pending: list[str] = []
+        for chunk in self:
+            # A CR that ends a chunk may be the first half of a CRLF.
+            cut = max(chunk.rfind("\n"), chunk.rfind("\r", 0, -1)) + 1
+            if cut:
+                yield from io.StringIO("".join([*pending, chunk[:cut]]), newline="")
+                pending.clear()
+            pending.append(chunk[cut:])
+        yield from io.StringIO("".join(pending), newline="")
+
+    def read(self) -> TextFile:
+        return TextFile("".join(self), self.encoding, self.bom, self.certain)
+
+
+@contextmanager
+def open_text(
+    path: Path | str, encoding: str | None = None, *, limit: int | None = None, progress: Progress = silent
+) -> Iterator[TextStream]:
+    """Open a file, a pipe or "-" for streaming.
+
+    Finding the encoding may take one quick pass over the file, which `progress` follows: the first byte that
+    is not ASCII can come anywhere. Raises `BinaryFile` and, while reading, `WrongEncoding`.
+    """
+    piped = str(path) == STANDARD_INPUT
+    name = "standard input" if piped else str(path)
+    with ExitStack() as stack:
+        with disk_errors("read", name):
+            file: IO[bytes] = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+            if piped or not Path(path).is_file():  # it can be read only once, and may have no end
+                source, file = file, stack.enter_context(tempfile.SpooledTemporaryFile(16 * _BLOCK_BYTES))
+                _copy(source, file, limit)
+            if limit is not None and file.seek(0, os.SEEK_END) > limit:
+                raise ExplorerError(
+                    f"{name} is over the limit of {describe_size(limit)} for one text. Use a part of it, "
+                    "or count it as a corpus, which has no limit."
+                )
+            stream = TextStream(name, file, encoding, progress)
+        yield stream
+
+
+def _copy(source: IO[bytes], target: IO[bytes], limit: int | None) -> None:
+    if limit is None:
+        shutil.copyfileobj(source, target)
+    while limit is not None and target.tell() <= limit and (block := source.read(_BLOCK_BYTES)):
+        target.write(block)
+
+
+def read_text(path: Path | str, encoding: str | None = None, *, limit: int = TEXT_BYTES) -> TextFile:
+    """The whole text of a file, a pipe or "-", if it has at most `limit` bytes."""
+    with open_text(path, encoding, limit=limit) as stream:
+        return stream.read()
+
+
+def decode_text(name: str, data: bytes, encoding: str | None = None) -> TextFile:
+    """`read_text` for bytes already in memory."""
+    return TextStream(name, io.BytesIO(data), encoding).read()
+
+
+@dataclass(frozen=True)
+class FileList:
+    """The files to read, and what was passed over, each with the reason."""
+
+    files: tuple[Path, ...]
+    skipped: tuple[tuple[Path, str], ...]
+
+
+def list_files(paths: Iterable[Path | str]) -> FileList:
+    """Each file as named, and the files under each folder in sorted order; none of them twice."""
+    files: list[Path] = []
+    skipped: list[tuple[Path, str]] = []
+    seen: set[str] = set()
+
+    def add(path: Path) -> None:
+        real = os.path.realpath(path)
+        if real in seen:
+            skipped.append((path, "already listed"))
+            return
+        seen.add(real)
+        if not path.is_dir():
+            files.append(path)
+            return
+        for child in sorted(path.iterdir()):
+            try:
+                if child.name.startswith("."):
+                    skipped.append((child, "hidden"))
+                elif child.is_file() or child.is_dir():
+                    add(child)
+                else:
+                    skipped.append((child, "not a regular file"))
+            except OSError as error:
+                skipped.append((child, str(disk_error("read", child.name, error))))
+
+    for path in map(Path, paths):
+        with disk_errors("read", path):
+            if str(path) != STANDARD_INPUT:
+                path.stat()
+            add(path)
+    return FileList(tuple(files), tuple(skipped))

@@ -1,0 +1,85 @@
+"""The options that several commands share, so that each is spelled and explained once."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import TYPE_CHECKING
+
+from explorer.base.textfile import guess_warning, read_text
+from explorer.cli.output import progress_bar, warn
+from explorer.library.loading import load, title
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+VOCABULARY_HELP = (
+    "a name such as gpt-4o (the `vocabularies` command lists them), a Hub id, a file or a folder"
+)
+
+
+def add_vocabulary(parser: ArgumentParser, *, many: bool = False, required: bool = True) -> None:
+    """`-v`, as `arguments.vocabulary` or, with `many`, the list `arguments.vocabularies`; and `--pattern`."""
+    parser.add_argument(
+        "-v",
+        "--vocabulary",
+        dest="vocabularies" if many else "vocabulary",
+        action="append" if many else "store",
+        default=[] if many else None,
+        required=required,
+        metavar="VOCAB",
+        help=VOCABULARY_HELP + ("; repeat it for each vocabulary" if many else ""),
+    )
+    add_pattern(parser)
+
+
+def add_pattern(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--pattern",
+        help="how a rank file that we do not know splits text: gpt2, cl100k, o200k, llama3, qwen2, another "
+        "known name, or a regex; remembered for that file",
+    )
+
+
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the text's encoding, such as utf-16 or cp1252 (default: detected)"
+    )
+
+
+def add_special_tokens(parser: ArgumentParser) -> None:
+    """`arguments.parse_special` and `arguments.add_special`, as `Tokenizer.encode` takes them."""
+    parser.add_argument(
+        "--no-parse-special",
+        dest="parse_special",
+        action="store_false",
+        help="read the spelling of a special token, such as <|endoftext|>, as plain text",
+    )
+    parser.add_argument("--add-special", action="store_true", help="add the model's start and end tokens")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+
+
+def positive(text: str) -> int:
+    """An argument type: a whole number from 1 up, perhaps written as 32,000 or 32_000."""
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or int(digits) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(digits)
+
+
+def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
+    """`load`, with a progress bar for its download."""
+    with progress_bar(f"Downloading {title(spec)}") as progress:
+        return load(spec, pattern=pattern, progress=progress)
+
+
+def read_input(path: str, encoding: str | None) -> str:
+    """The exact text of a file or "-", with a warning if its encoding was guessed."""
+    file = read_text(path, encoding)
+    if not file.certain:
+        warn_of_guess("standard input" if path == "-" else path, file.encoding)
+    return file.text
+
+
+def warn_of_guess(name: str, encoding: str) -> None:
+    warn(f"{guess_warning(name, encoding)} If that is wrong, pass --encoding.")
