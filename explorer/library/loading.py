@@ -1,44 +1,194 @@
-"""From what a user calls a vocabulary to a `Tokenizer`. Importing this loads neither numpy nor the core."""
+"""From what a user calls a vocabulary, its spec, to a `Tokenizer`. Importing this does not load numpy."""
 
+import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
-from explorer.library import own
+from explorer.library import catalogue, hub, openai, own
+from explorer.library.catalogue import Entry, Origin
+from explorer.library.hub import Repository
+from explorer.library.own import OwnVocabulary
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 DEFAULTS = ("builtin-english", "builtin-multilingual")
 
+Place = Entry | OwnVocabulary | Repository | Path
+
+# A mistyped path must not be sent to the Hub as an id, nor taken for a model's name.
+_FILE_NAME = re.compile(r"(?i).*\.(json|model|tiktoken|gguf|txt|codes|bpe|vocab|spm)|[.~/\\].*|.*[/\\]")
+
 
 class NotDownloaded(ExplorerError):
     """The vocabulary would have to be downloaded, and the user has not asked for that."""
 
 
-def title(spec: str | Path) -> str:
+def locate(spec: str | os.PathLike[str]) -> Place:
+    """What a spec names. As in transformers, a vocabulary file or folder comes before any other meaning."""
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    if not isinstance(spec, str):
+        return path
+    if spec.startswith(own.PREFIX):
+        return own.require(spec)
+    if not spec.strip():
+        raise ExplorerError("The vocabulary's name is empty. Give a name such as gpt2, a Hub id or a file.")
+    entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
+    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _holds_vocabulary(path)):
+        return entry
+    if os.path.lexists(path):
+        return path
+    if kept := own.find(spec):
+        return kept
+    if _FILE_NAME.fullmatch(spec):
+        return path
+    if repository := Repository.parse(spec):
+        return repository
+    if "/" in spec or os.sep in spec:
+        return path
+    meant = catalogue.similar(spec)
+    advice = f"Did you mean {' or '.join(meant)}?" if meant else "A Hub id is written owner/name."
+    raise ExplorerError(f"There is no vocabulary or file named {spec!r}. {advice}")
+
+
+def _holds_vocabulary(path: Path) -> bool:
+    return os.path.lexists(path) and _main_file(path) is not None
+
+
+def _main_file(path: Path) -> Path | None:
+    """The file itself, or the one in a folder that holds the tokens."""
+    if not path.is_dir():
+        return path
+    from explorer.formats.folder import choose_files
+
+    names = choose_files([child.name for child in path.glob("*")])
+    return path / names[0] if names else None
+
+
+def canonical(spec: str | os.PathLike[str]) -> str:
+    """One spelling for each vocabulary, which keeps its meaning in another working folder."""
+    try:
+        place = locate(spec)
+    except ExplorerError:
+        return os.fspath(spec)
+    if isinstance(place, Path):
+        return str(place.absolute())
+    if isinstance(place, Repository):
+        return str(place)
+    return place.name if isinstance(place, Entry) else place.spec
+
+
+def title(spec: str | os.PathLike[str]) -> str:
     """What to call a vocabulary before it has loaded."""
-    if spec in DEFAULTS:
-        return f"Explorer {str(spec).removeprefix('builtin-').title()} (ours)"
-    return Path(spec).name.removeprefix(own.PREFIX)
+    try:
+        place = locate(spec)
+    except ExplorerError:
+        return os.fspath(spec).removeprefix(own.PREFIX)
+    if isinstance(place, Repository):
+        return str(place)
+    return place.title if isinstance(place, Entry) else place.name
 
 
 def load(
-    spec: str | Path, *, pattern: str | None = None, progress: Progress = silent, download: bool = True
+    spec: str | os.PathLike[str],
+    *,
+    pattern: str | None = None,
+    progress: Progress = silent,
+    download: bool = True,
 ) -> "Tokenizer":
-    """Open a vocabulary by catalogue name, Hub id, file or folder."""
-    from explorer import formats
-    from explorer.core.baselines import BASELINES
+    """Open a vocabulary by catalogue name, Hub id, file or folder.
 
-    if isinstance(spec, str):
-        if spec in BASELINES:
-            return BASELINES[spec]()
-        if spec in DEFAULTS:
-            path = resource(f"vocabularies/{spec.removeprefix('builtin-')}.json")
-            return replace(formats.read(path), name=title(spec))
-        if kept := own.find(spec):
-            return replace(formats.read(kept.path), name=kept.name, notes=kept.notes)
-    return formats.read(Path(spec), pattern=pattern)
+    What is not on this computer is downloaded, once, unless `download` is false. `progress(done, total)`
+    follows the download in bytes. `pattern` says how an unknown rank file splits text; for any other
+    vocabulary it gives a variant, labelled as one.
+    """
+    tokenizer, used = _Opening(pattern, progress, download).run(spec)
+    return tokenizer.with_pattern(pattern) if pattern and not used else tokenizer
+
+
+def load_answered(
+    spec: str, pattern: str, *, progress: Progress = silent, download: bool = True
+) -> tuple["Tokenizer", bool]:
+    """`load`, with the user's answer to `PatternNeeded`, which is remembered. Says whether it was needed."""
+    tokenizer, used = _Opening(pattern, progress, download).run(spec)
+    if used:
+        own.remember_pattern(used, pattern)
+    return tokenizer, bool(used)
+
+
+class _Opening:
+    """One call of `load`."""
+
+    def __init__(self, pattern: str | None, progress: Progress, download: bool) -> None:
+        self.pattern, self.progress, self.download = pattern, progress, download
+        self.answered = ""
+
+    def run(self, spec: str | os.PathLike[str]) -> tuple["Tokenizer", str]:
+        """The tokenizer and, if it came from a rank file that needed the pattern, that file's hash."""
+        place = locate(spec)
+        if isinstance(place, Path):
+            tokenizer = self._read(place)
+        elif isinstance(place, OwnVocabulary):
+            tokenizer = replace(self._read(place.path), name=place.name, notes=place.notes)
+        elif isinstance(place, Repository):
+            tokenizer = self._from_hub(place, str(place))
+        else:
+            tokenizer = replace(self._from_catalogue(place), name=place.title)
+        return tokenizer, self.answered
+
+    def _read(self, path: Path, name: str | None = None) -> "Tokenizer":
+        from explorer import formats
+
+        try:
+            return formats.read(path, name=name)
+        except PatternNeeded:
+            self.answered = openai.file_hash(_main_file(path) or path)
+            pattern = self.pattern or own.remembered_pattern(self.answered)
+            if not pattern:
+                raise
+        tokenizer = formats.read(path, name=name, pattern=pattern)
+        note = f"This file does not say how text is split. The pattern is the one you named for it: {pattern}"
+        return replace(tokenizer, notes=(*tokenizer.notes, note))
+
+    def _from_catalogue(self, entry: Entry) -> "Tokenizer":
+        from explorer.core.baselines import BASELINES
+
+        match entry.origin:
+            case Origin.BASELINE:
+                return BASELINES[entry.source]()
+            case Origin.BUILTIN:
+                tokenizer = self._read(resource(f"vocabularies/{entry.source}"))
+                note = "Trained by this project as an example. No model uses it, so its counts are no model's."
+                return replace(_from(tokenizer, "built in"), notes=(note, *tokenizer.notes))
+            case Origin.OPENAI:
+                if (path := openai.cached(entry.source)) is None:
+                    self._may_download(entry.title)
+                    path = openai.fetch(entry.source, self.progress)
+                return self._read(path, entry.source)
+            case Origin.HUB:
+                return self._from_hub(Repository(entry.source), entry.title)
+            case Origin.PRIVATE:
+                raise ExplorerError(f"{entry.title}'s tokenizer is not public. {entry.about}")
+
+    def _from_hub(self, repository: Repository, name: str) -> "Tokenizer":
+        folder = hub.cached(repository)
+        if folder is None and str(repository) == openai.GPT2 and (files := openai.cached_gpt2()):
+            with openai.gpt2_folder(files) as folder:
+                return _from(self._read(folder, name), "tiktoken's cache")
+        if folder is None:
+            self._may_download(name)
+            folder = hub.fetch(repository, self.progress)
+        return _from(self._read(folder, name), f"huggingface.co/{repository.id} at commit {folder.name[:10]}")
+
+    def _may_download(self, name: str) -> None:
+        if not self.download:
+            raise NotDownloaded(f"{name} is not on this computer. Choose it again to download it.")
+
+
+def _from(tokenizer: "Tokenizer", location: str) -> "Tokenizer":
+    return replace(tokenizer, source=replace(tokenizer.source, location=location))

@@ -58,6 +58,12 @@ def find(name: str) -> OwnVocabulary | None:
     return _read(_record(name.removeprefix(PREFIX)))
 
 
+def require(name: str) -> OwnVocabulary:
+    if own := find(name):
+        return own
+    raise ExplorerError(f"Your library has no vocabulary named {name.removeprefix(PREFIX)!r}.")
+
+
 def vocabularies() -> tuple[list[OwnVocabulary], list[str]]:
     """The kept vocabularies by name, and a message for each record that could not be read."""
     found, problems = [], []
@@ -106,9 +112,7 @@ def _save_faithfully(tokenizer: "Tokenizer", stem: Path) -> Path:
 
 def remove(name: str) -> None:
     """Delete a kept vocabulary for good."""
-    own = find(name)
-    if own is None:
-        raise ExplorerError(f"Your library has no vocabulary named {name.removeprefix(PREFIX)!r}.")
+    own = require(name)
     with disk_errors("remove", own.path):
         _record(own.name).unlink()
         own.path.unlink(missing_ok=True)

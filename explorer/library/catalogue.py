@@ -1,0 +1,66 @@
+"""The vocabularies that we know by name. resources/catalogue.json lists them, group by group."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+from explorer.base.storage import resource
+
+
+class Origin(StrEnum):
+    """Where an entry comes from, and so what its `source` is."""
+
+    BUILTIN = "builtin"  # a file under resources/vocabularies
+    BASELINE = "baseline"  # a key of BASELINES
+    OPENAI = "openai"  # one of tiktoken's encodings
+    HUB = "hub"  # a Hub id
+    PRIVATE = "private"  # nowhere: `about` says why
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An alias that ends in "*" stands for every model name that begins with it."""
+
+    name: str
+    title: str
+    group: str
+    origin: Origin
+    source: str = ""
+    about: str = ""
+    aliases: tuple[str, ...] = ()
+    gated: bool = False
+
+    def answers_to(self, name: str) -> bool:
+        if any(alias.endswith("*") and name.casefold().startswith(alias[:-1]) for alias in self.aliases):
+            return "/" not in name  # "gpt-5-fans/model" is somebody's Hub id
+        return simplified(name) in map(simplified, (self.name, self.title, *self.aliases))
+
+
+def simplified(name: str) -> str:
+    """Without what people spell in different ways: "GPT-4o", "gpt4o" and "gpt 4o" are one name."""
+    return re.sub(r"[-_ ]", "", name.casefold())
+
+
+@cache
+def entries() -> tuple[Entry, ...]:
+    groups = json.loads(resource("catalogue.json").read_bytes())
+    return tuple(
+        Entry(**row | {"origin": Origin(row["origin"]), "aliases": tuple(row.get("aliases", ()))}, group=group)
+        for group, rows in groups.items()
+        for row in rows
+    )
+
+
+def find(name: str) -> Entry | None:
+    return next((entry for entry in entries() if entry.answers_to(name)), None)
+
+
+def similar(name: str) -> list[str]:
+    """A few names that someone who typed `name` may have meant."""
+    from difflib import get_close_matches
+
+    names = [alias for entry in entries() for alias in (entry.name, *entry.aliases) if "*" not in alias]
+    begun = [alias for alias in names if name and simplified(alias).startswith(simplified(name))]
+    return begun[:4] or get_close_matches(name.casefold(), names, 3, 0.7)

@@ -1,0 +1,126 @@
+"""Everything that the user can choose, and a search over it. Nothing here touches the network."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from explorer.base.errors import ExplorerError
+from explorer.base.storage import disk_errors
+from explorer.library import catalogue, hub, openai, own
+from explorer.library.catalogue import Entry, Origin, simplified
+from explorer.library.hub import Repository
+from explorer.library.loading import locate
+
+
+class Status(StrEnum):
+    READY = "ready"
+    DOWNLOAD = "download"
+    GATED = "gated"  # a download that needs the user to have accepted terms and signed in
+    PRIVATE = "not public"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`removable`: it is the user's own, or we downloaded it."""
+
+    spec: str
+    title: str
+    detail: str
+    group: str
+    status: Status = Status.READY
+    removable: bool = False
+    entry: Entry | None = None
+
+
+def _of_repository(repository: Repository, detail: str, group: str) -> Choice:
+    ready = hub.cached(repository) or (str(repository) == openai.GPT2 and openai.cached_gpt2())
+    status = Status.READY if ready else Status.DOWNLOAD
+    return Choice(str(repository), str(repository), detail, group, status, _downloaded(repository))
+
+
+def _downloaded(repository: Repository) -> bool:
+    return repository.folder(hub.our_cache()).is_dir()
+
+
+def _of_entry(entry: Entry) -> Choice:
+    choice = Choice(entry.name, entry.title, entry.about or entry.source, entry.group, entry=entry)
+    match entry.origin:
+        case Origin.PRIVATE:
+            return replace(choice, status=Status.PRIVATE)
+        case Origin.OPENAI:
+            status = Status.READY if openai.cached(entry.source) else Status.DOWNLOAD
+            return replace(choice, status=status, removable=openai.downloaded(entry.source).exists())
+        case Origin.HUB:
+            found = _of_repository(Repository(entry.source), "", "")
+            status = Status.GATED if entry.gated and found.status == Status.DOWNLOAD else found.status
+            return replace(choice, status=status, removable=found.removable)
+    return choice
+
+
+def choices() -> tuple[list[Choice], list[str]]:
+    """The choices, group by group, and a message for each of the user's own that is unreadable."""
+    kept, problems = own.vocabularies()
+    yours = [Choice(each.spec, each.name, f"{each.size:,} tokens", "Yours", removable=True) for each in kept]
+    catalogued = {entry.source for entry in catalogue.entries()}
+    local = [
+        _of_repository(repository, "From the Hugging Face Hub", "On this computer")
+        for repository in hub.cached_repositories()
+        if repository.id not in catalogued
+    ]
+    local += [
+        Choice(str(path), path.name, "GGUF file in your Hugging Face cache", "On this computer")
+        for path in hub.cached_gguf_files()
+    ]
+    listed = [_of_entry(entry) for entry in catalogue.entries()]
+    return [*yours, *listed, *local], problems
+
+
+def search(available: Sequence[Choice], query: str) -> list[Choice]:
+    """The choices that fit, best first, and then the file or Hub id that the query itself may be."""
+    query = query.strip()
+    if not query:
+        return list(available)
+    ranked = [(rank, choice) for choice in available if (rank := _rank(choice, query)) is not None]
+    found = [choice for _, choice in sorted(ranked, key=lambda pair: pair[0])]
+    if ranked and min(rank for rank, _ in ranked) == 0:
+        return found
+    try:
+        place = locate(query)
+    except ExplorerError:
+        return found
+    if isinstance(place, Repository):
+        return [*found, _of_repository(place, "Look for this id on the Hugging Face Hub", "Hub")]
+    if isinstance(place, Path) and os.path.lexists(place):
+        return [Choice(str(place.absolute()), place.absolute().name, str(place.absolute()), "File"), *found]
+    return found
+
+
+def _rank(choice: Choice, query: str) -> int | None:
+    """0 for one of its names, 1 for the start of one, 2 where every word is somewhere in it."""
+    entry = choice.entry
+    spellings = (choice.spec, choice.title, *((entry.source, *entry.aliases) if entry else ()))
+    names = [simplified(name.rstrip("*")) for name in spellings]
+    if simplified(query) in names or (entry and entry.answers_to(query)):
+        return 0
+    if any(name.startswith(simplified(query)) for name in names):
+        return 1
+    everything = "\n".join([*names, simplified(choice.detail), simplified(choice.group)])
+    return 2 if all(simplified(word) in everything for word in query.split()) else None
+
+
+def remove(spec: str) -> None:
+    """Delete one of the user's own vocabularies, or our download of another. No other file is ever deleted."""
+    place = locate(spec)
+    if isinstance(place, Entry) and place.origin == Origin.HUB:
+        place = Repository(place.source)
+    if isinstance(place, own.OwnVocabulary):
+        own.remove(place.name)
+    elif isinstance(place, Repository) and _downloaded(place):
+        hub.remove(place)
+    elif isinstance(place, Entry) and (path := openai.downloaded(place.source)).exists():
+        with disk_errors("remove", path):
+            path.unlink()
+    else:
+        raise ExplorerError(f"{spec} is neither one of your own vocabularies nor one that was downloaded here.")
