@@ -47,7 +47,9 @@ def simplified(name: str) -> str:
 def entries() -> tuple[Entry, ...]:
     groups = json.loads(resource("catalogue.json").read_bytes())
     return tuple(
-        Entry(**row | {"origin": Origin(row["origin"]), "aliases": tuple(row.get("aliases", ()))}, group=group)
+        Entry(
+            **row | {"origin": Origin(row["origin"]), "aliases": tuple(row.get("aliases", ()))}, group=group
+        )
         for group, rows in groups.items()
         for row in rows
     )

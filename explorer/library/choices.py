@@ -123,4 +123,6 @@ def remove(spec: str) -> None:
         with disk_errors("remove", path):
             path.unlink()
     else:
-        raise ExplorerError(f"{spec} is neither one of your own vocabularies nor one that was downloaded here.")
+        raise ExplorerError(
+            f"{spec} is neither one of your own vocabularies nor one that was downloaded here."
+        )

@@ -94,7 +94,9 @@ def cached_repositories() -> list[Repository]:
 def cached_gguf_files() -> list[Path]:
     """GGUF models in the user's cache. Of a model in several parts, the first holds the vocabulary."""
     files = _caches()[1].glob("models--*/snapshots/*/*.gguf")
-    return sorted(path for path in files if path.is_file() and not re.search(r"mmproj|(?<!00001)-of-\d", path.name))
+    return sorted(
+        path for path in files if path.is_file() and not re.search(r"mmproj|(?<!00001)-of-\d", path.name)
+    )
 
 
 @contextmanager
@@ -110,12 +112,16 @@ def _hub_errors(repository: Repository) -> Iterator[None]:
                 "run `hf auth login` or set HF_TOKEN."
             ) from None
         except errors.RevisionNotFoundError:
-            raise ExplorerError(f"{repository.id} has no branch, tag or commit {repository.revision!r}.") from None
+            raise ExplorerError(
+                f"{repository.id} has no branch, tag or commit {repository.revision!r}."
+            ) from None
         except (errors.RepositoryNotFoundError, errors.HFValidationError):
             raise _missing(repository) from None
         except errors.HfHubHTTPError as error:
             if error.response.status_code == 401:
-                raise ExplorerError("The Hub refused your token. Run `hf auth login`, or unset HF_TOKEN.") from None
+                raise ExplorerError(
+                    "The Hub refused your token. Run `hf auth login`, or unset HF_TOKEN."
+                ) from None
             if error.response.status_code == 404:
                 raise _missing(repository) from None
             raise

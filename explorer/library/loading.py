@@ -163,7 +163,9 @@ class _Opening:
                 return BASELINES[entry.source]()
             case Origin.BUILTIN:
                 tokenizer = self._read(resource(f"vocabularies/{entry.source}"))
-                note = "Trained by this project as an example. No model uses it, so its counts are no model's."
+                note = (
+                    "Trained by this project as an example. No model uses it, so its counts are no model's."
+                )
                 return replace(_from(tokenizer, "built in"), notes=(note, *tokenizer.notes))
             case Origin.OPENAI:
                 if (path := openai.cached(entry.source)) is None:

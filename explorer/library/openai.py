@@ -74,7 +74,9 @@ def fetch(encoding: str, progress: Progress) -> Path:
 
 def cached_gpt2() -> dict[str, Path]:
     """GPT-2's files in tiktoken's cache, by their usual names; empty unless both are intact."""
-    paths = {name: _in_tiktoken_cache(f"gpt-2/encodings/main/{file}") for name, (file, _) in _GPT2_FILES.items()}
+    paths = {
+        name: _in_tiktoken_cache(f"gpt-2/encodings/main/{file}") for name, (file, _) in _GPT2_FILES.items()
+    }
     return paths if all(_has_hash(paths[name], sha256) for name, (_, sha256) in _GPT2_FILES.items()) else {}
 
 
