@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from explorer.base.textfile import guess_warning, read_text
 from explorer.cli.output import progress_bar, warn
-from explorer.library.loading import load, title
+from explorer.library.loading import load, load_answered, title
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -68,9 +68,14 @@ def positive(text: str) -> int:
 
 
 def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
-    """`load`, with a progress bar for its download."""
+    """`load`, with a progress bar for its download. `pattern` is only for a file that needs one."""
     with progress_bar(f"Downloading {title(spec)}") as progress:
-        return load(spec, pattern=pattern, progress=progress)
+        if not pattern:
+            return load(spec, progress=progress)
+        tokenizer, needed = load_answered(spec, pattern, progress=progress)
+    if not needed:
+        warn(f"--pattern is not used for {tokenizer.label}, which has its own.")
+    return tokenizer
 
 
 def read_input(path: str, encoding: str | None) -> str:

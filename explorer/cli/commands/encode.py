@@ -1,0 +1,112 @@
+"""Split a text into tokens, and count them.
+
+The text is taken exactly as it is: line ends are not translated, and a last newline counts.
+
+examples:
+  tokenizer-explorer encode -v gpt-4o prompt.txt
+  printf 'Hello, world' | tokenizer-explorer encode -v gpt2 --json
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from explorer.base.textfile import STANDARD_INPUT
+from explorer.cli import options
+from explorer.cli.output import bold, coloured, complain, printable, tinted, warn
+
+if TYPE_CHECKING:
+    from explorer.core.encoding import Encoding
+
+_BATCH = 1 << 16  # tokens turned into Python objects at a time
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file",
+        nargs="?",
+        default=STANDARD_INPUT,
+        metavar="FILE",
+        help="the text (default: -, standard input)",
+    )
+    options.add_vocabulary(parser)
+    options.add_encoding(parser)
+    options.add_special_tokens(parser)
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the count, ids and byte spans as JSON")
+    form.add_argument("--count", action="store_true", help="print only the number of tokens")
+
+
+def run(arguments: Namespace) -> None:
+    tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
+    if arguments.file == STANDARD_INPUT and sys.stdin and sys.stdin.isatty():
+        complain(f"Type the text, then Ctrl-{'Z and Enter' if sys.platform == 'win32' else 'D'}.")
+    text = options.read_input(arguments.file, arguments.encoding)
+    encoding = tokenizer.encode(
+        text, parse_special=arguments.parse_special, add_special=arguments.add_special
+    )
+    if arguments.json:
+        _print_json(encoding)
+    elif arguments.count:
+        print(len(encoding))
+    else:
+        _print_tokens(encoding)
+        _print_summary(encoding, len(text))
+    sys.stdout.flush()
+    for warning in encoding.warnings:
+        warn(warning)
+    if not encoding.lossless and encoding.loss.lost:
+        warn(
+            f"{tokenizer.label} loses some of this text ({encoding.loss.describe()}), so the count flatters it."
+        )
+
+
+def _batches(encoding: "Encoding") -> range:
+    return range(0, len(encoding), _BATCH)
+
+
+def _print_json(encoding: "Encoding") -> None:
+    """In batches: as one Python object, the tokens of a large file would take a hundred times its size."""
+    write = sys.stdout.write
+    write(f'{{"count": {len(encoding)}, "ids": [')
+    for first in _batches(encoding):
+        write(", " * bool(first) + str(encoding.ids[first : first + _BATCH].tolist())[1:-1])
+    write('], "spans": [')
+    for first in _batches(encoding):
+        starts, ends = (part[first : first + _BATCH].tolist() for part in (encoding.starts, encoding.ends))
+        write(", " * bool(first) + ", ".join(map("[{}, {}]".format, starts, ends)))
+    write("]}\n")
+
+
+def _print_tokens(encoding: "Encoding") -> None:
+    """A line for each token. Its text comes last, so that no script's width can upset the columns."""
+    if not len(encoding):
+        return
+    digits = max(len(str(encoding.ids.max())), len("id"))
+    places = max(len(str(len(encoding.data))), len("start"))
+    print(bold(f"{'id':>{digits}}  {'start':>{places}}  {'end':>{places}}  token"))
+    shown: dict[int, str] = {}
+    tint = coloured()
+    for first in _batches(encoding):
+        columns = (
+            part[first : first + _BATCH].tolist() for part in (encoding.ids, encoding.starts, encoding.ends)
+        )
+        lines = []
+        for index, (id, start, end) in enumerate(zip(*columns, strict=True), first):
+            if id not in shown:
+                shown[id] = printable(encoding.tokenizer.token_text(id))
+            token = tinted(shown[id], index) if tint else f'"{shown[id]}"'
+            lines.append(f"{id:{digits}}  {start:{places}}  {end:{places}}  {token}\n")
+        sys.stdout.write("".join(lines))
+    print()
+
+
+def _print_summary(encoding: "Encoding", characters: int) -> None:
+    count, size = len(encoding), len(encoding.data)
+    tokens = bold(f"{count:,} token{'' if count == 1 else 's'}")
+    ratio = f", {size / count:.2f} bytes per token" if count else ""
+    print(
+        f"{tokens} in {printable(encoding.tokenizer.label)}: {characters:,} characters, {size:,} bytes{ratio}"
+    )
+    if not encoding.lossless and (change := encoding.loss.describe()):
+        print(f"Decoding does not give the text back: {change}.")

@@ -1,0 +1,8 @@
+"""Choosing a vocabulary, opening it, and saying what it is. This is on the path to first paint."""
+
+from explorer.gui.picker.banner import FirstLaunchBanner
+from explorer.gui.picker.buttons import VocabularyButton, VocabularyChooser
+from explorer.gui.picker.facts import FactsPanel
+from explorer.gui.picker.opening import open_vocabulary
+
+__all__ = ["FactsPanel", "FirstLaunchBanner", "VocabularyButton", "VocabularyChooser", "open_vocabulary"]

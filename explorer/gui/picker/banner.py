@@ -1,0 +1,48 @@
+"""The offer of real vocabularies to someone who has seen only ours."""
+
+from functools import partial
+
+from explorer.gui.widgets.message import Message
+from explorer.gui.workspace import Slot, Workspace
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
+
+from explorer.gui import theme
+from explorer.gui.picker.opening import open_vocabulary
+from explorer.library.loading import DEFAULTS
+
+_OFFERS = {"GPT-2": "gpt2", "GPT-4": "cl100k_base", "GPT-4o": "o200k_base"}
+_ANSWERED = "picker.banner_answered"
+
+
+class FirstLaunchBanner(Message):
+    """Shown until it is dismissed, or until a vocabulary that is not built in has been opened."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent, closable=True)
+        self._workspace = workspace
+        self.buttons: dict[str, QPushButton] = {}
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        for name, spec in _OFFERS.items():
+            button = self.buttons[name] = theme.set_role(QPushButton(name), "quiet")
+            button.setAccessibleName(f"Download and open {name}")
+            button.clicked.connect(partial(self._open, spec))
+            layout.insertWidget(layout.count() - 1, button)
+        workspace.vocabulary_changed.connect(self._refresh)
+        workspace.preferences_changed.connect(self._refresh)
+        self._refresh()
+
+    def clear(self) -> None:
+        self._workspace.set_preference(_ANSWERED, True)
+
+    def _open(self, spec: str, _checked: bool = False) -> None:
+        open_vocabulary(self._workspace, Slot.A, spec)
+
+    def _refresh(self) -> None:
+        origin = self._workspace.origin(Slot.A)
+        if origin and origin.spec not in DEFAULTS:
+            self.clear()
+        offer = "The built-in vocabularies are ours, and no model counts as they do. Download a real one:"
+        text = "" if self._workspace.preference(_ANSWERED, False) else offer
+        if text != self.text():
+            self.show_text(text)

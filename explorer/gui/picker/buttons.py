@@ -1,0 +1,183 @@
+"""The buttons that open the picker. Each takes a dropped file or folder, and shows its own download."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from explorer.gui.widgets.labels import PENDING, literal, tooltip
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.worker import Task
+from explorer.gui.workspace import Slot, Workspace
+from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFileDialog, QPushButton, QStyle, QStyleOptionButton, QStylePainter, QWidget
+
+from explorer.gui import theme
+from explorer.gui.picker.facts import FactsPanel
+from explorer.gui.picker.opening import start_opening
+from explorer.gui.picker.popup import Popup
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+    from explorer.gui.picker.picker import Picker
+
+_WIDEST = 340
+_FILES = "Vocabularies (*.json *.model *.tiktoken *.gguf *.txt *.codes *.bpe);;All files (*)"
+
+
+class _DropDown(QPushButton):
+    """A name between a colour swatch and an arrow, cut short rather than widen the window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = ""
+        self.swatch: QColor | None = None
+
+    def set_name(self, name: str, swatch: QColor | None = None) -> None:
+        self.name, self.swatch = name, swatch
+        self.setText(literal(name))
+        self.update()
+
+    def _text_left(self) -> int:
+        return 26 if self.swatch else 10
+
+    def sizeHint(self) -> QSize:
+        width = self._text_left() + self.fontMetrics().horizontalAdvance(self.name) + 32
+        return QSize(min(width, _WIDEST), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(110, 1000))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        option.text = ""
+        colors, middle, right = theme.colors(), self.height() / 2, self.width() - 14
+        with QStylePainter(self) as painter:
+            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            area = self.rect().adjusted(self._text_left(), 0, -26, 0)
+            painter.setPen(colors.text if self.isEnabled() else colors.faint)
+            shown = self.fontMetrics().elidedText(self.name, Qt.TextElideMode.ElideMiddle, area.width())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.setPen(QPen(colors.muted, 1.4))
+            painter.drawPolyline([QPointF(right + x, middle + y) for x, y in ((-4, -2), (0, 2), (4, -2))])
+            if self.swatch:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(self.swatch)
+                painter.drawEllipse(QPointF(14, middle), 4.5, 4.5)
+
+
+def _dropped(data: QMimeData) -> str:
+    """A file, a folder, or a link to a model's page on the Hub."""
+    return next((url.toLocalFile() or url.toString() for url in data.urls()), "")
+
+
+class VocabularyChooser(QWidget):
+    """A button for choosing any vocabulary. Connect `chosen` to `workspace.add_extra`, for example."""
+
+    chosen = Signal(object, object)  # the Tokenizer, and its Origin or None
+
+    def __init__(
+        self, workspace: Workspace, text: str, parent: QWidget | None = None, *, task: Task | None = None
+    ) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._task = task or workspace.worker.task(self)
+        self._picker: Picker | None = None
+        self.button = _DropDown()
+        self.button.set_name(text)
+        self.button.clicked.connect(self.open_picker)
+        self.progress = TaskProgress(self._task)
+        self._task.objectNameChanged.connect(self._name_progress)
+        self._name_progress(self._task.objectName())
+        self._row = row(self.button, self.progress, on=self, gap=4)
+        self.setFocusProxy(self.button)
+        self.setAcceptDrops(True)
+
+    def open(self, spec: str) -> None:
+        """As if the user had picked this."""
+        start_opening(self._workspace, self._task, spec, self.chosen.emit)
+
+    def open_picker(self) -> "Picker":
+        if self._picker is None:
+            from explorer.gui.picker.picker import Picker
+
+            self._picker = Picker(self._workspace, self)
+            self._picker.spec_picked.connect(self.open)
+            self._picker.variant_picked.connect(self._take_variant)
+            self._picker.file_button.clicked.connect(self.open_file)
+            self._picker.folder_button.clicked.connect(self.open_folder)
+        self._picker.open_under(self.button, self._current_spec())
+        return self._picker
+
+    def open_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open a Vocabulary File", filter=_FILES)[0]:
+            self.open(path)
+
+    def open_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self, "Open a Model's Folder"):
+            self.open(path)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(_dropped(event.mimeData()))
+        event.acceptProposedAction()
+
+    def _current_spec(self) -> str:
+        return ""
+
+    def _take_variant(self, tokenizer: "Tokenizer") -> None:
+        self._task.cancel()
+        self.chosen.emit(tokenizer, None)
+
+    def _name_progress(self, name: str) -> None:
+        self.progress.set_caption(f"Opening {name}" if name else "Opening")
+
+
+class VocabularyButton(VocabularyChooser):
+    """Shows and changes the vocabulary of a slot, with a button for its facts beside it."""
+
+    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, PENDING, parent, task=workspace.loader(slot))
+        self._slot = slot
+        self._facts: Popup | None = None
+        self.facts_button = theme.set_role(QPushButton("Facts"), "quiet")
+        self.facts_button.setAccessibleName(f"Facts about vocabulary {slot.value}")
+        self.facts_button.setToolTip("Algorithm, size, pipeline, special tokens and source")
+        self.facts_button.clicked.connect(self.show_facts)
+        self._row.insertWidget(1, self.facts_button)
+        self.chosen.connect(partial(workspace.set_vocabulary, slot))
+        workspace.vocabulary_changed.connect(self._refresh)
+        self._task.busy_changed.connect(self._refresh)
+        theme.on_change(self._refresh)
+        self._refresh()
+
+    def show_facts(self) -> Popup:
+        if self._facts is None:
+            self._facts = Popup(self, QSize(560, 520))
+            panel = FactsPanel(self._workspace, self._slot)
+            column(panel, on=self._facts, margin=1)
+            self._facts.setFocusProxy(panel)
+            self._workspace.tab_requested.connect(self._facts.hide)
+        self._facts.show_under(self.button)
+        return self._facts
+
+    def _current_spec(self) -> str:
+        origin = self._workspace.origin(self._slot)
+        return origin.spec if origin else ""
+
+    def _refresh(self) -> None:
+        tokenizer = self._workspace.tokenizer(self._slot)
+        if tokenizer:
+            self.button.set_name(tokenizer.label, self._workspace.color(tokenizer))
+        else:
+            self.button.set_name(PENDING if self._task.busy else "Choose a vocabulary")
+        name = f"Vocabulary {self._slot.value}: {self.button.name}"
+        self.button.setAccessibleName(name)
+        self.button.setToolTip(tooltip(f"{name}\nClick to change it, or drop a file or folder here."))
+        self.facts_button.setEnabled(tokenizer is not None)

@@ -1,0 +1,152 @@
+"""The one searchable list of vocabularies."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.message import Message
+from explorer.gui.workspace import Workspace
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPushButton, QWidget
+
+from explorer.base.errors import ExplorerError
+from explorer.gui import theme
+from explorer.gui.picker.popup import Popup
+from explorer.gui.picker.rows import ChoiceDelegate, ChoiceModel
+from explorer.library import own
+from explorer.library.choices import Choice, Status, choices, remove, search
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_NO_MATCH = "Nothing has that name. Type a Hub id, such as Qwen/Qwen3-8B, or open a file."
+
+
+class Picker(Popup):
+    """The keys stay in the search field: the arrows move in the list, and Enter picks."""
+
+    spec_picked = Signal(str)
+    variant_picked = Signal(object)  # a Tokenizer of the workspace's variants
+
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent, QSize(680, 500))
+        self._workspace = workspace
+        self._listing = workspace.worker.task(self)
+        self._listed: list[Choice] = []
+        self._variants: dict[Choice, Tokenizer] = {}
+        self._pick_when_listed = False
+        self.setAccessibleName("Choose a vocabulary")
+        self.field = QLineEdit(placeholderText="Search by model, such as gpt-4o, or type a Hub id or a path")
+        self.field.setAccessibleName("Search the vocabularies")
+        self.field.installEventFilter(self)
+        self.setFocusProxy(self.field)
+        self.model = ChoiceModel(self)
+        self.list = QListView()
+        self.list.setAccessibleName("Vocabularies")
+        self.list.setModel(self.model)
+        self.list.setItemDelegate(ChoiceDelegate(self.model))
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setMouseTracking(True)
+        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.message = Message()
+        self.file_button = QPushButton("Open &File…", autoDefault=True)
+        self.folder_button = QPushButton("Open F&older…", autoDefault=True)
+        self.remove_button = QPushButton("&Remove…", autoDefault=True)
+        self.remove_button.setToolTip("Delete the highlighted vocabulary; a right click highlights one")
+        footer = row(self.file_button, self.folder_button, None, self.remove_button)
+        column(self.field, (self.list, 1), self.message, footer, on=self, margin=theme.GAP)
+
+        self.field.textChanged.connect(self._search)
+        self.list.clicked.connect(self._pick)
+        self.list.selectionModel().currentChanged.connect(self._describe)
+        self.remove_button.clicked.connect(self._confirm_removal)
+        self.file_button.clicked.connect(self.hide)
+        self.folder_button.clicked.connect(self.hide)
+        self._listing.failed.connect(self.message.show_error)
+
+    def open_under(self, anchor: QWidget, in_use: str) -> None:
+        self.model.in_use = in_use
+        self._pick_when_listed = False
+        self._variants = {
+            Choice("", variant.label, "Until this window closes", "What-ifs and unsaved results"): variant
+            for variant in reversed(self._workspace.variants)
+        }
+        self.field.clear()
+        self._list()
+        self.show_under(anchor)
+
+    def current(self) -> Choice | None:
+        index = self.list.currentIndex()
+        return self.model.choices[index.row()] if index.isValid() else None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() in _LIST_KEYS:
+                QApplication.sendEvent(self.list, event)
+                return True
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                self._pick_when_listed = self._listing.busy
+                if not self._pick_when_listed:
+                    self._pick()
+                return True
+        return False
+
+    def _list(self) -> None:
+        """Afresh each time: another program, or another window, may have downloaded something."""
+        self._listing.start(lambda _progress: choices(), self._show, patience=0.05)
+
+    def _show(self, listing: tuple[list[Choice], list[str]]) -> None:
+        self._listed, problems = listing
+        self._search()
+        if problems:
+            self.message.show_text(" ".join(problems), "warning")
+        if self._pick_when_listed and self.isVisible():
+            self._pick()
+
+    def _search(self) -> None:
+        query = self.field.text().strip()
+        found = search([*self._variants, *self._listed], query)
+        self.model.set_choices(found, grouped=not query)
+        specs = [choice.spec for choice in found]
+        first = specs.index(self.model.in_use) if not query and self.model.in_use in specs else 0
+        self.list.setCurrentIndex(self.model.index(first))
+        self._describe()
+
+    def _describe(self) -> None:
+        choice = self.current()
+        self.remove_button.setEnabled(bool(choice and choice.removable))
+        if choice is None:
+            self.message.show_text("" if self._listing.busy else _NO_MATCH)
+        elif choice.status == Status.PRIVATE:
+            self.message.show_text(choice.detail, "warning")
+        else:
+            self.message.clear()
+
+    def _pick(self) -> None:
+        choice = self.current()
+        if choice is None or choice.status == Status.PRIVATE:
+            return
+        self.hide()
+        if choice in self._variants:
+            self.variant_picked.emit(self._variants[choice])
+        else:
+            self.spec_picked.emit(choice.spec)
+
+    def _confirm_removal(self) -> None:
+        if choice := self.current():
+            yours = choice.spec.startswith(own.PREFIX)
+            cost = "This cannot be undone." if yours else "It can be downloaded again."
+            delete = ("Delete", partial(self._remove, choice))
+            self.message.show_text(f"Delete {choice.title} from this computer? {cost}", "warning", delete)
+
+    def _remove(self, choice: Choice) -> None:
+        try:
+            remove(choice.spec)
+        except ExplorerError as error:
+            self.message.show_error(error)
+            return
+        self._workspace.library_changed.emit()
+        self._list()
+        self.field.setFocus()

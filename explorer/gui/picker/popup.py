@@ -1,0 +1,32 @@
+"""A panel that drops from a button, and goes at Escape or a click elsewhere."""
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from explorer.gui import theme
+
+
+class Popup(QFrame):
+    def __init__(self, parent: QWidget, size: QSize) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self._size = size
+        theme.set_role(self, "card")
+        # Otherwise the click on its button that closes it would open it again.
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+
+    def show_under(self, anchor: QWidget) -> None:
+        """Under `anchor`, as far as the screen allows. One on a hidden tab gives way to its window's corner."""
+        window = anchor.window()
+        if anchor.isVisible():
+            corner = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))
+        else:
+            corner = window.mapToGlobal(QPoint(theme.MARGIN, 6 * theme.MARGIN))
+        screen = window.screen().availableGeometry()
+        size = self._size.boundedTo(screen.size())
+        self.resize(size)
+        self.move(
+            max(screen.left(), min(corner.x(), screen.right() - size.width())),
+            max(screen.top(), min(corner.y(), screen.bottom() - size.height())),
+        )
+        self.show()
+        self.setFocus()
