@@ -151,7 +151,7 @@ def debian_package(library: str) -> str:
 
 
 def require_qt_libraries(platform: str) -> None:
-    """PySide6 brings Qt, but on Linux not the system libraries that Qt and its `platform` plugin link to."""
+    """PySide6 brings Qt, but not the system libraries that Qt and its `platform` plugin link to."""
     if sys.platform != "linux" or not shutil.which("ldd"):
         return
     with step(f"qt-{platform}") as due:
@@ -166,9 +166,8 @@ def require_qt_libraries(platform: str) -> None:
         if missing := sorted(set(re.findall(r"(\S+) => not found", report))):
             debian = " ".join(sorted(set(map(debian_package, missing))))
             fedora = " ".join(f"'{library}()(64bit)'" for library in missing)
-            fail(
-                f"Qt needs system libraries. Install them with {install_command(debian=debian, fedora=fedora)}."
-            )
+            command = install_command(debian=debian, fedora=fedora)
+            fail(f"Qt needs system libraries that are missing. Install them with {command}.")
 
 
 def run(arguments: list[str]) -> int:

@@ -46,6 +46,14 @@ _SIGNATURES = {
     b"\xff\xd8\xff": "a JPEG image",
     b"PAR1\x15": "a Parquet table",
 }
+# The accented letters of each language that is written in a Latin code page.
+_ACCENTS = {
+    "cp1252": "àâæçéèêëîïôœùûüÿ äöüß áéíñóúü¿¡ áàâãçéêíóôõú àèéìòù åäöé æøåé áðéíóúýþæö àçèéíïòóúü",
+    "cp1250": "ąćęłńóśźż áčďéěíňóřšťúůýž áäčďéíĺľňóôŕšťúýž áéíóöőúüű ăâîşţ čćđšž",
+    "cp1254": "çğıİöşüâîû",
+    "cp1257": "ąčęėįšųūž āčēģīķļņšūž",
+}
+_PUNCTUATION = "\u00a0‘’‚“”„«»–—…•·€£¥¢©®™°±×÷§¶²³½¼¾µºª´"
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -74,10 +82,12 @@ def encoding_title(encoding: str) -> str:
 
 def named_charset(encoding: str, head: bytes) -> Charset:
     """The encoding that the user asked for, with the byte order and mark that `head` shows."""
-    spellings = {title.lower(): name for name, title in _TITLES.items()} | {"windows-874": "cp874"}
+    spellings = {encoding_title(name).lower(): name for name in ENCODINGS}
     try:
         name = codecs.lookup(spellings.get(encoding.lower(), encoding)).name.removesuffix("-sig")
-        "a".encode(name)  # refuses the codecs that are not for text, such as "hex"
+        # Python also has codecs for other jobs, such as "hex", "idna" and "unicode_escape".
+        if not "a".encode(name) or re.search("escape|idna|punycode", name):
+            raise LookupError(name)
     except (LookupError, ValueError):
         raise ExplorerError(
             f"There is no text encoding named {encoding!r}. Try utf-8, utf-16, cp1252 or latin-1."
@@ -138,9 +148,14 @@ def _first_invalid(blocks: Iterable[bytes]) -> tuple[int, bytes]:
 
 
 def _unmarked_utf16(head: bytes) -> str | None:
-    """UTF-16 shows in its high bytes: spaces and line ends make zeros, and an alphabet repeats one value."""
-    if len(head) % 2 or len(_CONTROLS.findall(head)) < max(1, len(head) // 500):
+    """UTF-16 shows in its high bytes: ASCII makes zeros, and an alphabet repeats one other low value."""
+    controls = len(_CONTROLS.findall(head))
+    if len(head) % 2 or not controls:
         return None
+    # Ideographs have all sorts of high bytes, but a tenth of their low ones look like control characters.
+    ideographic = (
+        controls > len(head) / 40 and (len(head) > 40 or 0 in head) and bool(_first_invalid([head])[1])
+    )
     found = []
     for encoding, high in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
         try:
@@ -149,25 +164,38 @@ def _unmarked_utf16(head: bytes) -> str | None:
             continue
         odd = sum(not (character.isprintable() or character.isspace()) for character in text)
         zeros = high.count(0)
-        if odd <= len(text) // 20 and (zeros > len(high) // 2 or not _reads_as_utf8(head)):
+        alphabetic = zeros + max(map(high.count, range(1, 0x20))) > 0.7 * len(high) and (
+            zeros or len(high) > 3
+        )
+        if odd <= len(text) // 20 and (alphabetic or ideographic):
             found.append((sum(map(text.count, " \n")), zeros, -len(set(high)), encoding))
     return max(found)[-1] if found else None
 
 
-def _reads_as_utf8(head: bytes) -> bool:
-    """Valid UTF-8 in which control characters are strays."""
-    return not _first_invalid([head])[1] and len(_CONTROLS.findall(head)) < len(head) / 4
-
-
 def _guess_code_page(sample: bytes) -> str:
+    if latin := _latin_code_page(sample):
+        return latin
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample, cp_isolation=_LEGACY, preemptive_behaviour=False)
-    best = matches.best()
-    # Western text is by far the commonest, and a few accents between ASCII letters fit many code pages.
-    scattered = len(re.findall(rb"[\x80-\xff]{3}", sample)) * 12 <= len(re.findall(rb"[\x80-\xff]", sample))
-    if (scattered or best is None) and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", sample):
-        western = next((match for match in matches if "cp1252" in match.could_be_from_charset), None)
-        if best is None or len(sample) < 200 or (western is not None and western.chaos <= best.chaos):
-            return "cp1252"
+    best = from_bytes(sample, cp_isolation=_LEGACY, preemptive_behaviour=False).best()
     return codecs.lookup(best.encoding).name if best else "iso8859-1"
+
+
+def _latin_code_page(sample: bytes) -> str | None:
+    """For accents scattered among ASCII letters, which charset-normalizer often gives to the wrong page.
+
+    Western text is by far the commonest. Another page is chosen only if it makes them one language's letters.
+    """
+    high = sample.translate(None, bytes(range(128)))
+    if len(re.findall(rb"[\x80-\xff]{4}", sample)) * 20 > len(high):
+        return None
+
+    def fit(page: str, letters: str) -> float:
+        allowed = set(letters + letters.upper() + _PUNCTUATION)
+        return sum(character in allowed for character in high.decode(page, "replace")) / len(high)
+
+    fits = {page: max(fit(page, letters) for letters in _ACCENTS[page].split()) for page in _ACCENTS}
+    best = max(fits, key=fits.__getitem__)
+    if fits[best] < 0.98 or len(set(high)) < 3:
+        best = "cp1252" if fit("cp1252", _ACCENTS["cp1252"]) >= 0.7 else ""
+    return best if best and "\ufffd" not in high.decode(best, "replace") else None

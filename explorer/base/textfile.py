@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -116,7 +115,8 @@ def open_text(
             file: IO[bytes] = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
             if piped or not Path(path).is_file():  # it can be read only once, and may have no end
                 source, file = file, stack.enter_context(tempfile.SpooledTemporaryFile(16 * _BLOCK_BYTES))
-                _copy(source, file, limit)
+                while (limit is None or file.tell() <= limit) and (block := source.read(_BLOCK_BYTES)):
+                    file.write(block)
             if limit is not None and file.seek(0, os.SEEK_END) > limit:
                 raise ExplorerError(
                     f"{name} is over the limit of {describe_size(limit)} for one text. Use a part of it, "
@@ -124,13 +124,6 @@ def open_text(
                 )
             stream = TextStream(name, file, encoding, progress)
         yield stream
-
-
-def _copy(source: IO[bytes], target: IO[bytes], limit: int | None) -> None:
-    if limit is None:
-        shutil.copyfileobj(source, target)
-    while limit is not None and target.tell() <= limit and (block := source.read(_BLOCK_BYTES)):
-        target.write(block)
 
 
 def read_text(path: Path | str, encoding: str | None = None, *, limit: int = TEXT_BYTES) -> TextFile:

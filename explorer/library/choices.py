@@ -111,7 +111,7 @@ def _rank(choice: Choice, query: str) -> int | None:
 
 
 def remove(spec: str) -> None:
-    """Delete one of the user's own vocabularies, or our download of another. No other file is ever deleted."""
+    """Delete one of the user's own vocabularies, or our download of another. No other file is touched."""
     place = locate(spec)
     if isinstance(place, Entry) and place.origin == Origin.HUB:
         place = Repository(place.source)

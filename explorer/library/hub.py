@@ -52,7 +52,7 @@ def our_cache() -> Path:
 
 
 def _caches() -> tuple[Path, Path]:
-    """Ours, and the one that huggingface_hub would use; worked out here, as that library is slow to import."""
+    """Ours, and the one that huggingface_hub would use; found here, as it is slow to import."""
     home = os.environ.get("HF_HOME") or f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/huggingface"
     theirs = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or f"{home}/hub"
     return our_cache(), Path(os.path.expandvars(theirs)).expanduser()
@@ -70,7 +70,7 @@ def _snapshot(repository: Repository, cache: Path) -> Path | None:
 
 
 def _usable(snapshot: Path) -> bool:
-    """Another program may have fetched only some files: a vocab.txt alone does not say whether to lowercase."""
+    """Others may have fetched only some files, and a vocab.txt alone does not say whether to lowercase."""
     from explorer.formats.folder import choose_files
 
     present = [path.name for path in snapshot.glob("*") if path.is_file()]
@@ -79,7 +79,7 @@ def _usable(snapshot: Path) -> bool:
 
 
 def cached(repository: Repository) -> Path | None:
-    """The folder with the repository's tokenizer files, if they are on this computer. Its name is the commit."""
+    """The folder of its tokenizer files, named for their commit, if they are on this computer."""
     snapshots = (_snapshot(repository, cache) for cache in _caches())
     return next((snapshot for snapshot in snapshots if snapshot and _usable(snapshot)), None)
 
@@ -127,8 +127,8 @@ def _hub_errors(repository: Repository) -> Iterator[None]:
             raise
         except (ValueError, KeyError, TypeError):
             raise ExplorerError(
-                f"Cannot download {repository.id}: the answer was not the Hub's. A proxy or a sign-in page may "
-                "have answered in its place."
+                f"Cannot download {repository.id}: the answer was not the Hub's. A proxy or a sign-in page "
+                "may have answered in its place."
             ) from None
 
 
@@ -151,7 +151,7 @@ def _matches_tag(tag: str | None, data: bytes) -> bool:
 
 def fetch(repository: Repository, progress: Progress) -> Path:
     """Download the repository's tokenizer files, and nothing else. They appear all together or not at all."""
-    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.folder import choose_files
@@ -159,12 +159,15 @@ def fetch(repository: Repository, progress: Progress) -> Path:
     progress(0, 0)
     with _hub_errors(repository):
         revision = None if repository.revision == "main" else repository.revision
-        model = HfApi().model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
+        api = HfApi(constants.ENDPOINT)
+        model = api.model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
         commit, listing = model.sha or "", [file.rfilename for file in model.siblings or ()]
         if not _COMMIT.fullmatch(commit):
             raise ValueError(commit)
         names = choose_files([name for name in listing if re.fullmatch(_WORD, name)])
-        urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
+        urls = {
+            name: hf_hub_url(repository.id, name, revision=commit, endpoint=api.endpoint) for name in names
+        }
         facts = {name: get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS) for name, url in urls.items()}
     if not names:
         gguf = any(name.endswith(".gguf") for name in listing)

@@ -41,7 +41,7 @@ def network_errors(name: str, url: str) -> Iterator[None]:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "you seem to be offline"
         raise ExplorerError(
-            f"Cannot reach {host} to download {name}: {cause}. Check your connection and proxy, or open a file."
+            f"Cannot reach {host} to download {name}: {cause}. Check your connection, or open a file."
         ) from None
 
 
@@ -80,7 +80,7 @@ def download(
     content = bytes(data)
     if not genuine(content):
         raise ExplorerError(
-            f"The download of {name} has the wrong hash, and was not kept. A proxy or a sign-in page may have "
-            "answered in its place; try again, or on another network."
+            f"The download of {name} has the wrong hash, and was not kept. A proxy or a sign-in page may "
+            "have answered in its place; try again, or on another network."
         )
     write_atomically(target, content)

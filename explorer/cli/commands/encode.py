@@ -56,9 +56,7 @@ def run(arguments: Namespace) -> None:
     for warning in encoding.warnings:
         warn(warning)
     if not encoding.lossless and encoding.loss.lost:
-        warn(
-            f"{tokenizer.label} loses some of this text ({encoding.loss.describe()}), so the count flatters it."
-        )
+        warn(f"{tokenizer.label} loses some of this text ({encoding.loss.describe()}).")
 
 
 def _batches(encoding: "Encoding") -> range:

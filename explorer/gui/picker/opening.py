@@ -49,7 +49,7 @@ def start_opening(
 
 
 def ask_for_pattern(workspace: Workspace, task: Task, spec: str, opened: Opened) -> None:
-    """The dialog stays until its answer has opened the file, so that a faulty regex can be mended in place."""
+    """The dialog stays until its answer has opened the file, so a faulty regex is mended in place."""
     from explorer.gui.picker.pattern import PatternDialog
 
     owner = workspace.parent()

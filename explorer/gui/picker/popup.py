@@ -15,7 +15,7 @@ class Popup(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
 
     def show_under(self, anchor: QWidget) -> None:
-        """Under `anchor`, as far as the screen allows. One on a hidden tab gives way to its window's corner."""
+        """Under `anchor`, as far as the screen allows. If that is hidden, in its window's corner."""
         window = anchor.window()
         if anchor.isVisible():
             corner = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))

@@ -1,0 +1,159 @@
+import io
+import random
+
+import pytest
+
+from explorer.base import textfile
+from explorer.base.charsets import ENCODINGS, BinaryFile, WrongEncoding, encoding_title
+from explorer.base.errors import ExplorerError
+from explorer.base.textfile import TextFile, decode_text, list_files, open_text, read_text
+
+AWKWARD = "top\r\n\rend\n12\u00a0kg\u2028\ufeff🦩\x85"
+SENTENCES = {
+    "french": "L’élève a déjà payé 5 € à la fenêtre de l’hôtel, près du théâtre où il répète.",
+    "portuguese": "A informação não está disponível, mas há várias opções para você começar amanhã.",
+    "polish": "Dziś pociąg się spóźnił, więc goście będą czekać na dworcu aż do późnej nocy.",
+    "turkish": "Öğrenciler bugün şehirdeki küçük kütüphaneye gidip yarınki sınava çalışacaklar.",
+    "russian": "Сегодня поезд опоздал, поэтому гости будут ждать на вокзале до поздней ночи.",
+    "japanese": "今日は電車が遅れたので、お客さんは夜遅くまで駅で待つことになりました。\n",
+    "chinese": "今天火车晚点了，所以客人们要在车站一直等到深夜才能回家。\n",
+    "hindi": "आज रेलगाड़ी देर से आई इसलिए मेहमान रात तक स्टेशन पर रहेंगे।",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_only_the_first_byte_order_mark_is_not_text(encoding):
+    data = ("\ufeff\ufeff" + AWKWARD).encode(encoding)
+    expected = TextFile("\ufeff" + AWKWARD, encoding, bom=True, certain=True)
+    assert decode_text("a", data) == expected
+    assert decode_text("a", data, encoding[:6]) == expected
+
+
+@pytest.mark.parametrize("text", ["", AWKWARD, "a\x04b\x04", "one\0two\n", "\x1b[1mbold\x1b[0m"])
+def test_utf8_is_read_exactly(text):
+    assert decode_text("a", text.encode()) == TextFile(text, "utf-8", bom=False, certain=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("language", SENTENCES)
+def test_utf16_without_a_mark_is_found_and_called_a_guess(language, encoding):
+    text = SENTENCES[language]
+    assert decode_text("a", text.encode(encoding)) == TextFile(text, encoding, bom=False, certain=False)
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding"),
+    [
+        ("french", "cp1252"),
+        ("portuguese", "cp1252"),
+        ("polish", "cp1250"),
+        ("turkish", "cp1254"),
+        ("russian", "cp1251"),
+        ("japanese", "cp932"),
+        ("chinese", "gb18030"),
+    ],
+)
+def test_code_pages_are_guessed_and_said_to_be(language, encoding):
+    text = SENTENCES[language] * 3
+    assert decode_text("a", text.encode(encoding)) == TextFile(text, encoding, bom=False, certain=False)
+
+
+def test_a_stray_byte_is_never_dropped():
+    assert decode_text("a", b"caf\xe9 menu") == TextFile("café menu", "cp1252", bom=False, certain=False)
+    with pytest.raises(WrongEncoding, match="0xE9 at offset 3"):
+        decode_text("a", b"caf\xe9 menu", "utf-8")
+
+
+def test_utf8_with_one_bad_byte_is_not_read_as_a_code_page():
+    good = SENTENCES["russian"].encode()
+    with pytest.raises(WrongEncoding, match=f"0xFF at offset {len(good)}"):
+        decode_text("a", good + b"\xff" + good)
+    with pytest.raises(WrongEncoding, match=f"offset {len(good) - 3}"):
+        decode_text("a", good[:-2])
+
+
+def test_the_first_accent_may_come_after_megabytes():
+    text = "plain words\n" * 200_000 + "café"
+    assert decode_text("a", text.encode("cp1252")).text == text
+
+
+@pytest.mark.parametrize(
+    "data", [random.Random(0).randbytes(3000), bytes(100), b"%PDF-1.7\n", b"PK\x03\x04"], ids=range(4)
+)
+def test_a_binary_file_is_named_as_one(data):
+    with pytest.raises(BinaryFile, match=r"a\.bin is a binary file"):
+        decode_text("a.bin", data)
+    assert decode_text("a.bin", data, "latin-1").text.encode("latin-1") == data
+
+
+def test_encodings_go_by_the_names_that_we_show():
+    for encoding in ENCODINGS:
+        assert decode_text("a", b"", encoding_title(encoding)).encoding == encoding
+    for name in ("klingon", "hex", "idna", "unicode_escape"):
+        with pytest.raises(ExplorerError, match=f"no text encoding named '{name}'"):
+            decode_text("a", b"", name)
+
+
+def test_whatever_is_read_gives_the_same_bytes_back():
+    generator = random.Random(1)
+    parts = [
+        b"a",
+        b" ",
+        b"\n",
+        b"\0",
+        b"\xe9",
+        b"\x81",
+        b"\xff\xfe",
+        b"\xef\xbb\xbf",
+        "é語".encode(),
+        b"\xd8",
+    ]
+    for _ in range(300):
+        data = b"".join(generator.choices(parts, k=generator.randrange(9)))
+        try:
+            file = decode_text("a", data)
+        except (BinaryFile, WrongEncoding):
+            continue
+        assert len(("\ufeff" * file.bom + file.text).encode(file.encoding)) == len(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_streaming_does_not_depend_on_where_blocks_end(monkeypatch, tmp_path, encoding):
+    generator = random.Random(2)
+    for size in range(1, 30):
+        monkeypatch.setattr(textfile, "_BLOCK_BYTES", size)
+        text = "a" + "".join(generator.choices(AWKWARD, k=60))
+        (tmp_path / "a").write_bytes(text.encode(encoding))
+        with open_text(tmp_path / "a") as stream:
+            assert "".join(stream) == text
+            assert list(stream.lines()) == list(io.StringIO(text, newline=""))
+            assert stream.position == stream.size
+
+
+def test_unreadable_paths_and_the_limit(tmp_path):
+    (tmp_path / "long").write_bytes(b"a" * 2001)
+    with pytest.raises(ExplorerError, match="over the limit of 2 KB"):
+        read_text(tmp_path / "long", limit=2000)
+    with pytest.raises(ExplorerError, match="missing: no such file"):
+        read_text(tmp_path / "missing")
+    with pytest.raises(ExplorerError, match="it is a folder"):
+        read_text(tmp_path)
+
+
+def test_folders_expand_in_order_with_every_omission_listed(tmp_path):
+    root = tmp_path / "corpus"
+    for name in ("b.txt", "a/c.txt", ".git/config"):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    (root / "a" / "loop").symlink_to(root)
+    (root / "broken").symlink_to(root / "nowhere")
+    listed = list_files([root, root / "b.txt"])
+    assert listed.files == (root / "a" / "c.txt", root / "b.txt")
+    assert [(path.name, reason) for path, reason in listed.skipped] == [
+        (".git", "hidden"),
+        ("loop", "already listed"),
+        ("broken", "not a regular file"),
+        ("b.txt", "already listed"),
+    ]
+    with pytest.raises(ExplorerError, match="nowhere: no such file"):
+        list_files([root / "nowhere"])
