@@ -3,7 +3,23 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from explorer.native.boundary import Ints, ints
+from explorer.native.text import Rewritten, map_spans
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One rewriting of a text: enough to find the way back through it, and to judge what it changed."""
+
+    step: "Step"
+    before: bytes
+    edits: Ints
+    """Ordered rows of (old start, old end, new start, new end). What lies between them was copied."""
+    marker: str = ""
+    """The character that the step writes for a space, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +34,8 @@ class Stream:
     starts: Ints
     ends: Ints
     ids: Ints
+    layers: tuple[Layer, ...] = ()
+    """The rewritings that made `data` from the user's text, earliest first."""
 
     @classmethod
     def of(cls, data: bytes) -> "Stream":
@@ -25,13 +43,38 @@ class Stream:
         count = 1 if data else 0
         return cls(data, ints([0] * count), ints([len(data)] * count), ints([-1] * count))
 
+    def cut(self, starts: Ints, ends: Ints, ids: Ints) -> "Stream":
+        """The same text in other pieces."""
+        return Stream(self.data, starts, ends, ids, self.layers)
+
+    def rewritten(self, step: "Step", result: Rewritten | None, marker: str = "") -> "Stream":
+        """The text after `step` has edited it. No edits, no layer."""
+        if result is None:
+            return self
+        return Stream(result.data, *result.cuts, (*self.layers, Layer(step, self.data, result.edits, marker)))
+
     def original_spans(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """Ordered spans of `data` as spans of the text that the user gave. The arguments stay unchanged.
 
         What was inserted gets an empty span and what was deleted a gap. Where one character became several
         spans, the first takes its bytes.
         """
-        return starts, ends
+        return self._traced(starts, ends, exclusive=True)
+
+    def inserted(self, starts: Ints, ends: Ints) -> NDArray[np.bool_]:
+        """Which of these ordered spans of `data` stand for no text at all, as a lone prefix "▁" does.
+
+        An empty original span does not tell: the "i" that came from "ﬁ" has one too.
+        """
+        old_starts, old_ends = self._traced(starts, ends, exclusive=False)
+        return np.equal(old_starts, old_ends)
+
+    def _traced(self, starts: Ints, ends: Ints, exclusive: bool) -> tuple[Ints, Ints]:
+        if not self.layers:
+            return starts, ends
+        return map_spans(
+            [layer.edits for layer in reversed(self.layers)], ints(starts), ints(ends), exclusive
+        )
 
 
 class Step(Protocol):

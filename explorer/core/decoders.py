@@ -1,0 +1,211 @@
+"""From tokens back to text: the steps that undo a vocabulary's markers."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.expressions import Pattern, replaced
+from explorer.core.vocabulary import Kind, Vocabulary
+from explorer.native.boundary import Ints
+
+_BYTE_TOKEN = re.compile(rb"<0x[0-9A-Fa-f]{2}>")
+_WORDPIECE_CLEANUP = [(b" .", b"."), (b" ?", b"?"), (b" !", b"!"), (b" ,", b","), (b" ' ", b"'"), (b" n't", b"n't"),
+                      (b" 'm", b"'m"), (b" do not", b" don't"), (b" 's", b"'s"), (b" 've", b"'ve"),
+                      (b" 're", b"'re")]  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Spellings:
+    """A sequence of tokens, stored so that a decoder works once on each distinct one."""
+
+    distinct: list[bytes]
+    order: NDArray[np.intp]
+    """Token i is `distinct[order[i]]`. There is at least one."""
+    special: NDArray[np.bool_]
+
+    def map(self, change: Callable[[bytes], bytes]) -> "Spellings":
+        return replace(self, distinct=list(map(change, self.distinct)))
+
+    def map_at(self, where: int | NDArray[np.bool_], change: Callable[[bytes], bytes]) -> "Spellings":
+        """Change only the token at a position, or those under a mask."""
+        chosen, inverse = np.unique(self.order[where], return_inverse=True)
+        order = self.order.copy()
+        order[where] = len(self.distinct) + inverse
+        return replace(self, distinct=self.distinct + [change(self.distinct[i]) for i in chosen], order=order)
+
+    def joined(self, separator: bytes = b"") -> bytes:
+        return separator.join(map(self.distinct.__getitem__, self.order.tolist()))
+
+    def fused(self, separator: bytes = b"") -> "Spellings":
+        return Spellings([self.joined(separator)], np.zeros(1, np.intp), np.zeros(1, np.bool_))
+
+    @property
+    def later(self) -> NDArray[np.bool_]:
+        """A mask of all but the first token."""
+        return np.arange(len(self.order)) > 0
+
+
+class Decoder(Protocol):
+    """A frozen dataclass, equal to another when it does the same."""
+
+    def apply(self, tokens: Spellings) -> Spellings: ...
+
+    def describe(self) -> str:
+        """A few words for a person."""
+
+
+def decode(decoders: tuple[Decoder, ...], vocabulary: Vocabulary, ids: Ints) -> bytes:
+    """The text of these ids, which the vocabulary must have. Without decoders, their bytes joined."""
+    if len(ids) == 0:
+        return b""
+    distinct, order = np.unique(ids, return_inverse=True)
+    tokens = Spellings(
+        [vocabulary[id] for id in distinct.tolist()], order, vocabulary.kinds[ids] == Kind.SPECIAL
+    )
+    for decoder in decoders:
+        tokens = decoder.apply(tokens)
+    return tokens.joined()
+
+
+@dataclass(frozen=True)
+class MetaspaceDecoder:
+    replacement: str = "▁"
+    strip_prefix: bool = True
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        marker = self.replacement.encode()
+        if self.strip_prefix:
+            # tokenizers deletes every marker of the first token, and so loses the spaces of "▁▁▁".
+            tokens = tokens.map_at(0, lambda token: token.removeprefix(marker))
+        return tokens.map(lambda token: token.replace(marker, b" "))
+
+    def describe(self) -> str:
+        return f"{self.replacement} to space"
+
+
+@dataclass(frozen=True)
+class SentencePieceDecoder:
+    """Markers become spaces and byte pieces bytes.
+
+    The text on each side of a special token got a marker of its own, so each side loses one again.
+    """
+
+    strip_prefix: bool = True
+    strip_suffix: bool = False
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        marker = "▁".encode()
+        if self.strip_prefix:
+            first = np.concatenate([[True], tokens.special[:-1]])
+            tokens = tokens.map_at(first, lambda token: token.removeprefix(marker))
+        if self.strip_suffix:
+            last = np.concatenate([tokens.special[1:], [True]])
+            tokens = tokens.map_at(last, lambda token: token.removesuffix(marker))
+        return ByteFallback().apply(tokens.map(lambda token: token.replace(marker, b" ")))
+
+    def describe(self) -> str:
+        return "▁ to space, byte pieces to bytes"
+
+
+@dataclass(frozen=True)
+class WordPieceDecoder:
+    prefix: str = "##"
+    cleanup: bool = True
+    """Take out the space before punctuation and English contractions."""
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        prefix = self.prefix.encode()
+        tokens = tokens.map_at(tokens.later, lambda t: t[len(prefix) :] if t.startswith(prefix) else b" " + t)
+        return tokens.map(_cleaned) if self.cleanup else tokens
+
+    def describe(self) -> str:
+        return f"Join at {self.prefix}, else put a space"
+
+
+def _cleaned(token: bytes) -> bytes:
+    for old, new in _WORDPIECE_CLEANUP:
+        token = token.replace(old, new)
+    return token
+
+
+@dataclass(frozen=True)
+class SuffixDecoder:
+    suffix: str = "</w>"
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        if not (suffix := self.suffix.encode()):
+            return tokens
+        tokens = tokens.map_at(-1, lambda token: token.replace(suffix, b""))
+        return tokens.map(lambda token: token.replace(suffix, b" "))
+
+    def describe(self) -> str:
+        return f"{self.suffix} to space"
+
+
+@dataclass(frozen=True)
+class ReplaceDecoder:
+    pattern: Pattern
+    content: str
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        return tokens.map(lambda token: replaced(self.pattern, self.content, token))
+
+    def describe(self) -> str:
+        return f"Replace {self.pattern!r} by {self.content!r}"
+
+
+@dataclass(frozen=True)
+class ByteFallback:
+    def apply(self, tokens: Spellings) -> Spellings:
+        return tokens.map(
+            lambda token: bytes([int(token[3:5], 16)]) if _BYTE_TOKEN.fullmatch(token) else token
+        )
+
+    def describe(self) -> str:
+        return "Byte tokens to bytes"
+
+
+@dataclass(frozen=True)
+class Fuse:
+    def apply(self, tokens: Spellings) -> Spellings:
+        return tokens.fused()
+
+    def describe(self) -> str:
+        return "Join"
+
+
+@dataclass(frozen=True)
+class SpaceJoin:
+    def apply(self, tokens: Spellings) -> Spellings:
+        return tokens.fused(b" ")
+
+    def describe(self) -> str:
+        return "Join with spaces"
+
+
+@dataclass(frozen=True)
+class StripDecoder:
+    """Takes `content` off each token: at most `start` times at its start and `stop` times at its end."""
+
+    content: str = " "
+    start: int = 0
+    stop: int = 0
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        content = self.content.encode()
+
+        def stripped(token: bytes) -> bytes:
+            for _ in range(min(self.start, len(token))):
+                token = token.removeprefix(content)
+            for _ in range(min(self.stop, len(token))):
+                token = token.removesuffix(content)
+            return token
+
+        return tokens.map(stripped)
+
+    def describe(self) -> str:
+        return f"Strip {self.content!r}"

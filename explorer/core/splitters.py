@@ -1,0 +1,305 @@
+"""Steps that cut a text into the pieces that the model sees one at a time."""
+
+import string
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import ClassVar
+
+from explorer.base.errors import ExplorerError
+from explorer.core import characters
+from explorer.core.characters import Runs, runs, runs_of
+from explorer.core.expressions import Dialect, Pattern, Regex, finder, is_local
+from explorer.core.normalizers import (
+    MARKER,
+    Precompiled,
+    Replace,
+    Scheme,
+    check_marker,
+    describe_marking,
+)
+from explorer.core.patterns import PATTERNS, Scan, known_pattern
+from explorer.core.stream import Step, Stream
+from explorer.native import text
+from explorer.native.text import CUT_AFTER, CUT_BEFORE, DROP, Table
+
+
+class Behavior(StrEnum):
+    """What becomes of a delimiter. "a--b", cut at "-", gives the pieces shown."""
+
+    ISOLATED = "Isolated"  # a - - b
+    REMOVED = "Removed"  # a b
+    MERGED_WITH_PREVIOUS = "MergedWithPrevious"  # a- - b
+    MERGED_WITH_NEXT = "MergedWithNext"  # a - -b
+    CONTIGUOUS = "Contiguous"  # a -- b
+
+
+_ALONE = CUT_BEFORE | CUT_AFTER
+_CLASSES = {
+    Behavior.ISOLATED: _ALONE,
+    Behavior.REMOVED: DROP,
+    Behavior.MERGED_WITH_PREVIOUS: CUT_AFTER,
+    Behavior.MERGED_WITH_NEXT: CUT_BEFORE,
+    Behavior.CONTIGUOUS: 1,
+}
+# Inverted, two matches can be neighbours without a delimiter between them. Only Contiguous joins those.
+_BETWEEN_DELIMITERS = dict.fromkeys(Behavior, text.APART) | {Behavior.CONTIGUOUS: 0}
+_VERBS = {
+    Behavior.ISOLATED: "Isolate",
+    Behavior.REMOVED: "Split at and drop",
+    Behavior.MERGED_WITH_PREVIOUS: "Split after",
+    Behavior.MERGED_WITH_NEXT: "Split before",
+    Behavior.CONTIGUOUS: "Isolate runs of",
+}
+_NO_WHITESPACE = runs_of(characters.WHITE_SPACE), DROP
+
+
+class _ByClass:
+    """A splitter that needs only the class of each character."""
+
+    local: ClassVar[bool] = True
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        raise NotImplementedError
+
+    def apply(self, stream: Stream) -> Stream:
+        return stream.cut(*text.cut_by_class(stream, _table(self)))
+
+
+@cache
+def _table(splitter: _ByClass) -> Table:
+    return characters.table(*splitter.classes())
+
+
+@dataclass(frozen=True)
+class WhitespaceSplit(_ByClass):
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [_NO_WHITESPACE]
+
+    def describe(self) -> str:
+        return "Split at and drop whitespace"
+
+
+@dataclass(frozen=True)
+class WhitespaceRuns(_ByClass):
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs_of(characters.WHITE_SPACE), 1)]
+
+    def describe(self) -> str:
+        return "Isolate runs of whitespace"
+
+
+@dataclass(frozen=True)
+class Whitespace(_ByClass):
+    r"""Keeps the matches of `\w+|[^\w\s]+`."""
+
+    recent: bool = False
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs("word", self.recent), 1), _NO_WHITESPACE]
+
+    def describe(self) -> str:
+        return "Words and runs of punctuation, without whitespace"
+
+
+@dataclass(frozen=True)
+class BertSplit(_ByClass):
+    recent: bool = False
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs("bert punctuation", self.recent), _ALONE), _NO_WHITESPACE]
+
+    def describe(self) -> str:
+        return "Words and single punctuation marks, without whitespace"
+
+
+@dataclass(frozen=True)
+class GgufBertSplit(_ByClass):
+    def classes(self) -> list[tuple[Runs, int]]:
+        alone = [*runs("gguf punctuation"), *runs_of(string.punctuation), *characters.IDEOGRAPHS]
+        return [(alone, _ALONE), _NO_WHITESPACE]
+
+    def describe(self) -> str:
+        return "Words, single punctuation marks and single ideographs, without whitespace"
+
+
+@dataclass(frozen=True)
+class Punctuation(_ByClass):
+    behavior: Behavior = Behavior.ISOLATED
+    recent: bool = False
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs("punctuation", self.recent), _CLASSES[self.behavior])]
+
+    def describe(self) -> str:
+        return f"{_VERBS[self.behavior]} punctuation"
+
+
+@dataclass(frozen=True)
+class Digits(_ByClass):
+    individual: bool = False
+    recent: bool = False
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs("digits", self.recent), _ALONE if self.individual else 1)]
+
+    def describe(self) -> str:
+        return "Isolate each digit" if self.individual else "Isolate runs of digits"
+
+
+@dataclass(frozen=True)
+class SubwordNmtSplit(_ByClass):
+    """subword-nmt reads lines, and splits them at U+0020 only."""
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs_of(" \r\n"), DROP)]
+
+    def describe(self) -> str:
+        return "Split at and drop spaces and line breaks"
+
+
+@dataclass(frozen=True)
+class _Before(_ByClass):
+    character: str
+
+    def classes(self) -> list[tuple[Runs, int]]:
+        return [(runs_of(self.character), CUT_BEFORE)]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Cuts at the matches of a pattern or, inverted, at what lies between them."""
+
+    pattern: Pattern
+    behavior: Behavior = Behavior.ISOLATED
+    invert: bool = False
+
+    @property
+    def local(self) -> bool:
+        return is_local(self.pattern)
+
+    def apply(self, stream: Stream) -> Stream:
+        delimiter, content = _CLASSES[self.behavior], _BETWEEN_DELIMITERS[self.behavior]
+        matches = finder(self.pattern).find(stream)
+        classes = (content, delimiter) if self.invert else (delimiter, content)
+        return stream.cut(*text.cut_at_matches(stream, matches, *classes))
+
+    def describe(self) -> str:
+        if self.invert and self.behavior == Behavior.REMOVED:
+            return f"Keep only the matches of {self.pattern!r}"
+        return f"{_VERBS[self.behavior]} {'all but ' if self.invert else ''}{self.pattern!r}"
+
+
+@dataclass(frozen=True)
+class FixedLength:
+    length: int = 5
+    local: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if self.length < 1:
+            raise ExplorerError(f"FixedLength cannot cut pieces of {self.length} characters. Mend the file.")
+
+    @cached_property
+    def _split(self) -> Split:
+        return Split(Regex(f"(?s).{{1,{self.length}}}", Dialect.FANCY))
+
+    def apply(self, stream: Stream) -> Stream:
+        return self._split.apply(stream)
+
+    def describe(self) -> str:
+        return f"Split every {self.length:,} characters"
+
+
+@dataclass(frozen=True)
+class Metaspace:
+    """Spells each space as `replacement`, may put one in front, and may start a piece at each."""
+
+    replacement: str = MARKER
+    prepend: Scheme = Scheme.ALWAYS
+    split: bool = True
+    local: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_marker(self.replacement)
+
+    @property
+    def anchored(self) -> bool:
+        """Whether the start of the text is treated unlike the start of any other piece."""
+        return self.prepend == Scheme.FIRST
+
+    def apply(self, stream: Stream) -> Stream:
+        prefixed = len(stream.ids) if self.prepend == Scheme.ALWAYS else 0
+        if self.anchored:
+            prefixed = int(stream.starts.searchsorted(_head(stream)))
+        result = text.mark_spaces(stream, self.replacement.encode(), prefixed)
+        stream = stream.rewritten(self, result, self.replacement)
+        return _Before(self.replacement).apply(stream) if self.split else stream
+
+    def describe(self) -> str:
+        return describe_marking("Space", self.replacement, self.prepend) + ", split before each" * self.split
+
+
+def _head(stream: Stream) -> int:
+    """How many bytes of the stream tokenizers would say came from offset 0 of the user's text."""
+    head = 1
+    for layer in stream.layers:
+        shift = 0
+        while head < len(layer.before) and layer.before[head] & 0xC0 == 0x80:
+            head += 1
+        # Only the first few edits can touch the head: each but an insertion consumes a byte of it.
+        for old_start, old_end, new_start, new_end in layer.edits[: 2 * head + 2].tolist():
+            if old_start >= head:
+                break
+            if old_end > head and isinstance(layer.step, Replace):
+                shift = new_start - head  # a replacement is aligned with the last character that it replaces
+            else:
+                shift = new_end - min(old_end, head)
+        # Precompiled forgets a deletion at the very start, so what follows takes its place.
+        head = max(head + shift, int(head > 0 and isinstance(layer.step, Precompiled)))
+        if head == 0:
+            break
+    return head
+
+
+def split_on(pattern: Pattern, behavior: Behavior = Behavior.ISOLATED, invert: bool = False) -> Step:
+    """`Split`, or a scanner in C where one does the same."""
+    if isinstance(pattern, Regex) and pattern.portable and (scan := known_pattern(pattern.source)):
+        matches_everything = scan.name not in ("ds1", "ds2", "ds3")
+        if behavior == Behavior.ISOLATED or (invert and behavior == Behavior.REMOVED and matches_everything):
+            return scan
+    return Split(pattern, behavior, invert)
+
+
+PATTERN_CHOICES = {
+    "gpt2": "GPT-2",
+    "cl100k": "GPT-4 (cl100k)",
+    "o200k": "GPT-4o, Llama 4 (o200k)",
+    "llama3": "Llama 3",
+    "qwen2": "Qwen 2, Qwen 3",
+    "qwen35": "Qwen 3.5",
+    "tekken": "Mistral (tekken)",
+    "deepseek": "DeepSeek V3",
+    "digits": "Single digits, then GPT-2",
+    "whitespace": "Words and runs of whitespace",
+    "none": "No splitting",
+}
+
+
+def splitters_for(pattern: str) -> tuple[Step, ...]:
+    """The steps for a name in `PATTERN_CHOICES` or `PATTERNS`, or for a regex as tiktoken would apply it."""
+    if pattern in PATTERNS:
+        return (Scan(pattern),)
+    if pattern == "deepseek":
+        return Scan("ds1"), Scan("ds2"), Scan("ds3")
+    if pattern == "digits":
+        return Digits(individual=True), Scan("gpt2")
+    if pattern == "whitespace":
+        return (WhitespaceRuns(),)
+    if pattern == "none":
+        return ()
+    if not set(pattern) & set("\\[.|+*"):
+        # As a regex this would match only itself, and every other character would be dropped.
+        raise ExplorerError(
+            f"There is no split pattern {pattern!r}. Use a regex, or one of: {', '.join(PATTERN_CHOICES)}."
+        )
+    return (split_on(Regex(pattern, Dialect.FANCY), Behavior.REMOVED, invert=True),)
