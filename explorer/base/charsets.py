@@ -34,7 +34,8 @@ ENCODINGS = {
 BOMS = {name: "\ufeff".encode(name) for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")}
 HEAD_BYTES = 1 << 16
 
-_LEGACY = [name for name in ENCODINGS if not name.startswith(("utf", "iso"))]
+# Windows' Korean page is never guessed: its additions to EUC-KR accept almost any Shift JIS text.
+_LEGACY = [name.replace("cp949", "euc_kr") for name in ENCODINGS if not name.startswith(("utf", "iso"))]
 _TITLES = {"cp932": "Shift JIS", "cp949": "EUC-KR", "euc_jp": "EUC-JP", "iso8859-1": "Latin-1"}
 _SIGNATURES = {
     b"%PDF-": "a PDF document",
@@ -178,7 +179,7 @@ def _guess_code_page(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=_LEGACY, preemptive_behaviour=False).best()
-    return codecs.lookup(best.encoding).name if best else "iso8859-1"
+    return codecs.lookup(best.encoding).name.replace("euc_kr", "cp949") if best else "iso8859-1"
 
 
 def _latin_code_page(sample: bytes) -> str | None:

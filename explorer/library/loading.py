@@ -39,7 +39,7 @@ def locate(spec: str | os.PathLike[str]) -> Place:
     if not spec.strip():
         raise ExplorerError("The vocabulary's name is empty. Give a name such as gpt2, a Hub id or a file.")
     entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
-    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _holds_vocabulary(path)):
+    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _main_file(path)):
         return entry
     if os.path.lexists(path):
         return path
@@ -56,18 +56,16 @@ def locate(spec: str | os.PathLike[str]) -> Place:
     raise ExplorerError(f"There is no vocabulary or file named {spec!r}. {advice}")
 
 
-def _holds_vocabulary(path: Path) -> bool:
-    return os.path.lexists(path) and _main_file(path) is not None
-
-
 def _main_file(path: Path) -> Path | None:
     """The file itself, or the one in a folder that holds the tokens."""
-    if not path.is_dir():
-        return path
-    from explorer.formats.folder import choose_files
+    if not os.path.lexists(path):
+        return None
+    from explorer.formats.folder import main_file
 
-    names = choose_files([child.name for child in path.glob("*")])
-    return path / names[0] if names else None
+    try:
+        return main_file(path) if path.is_dir() else path
+    except (ExplorerError, OSError):
+        return None
 
 
 def canonical(spec: str | os.PathLike[str]) -> str:
