@@ -37,5 +37,6 @@ typedef struct {
 #include "te_model.h"
 #include "te_text.h"
 #include "te_train.h"
+#include "te_read.h"
 
 #endif

@@ -1,0 +1,275 @@
+"""tokenizer.json's normalizers, pre-tokenizers and decoders, to and from the core's steps."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from dataclasses import fields as dataclass_fields
+from enum import Enum
+from typing import Any
+
+from explorer.core import decoders as d
+from explorer.core import normalizers as n
+from explorer.core import splitters as s
+from explorer.core.expressions import Dialect, Regex
+from explorer.core.patterns import PATTERNS, Scan
+from explorer.core.stream import Step
+from explorer.formats.exporting import Unfaithful, require
+from explorer.formats.files import MAX_STEPS, check_limit, damaged, quoted, unsupported
+from explorer.formats.jsonfile import Fields, base64_bytes
+
+Json = dict[str, Any]
+_BEHAVIORS = {behavior.value: behavior for behavior in s.Behavior}
+_SCHEMES = {scheme.value: scheme for scheme in n.Scheme}
+_MAX_COUNT = 1 << 30
+
+# tiktoken's spelling means something else to Oniguruma. It is Llama 3's, but for keeping final whitespace whole.
+_CL100K = PATTERNS["llama3"].replace(r"|\s*[\r\n]+|", r"|\s+(?![\s\S])|\s*[\r\n]+|")
+# What the two regex dialects read differently: anchors, "{1,3}+", flags other than i, and some classes.
+_DIALECT_TRAP = re.compile(r"(?<![\[\\])[$^]|\d,?\}[+?]|\(\?[a-hj-zP]|\[\[:|\\[wWbBhH<>UuZ]|\\[pP][^{]|--|~~")
+
+
+def leaves(document: Fields, key: str, members: str) -> list[Fields]:
+    """The components under `key`, with every Sequence flattened."""
+
+    def flatten(component: Fields) -> Iterator[Fields]:
+        if component.get("type", str) != "Sequence":
+            yield component
+        else:
+            for member in component.children(members):
+                yield from flatten(member)
+
+    found = list(flatten(document.child(key))) if key in document else []
+    check_limit(len(found), MAX_STEPS, f"steps in its {key}")
+    return found
+
+
+def _pattern(component: Fields) -> str | Regex:
+    pattern = component.child("pattern")
+    if "String" in pattern:
+        return pattern.get("String", str)
+    if isinstance(pattern.values.get("Regex"), dict):
+        regex = pattern.child("Regex")
+        return Regex(
+            regex.get("pattern", str), regex.choice("syntax", {each.value: each for each in Dialect})
+        )
+    return Regex(pattern.get("Regex", str))
+
+
+def _scheme(component: Fields) -> n.Scheme:
+    if component.get("add_prefix_space", bool, True):
+        return component.choice("prepend_scheme", _SCHEMES, "always")
+    return n.Scheme.NEVER
+
+
+def read_normalizer(c: Fields, *, recent: bool) -> Step:
+    """`recent`: the file is of format 2.0, whose library has newer Unicode tables."""
+    match kind := c.get("type", str):
+        case "NFC" | "NFD" | "NFKC" | "NFKD":
+            return n.UnicodeForm(kind, recent)
+        case "Lowercase":
+            return n.Lowercase()
+        case "StripAccents":
+            return n.StripAccents()
+        case "Nmt":
+            return n.Nmt()
+        case "Strip":
+            return n.Strip(c.get("strip_left", bool), c.get("strip_right", bool))
+        case "Replace":
+            return n.Replace(_pattern(c), c.get("content", str))
+        case "Prepend":
+            return n.Prepend(c.get("prepend", str))
+        case "Precompiled":
+            return n.Precompiled(
+                base64_bytes(c.get("precompiled_charsmap", str, ""), c.place("precompiled_charsmap"))
+            )
+        case "BertNormalizer":
+            return n.BertNormalizer(
+                c.get("clean_text", bool),
+                c.get("handle_chinese_chars", bool),
+                c.optional("strip_accents", bool),
+                c.get("lowercase", bool),
+                recent,
+            )
+    raise unsupported(f"the normalizer {quoted(kind)}")
+
+
+def read_piece_normalizer(c: Fields) -> Step:
+    match kind := c.get("type", str):
+        case "PrefixSpace":
+            return n.PrefixSpace()
+        case "Metaspace":
+            any_whitespace = c.choice(
+                "whitespace_match", {"only_space": False, "any_unicode": True}, "only_space"
+            )
+            return n.MarkSpaces(c.character("replacement"), c.choice("prepend", _SCHEMES), any_whitespace)
+    raise unsupported(f"the piece normalizer {quoted(kind)}")
+
+
+def read_pre_tokenizer(c: Fields, *, recent: bool) -> tuple[Step, ...]:
+    match kind := c.get("type", str):
+        case "ByteLevel":
+            prefix = (n.PrefixSpace(),) if c.get("add_prefix_space", bool) else ()
+            return (*prefix, Scan("gpt2")) if c.get("use_regex", bool, True) else prefix
+        case "Split":
+            split = _pattern(c), c.choice("behavior", _BEHAVIORS, "Isolated"), c.get("invert", bool, False)
+            return (
+                Scan("cl100k")
+                if split == (Regex(_CL100K), s.Behavior.ISOLATED, False)
+                else s.split_on(*split),
+            )
+        case "Metaspace":
+            return (s.Metaspace(c.character("replacement"), _scheme(c), c.get("split", bool, True)),)
+        case "Whitespace":
+            return (s.Whitespace(),)
+        case "WhitespaceSplit":
+            return (s.WhitespaceSplit(),)
+        case "BertPreTokenizer":
+            return (s.BertSplit(recent),)
+        case "Punctuation":
+            return (s.Punctuation(c.choice("behavior", _BEHAVIORS, "Isolated"), recent),)
+        case "Digits":
+            return (s.Digits(c.get("individual_digits", bool), recent),)
+        case "CharDelimiterSplit":
+            return (s.Split(c.character("delimiter"), s.Behavior.REMOVED),)
+        case "FixedLength":
+            if not (length := c.count("length", _MAX_COUNT, 5)):
+                raise damaged(f"{c.place('length')} is 0")
+            return (s.FixedLength(length),)
+    raise unsupported(f"the pre-tokenizer {quoted(kind)}")
+
+
+def read_decoder(c: Fields) -> d.Decoder:
+    match kind := c.get("type", str):
+        case "Metaspace":
+            return d.MetaspaceDecoder(c.character("replacement"), _scheme(c) != n.Scheme.NEVER)
+        case "WordPiece":
+            return d.WordPieceDecoder(c.get("prefix", str), c.get("cleanup", bool))
+        case "BPEDecoder":
+            return d.SuffixDecoder(c.get("suffix", str))
+        case "Replace":
+            return d.ReplaceDecoder(_pattern(c), c.get("content", str))
+        case "ByteFallback":
+            return d.ByteFallback()
+        case "Fuse":
+            return d.Fuse()
+        case "Strip":
+            return d.StripDecoder(
+                c.character("content"), c.count("start", _MAX_COUNT), c.count("stop", _MAX_COUNT)
+            )
+        case "ByteLevel":
+            raise unsupported("a ByteLevel decoder without a ByteLevel pre-tokenizer")
+    raise unsupported(f"the decoder {quoted(kind)}")
+
+
+@dataclass(frozen=True)
+class _Spelling:
+    """A step's type in the file, and the keys of its fields in their order."""
+
+    type: str
+    keys: tuple[str, ...] = ()
+
+
+_SPELLINGS: dict[type, _Spelling] = {
+    n.Lowercase: _Spelling("Lowercase"),
+    n.StripAccents: _Spelling("StripAccents"),
+    n.Nmt: _Spelling("Nmt"),
+    n.Strip: _Spelling("Strip", ("strip_left", "strip_right")),
+    n.Replace: _Spelling("Replace", ("pattern", "content")),
+    n.Prepend: _Spelling("Prepend", ("prepend",)),
+    n.Precompiled: _Spelling("Precompiled", ("precompiled_charsmap",)),
+    n.BertNormalizer: _Spelling(
+        "BertNormalizer", ("clean_text", "handle_chinese_chars", "strip_accents", "lowercase")
+    ),
+    s.Split: _Spelling("Split", ("pattern", "behavior", "invert")),
+    s.Metaspace: _Spelling("Metaspace", ("replacement", "prepend_scheme", "split")),
+    s.Whitespace: _Spelling("Whitespace"),
+    s.WhitespaceSplit: _Spelling("WhitespaceSplit"),
+    s.BertSplit: _Spelling("BertPreTokenizer"),
+    s.Punctuation: _Spelling("Punctuation", ("behavior",)),
+    s.Digits: _Spelling("Digits", ("individual_digits",)),
+    s.FixedLength: _Spelling("FixedLength", ("length",)),
+    d.WordPieceDecoder: _Spelling("WordPiece", ("prefix", "cleanup")),
+    d.SuffixDecoder: _Spelling("BPEDecoder", ("suffix",)),
+    d.ReplaceDecoder: _Spelling("Replace", ("pattern", "content")),
+    d.ByteFallback: _Spelling("ByteFallback"),
+    d.Fuse: _Spelling("Fuse"),
+    d.StripDecoder: _Spelling("Strip", ("content", "start", "stop")),
+}
+
+
+def _written_value(key: str, value: object) -> object:
+    if isinstance(value, Regex):
+        if value.dialect != Dialect.ONIGURUMA and (trap := _DIALECT_TRAP.search(value.source)):
+            raise Unfaithful(f"tokenizers would read {quoted(trap[0])} in the split pattern differently")
+        return {"Regex": value.source}
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    if isinstance(value, Enum):
+        return value.value
+    return {"String": value} if key == "pattern" else value
+
+
+def written(step: Any) -> list[Json]:
+    """A normalizer, splitter or decoder in format 1.0."""
+    require(
+        not getattr(step, "recent", False),
+        "it follows the Unicode tables of format 2.0, and 1.0 is what is written",
+    )
+    match step:
+        case n.UnicodeForm():
+            return [{"type": step.form}]
+        case Scan():
+            regex = {"cl100k": _CL100K, "r50k": PATTERNS["gpt2"]}.get(step.name, step.regex)
+            return [{"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": False}]
+        case s.SubwordNmtSplit():
+            after_line = s.Split(
+                Regex(r"[\v\f\x1c-\x1e\x{85}\x{2028}\x{2029}]"), s.Behavior.MERGED_WITH_PREVIOUS
+            )
+            return written(after_line) + written(s.Split(Regex(r"[ \r\n]+"), s.Behavior.REMOVED))
+        case n.MarkSpaces(any_whitespace=False):
+            return written(s.Metaspace(step.replacement, step.prepend, split=False))
+        case d.MetaspaceDecoder():
+            scheme = "always" if step.strip_prefix else "never"
+            return [
+                {
+                    "type": "Metaspace",
+                    "replacement": step.replacement,
+                    "prepend_scheme": scheme,
+                    "split": True,
+                }
+            ]
+        case d.SentencePieceDecoder():
+            strip = [d.StripDecoder(" ", 1, 0)] if step.strip_prefix else []
+            chain = [d.ReplaceDecoder("▁", " "), d.ByteFallback(), d.Fuse(), *strip]
+            return [component for link in chain for component in written(link)]
+        case d.SpaceJoin():
+            return []
+    if type(step) not in _SPELLINGS:
+        raise Unfaithful(f"tokenizer.json has no component that does exactly this: {step.describe()}")
+    spelling = _SPELLINGS[type(step)]
+    values = (getattr(step, field.name) for field in dataclass_fields(step))
+    return [
+        {
+            "type": spelling.type,
+            **{k: _written_value(k, v) for k, v in zip(spelling.keys, values, strict=False)},
+        }
+    ]
+
+
+def written_byte_level(steps: tuple[Step, ...]) -> list[Json]:
+    """The splitters of a byte-level model. Its closing ByteLevel takes in a prefix space and GPT-2's split."""
+    use_regex = steps[-1:] in ((Scan("gpt2"),), (Scan("r50k"),))
+    steps = steps[: len(steps) - use_regex]
+    prefix = steps[-1:] == (n.PrefixSpace(),)
+    before = [component for step in steps[: len(steps) - prefix] for component in written(step)]
+    return [
+        *before,
+        {"type": "ByteLevel", "add_prefix_space": prefix, "trim_offsets": True, "use_regex": use_regex},
+    ]
+
+
+def sequence(components: list[Json], members: str) -> Json | None:
+    if len(components) > 1:
+        return {"type": "Sequence", members: components}
+    return components[0] if components else None

@@ -1,0 +1,174 @@
+"""The "model" section of tokenizer.json, to and from the core's models."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.core.added import AddedToken
+from explorer.core.models import BPE, Unigram, WordPiece
+from explorer.core.tokenizer import Tokenizer
+from explorer.core.vocabulary import Kind
+from explorer.formats import tables
+from explorer.formats.components import Json
+from explorer.formats.exporting import Unfaithful, ids_by_spelling, is_well_ordered, require
+from explorer.formats.files import MAX_TOKENS, check_limit, damaged, quoted, unsupported
+from explorer.formats.jsonfile import Fields
+
+_BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+_MAX_WORD = 2**31 - 1
+
+
+def size(fields: Fields) -> int:
+    """The number of entries, from which tokenizers numbers added tokens even if the ids have gaps."""
+    return len(fields.values["vocab"])
+
+
+def read(fields: Fields, *, byte_level: bool) -> tuple[BPE | WordPiece | Unigram, dict[str, int]]:
+    """The model, and the id of each token as the file spells it."""
+    kind = fields.optional("type", str) or _implied_type(fields)
+    if kind == "BPE":
+        return _read_bpe(fields, byte_level), fields.get("vocab", dict)
+    if kind not in ("WordPiece", "Unigram"):
+        raise unsupported(f"the model {quoted(kind)}")
+    if byte_level:
+        raise unsupported(f"a byte-level {kind} model")
+    if kind == "Unigram":
+        return _read_unigram(fields)
+    ids = fields.get("vocab", dict)
+    model = WordPiece(
+        tables.vocabulary_by_id(ids),
+        _unknown_id(fields.get("unk_token", str), ids),
+        fields.get("continuing_subword_prefix", str).encode(),
+        min(fields.count("max_input_chars_per_word", 2**64), _MAX_WORD),
+    )
+    return model, ids
+
+
+def _implied_type(fields: Fields) -> str:
+    """Older files leave the type out."""
+    if "merges" in fields:
+        return "BPE"
+    if isinstance(fields.values.get("vocab"), list):
+        return "Unigram"
+    return "WordPiece" if "max_input_chars_per_word" in fields else "WordLevel"
+
+
+def _unknown_id(token: str, ids: dict[str, int]) -> int:
+    if token not in ids:
+        raise damaged(f"its unknown token, {quoted(token)}, is not in its vocabulary")
+    return ids[token]
+
+
+def _read_bpe(fields: Fields, byte_level: bool) -> BPE:
+    ids = fields.get("vocab", dict)
+    vocabulary = tables.vocabulary_by_id(ids, byte_level=byte_level)
+    prefix, suffix = (fields.get(key, str, "") for key in ("continuing_subword_prefix", "end_of_word_suffix"))
+    if byte_level and tables.in_alphabet((prefix + suffix).encode()) != prefix + suffix:
+        raise unsupported("a word prefix or suffix outside ASCII in a byte-level model")
+    unknown, fallback = fields.optional("unk_token", str), fields.get("byte_fallback", bool, False)
+    whole = not (prefix or suffix or tables.missing_bytes(vocabulary)) if byte_level else False
+    if byte_level and fallback and not whole:
+        raise unsupported("byte fallback in a byte-level model")
+    # An unknown token that the vocabulary lacks does no harm as long as no text can need it.
+    if unknown not in ids and (whole or (fallback and all(token in ids for token in _BYTE_TOKENS))):
+        unknown = None
+    pairs = fields.get("merges", list)
+    if pairs and isinstance(pairs[0], str) and pairs[0].startswith("#version"):
+        pairs = pairs[1:]
+    return BPE(
+        vocabulary,
+        tables.merges_of(pairs, ids, vocabulary, prefix),
+        byte_level=byte_level,
+        whole_piece=fields.get("ignore_merges", bool, False),
+        unknown=None if unknown is None else _unknown_id(unknown, ids),
+        fuse_unknown=fields.get("fuse_unk", bool, False),
+        byte_fallback=fallback and not byte_level,
+        prefix=prefix.encode(),
+        suffix=suffix.encode(),
+    )
+
+
+def _read_unigram(fields: Fields) -> tuple[Unigram, dict[str, int]]:
+    entries = fields.get("vocab", list)
+    check_limit(len(entries), MAX_TOKENS, "tokens")
+    spellings, scores = [], []
+    for id, entry in enumerate(entries):
+        match entry:
+            case [str(spelling), float(score) | int(score)] if abs(score) < 1e300:
+                spellings.append(spelling)
+                scores.append(score)
+            case _:
+                raise damaged(f"model.vocab[{id}] should be a token and its score, not {quoted(entry)}")
+    vocabulary = tables.vocabulary_of(spellings, np.full(len(spellings), Kind.NORMAL), scores)
+    unknown = fields.count("unk_id", len(spellings) - 1) if "unk_id" in fields else None
+    model = Unigram(vocabulary, unknown, byte_fallback=fields.get("byte_fallback", bool, False))
+    return model, {spelling: id for id, spelling in enumerate(spellings)}
+
+
+def written(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> tuple[Json, dict[str, int]]:
+    """The section, with `added` taken into its vocabulary; and the id of each spelling."""
+    model = tokenizer.model
+    if not isinstance(model, BPE | WordPiece | Unigram):
+        raise Unfaithful(f"tokenizer.json has no model for {model.algorithm}")
+    spellings = tables.spellings_of(model.vocabulary, byte_level=model.byte_level)
+    if isinstance(model, Unigram):
+        return _written_unigram(model, spellings), {spelling: id for id, spelling in enumerate(spellings)}
+    require(
+        model.vocabulary.scores is None or not isinstance(model, BPE) or model.listed is not None,
+        "SentencePiece joins by score, and settles equal scores in a way that no list of merges can state",
+    )
+    ids = ids_by_spelling(tokenizer, spellings, added)
+    _require_inert(tokenizer, added)
+    unknown = next((spelling for spelling, id in ids.items() if id == model.unknown), None)
+    if isinstance(model, WordPiece):
+        options = {
+            "continuing_subword_prefix": model.prefix.decode(),
+            "max_input_chars_per_word": model.max_chars,
+        }
+        return {"type": "WordPiece", "unk_token": unknown, **options, "vocab": ids}, ids
+    require(not model.suffix_apart, "tokenizer.json cannot keep </w> as a symbol of its own")
+    require(
+        not model.all_occurrences or is_well_ordered(model.merges, len(model.vocabulary)),
+        "tokenizers would apply these merges in another order than subword-nmt",
+    )
+    halves = zip(model.merges.left.tolist(), model.merges.right.tolist(), strict=True)
+    section = {
+        "type": "BPE",
+        "dropout": None,
+        "unk_token": unknown,
+        "continuing_subword_prefix": model.prefix.decode() or None,
+        "end_of_word_suffix": model.suffix.decode() or None,
+        "fuse_unk": model.fuse_unknown,
+        "byte_fallback": model.byte_fallback,
+        "ignore_merges": model.whole_piece,
+        "vocab": ids,
+        "merges": [(spellings[left], spellings[right]) for left, right in halves],
+    }
+    return section, ids
+
+
+def _written_unigram(model: Unigram, spellings: list[str]) -> Json:
+    vocabulary = model.vocabulary
+    if model.sentencepiece or vocabulary.scores is None or (vocabulary.kinds != Kind.NORMAL).any():
+        raise Unfaithful("tokenizers adds scores and treats control tokens differently from SentencePiece")
+    entries = list(zip(spellings, vocabulary.scores.tolist(), strict=True))
+    return {
+        "type": "Unigram",
+        "unk_id": model.unknown,
+        "vocab": entries,
+        "byte_fallback": model.byte_fallback,
+    }
+
+
+def _require_inert(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> None:
+    """tokenizers can match any entry of the vocabulary, so one that our model lacks must be out of its reach."""
+    model, vocabulary = tokenizer.model, tokenizer.model.vocabulary
+    texts = [vocabulary[id] for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist()]
+    texts += [token.content.encode() for token in added if token.special and not vocabulary.has(token.id)]
+    looks_up = not isinstance(model, BPE) or model.whole_piece
+    for text in texts:
+        spelling = text.decode(errors="replace")
+        if model.byte_level and not set(spelling) <= set(tables.ALPHABET):
+            continue
+        reached = len(spelling) == 1 or (looks_up and len(tokenizer.prepare(text, False).starts) == 1)
+        require(not reached, f"tokenizers would find the special token {quoted(spelling)} in plain text")

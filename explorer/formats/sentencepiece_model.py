@@ -1,0 +1,213 @@
+"""SentencePiece's .model: a protocol buffer of scored pieces, with the settings that they were trained under."""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from explorer.base.errors import ExplorerError
+from explorer.core.decoders import SentencePieceDecoder
+from explorer.core.models import BPE, Unigram
+from explorer.core.normalizers import SentencePieceNormalizer
+from explorer.core.tokenizer import Template, Tokenizer
+from explorer.core.vocabulary import Kind, Vocabulary
+from explorer.formats import tables
+from explorer.formats.files import (
+    MAX_ADDED_TOKENS,
+    MAX_TOKENS,
+    VocabularyFile,
+    check_limit,
+    cut_short,
+    damaged,
+    decoded,
+    quoted,
+    unsupported,
+)
+from explorer.formats.request import Request
+
+FORMAT = "SentencePiece model"
+MAX_MODEL_BYTES = 64_000_000  # two bytes of it can stand for a piece that takes forty in memory
+_UNIGRAM, _BPE = 1, 2
+_OTHER_TYPES = {3: "word", 4: "character"}
+_FIRST_PIECE = re.compile(rb"\n([\x03-\x7f])\n([\x01-\x7f])")
+# transformers' classes that renumber the pieces, as fairseq did.
+_RENUMBERED = (
+    "xlmroberta",
+    "camembert",
+    "mbart",
+    "mbart50",
+    "nllb",
+    "m2m100",
+    "m2m_100",
+    "pegasus",
+    "marian",
+    "xglm",
+)
+
+# The fields that we read: name, number, type, default.
+_SCHEMA: dict[str, list[tuple[str, int, str, str | None]]] = {
+    "Piece": [("text", 1, "bytes", None), ("score", 2, "float", None), ("type", 3, "int32", "1")],
+    "Trainer": [
+        ("model_type", 3, "int32", "1"),
+        ("whitespace_as_suffix", 24, "bool", None),
+        ("byte_fallback", 35, "bool", None),
+        ("bos_token", 46, "bytes", "<s>"),
+        ("eos_token", 47, "bytes", "</s>"),
+        ("pad_token", 48, "bytes", "<pad>"),
+    ],
+    "Normalizer": [
+        ("charsmap", 2, "bytes", None),
+        ("add_dummy_prefix", 3, "bool", "true"),
+        ("remove_extra_whitespaces", 4, "bool", "true"),
+        ("escape_whitespaces", 5, "bool", "true"),
+    ],
+    "Model": [
+        ("pieces", 1, "Piece", None),
+        ("trainer", 2, "Trainer", None),
+        ("normalizer", 3, "Normalizer", None),
+        ("denormalizer", 5, "Normalizer", None),
+    ],
+}
+
+
+def recognises(data: bytes) -> bool:
+    """It starts with a piece: field 1 within field 1, then a score or a type."""
+    first = _FIRST_PIECE.match(data)
+    if not first:
+        return False
+    after = first.end() + first[2][0]
+    return first[2][0] + 2 < first[1][0] and data[after : after + 1] in (b"\x15", b"\x18")
+
+
+@cache
+def _model_class() -> Any:
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    kinds = descriptor_pb2.FieldDescriptorProto
+    schema = descriptor_pb2.FileDescriptorProto(name="model.proto", syntax="proto2")
+    for message_name, fields in _SCHEMA.items():
+        message = schema.message_type.add(name=message_name)
+        for name, number, kind, default in fields:
+            label = kinds.LABEL_REPEATED if name == "pieces" else kinds.LABEL_OPTIONAL
+            field = message.field.add(name=name, number=number, label=label, default_value=default)
+            if kind in _SCHEMA:
+                field.type, field.type_name = kinds.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = getattr(kinds, f"TYPE_{kind.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(schema)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
+
+
+def _parse(data: bytes) -> Any:
+    from google.protobuf.message import DecodeError
+
+    check_limit(len(data), MAX_MODEL_BYTES, "bytes")
+    try:
+        proto = _model_class().FromString(data)
+    except DecodeError as error:
+        raise ExplorerError(
+            "it starts as a SentencePiece model but is incomplete or damaged. Copy or download it again."
+        ) from error
+    if not (proto.HasField("trainer") and proto.HasField("normalizer")):
+        raise cut_short("before the settings that follow its pieces")
+    check_limit(len(proto.pieces), MAX_TOKENS, "tokens")
+    return proto
+
+
+def _vocabulary(pieces: Any) -> Vocabulary:
+    texts, scores, kinds = [], [], []
+    for piece in pieces:
+        texts.append(piece.text)
+        scores.append(piece.score)
+        kinds.append(piece.type)
+    if not all(texts) or not set(kinds) <= set(range(Kind.NORMAL, Kind.BYTE + 1)):
+        raise damaged("one of its pieces is empty or of no known type")
+    try:
+        decoded(b"\n".join(texts))
+    except ExplorerError as error:
+        raise damaged("one of its pieces is not UTF-8") from error
+    return tables.checked(Vocabulary.of(texts, kinds, scores))
+
+
+def read(file: VocabularyFile, request: Request) -> Tokenizer:
+    if request.config.family in _RENUMBERED:
+        raise ExplorerError(
+            f"the tokenizer class {quoted(request.config.family)} renumbers its pieces. Get the model's "
+            "tokenizer.json, or open this file by itself for SentencePiece's own ids."
+        )
+    proto = _parse(file.data)
+    trainer, settings = proto.trainer, proto.normalizer
+    if trainer.model_type not in (_UNIGRAM, _BPE):
+        raise unsupported(f"SentencePiece's {_OTHER_TYPES.get(trainer.model_type, trainer.model_type)} model")
+    vocabulary = _vocabulary(proto.pieces)
+
+    def of_kind(kind: Kind) -> dict[str, int]:
+        return {vocabulary[id].decode(): id for id in np.flatnonzero(vocabulary.kinds == kind).tolist()}
+
+    unknowns, controls, user_defined = of_kind(Kind.UNKNOWN), of_kind(Kind.SPECIAL), of_kind(Kind.ADDED)
+    if len(unknowns) != 1:
+        raise damaged(f"it has {len(unknowns):,} unknown pieces, not one")
+    if trainer.byte_fallback and set(of_kind(Kind.BYTE)) != {f"<0x{byte:02X}>" for byte in range(256)}:
+        raise damaged("it asks for byte fallback, but lacks the 256 byte pieces")
+    check_limit(len(user_defined), MAX_ADDED_TOKENS, "user-defined pieces")
+    [(unknown_text, unknown)] = unknowns.items()
+    named = {
+        role: getattr(trainer, role).decode(errors="replace")
+        for role in ("bos_token", "eos_token", "pad_token")
+    }
+    roles = {role: text for role, text in named.items() if text in controls}
+    # The file names a start and an end token, but not which a prompt gets. Llama and its kin, all BPE, get no end.
+    ends = (
+        ("bos_token",) if trainer.model_type == _BPE and "bos_token" in roles else ("bos_token", "eos_token")
+    )
+    before, after = (
+        (controls[roles[role]],) if role in roles and role in ends else () for role in list(named)[:2]
+    )
+
+    notes = []
+    if not (request.config.added or request.config.named):
+        notes.append("As in SentencePiece, control tokens such as </s> are never read from text.")
+    if "add_bos_token" not in request.config.options:
+        added = " and ".join(vocabulary[id].decode() for id in before + after) or "nothing"
+        notes.append(f"The file does not say which start and end tokens a text gets; {added} is assumed.")
+    if request.config.options.optional("legacy", bool) is False:
+        notes.append(
+            "With legacy set to false, transformers puts no ▁ after a special token and none before a leading "
+            "space. SentencePiece does, and so does this program; the model's tokenizer.json would settle it."
+        )
+    if proto.denormalizer.charsmap:
+        notes.append("The file's denormalization rules are not applied when ids are decoded.")
+
+    suffix = trainer.whitespace_as_suffix
+    normalizer = SentencePieceNormalizer(
+        settings.charsmap,
+        tuple(user_defined),
+        add_dummy_prefix=settings.add_dummy_prefix,
+        remove_extra_whitespaces=settings.remove_extra_whitespaces,
+        escape_whitespaces=settings.escape_whitespaces,
+        whitespace_as_suffix=suffix,
+    )
+    model = (
+        BPE(
+            vocabulary,
+            byte_level=False,
+            unknown=unknown,
+            fuse_unknown=True,
+            byte_fallback=trainer.byte_fallback,
+        )
+        if trainer.model_type == _BPE
+        else Unigram(vocabulary, unknown, byte_fallback=trainer.byte_fallback, sentencepiece=True)
+    )
+    dummy = settings.add_dummy_prefix or settings.remove_extra_whitespaces
+    return Tokenizer(
+        request.name or file.default_name,
+        model,
+        normalizers=(normalizer,),
+        template=Template(before, after),
+        decoders=(SentencePieceDecoder(strip_prefix=dummy and not suffix, strip_suffix=dummy and suffix),),
+        source=file.source(FORMAT),
+        roles={"unk_token": unknown_text, **roles},
+        notes=tuple(notes),
+    )

@@ -1,0 +1,130 @@
+"""Token and merge tables as files spell them, to and from the core's arrays."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.core.vocabulary import Kind, Merges, Vocabulary
+from explorer.formats.files import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
+from explorer.native.boundary import ints
+
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_STAND_INS = {byte: 256 + i for i, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))}
+ALPHABET = "".join(chr(_STAND_INS.get(byte, byte)) for byte in range(256))
+"""The character by which GPT-2's files spell each byte: a space is "Ġ"."""
+
+_BYTE_OF = np.full(max(map(ord, ALPHABET)) + 2, -1, np.int16)  # the last entry stands for all beyond it
+_BYTE_OF[list(map(ord, ALPHABET))] = range(256)
+
+
+def in_alphabet(data: bytes) -> str:
+    """b" low" gives "Ġlow"."""
+    return data.decode("latin-1").translate(ALPHABET)
+
+
+def checked(vocabulary: Vocabulary) -> Vocabulary:
+    if not vocabulary.size:
+        raise damaged("it holds no tokens")
+    check_limit(len(vocabulary), MAX_TOKENS, "tokens")
+    check_limit(int(vocabulary.lengths.max()), MAX_TOKEN_BYTES, "bytes in one token")
+    if vocabulary.scores is not None and not np.isfinite(vocabulary.scores).all():
+        raise damaged(
+            f"the score of token {np.isfinite(vocabulary.scores).argmin():,} is not a finite number"
+        )
+    return vocabulary
+
+
+def vocabulary_of(
+    spellings: Sequence[str], kinds: ArrayLike, scores: ArrayLike | None = None, *, byte_level: bool = False
+) -> Vocabulary:
+    """From spellings in id order.
+
+    In a byte-level file, a token spelled outside the alphabet is plain text that the model can never produce,
+    such as "<｜User｜>". It is kept as that text, and as special.
+    """
+    check_limit(len(spellings), MAX_TOKENS, "tokens")
+    if not byte_level:
+        return checked(Vocabulary.of([spelling.encode() for spelling in spellings], kinds, scores))
+    offsets = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
+    data = _BYTE_OF.take(np.frombuffer("".join(spellings).encode("utf-32-le"), "<u4"), mode="clip")
+    vocabulary = Vocabulary(data.astype(np.uint8).tobytes(), offsets, np.array(kinds, np.uint8))
+    foreign = sorted(set((offsets.searchsorted(np.flatnonzero(data < 0), "right") - 1).tolist()))
+    if not foreign:
+        return checked(vocabulary)
+    respelled = list(spellings)
+    for id in foreign:
+        respelled[id] = in_alphabet(spellings[id].encode())
+    vocabulary.kinds[foreign] = Kind.SPECIAL
+    return vocabulary_of(respelled, vocabulary.kinds, byte_level=True)
+
+
+def vocabulary_by_id(ids: Mapping[str, Any], *, byte_level: bool = False) -> Vocabulary:
+    """From a JSON object of spelling: id."""
+    for spelling, id in ids.items():
+        if type(id) is not int or not 0 <= id < MAX_TOKENS:
+            raise damaged(
+                f"token {quoted(spelling)} has the id {quoted(id)}, outside 0 to {MAX_TOKENS - 1:,}"
+            )
+    spellings = [""] * (max(ids.values(), default=-1) + 1)
+    kinds = bytearray(len(spellings))
+    normal = int(Kind.NORMAL)
+    for spelling, id in ids.items():
+        if kinds[id]:
+            raise damaged(f"tokens {quoted(spellings[id])} and {quoted(spelling)} share the id {id:,}")
+        spellings[id], kinds[id] = spelling, normal
+    return vocabulary_of(spellings, np.frombuffer(kinds, np.uint8), byte_level=byte_level)
+
+
+def merges_of(
+    pairs: Sequence[Any], ids: Mapping[str, int], vocabulary: Vocabulary, prefix: str = ""
+) -> Merges:
+    """From "left right" or [left, right] items. A right half loses its `prefix` in the result."""
+    check_limit(len(pairs), MAX_MERGES, "merges")
+    flat: list[int] = []
+    skip = len(prefix)
+    try:
+        for pair in pairs:
+            left, right = pair if type(pair) is list else pair.split(" ")
+            flat += ids[left], ids[right], ids[left + right[skip:]]
+    except KeyError as error:
+        needed = quoted(error.args[0])
+        raise damaged(
+            f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, needs the token {needed}, which the vocabulary lacks"
+        ) from error
+    except (ValueError, TypeError, AttributeError) as error:
+        raise damaged(f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, is not a pair of tokens") from error
+    rows = ints(flat).reshape(-1, 3)
+    # A merge of tokens that the model never produces can never fire.
+    return Merges.of(rows[(vocabulary.kinds[rows] != Kind.SPECIAL).all(axis=1)])
+
+
+def first_of_each_pair(merges: Merges) -> Merges:
+    """For the formats in which a repeated pair keeps its first rank."""
+    keep = np.sort(np.unique(merges.left.astype(np.int64) << 32 | merges.right, return_index=True)[1])
+    return Merges(merges.left[keep], merges.right[keep], merges.result[keep])
+
+
+def with_kind(vocabulary: Vocabulary, ids: Iterable[int], kind: Kind) -> Vocabulary:
+    kinds = vocabulary.kinds.copy()
+    kinds[list(ids)] = kind
+    return replace(vocabulary, kinds=kinds)
+
+
+def spellings_of(vocabulary: Vocabulary, *, byte_level: bool) -> list[str]:
+    """Every token as a file spells it, by id."""
+    if not byte_level:
+        return [token.decode() for token in vocabulary.tokens]
+    text = in_alphabet(vocabulary.blob)
+    return [text[start:end] for start, end in pairwise(vocabulary.offsets.tolist())]
+
+
+def missing_bytes(vocabulary: Vocabulary) -> list[int]:
+    """The bytes for which a byte-level model has no token."""
+    single = (
+        (vocabulary.lengths == 1) & (vocabulary.kinds != Kind.ABSENT) & (vocabulary.kinds != Kind.SPECIAL)
+    )
+    return sorted(set(range(256)) - {vocabulary.blob[start] for start in vocabulary.offsets[:-1][single]})

@@ -1,0 +1,225 @@
+"""Hugging Face's tokenizer.json. Formats 1.0 and 2.0 are read; 1.0, which every release opens, is written."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from explorer.core import decoders
+from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.stream import Step
+from explorer.core.tokenizer import Template, Tokenizer
+from explorer.formats import components, json_models
+from explorer.formats.components import Json, leaves, sequence, written
+from explorer.formats.config import added_token
+from explorer.formats.exporting import require
+from explorer.formats.files import (
+    MAX_ADDED_TOKENS,
+    MAX_TOKENS,
+    VocabularyFile,
+    check_limit,
+    damaged,
+    quoted,
+    unsupported,
+)
+from explorer.formats.jsonfile import Fields, expect
+from explorer.formats.request import Request
+
+FORMAT = "tokenizer.json"
+_MAX_TEMPLATE = 1_000
+
+
+def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
+    version = document.get("version", str, "1.0")
+    if version not in ("1.0", "2.0"):
+        raise unsupported(f"version {quoted(version)} of tokenizer.json")
+    recent = version == "2.0"
+    normalizers = tuple(
+        components.read_normalizer(each, recent=recent)
+        for each in leaves(document, "normalizer", "normalizers")
+    )
+    splitters, byte_level = _splitters(document, recent)
+    model, ids = json_models.read(document.child("model"), byte_level=byte_level)
+    added = _numbered(_listed_tokens(document), ids, json_models.size(document.child("model")))
+    template = _template(document)
+    added_ids = {token.id for token in added}
+    for id in template.before + template.after:
+        if not (model.vocabulary.has(id) or id in added_ids):
+            raise damaged(f"its post-processor adds the id {quoted(id)}, which no token has")
+    roles = Fields(document.get("role_to_token", dict, {}), "role_to_token")
+    return Tokenizer(
+        request.name or file.default_name,
+        model,
+        added=AddedTokens(added),
+        normalizers=normalizers,
+        splitters=splitters,
+        template=template,
+        decoders=_decoders(document, byte_level),
+        source=file.source(f"{FORMAT} {version}"),
+        roles={role: roles.get(role, str) for role in roles.values if role in roles},
+        settings=_settings(document),
+    )
+
+
+def _splitters(document: Fields, recent: bool) -> tuple[tuple[Step, ...], bool]:
+    """The steps, and whether the model then sees bytes."""
+    steps = [
+        components.read_piece_normalizer(each) for each in leaves(document, "piece_normalizer", "normalizers")
+    ]
+    byte_level = False
+    for component in leaves(document, "pre_tokenizer", "pretokenizers"):
+        kind = component.get("type", str)
+        if byte_level:  # it would see "Ġ" and "²" where the text has a space and part of a character
+            raise unsupported(f"a {quoted(kind)} pre-tokenizer after ByteLevel")
+        steps += components.read_pre_tokenizer(component, recent=recent)
+        byte_level = kind == "ByteLevel"
+    return tuple(steps), byte_level or (recent and document.child("model").get("byte_level", bool, False))
+
+
+def _decoders(document: Fields, byte_level: bool) -> tuple[decoders.Decoder, ...]:
+    listed = leaves(document, "decoder", "decoders")
+    if not byte_level:
+        return (
+            tuple(map(components.read_decoder, listed)) if "decoder" in document else (decoders.SpaceJoin(),)
+        )
+    others = [components.read_decoder(each) for each in listed if each.get("type", str) != "ByteLevel"]
+    return (
+        (decoders.Fuse(), *others) if others and listed[0].get("type", str) == "ByteLevel" else tuple(others)
+    )
+
+
+def _listed_tokens(document: Fields) -> list[AddedToken]:
+    check_limit(len(document.get("added_tokens", list, [])), MAX_ADDED_TOKENS, "added tokens")
+    return [added_token(each, each.count("id", MAX_TOKENS - 1)) for each in document.children("added_tokens")]
+
+
+def _numbered(tokens: Iterable[AddedToken], ids: Mapping[str, int], size: int) -> tuple[AddedToken, ...]:
+    """With the ids that tokenizers gives them, whatever the file states: the model's, or else the next free."""
+    numbered: dict[str, AddedToken] = {}
+    for token in tokens:
+        if token.content:
+            id = numbered[token.content].id if token.content in numbered else ids.get(token.content, size)
+            numbered[token.content] = replace(token, id=id)
+            size += id == size and token.content not in ids
+    return tuple(numbered.values())
+
+
+def _template(document: Fields) -> Template:
+    before: list[int] = []
+    after: list[int] = []
+    for processor in leaves(document, "post_processor", "processors"):
+        match kind := processor.get("type", str):
+            case "ByteLevel":  # it only trims offsets
+                continue
+            case "BertProcessing" | "RobertaProcessing":
+                first, last = [_paired_id(processor, "cls")], [_paired_id(processor, "sep")]
+            case "TemplateProcessing":
+                first, last = _single_template(processor)
+            case _:
+                raise unsupported(f"the post-processor {quoted(kind)}")
+        before, after = first + before, after + last
+    return Template(tuple(before), tuple(after))
+
+
+def _paired_id(processor: Fields, key: str) -> int:
+    pair = processor.get(key, list)
+    return expect(pair[1] if len(pair) == 2 else None, int, f"the id in {processor.place(key)}")
+
+
+def _single_template(processor: Fields) -> tuple[list[int], list[int]]:
+    sides: list[list[int]] = [[]]
+    for item in processor.children("single"):
+        if "Sequence" in item or "seq" in item:
+            sides.append([])
+            continue
+        if "SpecialToken" in item:
+            item = processor.child("special_tokens").child(item.child("SpecialToken").get("id", str))
+        sides[-1] += (expect(id, int, item.place("ids")) for id in item.get("ids", list))
+        check_limit(len(sides[-1]), _MAX_TEMPLATE, "tokens in its post-processor")
+    if len(sides) != 2:
+        raise unsupported(f"a post-processor that holds the text {len(sides) - 1} times")
+    return sides[0], sides[1]
+
+
+def _settings(document: Fields) -> dict[str, str]:
+    """What tokenizers would apply, and we only show."""
+    settings = {}
+    if "truncation" in document:
+        settings["Truncation"] = f"{document.child('truncation').get('max_length', int):,} tokens"
+    if "padding" in document:
+        padding = document.child("padding")
+        fixed = isinstance(padding.values.get("strategy"), dict)
+        length = (
+            f"{padding.child('strategy').get('Fixed', int):,} tokens" if fixed else "the longest of a batch"
+        )
+        settings["Padding"] = f"to {length}"
+    if dropout := document.child("model").values.get("dropout"):
+        settings["Dropout"] = quoted(dropout)
+    return settings
+
+
+def render(tokenizer: Tokenizer) -> list[bytes]:
+    added = sorted(tokenizer.added.tokens, key=lambda token: token.id)
+    require(len({token.id for token in added}) == len(added), "one of its special tokens has two spellings")
+    model, ids = json_models.written(tokenizer, ())
+    if _numbered(added, ids, len(model["vocab"])) != tuple(added):
+        # tokenizers would number them afresh, unless the model's own vocabulary holds them.
+        model, ids = json_models.written(tokenizer, added)
+        require(
+            _numbered(added, ids, len(model["vocab"])) == tuple(added),
+            "tokenizers would renumber its added tokens",
+        )
+    splitters = (
+        [component for step in tokenizer.splitters for component in written(step)]
+        if not tokenizer.model.byte_level
+        else components.written_byte_level(tokenizer.splitters)
+    )
+    document = {
+        "version": "1.0",
+        "truncation": None,
+        "padding": None,
+        "added_tokens": [_written_token(token) for token in added],
+        "normalizer": sequence(
+            [each for step in tokenizer.normalizers for each in written(step)], "normalizers"
+        ),
+        "pre_tokenizer": sequence(splitters, "pretokenizers"),
+        "post_processor": _written_template(tokenizer),
+        "decoder": _written_decoder(tokenizer),
+        "model": model,
+    }
+    # In Python, which lets the window's thread run meanwhile; `dumps` would not.
+    return ["".join([*json.JSONEncoder(ensure_ascii=False).iterencode(document), "\n"]).encode()]
+
+
+def _written_token(token: AddedToken) -> Json:
+    keys = ("id", "content", "single_word", "lstrip", "rstrip", "normalized", "special")
+    return {key: getattr(token, key) for key in keys}
+
+
+def _written_decoder(tokenizer: Tokenizer) -> Json | None:
+    chain = [component for decoder in tokenizer.decoders for component in written(decoder)]
+    if tokenizer.model.byte_level:
+        byte_level = {"type": "ByteLevel", "add_prefix_space": True, "trim_offsets": True, "use_regex": True}
+        chain = [byte_level, *chain[1:]] if chain[:1] == [{"type": "Fuse"}] else [*chain, byte_level]
+    return sequence(chain, "decoders") if chain or tokenizer.decoders else {"type": "Fuse"}
+
+
+def _written_template(tokenizer: Tokenizer) -> Json | None:
+    template = tokenizer.template
+    if template == Template():
+        return None
+    names = {id: tokenizer.vocabulary[id].decode(errors="replace") for id in template.before + template.after}
+
+    def around(sequence_id: str, type_id: int) -> list[Any]:
+        before, after = (
+            [{"SpecialToken": {"id": names[id], "type_id": type_id}} for id in side]
+            for side in (template.before, template.after)
+        )
+        return [*before, {"Sequence": {"id": sequence_id, "type_id": type_id}}, *after]
+
+    return {
+        "type": "TemplateProcessing",
+        "single": around("A", 0),
+        "pair": around("A", 0) + around("B", 1),
+        "special_tokens": {name: {"id": name, "ids": [id], "tokens": [name]} for id, name in names.items()},
+    }

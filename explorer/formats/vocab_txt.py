@@ -1,0 +1,74 @@
+"""BERT's vocab.txt: one WordPiece token a line, whose number is its id."""
+
+import re
+
+from explorer.base.errors import ExplorerError
+from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.decoders import WordPieceDecoder
+from explorer.core.models import WordPiece
+from explorer.core.normalizers import BertNormalizer
+from explorer.core.splitters import BertSplit
+from explorer.core.tokenizer import Template, Tokenizer
+from explorer.core.vocabulary import Kind
+from explorer.formats import tables
+from explorer.formats.files import MAX_TOKENS, VocabularyFile, quoted, unsupported
+from explorer.formats.request import Request
+
+FORMAT = "vocab.txt"
+UNKNOWN_LINE = re.compile(rb"(?:^|[\r\n])\[UNK\][ \t]*(?:[\r\n]|\Z)")
+
+_ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
+# Tokenizer classes that keep a vocab.txt but do not split as BERT does.
+_OTHER_SPLITS = ("bertjapanese", "roformer", "rocbert", "bertweet", "phobert", "esm", "cpmant", "tapas")
+# Unicode's White_Space, which tokenizers trims from each line. Python's own idea adds U+001C to U+001F.
+_WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+
+
+def read(file: VocabularyFile, request: Request) -> Tokenizer:
+    options = request.config.options
+    if request.config.family in _OTHER_SPLITS or not options.get("do_basic_tokenize", bool, True):
+        raise unsupported(f"the word splitting of the tokenizer class {quoted(request.config.family)}")
+    spellings = [line.rstrip(_WHITESPACE) for line in file.lines(MAX_TOKENS)]
+    ids = {spelling: id for id, spelling in enumerate(spellings)}  # a repeated token takes its last id
+    roles = {role: content for role, content in {**_ROLES, **request.config.roles}.items() if content in ids}
+    if "unk_token" not in roles:
+        raise ExplorerError(
+            "it has no unknown token, which WordPiece needs. Check that it is the whole file."
+        )
+    notes = []
+    lowercase = options.optional("do_lower_case", bool)
+    if lowercase is None:
+        lowercase = not any(
+            token != token.lower() and token[:1] + token[-1:] not in ("[]", "<>") for token in ids
+        )
+        notes.append(
+            "vocab.txt does not say how text is prepared. BERT's way is assumed, "
+            + (
+                "in lower case and without accents, as no token has a capital."
+                if lowercase
+                else "keeping case."
+            )
+        )
+    kinds = [Kind.NORMAL if ids[spelling] == id else Kind.ABSENT for id, spelling in enumerate(spellings)]
+    wraps = "cls_token" in roles and "sep_token" in roles
+    normalizer = BertNormalizer(
+        handle_chinese_chars=options.get("tokenize_chinese_chars", bool, True),
+        strip_accents=options.optional("strip_accents", bool),
+        lowercase=lowercase,
+    )
+    return Tokenizer(
+        request.name or file.default_name,
+        WordPiece(tables.vocabulary_of(spellings, kinds), ids[roles["unk_token"]]),
+        added=AddedTokens(
+            tuple(AddedToken(ids[content], content) for content in dict.fromkeys(roles.values()))
+        ),
+        normalizers=(normalizer,),
+        splitters=(BertSplit(),),
+        template=Template((ids[roles["cls_token"]],), (ids[roles["sep_token"]],)) if wraps else Template(),
+        decoders=(WordPieceDecoder(),),
+        source=file.source(FORMAT),
+        roles=roles,
+        notes=tuple(notes),
+    )
