@@ -44,6 +44,21 @@ te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pi
     return cuts_status(result);
 }
 
+te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *text, const te_pieces *pieces,
+                       te_matches *found) {
+    found->count = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        size_t at = (size_t)pieces->starts[i], end = (size_t)pieces->ends[i];
+        while (pieces->ids[i] < 0 && at < end) {
+            size_t start = at, length = 1;
+            if (!table[read_character(text, &at, end)]) continue;
+            for (size_t next = at; shortest && at < end && table[read_character(text, &next, end)]; at = next) length++;
+            if (length >= shortest) add_match(found, i, start, at, 0);
+        }
+    }
+    return found->count > found->capacity ? TE_FULL : TE_OK;
+}
+
 te_status te_cut_at_matches(const te_matches *matches, uint8_t match_class, uint8_t other_class,
                             const te_pieces *pieces, te_cuts *cuts) {
     cuts->count = 0;

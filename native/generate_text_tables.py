@@ -5,9 +5,10 @@ than guess the versions, this script asks the libraries what they do to every as
 
     python native/generate_text_tables.py PYTHON
 
-Run it with the development dependencies. PYTHON is an interpreter that has tokenizers 1.0.0 and regex instead.
+Run it with the development dependencies. PYTHON is an interpreter with tokenizers 1.0.0 and regex.
 """
 
+import base64
 import json
 import subprocess
 import sys
@@ -133,9 +134,7 @@ def probe_tokenizers() -> Tables:
 
 
 def probe_graphemes() -> Tables:
-    """Cluster breaks, as Precompiled shows them: it loses a mark after a mapped character only in a short cluster."""
-    import base64
-
+    """Cluster breaks. Precompiled shows them: only in a short cluster is a mark after "²" or "™" lost."""
     model = import_module("sentencepiece.sentencepiece_model_pb2").NormalizerSpec()
     rules = import_module("sentencepiece").SentencePieceNormalizer(rule_name="nfkc")
     model.ParseFromString(rules.serialized_normalizer_spec())
@@ -188,9 +187,10 @@ def standard_tables(old: Tables, recent: Tables) -> Tables:
             for code in range(start, end)
         ]
 
-    def fold(text: str) -> str:
+    def fold(character: str) -> str:
         # U+0345 would fold from a mark to a letter, and so stop taking part in canonical ordering.
-        folded = "".join(c if c == "\u0345" else c.casefold() for c in ucd.normalize("NFKD", text))
+        parts = ucd.normalize("NFKD", recent["compatible"].get(character, character))
+        folded = "".join(c if c == "\u0345" else c.casefold() for c in parts)
         lowered = "".join(recent["lower"].get(c, c) for c in folded)
         return str(regex.sub(r"\p{White_Space}", "", ucd.normalize("NFKD", lowered)))
 
@@ -243,7 +243,7 @@ def main() -> None:
     tables = old | probe_graphemes() | standard_tables(old, recent)
     for name, table in recent.items():
         if table != old[name] and isinstance(table, dict):
-            # A recent map only adds to the old one; a character that it maps to itself is one it leaves alone.
+            # Only the differences are kept. A character that is mapped to itself is left alone.
             keys = sorted({*table, *old[name]})
             tables[f"recent {name}"] = {c: table.get(c, c) for c in keys if table.get(c) != old[name].get(c)}
         elif table != old[name]:

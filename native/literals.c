@@ -106,8 +106,7 @@ te_status te_find_literals(const te_literals *literals, const uint8_t *text, con
         while (at < end && (at = next_candidate(literals, text, at, end)) < end) {
             int32_t literal = -1;
             size_t length = te_longest_literal(literals, text + at, end - at, &literal);
-            if (length && found->count++ < found->capacity)
-                found->rows[found->count - 1] = (te_match){(int32_t)i, (int32_t)at, (int32_t)(at + length), literal};
+            if (length) add_match(found, i, at, at + length, literal);
             at += length ? length : 1;
         }
     }

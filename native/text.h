@@ -76,6 +76,11 @@ static inline void add_cut(te_cuts *cuts, size_t start, size_t end, int32_t id) 
     cuts->ids[n] = id;
 }
 
+static inline void add_match(te_matches *found, size_t piece, size_t start, size_t end, int32_t literal) {
+    size_t n = found->count++;
+    if (n < found->capacity) found->rows[n] = (te_match){(int32_t)piece, (int32_t)start, (int32_t)end, literal};
+}
+
 static inline te_status cuts_status(const te_cuts *cuts) { return cuts->count > cuts->capacity ? TE_FULL : TE_OK; }
 
 /* Writes a rewritten text. Input is copied only when an edit follows it, so no edits cost no copy. */

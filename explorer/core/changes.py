@@ -1,9 +1,9 @@
 """What a tokenizer did to a text: which characters it merely normalized, and which it lost.
 
 A rewriting is normalization if the two sides agree once case, whitespace and the choice between equivalent
-Unicode spellings are set aside: "É" to "é", "ﬁ" to "fi", a tab to a space or to nothing. Anything else is loss:
-"é" to "e" is changed, a vowel sign that vanishes is dropped. A space that becomes "▁", and a "▁" that is
-inserted, are no change; a "▁" that the user typed is changed, since it will come back as a space.
+Unicode spellings are set aside: "É" to "é", "ﬁ" to "fi", a tab to a space or to nothing. Anything else is
+loss: "é" to "e" is changed, a vowel sign that vanishes is dropped. A space that becomes "▁", and a "▁" that
+is inserted, are no change; a "▁" that the user typed is changed, since it will come back as a space.
 
 Each character is judged by what happened to it alone, so the counts of a text's parts add up to the whole's.
 """
@@ -29,7 +29,7 @@ def find_changes(
     """Sorted, disjoint rows of (start, end, Change) in `original`, each of whole characters.
 
     `starts` and `ends` are the tokens' spans in `stream.data`, and `unknown` says which tokens are unknown.
-    Bytes that no token covers were dropped; so were the (start, end) rows of `skipped`, which tokens may cover.
+    Bytes that no token covers were dropped; so were the (start, end) rows of `skipped`, covered or not.
     """
     any_skipped = skipped is not None and len(skipped) > 0
     if not (stream.layers or any_skipped or unknown.any()) and (ends - starts).sum() == len(original):

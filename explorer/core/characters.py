@@ -127,6 +127,6 @@ def normal_form(name: str, recent: bool = False) -> Form:
 
 @cache
 def content_fold() -> Form:
-    """Leaves of a text only its content: no case, no whitespace, and no choice between equivalent spellings."""
+    """Leaves only content: no case, no whitespace, and no choice between equivalent spellings."""
     rules = mapping("canonical") | mapping("compatible") | mapping("fold")
     return Form(CharacterMap().replace(rules), _combining_classes(recent=True), np.empty(0, np.uint64))

@@ -13,9 +13,10 @@ from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.native.boundary import Ints
 
 _BYTE_TOKEN = re.compile(rb"<0x[0-9A-Fa-f]{2}>")
-_WORDPIECE_CLEANUP = [(b" .", b"."), (b" ?", b"?"), (b" !", b"!"), (b" ,", b","), (b" ' ", b"'"), (b" n't", b"n't"),
-                      (b" 'm", b"'m"), (b" do not", b" don't"), (b" 's", b"'s"), (b" 've", b"'ve"),
-                      (b" 're", b"'re")]  # fmt: skip
+_WORDPIECE_CLEANUP = [
+    (b" .", b"."), (b" ?", b"?"), (b" !", b"!"), (b" ,", b","), (b" ' ", b"'"), (b" n't", b"n't"),
+    (b" 'm", b"'m"), (b" do not", b" don't"), (b" 's", b"'s"), (b" 've", b"'ve"), (b" 're", b"'re"),
+]  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Regular expressions as Oniguruma or fancy-regex reads them, respelled for the `regex` module.
 
-The three agree on most syntax and differ quietly on the rest. So nothing is passed through unread: what is not
-known to mean the same is respelled, and what cannot be respelled is refused by name.
+The three agree on most syntax and differ quietly on the rest. So nothing is passed through unread: what is
+not known to mean the same is respelled, and what cannot be respelled is refused by name.
 """
 
 import re
@@ -35,7 +35,10 @@ _QUANTIFIER = re.compile(r"([?*+]|\{(?:\d+|\d+,\d*|,\d+)\})([?+]?)")
 _GROUP = re.compile(r"\((?:\?(?:[:=!>]|<[=!]|P?<[A-Za-z_]\w*>)|(?![?*]))")
 _FLAGS = re.compile(r"\(\?([a-zA-Z]*)(?:-([a-zA-Z]+))?([:)])")
 _CASELESS_PROPERTY = re.compile(r"[NPSZC][a-z]?")
-_UNSTEADY_PROPERTIES = {"alnum", "blank", "cntrl", "digit", "graph", "print", "punct", "word", "xdigit"}
+# POSIX names, on which the engines disagree; blocks, and sets that have lost members since Unicode 16.
+_UNSTEADY_PROPERTY = re.compile(
+    r"(?i)alnum|blank|cntrl|digit|graph|print|punct|word|xdigit|ext(ended)?pict\w*|(?!inherited|inscr)in\w+"
+)
 _DEEPEST = 50
 
 
@@ -48,14 +51,23 @@ class Translation:
     result: str = ""
     edges: set[int] = field(default_factory=set)
     """Where the pattern's literal characters and ranges begin and end."""
-    one_class: bool = True
-    """Whether the pattern is one set of characters, alone or in runs as long as they go."""
+    sets: list[str] = field(default_factory=list)
+    """Everything in the pattern that matches one character."""
     _at: int = 0
 
     def __post_init__(self) -> None:
         self.result = self._alternatives(frozenset(), depth=0)
         if self._at < len(self.source):
             self._refuse("a ) that closes nothing")
+
+    @property
+    def shortest_run(self) -> int | None:
+        """For a pattern that is one set: 0 if it stands alone, n if it repeats n or more times. Else None."""
+        if len(self.sets) != 1 or not self.result.startswith(self.sets[0]):
+            return None
+        repetition = self.result.removeprefix(self.sets[0])
+        at_least = re.fullmatch(r"\{([1-9]\d*),\}", repetition)
+        return int(at_least[1]) if at_least else {"": 0, "+": 1}.get(repetition)
 
     @property
     def _onig(self) -> bool:
@@ -84,9 +96,7 @@ class Translation:
             self._refuse("groups nested too deeply")
         parts: list[str] = []
         while self._at < len(self.source) and self.source[self._at] != ")":
-            self.one_class &= not parts and depth == 0
             if self._skip("|"):
-                self.one_class = False
                 parts.append("|")
             elif (setting := _FLAGS.match(self.source, self._at)) and setting[3] == ")":
                 self._at, flags = setting.end(), self._with(flags, setting)
@@ -111,9 +121,6 @@ class Translation:
             count, mode = found.groups()
             if repeats and not self._onig:
                 self._refuse("a repetition of a repetition")
-            self.one_class &= (
-                not repeats and not mode and (count == "+" or re.fullmatch(r"\{[1-9],\}", count) is not None)
-            )
             if repeats:
                 atom = f"(?:{atom})"
             # After braces, Oniguruma's "+" is another repetition, and so is the "?" of "{n}?".
@@ -132,15 +139,17 @@ class Translation:
             )
             if not self._skip(")"):
                 self._refuse("a ( that is never closed")
-            self.one_class = False
             return f"{opening[0] if opening and not opening[0][-2:-1].isalnum() else '(?:'}{inner})"
+        if anchor := self._anchor(flags):
+            return anchor
+        self.sets.append(self._one_character(flags, depth))
+        return self.sets[-1]
+
+    def _one_character(self, flags: frozenset[str], depth: int) -> str:
         if self._skip("["):
             return self._set(flags, depth)
         if self._skip("."):
             return "(?s:.)" if "dotall" in flags else r"[^\n]"
-        if anchor := self._anchor(flags):
-            self.one_class = False
-            return anchor
         if named := self._named_set(flags, inside=False):
             return named
         if self.source[self._at] in "(?*+":
@@ -171,14 +180,14 @@ class Translation:
     def _word(self, inside: bool) -> str:
         if not self._onig:
             return _WORD + r"\p{Join_Control}"
-        # Outside brackets, Oniguruma looks Latin-1 up in an older table, where "²" and "½" are word characters.
+        # Outside brackets, Oniguruma uses an older table for Latin-1, where "²" and "½" are word characters.
         return _WORD if inside else _WORD + r"\xb2\xb3\xb9\xbc-\xbe"
 
     def _named_set(self, flags: frozenset[str], inside: bool) -> str:
         """A property or a shorthand such as `\\s`, if one comes next."""
         if found := self._take(_PROPERTY):
             name = found[3] or found[4]
-            if (self._onig and found[4]) or name.lower() in _UNSTEADY_PROPERTIES:
+            if (self._onig and found[4]) or _UNSTEADY_PROPERTY.fullmatch(re.sub("[ _-]", "", name)):
                 self._refuse(f"the property {found[0]}")
             if "caseless" in flags and not _CASELESS_PROPERTY.fullmatch(name):
                 self._refuse(f"{found[0]} while ignoring case")

@@ -64,10 +64,12 @@ class Regex:
 
     @property
     def local(self) -> bool:
-        return self._translation.one_class
+        return self._translation.shortest_run is not None
 
     def find(self, stream: Stream) -> Ints:
         """Rows of (piece, start, end, 0), as `Literals.find` gives them."""
+        if self._run is not None:
+            return text.find_runs(stream, *self._run)
         string, offsets = self._masked(stream.data)
         pieces = np.flatnonzero(stream.ids < 0)
         starts, ends = stream.starts[pieces], stream.ends[pieces]
@@ -88,6 +90,24 @@ class Regex:
         rows[:, 0], rows[:, 1:3] = pieces.repeat(counts), spans if offsets is None else offsets[spans]
         return rows
 
+    @cached_property
+    def _run(self) -> tuple[text.Table, int] | None:
+        """What C needs to find the matches of a pattern as simple as " {2,}", `\\s+` or `\\p{N}`."""
+        import regex
+
+        if (shortest := self._translation.shortest_run) is None:
+            return None
+        (members,) = self._translation.sets
+        every = np.arange(text.CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        found = regex.finditer(members + "+", every, regex.V1, concurrent=True)
+        table = characters.table(([slice(*match.span()) for match in found], 1))
+        if "\\p" in members.replace(r"\p{White_Space}", "").lower():
+            doubtful = characters.membership("unassigned").copy()
+            doubtful[_unassigned_in_regex()] = 0
+            for code in [*np.flatnonzero(doubtful).tolist(), *_RECLASSIFIED]:
+                table[code] = table[self._stand_in(code)]
+        return table, shortest
+
     def _edges(self, piece: str, deadline: float) -> list[int]:
         """The start and the end of each match, in one flat list."""
         try:
@@ -104,7 +124,7 @@ class Regex:
         return edges
 
     def _edges_with_empty_matches(self, piece: str, deadline: float) -> Iterator[int]:
-        """Unlike Python, the references move on after an empty match, and allow none where a match has ended."""
+        """Unlike Python, the references move on after an empty match, and allow none at a match's end."""
         at, last_end = 0, -1
         while at <= len(piece):
             match = self._compiled.search(piece, at, concurrent=True, timeout=_remaining(deadline))
@@ -130,14 +150,14 @@ class Regex:
         return string, np.flatnonzero(np.frombuffer(data + b" ", np.uint8) & 0xC0 != 0x80)
 
     def _stand_in(self, code: int) -> int:
-        """A character of the category that `code` had in Unicode 16, which the pattern's literals treat alike."""
+        """A character of `code`'s category in Unicode 16, which the pattern's literals treat like `code`."""
         edges = self._edges_of_literals
         place = bisect(edges, code)
         low, high = edges[place - 1], edges[place]
         if code in _RECLASSIFIED:
             return _RECLASSIFIED[code] if low <= _RECLASSIFIED[code] < high else code
         unassigned = _unassigned_in_regex()
-        index = int(unassigned.searchsorted(code))
+        index = int(unassigned.searchsorted(np.uint32(code)))
         for candidate in unassigned[max(index - 1, 0) : index + 1].tolist()[::-1]:
             if low <= candidate < high:
                 return int(candidate)
@@ -176,7 +196,7 @@ def finder(pattern: Pattern) -> Regex | text.Literals:
 
 
 def is_local(pattern: Pattern) -> bool:
-    """Whether it is certain that an edit moves no distant match. In "aaaa…", one more "a" moves every "aa"."""
+    """Whether an edit is sure to move no distant match. In "aaaa…", one more "a" moves every "aa"."""
     if isinstance(pattern, Regex):
         return pattern.local
     return not any(pattern.endswith(pattern[:size]) for size in range(1, len(pattern)))

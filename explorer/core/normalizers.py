@@ -211,7 +211,7 @@ def _gguf_bert(lowercase: bool, strip_accents: bool) -> CharacterMap:
 
 @dataclass(frozen=True)
 class GgufBertNormalizer:
-    """llama.cpp's version. To strip accents it keeps the first part of each character, even of a Hangul syllable."""
+    """llama.cpp's version. To strip accents it keeps each character's first part, even in Hangul."""
 
     lowercase: bool = True
     strip_accents: bool = True

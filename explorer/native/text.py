@@ -67,10 +67,22 @@ def _matches(rows: Ints) -> Any:
 
 
 def _room(count: int) -> tuple[Ints, tuple[Any, Any, Any, int, int]]:
-    """One block for starts, ends and ids, and the fields of a `te_cuts` on it. Untouched pages cost nothing."""
+    """A block for starts, ends and ids, and the fields of a `te_cuts` on it. Unused pages are free."""
     block = np.empty((3, count), np.int32)
     first = _view(_INTS, block)
     return block, (first, first + count, first + 2 * count, count, 0)
+
+
+def _find(text: Pieces, function: Callable[..., int], *arguments: Any) -> Ints:
+    room = len(text.data) // 16 + _SPARE
+    while True:
+        rows = np.empty((room, 4), np.int32)
+        found = _matches(rows)
+        status = function(*arguments, pointer(text.data), _pieces(text), found)
+        room = found.count
+        if status != lib.TE_FULL:
+            check(status)
+            return rows[:room]
 
 
 def _cut(estimate: int, function: Callable[..., int], *arguments: Any) -> Cuts:
@@ -112,14 +124,11 @@ class Literals:
 
     def find(self, text: Pieces) -> Ints:
         """Rows of (piece, start, end, which literal)."""
-        room = len(text.data) // 16 + _SPARE
-        while True:
-            rows = np.empty((room, 4), np.int32)
-            found = _matches(rows)
-            status = lib.te_find_literals(self.handle, pointer(text.data), _pieces(text), found)
-            room = found.count
-            if status == lib.TE_OK:
-                return rows[:room]
+        return _find(text, lib.te_find_literals, self.handle)
+
+
+def find_runs(text: Pieces, table: Table, shortest: int) -> Ints:
+    return _find(text, lib.te_find_runs, pointer(table), shortest)
 
 
 def cut_by_class(text: Pieces, table: Table) -> Cuts:
@@ -159,7 +168,7 @@ def mark_spaces(text: Pieces, marker: bytes, prefixed: int, any_whitespace: bool
 
 
 class CharacterMap:
-    """What single characters become. Fill it, then use it; a later rule for a character overrides an earlier."""
+    """What single characters become. Fill it, then use it; a later rule overrides an earlier."""
 
     def __init__(self) -> None:
         self._table = np.zeros(CODE_POINTS, np.uint32)

@@ -42,7 +42,7 @@ typedef struct {
     size_t size;
 } te_string;
 
-/* --- Literals ------------------------------------------------------------------------------------------ */
+/* --- Finding ------------------------------------------------------------------------------------------- */
 
 typedef struct te_literals te_literals;
 
@@ -53,6 +53,11 @@ void te_literals_free(te_literals *literals);
 /* Leftmost-longest matches. */
 te_status te_find_literals(const te_literals *literals, const uint8_t *text, const te_pieces *pieces,
                            te_matches *found);
+
+/* The longest runs, of at least `shortest` characters, that are non-zero in `table`. If `shortest` is 0, each
+ * such character by itself. */
+te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *text, const te_pieces *pieces,
+                       te_matches *found);
 
 /* --- Cutting ------------------------------------------------------------------------------------------- */
 
