@@ -129,7 +129,9 @@ class Punctuation(_ByClass):
     recent: bool = False
 
     def classes(self) -> list[tuple[Runs, int]]:
-        return [(runs("punctuation", self.recent), _CLASSES[self.behavior])]
+        # tokenizers 1.0.0 has the newer table for these two behaviours only.
+        recent = self.recent and self.behavior in (Behavior.ISOLATED, Behavior.REMOVED)
+        return [(runs("punctuation", recent), _CLASSES[self.behavior])]
 
     def describe(self) -> str:
         return f"{_VERBS[self.behavior]} punctuation"
@@ -250,10 +252,11 @@ def _head(stream: Stream) -> int:
         for old_start, old_end, new_start, new_end in layer.edits[: 2 * head + 2].tolist():
             if old_start >= head:
                 break
-            if old_end > head and isinstance(layer.step, Replace):
-                shift = new_start - head  # a replacement is aligned with the last character that it replaces
+            if old_end <= head:
+                shift = new_end - old_end
             else:
-                shift = new_end - min(old_end, head)
+                # Replace aligns all it writes with the last character it replaces; the others go one by one.
+                shift = new_start + (new_start < new_end and not isinstance(layer.step, Replace)) - head
         # Precompiled forgets a deletion at the very start, so what follows takes its place.
         head = max(head + shift, int(head > 0 and isinstance(layer.step, Precompiled)))
         if head == 0:

@@ -20,7 +20,9 @@ GROUPS = [
     [*"\t\n\r\v\f\x85\xa0\u1680\u2003\u2028\u202f\u3000", "\r\n", " ", "x"],
     [*"\x00\x01\x1c\x7f\x9f\xad\u180e\u200b\u200c\u200d\ufeff\ufffd\ue000\U000e0001", "y"],
     [*"aAeEiIİıßẞΣσςǅÅÅéÉȺ\u1c89\ua7ce\U00010400"],
-    [*"aeoA\u0301\u0323\u0316\u0308\u0327\u0334\u0344\u0345\u0340\u031b\u0897\u1ac1\u0f71\u0f72\u0f73\U0001d165ệǻ"],
+    [
+        *"aeoA\u0301\u0323\u0316\u0308\u0327\u0334\u0344\u0345\u0340\u031b\u0897\u1ac1\u0f71\u0f72\u0f73\U0001d165ệǻ"
+    ],
     [*"가각한ᄀᄒ\u1161\u1175\u11a7\u11a8\u11c2ㄱㅏ㉮\u0301"],
     [*"कष\u094d\u093c\u093f\u0958\u09c7\u09be\u0bc6\u0bbe\u0dd9\u0dcf\u0dca\u0e33\u0e48\u200d\u0301"],
     [*"ﬁﬃ²½™…¨´ＡｶﾞﾟＺ㈱ﷺ①℃\u0301\u0600"],
@@ -55,7 +57,9 @@ def pieces(stream):
 def sources(text, stream, starts=None, ends=None):
     """The original text of each span, by default of each piece."""
     spans = (stream.starts, stream.ends) if starts is None else (ints(starts), ints(ends))
-    return [text.encode()[start:end].decode() for start, end in zip(*stream.original_spans(*spans), strict=True)]
+    return [
+        text.encode()[start:end].decode() for start, end in zip(*stream.original_spans(*spans), strict=True)
+    ]
 
 
 def check_invariants(text, stream):

@@ -43,7 +43,10 @@ def test_tokens_are_cut_as_tokenizers_cuts_them(parse_special):
         reference.normalizer, reference.encode_special_tokens = normalizer, not parse_special
         tokens = []
         for id, content in enumerate(chance.sample(SPELLINGS, 6), 256):
-            flags = {name: chance.random() < 0.35 for name in ("special", "normalized", "lstrip", "rstrip", "single_word")}
+            flags = {
+                name: chance.random() < 0.35
+                for name in ("special", "normalized", "lstrip", "rstrip", "single_word")
+            }
             flags["lstrip"] &= not content.isspace()  # tokenizers panics on one inside swallowed whitespace
             tokens.append(AddedToken(id, content, **flags))
             reference.add_tokens([tokenizers.AddedToken(content, **flags)])

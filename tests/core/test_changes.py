@@ -104,4 +104,6 @@ def test_counts_add_up_over_the_parts_of_a_text(steps):
 
 
 def test_loss_counts_characters():
-    assert count_loss("é😀ab".encode(), ints([[0, 2, CHANGED], [2, 7, UNKNOWN]])) == Loss(changed=1, unknown=2)
+    assert count_loss("é😀ab".encode(), ints([[0, 2, CHANGED], [2, 7, UNKNOWN]])) == Loss(
+        changed=1, unknown=2
+    )

@@ -9,8 +9,27 @@ from explorer.core.expressions import Regex
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.native.boundary import ints
 
-TOKENS = ["<s>", "▁low", "er", "▁", "##est", "##", "new</w>", "</w>", ".", "n't", "'s", "é", " a ", "<0x41>", "<0x0A>", "a▁"]
-VOCABULARY = Vocabulary.of([token.encode() for token in TOKENS], [Kind.SPECIAL] + [Kind.NORMAL] * (len(TOKENS) - 1))
+TOKENS = [
+    "<s>",
+    "▁low",
+    "er",
+    "▁",
+    "##est",
+    "##",
+    "new</w>",
+    "</w>",
+    ".",
+    "n't",
+    "'s",
+    "é",
+    " a ",
+    "<0x41>",
+    "<0x0A>",
+    "a▁",
+]
+VOCABULARY = Vocabulary.of(
+    [token.encode() for token in TOKENS], [Kind.SPECIAL] + [Kind.NORMAL] * (len(TOKENS) - 1)
+)
 LLAMA = (ours.ReplaceDecoder("▁", " "), ours.ByteFallback(), ours.Fuse(), ours.StripDecoder(" ", 1, 0))
 PAIRS = [
     ((ours.MetaspaceDecoder(),), theirs.Metaspace()),
@@ -20,7 +39,12 @@ PAIRS = [
     ((ours.SuffixDecoder(),), theirs.BPEDecoder()),
     ((ours.StripDecoder(" ", 1, 1),), theirs.Strip(" ", 1, 1)),
     ((ours.ReplaceDecoder(Regex("[a-e]+"), "_"),), theirs.Replace(tokenizers.Regex("[a-e]+"), "_")),
-    (LLAMA, theirs.Sequence([theirs.Replace("▁", " "), theirs.ByteFallback(), theirs.Fuse(), theirs.Strip(" ", 1, 0)])),
+    (
+        LLAMA,
+        theirs.Sequence(
+            [theirs.Replace("▁", " "), theirs.ByteFallback(), theirs.Fuse(), theirs.Strip(" ", 1, 0)]
+        ),
+    ),
 ]
 
 
@@ -43,5 +67,8 @@ def test_without_decoders_tokens_are_joined():
 
 
 def test_sentencepiece_takes_back_the_marker_on_each_side_of_a_special_token():
-    assert decoded((ours.SentencePieceDecoder(),), "▁", "▁low", "<s>", "▁low", "▁low", "<0x0A>") == " low<s>low low\n"
+    assert (
+        decoded((ours.SentencePieceDecoder(),), "▁", "▁low", "<s>", "▁low", "▁low", "<0x0A>")
+        == " low<s>low low\n"
+    )
     assert decoded((ours.SentencePieceDecoder(False, True),), "a▁", "a▁", "<s>", "a▁") == "a a<s>a"

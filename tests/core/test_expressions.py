@@ -26,9 +26,14 @@ def matches(regex, text):
 
 @pytest.mark.parametrize("source", [*SHARED, r".\Z", r"a**", r"\s*", r"|a", r"(?=a)", r"^", r"$"])
 def test_matches_are_those_of_oniguruma(source):
-    step, reference = Split(Regex(source)), tokenizers.pre_tokenizers.Split(tokenizers.Regex(source), "isolated")
+    step, reference = (
+        Split(Regex(source)),
+        tokenizers.pre_tokenizers.Split(tokenizers.Regex(source), "isolated"),
+    )
     for text in texts(1, 100, EXTRA):
-        assert pieces(run(text, step)) == [piece for piece, _ in reference.pre_tokenize_str(text)], ascii(text)
+        assert pieces(run(text, step)) == [piece for piece, _ in reference.pre_tokenize_str(text)], ascii(
+            text
+        )
 
 
 @pytest.mark.parametrize("source", [*SHARED, r"(?s).+", r"\pL+", r"\xe9|\u{1F600}", r"(?P<name>a)"])
@@ -40,7 +45,9 @@ def test_matches_are_those_of_tiktoken(source):
     reference = tiktoken.Encoding("test", pat_str=source, mergeable_ranks=ranks, special_tokens={})
     regex = Regex(source, Dialect.FANCY)
     for text in samples:
-        expected = [token.decode() for token in reference.decode_tokens_bytes(reference.encode_ordinary(text))]
+        expected = [
+            token.decode() for token in reference.decode_tokens_bytes(reference.encode_ordinary(text))
+        ]
         assert matches(regex, text) == expected, ascii(text)
 
 
@@ -74,4 +81,6 @@ def test_the_time_limit_holds_for_many_slow_matches_together(monkeypatch):
 
 def test_only_what_is_provably_local_says_so():
     assert all(map(is_local, ["▁", "ab", Regex(" {2,}"), Regex(r"\s+"), Regex(r"\p{N}"), Regex("[a-z]+")]))
-    assert not any(map(is_local, ["``", "aba", *map(Regex, [r"\d{3}", r'"[^"]*"', "a|b", "^a", "a*", "(ab)+"])]))
+    assert not any(
+        map(is_local, ["``", "aba", *map(Regex, [r"\d{3}", r'"[^"]*"', "a|b", "^a", "a*", "(ab)+"])])
+    )

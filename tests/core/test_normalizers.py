@@ -55,7 +55,9 @@ def test_sequences_keep_the_text_and_the_spans_right():
         check_invariants(text, stream)
 
 
-@pytest.mark.parametrize("step", [*(step for step, _ in PAIRS), ours.SentencePieceNormalizer(charsmap("nmt_nfkc"))])
+@pytest.mark.parametrize(
+    "step", [*(step for step, _ in PAIRS), ours.SentencePieceNormalizer(charsmap("nmt_nfkc"))]
+)
 def test_each_piece_is_treated_by_itself_and_added_tokens_not_at_all(step):
     token = "< É\x01 >"
     parts = [text for text in texts(4, 30) if text]
@@ -104,7 +106,9 @@ def as_llama_cpp(mapped, dummy, collapse, suffix):
 
 @pytest.mark.parametrize(("dummy", "collapse", "suffix"), list(product(FLAGS, repeat=3)))
 def test_llama_cpp_differs_only_about_spaces(dummy, collapse, suffix):
-    step = ours.SentencePieceNormalizer(charsmap("nfkc"), SYMBOLS, dummy, collapse, True, suffix, llama_cpp=True)
+    step = ours.SentencePieceNormalizer(
+        charsmap("nfkc"), SYMBOLS, dummy, collapse, True, suffix, llama_cpp=True
+    )
     mapping = sentencepiece_with("nfkc", SYMBOLS, False, False, False, False)
     for text in filter(None, texts(5, 150, extra=[" ", " ", "▁", *SYMBOLS])):
         assert run(text, step).data.decode() == as_llama_cpp(mapping.normalize(text), dummy, collapse, suffix)

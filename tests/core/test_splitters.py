@@ -26,11 +26,18 @@ PAIRS = [
     *[(ours.Punctuation(how), theirs.Punctuation(how.name.lower())) for how in Behavior],
     *[
         (ours.Metaspace(marker, scheme, split), theirs.Metaspace(marker, scheme.value, split))
-        for marker, scheme, split in [*product("▁", (Scheme.ALWAYS, Scheme.NEVER), FLAGS), ("_", Scheme.ALWAYS, True)]
+        for marker, scheme, split in [
+            *product("▁", (Scheme.ALWAYS, Scheme.NEVER), FLAGS),
+            ("_", Scheme.ALWAYS, True),
+        ]
     ],
     *[
         (ours.Split(our_pattern, how, invert), theirs.Split(pattern, how.name.lower(), invert))
-        for our_pattern, pattern in [(" ", " "), ("--", "--"), *[(Regex(r), tokenizers.Regex(r)) for r in (r"\W", "a*")]]
+        for our_pattern, pattern in [
+            (" ", " "),
+            ("--", "--"),
+            *[(Regex(r), tokenizers.Regex(r)) for r in (r"\W", "a*")],
+        ]
         for how, invert in product(Behavior, FLAGS)
     ],
 ]
@@ -39,7 +46,9 @@ PAIRS = [
 @pytest.mark.parametrize(("step", "reference"), PAIRS, ids=[step.describe() for step, _ in PAIRS])
 def test_pieces_are_those_of_tokenizers(step, reference):
     for text in texts(1, 120, extra=[" ", " ", "-", "--", "a"]):
-        assert pieces(run(text, step)) == [piece for piece, _ in reference.pre_tokenize_str(text)], ascii(text)
+        assert pieces(run(text, step)) == [piece for piece, _ in reference.pre_tokenize_str(text)], ascii(
+            text
+        )
 
 
 def test_each_step_of_a_sequence_subdivides_the_pieces_before():
@@ -64,9 +73,13 @@ def test_each_step_of_a_sequence_subdivides_the_pieces_before():
     ],
 )
 def test_first_means_offset_0_of_the_original_text(step, reference):
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE({f"<0x{b:02X}>": b for b in range(256)}, [], byte_fallback=True))
+    tokenizer = tokenizers.Tokenizer(
+        tokenizers.models.BPE({f"<0x{b:02X}>": b for b in range(256)}, [], byte_fallback=True)
+    )
     tokenizer.normalizer = reference
-    tokenizer.pre_tokenizer = theirs.Sequence([theirs.WhitespaceSplit(), theirs.Metaspace(prepend_scheme="first")])
+    tokenizer.pre_tokenizer = theirs.Sequence(
+        [theirs.WhitespaceSplit(), theirs.Metaspace(prepend_scheme="first")]
+    )
     for text in texts(3, 300, extra=["``", " ", "\x01"]):
         stream = run(text, step, ours.WhitespaceSplit(), ours.Metaspace(prepend=Scheme.FIRST))
         assert "".join(pieces(stream)) == bytes(tokenizer.encode(text).ids).decode(), ascii(text)
@@ -87,6 +100,7 @@ def test_gguf_bert_isolates_ideographs_and_newer_punctuation():
 
 def test_recent_tables_know_newer_characters():
     assert [len(run("a\u061db", ours.BertSplit(recent)).ids) for recent in FLAGS] == [1, 3]
+    assert len(run("a\u061db", ours.Punctuation(Behavior.CONTIGUOUS, recent=True)).ids) == 1
     assert [len(run("a\U0001246fb", ours.Digits(recent=recent)).ids) for recent in FLAGS] == [1, 3]
 
 
@@ -96,7 +110,10 @@ def test_known_patterns_get_a_scanner_only_where_it_does_the_same():
     assert ours.split_on(Regex(gpt2), Behavior.REMOVED, invert=True) == Scan("gpt2")
     assert ours.split_on(Regex(cl100k, Dialect.FANCY)) == Scan("cl100k")
     assert pieces(run("1234567", ours.split_on(Regex(cl100k)))) == ["1234567"]
-    assert pieces(run("a1234", ours.split_on(Regex(PATTERNS["ds1"]), Behavior.REMOVED, invert=True))) == ["123", "4"]
+    assert pieces(run("a1234", ours.split_on(Regex(PATTERNS["ds1"]), Behavior.REMOVED, invert=True))) == [
+        "123",
+        "4",
+    ]
 
 
 @pytest.mark.parametrize("name", ours.PATTERN_CHOICES)
