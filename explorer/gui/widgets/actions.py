@@ -1,0 +1,62 @@
+"""Menu entries, and the file dialogs that they open."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+Shortcut = str | QKeySequence.StandardKey | None
+
+
+def action(
+    owner: QWidget,
+    text: str,
+    run: Callable[..., object],
+    shortcut: Shortcut = None,
+    *,
+    checked: bool | None = None,
+) -> QAction:
+    """An action that calls `run()`; or, given `checked`, a switch that calls `run(on)`."""
+    result = QAction(text, owner)
+    if isinstance(shortcut, str):
+        result.setShortcut(QKeySequence(shortcut))
+    elif shortcut is not None:
+        result.setShortcuts(shortcut)
+    if checked is None:
+        result.triggered.connect(lambda: run())
+    else:
+        result.setCheckable(True)
+        result.setChecked(checked)
+        result.toggled.connect(run)
+    return result
+
+
+def menu_action(
+    owner: QWidget,
+    menu: str,
+    text: str,
+    run: Callable[..., object],
+    shortcut: Shortcut = None,
+    *,
+    checked: bool | None = None,
+) -> QAction:
+    """As `action`, and listed in the window's `menu` while `owner` is showing; so is its shortcut alive.
+
+    The menus are "File", "Export", "Edit", "View", "Vocabulary" and "Tools".
+    """
+    result = action(owner, text, run, shortcut, checked=checked)
+    result.setProperty("menu", menu)
+    owner.addAction(result)
+    return result
+
+
+def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    """Ask where to save, suggesting `name`. The dialog adds its suffix, and asks before overwriting."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
+    dialog.selectFile(name)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path

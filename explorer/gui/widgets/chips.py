@@ -1,0 +1,141 @@
+"""Tokens as chips. Whatever shows a token is a link to that token."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from explorer.analysis.phrases import counted, visible
+from explorer.gui import theme
+from explorer.gui.widgets.labels import tooltip
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+    from explorer.gui.workspace import Workspace
+
+_PADDING = 4
+_SPACING = 3
+
+
+def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
+    """A token's text, id, bytes and rank, each as a short phrase."""
+    data = tokenizer.token_bytes(id)
+    shown = data[:16].hex(" ").upper() + (" …" if len(data) > 16 else "")
+    facts = [visible(tokenizer.token_text(id)[:80]), f"id {id}", f"{counted(len(data), 'byte')}: {shown}"]
+    ranks = getattr(tokenizer.model, "ranks", ())
+    if len(tokenizer.merges) and id < len(ranks):
+        facts.append(f"merge rank {ranks[id]:,}" if ranks[id] >= 0 else "made by no merge")
+    return facts
+
+
+def paint_chip(painter: QPainter, area: QRectF, text: str, tint: int, *, current: bool = False) -> None:
+    """Draw one chip in the painter's font; for delegates and diagrams too. Any integer picks a tint."""
+    colors = theme.colors()
+    tint %= len(colors.tints)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colors.accent, 1.5) if current else QPen(colors.edges[tint]))
+    painter.setBrush(colors.tints[tint])
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+    painter.setPen(colors.text)
+    shown = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 2)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
+    painter.restore()
+
+
+class TokenRow(QWidget):
+    """Chips that wrap like words. A click, or the arrow keys and Enter, opens one in the Merges tab."""
+
+    def __init__(self, workspace: "Workspace", parent: QWidget | None = None, *, limit: int = 200) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._limit = limit
+        self._tokenizer: Tokenizer | None = None
+        self.ids: list[int] = []
+        self._texts: list[str] = []
+        self._current = 0
+        self.setFont(theme.mono_font())
+        self.setMouseTracking(True)
+        self.setAccessibleName("Tokens")
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def set_tokens(self, tokenizer: "Tokenizer | None", ids: Iterable[int] = ()) -> None:
+        """Show these tokens; past the limit, say how many more there are."""
+        every = list(ids) if tokenizer else []
+        self._tokenizer, self.ids, self._current = tokenizer, list(map(int, every[: self._limit])), 0
+        self._texts = [visible(tokenizer.token_text(id)) for id in self.ids] if tokenizer else []
+        if len(every) > self._limit:
+            self._texts.append(f"and {len(every) - self._limit:,} more")
+        self.setAccessibleDescription(" ".join(self._texts))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self.ids else Qt.FocusPolicy.NoFocus)
+        self.updateGeometry()
+        self.update()
+
+    def areas(self, width: int | None = None) -> list[QRectF]:
+        """Where each chip lies."""
+        metrics, width = QFontMetricsF(self.font()), width or self.width()
+        areas, x, y, height = [], 0, 0, self._chip_height()
+        for text in self._texts:
+            size = min(round(metrics.horizontalAdvance(text)) + 2 * _PADDING, width)
+            if x and x + size > width:
+                x, y = 0, y + height + _SPACING
+            areas.append(QRectF(x, y, size, height))
+            x += size + _SPACING
+        return areas
+
+    def heightForWidth(self, width: int) -> int:
+        return int(max((area.bottom() for area in self.areas(width)), default=self._chip_height()))
+
+    def sizeHint(self) -> QSize:
+        return QSize(int(max((area.right() for area in self.areas(400)), default=0)), self._chip_height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self._chip_height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(theme.colors().muted)
+            for index, (area, text) in enumerate(zip(self.areas(), self._texts, strict=True)):
+                if index < len(self.ids):
+                    paint_chip(painter, area, text, index, current=self.hasFocus() and index == self._current)
+                else:
+                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self._tokenizer:
+            index = self._index_at(QPointF(event.pos()))
+            facts = [] if index is None else token_facts(self._tokenizer, self.ids[index])
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(facts)), self)
+            return True
+        return super().event(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._index_at(event.position()) is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._open(self._index_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.ids and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(self.ids)
+            self.update()
+        elif self.ids and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._open(self._current)
+        else:
+            super().keyPressEvent(event)
+
+    def _chip_height(self) -> int:
+        return self.fontMetrics().height() + 4
+
+    def _index_at(self, point: QPointF) -> int | None:
+        return next((i for i, area in enumerate(self.areas()[: len(self.ids)]) if area.contains(point)), None)
+
+    def _open(self, index: int | None) -> None:
+        if index is not None and self._tokenizer:
+            self._workspace.show_token(self._tokenizer, self.ids[index])

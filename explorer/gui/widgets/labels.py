@@ -1,0 +1,48 @@
+"""Labels and tooltips in which a user's text stays text. Qt would otherwise guess that "<b>" is markup."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from explorer.gui import theme
+
+PENDING = "…"
+"""What a count shows until it is known."""
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
+    """A plain-text label. `role` is "title", "heading", "muted", "figure", "good", "warning" or "error"."""
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if selectable:
+        result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return theme.set_role(result, role) if role else result
+
+
+def tooltip(text: str) -> str:
+    """`text` in the form that a tooltip shows literally, with its spaces and line breaks."""
+    wrapping = "pre" if max(map(len, text.split("\n"))) < 70 else "pre-wrap"
+    return f'<p style="white-space:{wrapping}">{escape(text)}</p>' if text else ""
+
+
+def literal(text: str) -> str:
+    """`text` for a button, tab or menu entry, where a lone "&" would vanish."""
+    return text.replace("&", "&&")
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that ends in "…" rather than widen the window."""
+
+    def __init__(self, text: str = "", role: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(text, parent, textFormat=Qt.TextFormat.PlainText)
+        theme.set_role(self, role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), shown)

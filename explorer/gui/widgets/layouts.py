@@ -1,0 +1,62 @@
+"""Rows, columns and splitters with the window's spacing."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
+
+from explorer.gui import theme
+
+if TYPE_CHECKING:
+    from explorer.gui.workspace import Workspace
+
+L = TypeVar("L", bound=QBoxLayout)
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or a layout; either with its stretch factor; or None for empty space that stretches."""
+
+
+def row(*items: Item, on: QWidget | None = None, margin: int = 0, gap: int = theme.GAP) -> QHBoxLayout:
+    """Items side by side; with `on`, as that widget's layout."""
+    return _fill(QHBoxLayout(on) if on else QHBoxLayout(), items, margin, gap)
+
+
+def column(*items: Item, on: QWidget | None = None, margin: int = 0, gap: int = theme.GAP) -> QVBoxLayout:
+    return _fill(QVBoxLayout(on) if on else QVBoxLayout(), items, margin, gap)
+
+
+def holding(layout: QLayout) -> QWidget:
+    """A bare widget around a layout, for a splitter or a stack."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def splitter(
+    workspace: "Workspace", key: str, *panes: tuple[QWidget, int], vertical: bool = False
+) -> QSplitter:
+    """Panes, each with its first size in pixels. Where the user drags them is kept under `key`."""
+    result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    result.setChildrenCollapsible(False)
+    sizes = [size for _, size in panes]
+    for index, (pane, size) in enumerate(panes):
+        result.addWidget(pane)
+        result.setStretchFactor(index, int(size == max(sizes)))
+    stored = workspace.preference(key, sizes)
+    usable = len(stored) == len(sizes) and all(type(size) is int and 0 < size < 1 << 20 for size in stored)
+    result.setSizes(stored if usable else sizes)
+    result.splitterMoved.connect(lambda: workspace.set_preference(key, result.sizes()))
+    return result
+
+
+def _fill(layout: L, items: tuple[Item, ...], margin: int, gap: int) -> L:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, stretch)
+        else:
+            layout.addLayout(part, stretch)
+    return layout

@@ -1,0 +1,77 @@
+"""Errors, warnings and hints that appear in place."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+
+from explorer.gui import theme
+from explorer.gui.widgets.labels import label, literal
+
+
+class Message(QWidget):
+    """A tinted line of plain text, hidden while it has nothing to say."""
+
+    def __init__(self, parent: QWidget | None = None, *, closable: bool = False) -> None:
+        super().__init__(parent)
+        self.level = "info"
+        self._label = label(wrap=True, selectable=True)
+        self._button = QPushButton()
+        self._button.clicked.connect(self._act)
+        self._action: Callable[[], object] | None = None
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 5, 6, 5)
+        row.addWidget(self._label, 1)
+        row.addWidget(self._button)
+        if closable:
+            close = theme.set_role(QToolButton(), "quiet")
+            close.setText("×")
+            close.setAccessibleName("Dismiss the message")
+            close.clicked.connect(self.clear)
+            row.addWidget(close)
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_text(
+        self, text: str, level: str = "info", action: tuple[str, Callable[[], object]] | None = None
+    ) -> None:
+        """`level` is "info", "good", "warning" or "error"; `action` is a button's title and what it does."""
+        self.level = level
+        self._label.setText(text)
+        self.setAccessibleName(text)
+        self._action = action[1] if action else None
+        self._button.setText(literal(action[0]) if action else "")
+        self._button.setVisible(action is not None)
+        self.setVisible(bool(text))
+        self.update()
+
+    def show_error(self, error: object) -> None:
+        self.show_text(str(error), "error")
+
+    def clear(self) -> None:
+        self.show_text("")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        color = getattr(theme.colors(), "accent" if self.level == "info" else self.level)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.faded(color, 0.35))
+            painter.setBrush(theme.faded(color, 0.09))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+
+    def _act(self) -> None:
+        action = self._action
+        self.clear()
+        if action:
+            action()
+
+
+def empty_state(text: str) -> QLabel:
+    """What an empty view shows: what to do next, centred."""
+    result = label(text, "muted", wrap=True)
+    result.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    result.setMargin(2 * theme.MARGIN)
+    return result

@@ -1,0 +1,107 @@
+"""The window's plots. This module loads pyqtgraph and numpy: keep it off the path to first paint."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import PySide6.QtWidgets  # noqa: F401  (pyqtgraph uses whichever binding is already loaded)
+
+# isort: split
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QContextMenuEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from explorer.base.errors import ExplorerError
+from explorer.gui import theme
+from explorer.gui.widgets.actions import ask_save_path, menu_action
+from explorer.gui.widgets.images import render, save_png
+from explorer.gui.workspace import Workspace
+
+
+class NumberAxis(pg.AxisItem):  # type: ignore[misc]
+    """Ticks with thousands separators, never "1e+05"."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [f"{10**value:,.10g}" if abs(value - round(value)) < 1e-9 else "" for value in values]
+        return [f"{round(value, 10) + 0:,.12g}" for value in values]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """A themed plot with titled axes, and an entry in the Export menu while it is showing.
+
+    `name` is its accessible name, such as "Token length by rank". Draw with pyqtgraph's own calls, in
+    `workspace.color(...)` or `theme.colors()`, and draw again in `theme.on_change`. pyqtgraph reads titles and
+    legend names as HTML: `line` and `set_titles` escape them, and so must any other caller.
+    """
+
+    def __init__(
+        self, workspace: Workspace, name: str, x: str, y: str, parent: QWidget | None = None
+    ) -> None:
+        axes = {side: NumberAxis(side, maxTickLength=0) for side in ("left", "bottom")}
+        super().__init__(parent, axisItems=axes, enableMenu=False)
+        self._workspace = workspace
+        self._titles = x, y
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setMinimumHeight(120)
+        theme.set_role(self, "card")
+        item = self.getPlotItem()
+        item.hideButtons()
+        item.setMouseEnabled(False, False)
+        item.layout.setContentsMargins(6, 10, 14, 4)
+        item.showGrid(x=False, y=True, alpha=0.25)
+        for axis in axes.values():
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickTextOffset=5)
+            axis.setZValue(-1000)
+        self.export_action = menu_action(self, "Export", f"Plot “{name}” as PNG…", self._ask_export)
+        self._restyle()
+        theme.on_change(self._restyle)
+
+    def set_titles(self, x: str, y: str) -> None:
+        """The axes' titles, with their units."""
+        self._titles = x, y
+        for side, title in zip(("bottom", "left"), self._titles, strict=True):
+            self.getPlotItem().getAxis(side).setLabel(escape(title), color=theme.colors().muted.name())
+
+    def line(self, x: Any, y: Any, color: QColor, name: str | None = None, **pen: Any) -> Any:
+        """Add a curve; with a `name`, to a legend too. `pen` goes to `pyqtgraph.mkPen`."""
+        item = self.getPlotItem()
+        if name and item.legend is None:
+            item.addLegend(offset=(8, 4), verSpacing=-4)
+            self._restyle()
+        pen = {"width": 2, **pen}
+        return item.plot(x, y, pen=pg.mkPen(color, **pen), name=name and escape(name), antialias=True)
+
+    def export_png(self, path: Path) -> None:
+        """Save the plot as it looks, at twice the resolution."""
+        save_png(render(self), path)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.addActions(self.actions())
+        menu.exec(event.globalPos())
+        menu.deleteLater()
+
+    def _ask_export(self) -> None:
+        if path := ask_save_path(
+            self, "Export the plot", f"{self.accessibleName()}.png", "PNG image (*.png)"
+        ):
+            try:
+                self.export_png(path)
+            except ExplorerError as error:
+                self._workspace.notify(str(error), "error")
+
+    def _restyle(self) -> None:
+        colors, item = theme.colors(), self.getPlotItem()
+        self.setBackground(colors.base)
+        for side in ("left", "bottom"):
+            axis = item.getAxis(side)
+            axis.setPen(colors.border)
+            axis.setTickPen(colors.faint)
+            axis.setTextPen(colors.muted)
+        if item.legend is not None:
+            item.legend.setLabelTextColor(colors.text)
+            item.legend.setBrush(theme.faded(colors.base, 0.8))
+        self.set_titles(*self._titles)

@@ -1,0 +1,50 @@
+"""A workspace by itself, or the whole window, closed when the test ends."""
+
+import pytest
+
+from explorer import gui
+from explorer.gui import theme
+from explorer.gui.workspace import Slot, Workspace
+from tests.gui.driving import settle
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
+
+
+@pytest.fixture
+def workspace(qapp):
+    """Empty: give it vocabularies with `set_vocabulary`."""
+    theme.apply("light")
+    workspace = Workspace()
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """`open_window(A, B, file=...)` shows the real window and waits for it. A and B are specs or Tokenizers."""
+
+    def open_window(*vocabularies, file=None):
+        specs = [str(each) if not hasattr(each, "model") else "bytes" for each in vocabularies]
+        window = gui.create_window(specs, file)
+        qtbot.addWidget(window)
+        window.show()
+        window.activateWindow()
+        qtbot.waitExposed(window)
+        qtbot.waitUntil(lambda: window.started)
+        settle(window.workspace)
+        for slot, each in zip(Slot, vocabularies, strict=False):
+            if hasattr(each, "model"):
+                window.workspace.set_vocabulary(slot, each)
+        settle(window.workspace)
+        return window
+
+    return open_window
+
+
+@pytest.fixture
+def window(open_window):
+    """With the built-in vocabularies."""
+    return open_window()

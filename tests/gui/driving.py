@@ -1,0 +1,33 @@
+"""Using the window as a person does."""
+
+import re
+import time
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def settle(workspace, timeout=60):
+    """Run the event loop until no task is busy and no view has a refresh to make."""
+    deadline, quiet = time.monotonic() + timeout, 0
+    while quiet < 4:
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        quiet = quiet + 1 if workspace.worker.idle else 0
+        if not quiet:
+            assert time.monotonic() < deadline, "the window did not settle"
+            time.sleep(0.002)
+
+
+def paste(editor, text):
+    QApplication.clipboard().setText(text)
+    QTest.keyClick(editor, Qt.Key.Key_V, CONTROL)
+
+
+def number(label):
+    """The first number in a label, or None."""
+    found = re.search(r"\d[\d,]*", label.text())
+    return found and int(found[0].replace(",", ""))
