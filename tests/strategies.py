@@ -1,4 +1,4 @@
-"""Seeded generators of the text on which tokenizers go wrong. The same seed gives the same texts everywhere."""
+"""Seeded generators of the text on which tokenizers go wrong."""
 
 import random
 
@@ -96,7 +96,7 @@ def tricky_texts(count, seed=0, parts=12, extra=()):
 
 
 def own_fragments(tokenizer, count=300, seed=0):
-    """The text of some of a tokenizer's tokens. Side by side they meet the merges that ordinary text does not."""
+    """Some of a tokenizer's tokens as text. Side by side they meet merges that ordinary text does not."""
     rng = random.Random(seed)
     vocabulary = tokenizer.vocabulary
     ids = [id for id in rng.choices(range(len(vocabulary)), k=count) if vocabulary.has(id)]

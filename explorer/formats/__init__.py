@@ -1,4 +1,4 @@
-"""Vocabulary files: one module a format, its reader beside its writer. Every format is read into one pipeline.
+"""Vocabulary files: one module a format, reader beside writer, all read into one pipeline.
 
 Importing this package loads no reader, so that a window can list the export formats at once.
 """
@@ -40,8 +40,8 @@ def read(
 ) -> "Tokenizer":
     """Open a vocabulary file or a model folder.
 
-    `pattern` is used only where the file does not settle how text is split. `name` is what the tokenizer will be
-    called; it also picks among encodings that share a rank file, such as "p50k_edit" and "o200k_harmony".
+    `pattern` counts only where the file does not settle how text is split. `name` is what to call the
+    tokenizer; it also picks among encodings that share a rank file: "p50k_edit" and "o200k_harmony".
     """
     from explorer.formats.detection import read_path
     from explorer.formats.request import Request
@@ -63,7 +63,7 @@ def export_paths(path: str | Path, format: str | None = None) -> list[Path]:
     from explorer.formats.folder import merges_name
 
     path = Path(path)
-    if (format or _format_of(path)) != "vocab.json":
+    if (format or format_of(path)) != "vocab.json":
         return [path]
     path = path if path.suffix == ".json" else path / "vocab.json"
     return [path, path.with_name(merges_name(path.name))]
@@ -73,7 +73,7 @@ def write(
     tokenizer: "Tokenizer", path: str | Path, *, format: str | None = None, overwrite: bool = False
 ) -> list[Path]:
     """Export, by default in the format that the name's ending implies, and return the files written."""
-    format = format or _format_of(Path(path))
+    format = format or format_of(Path(path))
     contents, paths = _render(tokenizer, format), export_paths(path, format)
     with ExitStack() as files:  # no file replaces an earlier one until all are written
         for each, content in zip(paths, contents, strict=True):
@@ -83,7 +83,8 @@ def write(
     return paths
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
+    """The export format that a file's name implies."""
     matching = [name for name, export in EXPORTS.items() if path.name.lower().endswith(export.suffix)]
     if not matching:
         endings = ", ".join(export.suffix for export in EXPORTS.values())

@@ -21,7 +21,8 @@ _HEADER = "#version:"
 _VERSIONS = {"0.1": 1, "0.2": 2}
 FIRST_LINE = re.compile(r"#version:|[^ \r\n] (?:[^ \r\n]|[^ \r\n]?</w>)(?: \d+)? *(?:[\r\n]|\Z)")
 _NOTE = (
-    "Codes have no ids and no alphabet: these ids are this program's own, and a character that is in no merge "
+    "Codes have no ids and no alphabet: these ids are this program's own, and a character that is in no "
+    "merge "
     "counts as one unknown token, where subword-nmt would pass it through as one unit."
 )
 
@@ -89,18 +90,10 @@ def segment(tokenizer: Tokenizer, text: str) -> str:
     parts = [data[: spans[0][1]]]
     for (_, end), (start, next_end) in pairwise(spans):
         gap = data[end:start]
-        if not gap:
-            gap = b"" if _ends_line(data, end) else b"@@ "
-        elif not gap.strip(b" ") and not _ends_line(data, end):
-            gap = b" "
+        if not gap.strip(b" "):
+            gap = b" " if gap else b"@@ "
         parts += gap, data[start:next_end]
     return b"".join([*parts, data[spans[-1][1] :]]).decode()
-
-
-def _ends_line(data: bytes, end: int) -> bool:
-    """subword-nmt reads lines as `str.splitlines` does, so a word also ends after a form feed or U+2028."""
-    last = data[max(end - 3, 0) : end].decode(errors="ignore")[-1:]
-    return len(f"{last}.".splitlines()) > 1
 
 
 def render(tokenizer: Tokenizer) -> list[bytes]:

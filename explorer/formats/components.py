@@ -23,7 +23,7 @@ _BEHAVIORS = {behavior.value: behavior for behavior in s.Behavior}
 _SCHEMES = {scheme.value: scheme for scheme in n.Scheme}
 _MAX_COUNT = 1 << 30
 
-# tiktoken's spelling means something else to Oniguruma. It is Llama 3's, but for keeping final whitespace whole.
+# tiktoken's spelling means something else to Oniguruma. It is Llama 3's, with final whitespace kept whole.
 _CL100K = PATTERNS["llama3"].replace(r"|\s*[\r\n]+|", r"|\s+(?![\s\S])|\s*[\r\n]+|")
 # What the two regex dialects read differently: anchors, "{1,3}+", flags other than i, and some classes.
 _DIALECT_TRAP = re.compile(r"(?<![\[\\])[$^]|\d,?\}[+?]|\(\?[a-hj-zP]|\[\[:|\\[wWbBhH<>UuZ]|\\[pP][^{]|--|~~")
@@ -68,9 +68,9 @@ def read_normalizer(c: Fields, *, recent: bool) -> Step:
         case "NFC" | "NFD" | "NFKC" | "NFKD":
             return n.UnicodeForm(kind, recent)
         case "Lowercase":
-            return n.Lowercase()
+            return n.Lowercase(recent)
         case "StripAccents":
-            return n.StripAccents()
+            return n.StripAccents(recent)
         case "Nmt":
             return n.Nmt()
         case "Strip":
@@ -121,7 +121,7 @@ def read_pre_tokenizer(c: Fields, *, recent: bool) -> tuple[Step, ...]:
         case "Metaspace":
             return (s.Metaspace(c.character("replacement"), _scheme(c), c.get("split", bool, True)),)
         case "Whitespace":
-            return (s.Whitespace(),)
+            return (s.Whitespace(recent),)
         case "WhitespaceSplit":
             return (s.WhitespaceSplit(),)
         case "BertPreTokenizer":
@@ -223,10 +223,9 @@ def written(step: Any) -> list[Json]:
             regex = {"cl100k": _CL100K, "r50k": PATTERNS["gpt2"]}.get(step.name, step.regex)
             return [{"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": False}]
         case s.SubwordNmtSplit():
-            after_line = s.Split(
-                Regex(r"[\v\f\x1c-\x1e\x{85}\x{2028}\x{2029}]"), s.Behavior.MERGED_WITH_PREVIOUS
-            )
-            return written(after_line) + written(s.Split(Regex(r"[ \r\n]+"), s.Behavior.REMOVED))
+            return written(s.Split(Regex(r"[ \r\n]+"), s.Behavior.REMOVED))
+        case s.WhitespaceRuns():
+            return written(s.Split(Regex(r"\s+")))
         case n.MarkSpaces(any_whitespace=False):
             return written(s.Metaspace(step.replacement, step.prepend, split=False))
         case d.MetaspaceDecoder():

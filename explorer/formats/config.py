@@ -72,7 +72,7 @@ class Config:
         )
 
     def applied_to(self, tokenizer: Tokenizer, *, complete: bool) -> Tokenizer:
-        """A `complete` file, tokenizer.json, keeps its own template and flags, as in the tokenizers library."""
+        """A `complete` file, tokenizer.json, keeps its own template and flags, as in tokenizers."""
         tokenizer = replace(
             tokenizer,
             added=AddedTokens(self._added_to(tokenizer, complete)),
@@ -83,7 +83,7 @@ class Config:
         if not complete:
             return replace(tokenizer, template=self.template(tokenizer))
         if self.options.get("add_bos_token", bool, False) and not tokenizer.template.before:
-            note = "tokenizer_config.json asks for a start token, but tokenizer.json adds none; the latter is followed."
+            note = "tokenizer.json adds no start token, though tokenizer_config.json asks for one."
             return replace(tokenizer, notes=(*tokenizer.notes, note))
         return tokenizer
 
@@ -96,8 +96,10 @@ class Config:
             there = tokenizer.vocabulary[token.id] if tokenizer.vocabulary.has(token.id) else None
             if there is not None and there != token.content.encode():
                 raise ExplorerError(
-                    f"the folder's side files give {quoted(token.content)} the id {token.id:,}, which here is "
-                    f"{quoted(tokenizer.token_text(token.id))}. Open the vocabulary file by itself for its own ids."
+                    f"the folder's side files give {quoted(token.content)} the id {token.id:,}, which here "
+                    "is "
+                    f"{quoted(tokenizer.token_text(token.id))}. Open the vocabulary file by itself for its "
+                    "own ids."
                 )
             listed[token.content] = token
         for token in () if complete else self.named:

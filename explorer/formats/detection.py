@@ -24,27 +24,27 @@ from explorer.formats.jsonfile import Fields
 from explorer.formats.request import Request
 
 _HEAD_BYTES = 4096
-_INCOMPLETE_FILES = (
-    "vocab.json",
-    "merges.txt",
-    "vocab.txt",
-)  # the side files beside them settle their pipeline
+# The side files beside these settle their pipeline.
+_INCOMPLETE_FILES = ("vocab.json", "merges.txt", "vocab.txt")
 _OPEN_INSTEAD = "Open the model's tokenizer.json, or its folder."
 _FETCH_AGAIN = "Copy or download it again."
-_MISTAKES = (
-    (rb"(?i)\s*<(?:!doctype html|html|head|body|\?xml|!--)", "it is a web page, perhaps a sign-in or error page, and "
-     "not a vocabulary. Download the raw file, signed in if the model is gated."),
-    (rb"version https://git-lfs\S+", "it is a Git LFS pointer, not the file itself. Run `git lfs pull`."),
-    (rb"Access to model |Invalid (?:username|credentials)|Entry not found|Repository not found|40[134]: ",
-     "it holds a server's error message, not a vocabulary. Check the address, and sign in if the model is gated."),
-    (rb"PK\x03\x04", f"it is a zip archive or PyTorch weights, not a vocabulary. {_OPEN_INSTEAD}"),
-    (rb'(?s).{4}\0\0\0\0\{"', f"it holds a model's weights (safetensors), not a vocabulary. {_OPEN_INSTEAD}"),
-    (rb"\x80[\x02-\x05]", f"it is a Python pickle, which is never opened because it can run code. {_OPEN_INSTEAD}"),
-    (rb"lmgg|fmgg|tjgg", "it is in GGML, the format before GGUF. Get the model as GGUF."),
-    (rb"\0{16}", f"it starts with zeros, as an unfinished download does. {_FETCH_AGAIN}"),
-    (rb'"?bpe_simple_vocab', f"it holds CLIP's merges, whose text clean-up is not implemented. {_OPEN_INSTEAD}"),
-    (rb"<unk>\t0\r?\n", "it is SentencePiece's listing of its pieces. Open the .model file beside it."),
-)  # fmt: skip
+_MISTAKES = {
+    rb"(?i)\s*<(?:!doctype html|html|head|body|\?xml|!--)": (
+        "it is a web page, perhaps a sign-in or error page, and not a vocabulary. Download the raw file, "
+        "signed in if the model is gated."
+    ),
+    rb"version https://git-lfs": "it is a Git LFS pointer, not the file itself. Run `git lfs pull`.",
+    rb"Access to model |Invalid (?:username|credentials)|(?:Entry|Repository) not found|40[134]: ": (
+        "it holds a server's error message. Check the address, and sign in if the model is gated."
+    ),
+    rb"PK\x03\x04": f"it is a zip archive or PyTorch weights, not a vocabulary. {_OPEN_INSTEAD}",
+    rb'(?s).{4}\0{4}\{"': f"it holds a model's weights (safetensors), not a vocabulary. {_OPEN_INSTEAD}",
+    rb"\x80[\x02-\x05]": f"it is a Python pickle, which could run code if opened. {_OPEN_INSTEAD}",
+    rb"lmgg|fmgg|tjgg": "it is in GGML, the format before GGUF. Get the model as GGUF.",
+    rb"\0{16}": f"it starts with zeros, as an unfinished download does. {_FETCH_AGAIN}",
+    rb'"?bpe_simple_vocab': f"it holds CLIP's merges, whose clean-up is not implemented. {_OPEN_INSTEAD}",
+    rb"<unk>\t0\r?\n": "it is SentencePiece's listing of its pieces. Open the .model file beside it.",
+}
 _SIDE_FILES = {
     "a model's config.json": ("architectures", "model_type"),
     "a tokenizer_config.json": (
@@ -83,7 +83,7 @@ def read_path(path: Path, request: Request) -> Tokenizer:
 
 def _refuse_mistakes(head: bytes) -> None:
     """The start of a file is enough to tell these, however large it is."""
-    for signature, cause in _MISTAKES:
+    for signature, cause in _MISTAKES.items():
         if re.match(signature, head):
             raise ExplorerError(cause)
 

@@ -65,7 +65,7 @@ def is_well_ordered(merges: Merges, size: int) -> bool:
 def ids_by_spelling(
     tokenizer: Tokenizer, spellings: list[str], added: Iterable[AddedToken]
 ) -> dict[str, int]:
-    """The model's tokens and `added` as a JSON vocabulary, in id order. An added token is spelled as its text."""
+    """The model's tokens and `added`, in id order. An added token is spelled as its text."""
     vocabulary = tokenizer.model.vocabulary
     by_id = {id: spellings[id] for id in np.flatnonzero(vocabulary.kinds).tolist()}
     for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist():

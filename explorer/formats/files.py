@@ -40,13 +40,16 @@ def cut_short(where: str) -> ExplorerError:
 
 def unsupported(component: str) -> ExplorerError:
     return ExplorerError(
-        f"{component} is not implemented, so the tokens would be wrong. Try another of the model's tokenizer files."
+        f"{component} is not implemented, so the tokens would be wrong. Try another of the model's "
+        "tokenizer files."
     )
 
 
 def check_limit(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise ExplorerError(f"it has over {limit:,} {what}, which is the limit. Check that it is the right file.")
+        raise ExplorerError(
+            f"it has over {limit:,} {what}, which is the limit. Check that it is the right file."
+        )
 
 
 def quoted(value: object) -> str:
@@ -103,8 +106,7 @@ class VocabularyFile:
     @cached_property
     def data(self) -> bytes:
         """The content: decompressed, and in UTF-8 without a byte-order mark if it had one."""
-        data = _decompressed(self.stored) if self.stored.startswith((_GENERIC_NAMES = ("tokenizer", "vocab", "encoder", "spiece", "sentencepiece.bpe", "tekken")
-_GZIP_MAGIC, _XZ_MAGIC)) else self.stored
+        data = _decompressed(self.stored) if self.stored.startswith((_GZIP_MAGIC, _XZ_MAGIC)) else self.stored
         if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return data.removeprefix(codecs.BOM_UTF8)
         try:

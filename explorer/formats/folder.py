@@ -53,7 +53,7 @@ def _first_matches(names: list[str], patterns: Iterable[str]) -> list[str]:
 
 
 def choose_files(names: Iterable[str]) -> list[str]:
-    """Of a repository's files, those that `read` would use, the main one first. Empty if it has no tokenizer."""
+    """Those of a repository's files that `read` would use, the main one first; or none."""
     names = list(names)
     main = _first_matches(names, MAIN_FILES)
     if not main:
@@ -67,7 +67,8 @@ def main_file(folder: Path) -> Path:
     matches = _first_matches(names, (*MAIN_FILES, "*-00001-of-*.gguf", "*.gguf", "*vocab.json"))
     if not matches:
         raise ExplorerError(
-            "the folder holds no vocabulary. Choose one with a tokenizer.json, tokenizer.model, vocab.json or vocab.txt."
+            "the folder holds no vocabulary. Choose one with a tokenizer.json, tokenizer.model, vocab.json "
+            "or vocab.txt."
         )
     if len(matches) > 1:
         raise ExplorerError(

@@ -29,9 +29,10 @@ _PREFIX = "tokenizer.ggml."
 
 # The file only names its split, by "pre". The table holds llama.cpp's names for each split that we have.
 _SPLITS = {
-    "gpt2": "gpt-2 phi-2 mpt olmo jais trillion granite-docling jina-es jina-de jina-v1-en jina-v2-es jina-v2-de "
-    "jina-v2-code roberta-bpe gigachat a.x-4.0 mellum modern-bert exaone4",
-    "llama3": "llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 lfm2 dbrx smaug-bpe chatglm-bpe glm4 glm5",
+    "gpt2": "gpt-2 phi-2 mpt olmo jais trillion granite-docling jina-es jina-de jina-v1-en jina-v2-es "
+    "jina-v2-de jina-v2-code roberta-bpe gigachat a.x-4.0 mellum modern-bert exaone4",
+    "llama3": "llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 lfm2 dbrx smaug-bpe "
+    "chatglm-bpe glm4 glm5",
     "qwen2": "qwen2 deepseek-r1-qwen stablelm2 megrez hunyuan solar-open grok-2 kormo",
     "qwen35": "qwen35",
     "o200k": "gpt-4o llama4 kanana2 minimax-m2",
@@ -112,8 +113,6 @@ def read(path: Path, request: Request) -> Tokenizer:
         raise unsupported(f"GGUF's tokenizer model {quoted(kind)}")
     if fields.get("metaspace_prepend_scheme", str, "never") != "never":
         raise unsupported("GGUF's metaspace_prepend_scheme")
-    if fields.get("normalizer.nfc", bool, False):
-        raise unsupported("GGUF's normalizer.nfc")
     header = _header(path.name, fields, kind)
     general = Fields(entries)
     parts = _PIPELINES[kind](header, request)
@@ -252,9 +251,14 @@ def _unigram(header: _Header, request: Request) -> dict[str, Any]:
         remove_extra_whitespaces=header.fields.get("remove_extra_whitespaces", bool, False),
         llama_cpp=True,
     )
+    nfc = (
+        (normalizers.UnicodeForm("NFC", recent=True),)
+        if header.fields.get("normalizer.nfc", bool, False)
+        else ()
+    )
     return {
         "model": Unigram(header.scored(), header.role("unk_token")),
-        "normalizers": (normalizer,),
+        "normalizers": (*nfc, normalizer),
         "template": header.template(bos=False, eos=True),
         "decoders": (decoders.SentencePieceDecoder(strip_prefix=prefix),),
     }

@@ -112,7 +112,7 @@ def base64_bytes(text: str, where: str) -> bytes:
 
 @dataclass(frozen=True)
 class Fields:
-    """A JSON object that knows its place in the file, so that an error can say "model.vocab". Null is absent."""
+    """A JSON object that knows its place in the file, for errors to name. A null counts as absent."""
 
     values: dict[str, Any]
     where: str = ""
@@ -151,7 +151,8 @@ class Fields:
     def choice(self, key: str, choices: dict[str, T], default: str = _REQUIRED) -> T:
         if (name := self.get(key, str, default)) not in choices:
             raise ExplorerError(
-                f"{self.place(key)} is {quoted(name)}, which is not implemented. It can be {', '.join(choices)}."
+                f"{self.place(key)} is {quoted(name)}, which is not implemented. It can be "
+                f"{', '.join(choices)}."
             )
         return choices[name]
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.expressions import Dialect
 from explorer.core.models import BPE
 from explorer.core.normalizers import UnicodeForm
 from explorer.core.patterns import Scan
-from explorer.core.splitters import Behavior, Split, splitters_for
+from explorer.core.splitters import Behavior, Split, WhitespaceRuns, splitters_for
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import tables
@@ -54,7 +55,8 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
 def _read_unknown(file: VocabularyFile, request: Request, vocabulary: Vocabulary) -> Tokenizer:
     if request.pattern is None:
         raise PatternNeeded(
-            f"{file.path.name} is a rank file of {vocabulary.size:,} tokens that is not a published one, and such a "
+            f"{file.path.name} is a rank file of {vocabulary.size:,} tokens that is not a published one, "
+            "and such a "
             "file does not say how text is split. Give its pattern, such as gpt2, cl100k, o200k or a regex."
         )
     note = f"The file names no split pattern and no special tokens. The pattern was given by you: {request.pattern}"
@@ -124,10 +126,10 @@ def pattern_of(tokenizer: Tokenizer) -> str:
             return r"[\s\S]+"
         case (Scan() as scan,) if scan.name not in ("ds1", "ds2", "ds3"):  # those leave text unmatched
             return scan.regex
-        case steps if steps == splitters_for("whitespace"):
+        case (WhitespaceRuns(),):
             return r"\s+|\S+"
         case (Split(behavior=Behavior.REMOVED, invert=True) as split,) if not isinstance(split.pattern, str):
-            if split.pattern.dialect.value == "fancy_regex":
+            if split.pattern.dialect == Dialect.FANCY:
                 return split.pattern.source
     described = "; ".join(step.describe() for step in tokenizer.splitters)
     raise Unfaithful(f"tiktoken splits by a single regex, which cannot stand for this split ({described})")

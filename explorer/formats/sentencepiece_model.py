@@ -1,4 +1,4 @@
-"""SentencePiece's .model: a protocol buffer of scored pieces, with the settings that they were trained under."""
+"""SentencePiece's .model: a protocol buffer of scored pieces, and the settings that go with them."""
 
 import re
 from functools import cache
@@ -158,7 +158,7 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
         for role in ("bos_token", "eos_token", "pad_token")
     }
     roles = {role: text for role, text in named.items() if text in controls}
-    # The file names a start and an end token, but not which a prompt gets. Llama and its kin, all BPE, get no end.
+    # The file names a start and an end token, not which a text gets. Llama and its kin, all BPE, get no end.
     ends = (
         ("bos_token",) if trainer.model_type == _BPE and "bos_token" in roles else ("bos_token", "eos_token")
     )
@@ -174,7 +174,8 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
         notes.append(f"The file does not say which start and end tokens a text gets; {added} is assumed.")
     if request.config.options.optional("legacy", bool) is False:
         notes.append(
-            "With legacy set to false, transformers puts no ▁ after a special token and none before a leading "
+            "With legacy set to false, transformers puts no ▁ after a special token and none before a "
+            "leading "
             "space. SentencePiece does, and so does this program; the model's tokenizer.json would settle it."
         )
     if proto.denormalizer.charsmap:

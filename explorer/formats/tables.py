@@ -93,7 +93,8 @@ def merges_of(
     except KeyError as error:
         needed = quoted(error.args[0])
         raise damaged(
-            f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, needs the token {needed}, which the vocabulary lacks"
+            f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, needs the token {needed}, which the vocabulary "
+            "lacks"
         ) from error
     except (ValueError, TypeError, AttributeError) as error:
         raise damaged(f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, is not a pair of tokens") from error

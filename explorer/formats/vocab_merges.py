@@ -69,7 +69,8 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
     family = _FAMILIES.get(config.family)
     if family is None and config.family and request.pattern is None:
         raise PatternNeeded(
-            f"{file.path.name} does not say how text is split, and its tokenizer class, {quoted(config.family)}, is "
+            f"{file.path.name} does not say how text is split, and its tokenizer class, "
+            f"{quoted(config.family)}, is "
             "not one we know. Open the model's tokenizer.json, or give the pattern."
         )
     notes = []
@@ -101,7 +102,8 @@ def _bracketed_orphans(vocabulary: Vocabulary, merges: Merges, added: set[int]) 
     bracketed = [id for id in orphans if _BRACKETED.fullmatch(vocabulary[id])]
     if (others := len(orphans) - len(bracketed)) > 4 + _MOST_ORPHANS * vocabulary.size:
         raise ExplorerError(
-            f"{others:,} of the vocabulary's tokens have no merge in it. It is incomplete or belongs to another "
+            f"{others:,} of the vocabulary's tokens have no merge in it. It is incomplete or belongs to "
+            "another "
             "vocabulary: copy or download both files again."
         )
     check_limit(len(bracketed), MAX_ADDED_TOKENS, "special tokens")
