@@ -119,7 +119,16 @@ typedef struct {
     bool failed;
 } normalizing;
 
-/* Normalize a stretch that nothing outside it can affect. The edit leaves out equal characters at both ends. */
+/* How many items, at the start of these, spell `parts`; 0 if they do not. */
+static size_t items_spelling(te_string parts, const uint32_t *items, size_t count) {
+    size_t used = 0;
+    for (size_t at = 0; at < parts.size; used++)
+        if (used == count || read_character(parts.bytes, &at, parts.size) != (items[used] & CODE)) return 0;
+    return used;
+}
+
+/* Normalize a stretch that nothing outside it can affect. Spans are as fine as the edits, so characters that
+ * stay, or that only decompose, are kept out of the edit of those that are composed or reordered. */
 static void normalize_segment(te_writer *writer, normalizing *job, size_t start, size_t end) {
     const uint8_t *text = writer->input.bytes;
     te_string segment = {text + start, end - start}, nothing = {text, 0};
@@ -130,8 +139,16 @@ static void normalize_segment(te_writer *writer, normalizing *job, size_t start,
     if (job->form->composition_count) compose(job->form, &job->points);
     const uint32_t *items = job->points.items;
     size_t first = 0, last = job->points.count;
-    for (size_t next = start; first < last && start < end; start = next, first++)
-        if (read_character(text, &next, end) != (items[first] & CODE)) break;
+    for (size_t next = start; first < last && start < end; start = next) {
+        uint32_t c = read_character(text, &next, end), entry = job->form->decompositions.table[c];
+        size_t used = c == (items[first] & CODE);
+        if (!used && entry != TE_KEEP) {
+            te_string parts = mapped(&job->form->decompositions, entry);
+            if ((used = items_spelling(parts, items + first, last - first))) edit(writer, start, next, parts);
+        }
+        if (!used) break;
+        first += used;
+    }
     for (size_t next = end; first < last && start < end; end = next, last--)
         if (read_character_before(text, &next, start) != (items[last - 1] & CODE)) break;
     if (first == last && start == end) return;

@@ -81,6 +81,8 @@ def test_first_means_offset_0_of_the_original_text(step, reference):
         [theirs.WhitespaceSplit(), theirs.Metaspace(prepend_scheme="first")]
     )
     for text in texts(3, 300, extra=["``", " ", "\x01"]):
+        if isinstance(step, normalizers.Precompiled) and set(text) & set("¨´ﷺ"):
+            continue  # beside a deleted character, tokenizers misplaces the parts of one that holds a space
         stream = run(text, step, ours.WhitespaceSplit(), ours.Metaspace(prepend=Scheme.FIRST))
         assert "".join(pieces(stream)) == bytes(tokenizer.encode(text).ids).decode(), ascii(text)
 

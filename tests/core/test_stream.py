@@ -31,6 +31,10 @@ def test_of_the_parts_of_a_character_the_first_takes_its_bytes():
     assert stream.inserted(ints(starts), ints(ends)).tolist() == [True, False, False, False]
 
 
+def test_characters_that_could_compose_but_do_not_keep_their_own_spans():
+    assert sources("ㅠㅠ", run("ㅠㅠ", UnicodeForm("NFKC")), [0, 3], [3, 6]) == ["ㅠ", "ㅠ"]
+
+
 def test_the_first_surviving_part_takes_them_if_the_first_is_dropped():
     assert sources("a¨", run("a¨", UnicodeForm("NFKC"), WhitespaceSplit())) == ["a", "¨"]
 
