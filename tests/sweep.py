@@ -62,7 +62,9 @@ def comparison(name: str, python: str | None, stack: ExitStack) -> Callable[[str
         theirs = vocabularies.reference(name)
         return lambda text: ours.encode(text).ids.tolist() == theirs(text)
     command = [python, "-c", SERVER, str(vocabularies.path(name))]
-    server = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+    server = stack.enter_context(
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    )
 
     def agree(text: str) -> bool:
         print(json.dumps(text), file=server.stdin, flush=True)
@@ -85,7 +87,9 @@ def _subword_nmt_units(codes, text: str) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {', '.join(vocabularies.ENTRIES)}")
     parser.add_argument("--tokenizers-1", metavar="PYTHON")
     arguments = parser.parse_args()
@@ -96,8 +100,12 @@ def main() -> int:
             if (agree := comparison(name, arguments.tokenizers_1, stack)) is None:
                 print(f"{name}: not swept, for want of {vocabularies.ENTRIES[name].owner}", flush=True)
                 continue
-            wrong = [c for at in range(0, len(codes), BATCH) for c in differing(codes[at : at + BATCH], agree)]
-        print(f"{name}: {len(wrong):,} of {len(codes):,} differ {spelled(wrong) if wrong else ''}", flush=True)
+            wrong = [
+                c for at in range(0, len(codes), BATCH) for c in differing(codes[at : at + BATCH], agree)
+            ]
+        print(
+            f"{name}: {len(wrong):,} of {len(codes):,} differ {spelled(wrong) if wrong else ''}", flush=True
+        )
         failed |= bool(wrong)
     return int(failed)
 

@@ -94,6 +94,8 @@ def _cut(estimate: int, function: Callable[..., int], *arguments: Any) -> Cuts:
         room = cuts.count
         if status != lib.TE_FULL:
             check(status)
+            if 8 * room < estimate:
+                block = block[:, :room].copy()  # a stream should not keep so much spare room alive
             return Cuts(block[0, :room], block[1, :room], block[2, :room])
 
 
@@ -111,7 +113,8 @@ def _rewrite(text: Pieces, function: Callable[..., int], *arguments: Any) -> Rew
             if rows == 0:
                 return None
             cuts = Cuts(block[0, :count], block[1, :count], block[2, :count])
-            return Rewritten(data[:size].tobytes(), cuts, edits[:rows])
+            edits.resize((rows, 4), refcheck=False)  # the stream keeps the edits, but not the spare room
+            return Rewritten(data[:size].tobytes(), cuts, edits)
 
 
 class Literals:
