@@ -14,7 +14,8 @@ void te_map_spans(const te_edit *edits, size_t edit_count, bool exclusive, const
             shift = edits[next - 1].old_start - edits[next - 1].new_start;
         for (; next < edit_count && edits[next].new_end <= start; next++)
             shift = edits[next].old_end - edits[next].new_end;
-        int32_t from = next < edit_count && edits[next].new_start < start ? edits[next].old_start : start + shift;
+        int32_t from =
+            next < edit_count && edits[next].new_start < start ? edits[next].old_start : start + shift;
         int32_t to = from;
         if (start < end) {
             for (; next < edit_count && edits[next].new_end < end; next++)
@@ -94,7 +95,8 @@ te_status te_earlier_fates(const te_edit *edits, size_t edit_count, const te_for
         te_edit e = edits[i];
         te_string input = {before.bytes + e.old_start, (size_t)(e.old_end - e.old_start)};
         te_string output = {after.bytes + e.new_start, (size_t)(e.new_end - e.new_start)};
-        if (old_at < (size_t)e.old_start) memcpy(earlier + old_at, fates + new_at, (size_t)e.old_start - old_at);
+        if (old_at < (size_t)e.old_start)
+            memcpy(earlier + old_at, fates + new_at, (size_t)e.old_start - old_at);
         old_at = (size_t)e.old_end;
         new_at = (size_t)e.new_end;
         if (input.size == 0) continue;
@@ -110,9 +112,11 @@ te_status te_earlier_fates(const te_edit *edits, size_t edit_count, const te_for
                         (old.count == 0 || memcmp(old.items, new.items, old.count * sizeof *old.items) == 0);
             fate = same ? TE_NORMALIZED : output.size ? TE_CHANGED : TE_DROPPED;
         }
-        memset(earlier + e.old_start, worse(fate, later_fate(output, fates + e.new_start, marker)), input.size);
+        memset(earlier + e.old_start, worse(fate, later_fate(output, fates + e.new_start, marker)),
+               input.size);
     }
-    if (status == TE_OK && old_at < before.size) memcpy(earlier + old_at, fates + new_at, before.size - old_at);
+    if (status == TE_OK && old_at < before.size)
+        memcpy(earlier + old_at, fates + new_at, before.size - old_at);
     free(old.items);
     free(new.items);
     return status;

@@ -16,7 +16,8 @@ static inline size_t find_key(const te_charsmap *map, const uint8_t *text, size_
         if (node >= map->unit_count || (map->units[node] & 0x800000FFu) != text[k]) break;
         uint32_t unit = map->units[node];
         node ^= unit_offset(unit);
-        if (!(unit & 256) || node >= map->unit_count || (k + 1 < size && continues_character(text[k + 1]))) continue;
+        if (!(unit & 256) || node >= map->unit_count || (k + 1 < size && continues_character(text[k + 1])))
+            continue;
         size_t value = map->units[node] & 0x7FFFFFFFu;
         if (value >= map->pool.size || continues_character(map->pool.bytes[value])) continue;
         length = k + 1;
@@ -64,7 +65,8 @@ static inline size_t trimmed_size(const sentence_job *job, te_string output) {
     while (size) {
         if (output.bytes[size - 1] == ' ') size -= 1;
         else if (!(job->options & TE_LLAMA_CPP) && size >= marker &&
-                 starts_with(output.bytes + size - marker, marker, job->marker)) size -= marker;
+                 starts_with(output.bytes + size - marker, marker, job->marker))
+            size -= marker;
         else break;
     }
     return size;
@@ -95,7 +97,8 @@ static bool only_single_spaces(const sentence_job *job, const uint8_t *text, siz
 
 static inline bool holds_space_or_marker(const sentence_job *job, te_string output) {
     for (size_t k = 0; k < output.size; k++)
-        if (output.bytes[k] == ' ' || starts_with(output.bytes + k, output.size - k, job->marker)) return true;
+        if (output.bytes[k] == ' ' || starts_with(output.bytes + k, output.size - k, job->marker))
+            return true;
     return false;
 }
 
@@ -163,7 +166,8 @@ static bool starts_no_ascii_key(const te_charsmap *map, uint8_t byte) {
     if (map->units[node] & 256) return false;
     node ^= unit_offset(map->units[node]);
     for (uint32_t second = 1; second < 0x80; second++)
-        if ((node ^ second) < map->unit_count && (map->units[node ^ second] & 0x800000FFu) == second) return false;
+        if ((node ^ second) < map->unit_count && (map->units[node ^ second] & 0x800000FFu) == second)
+            return false;
     return true;
 }
 
@@ -175,14 +179,16 @@ te_status te_sentencepiece_normalize(const te_charsmap *map, const te_literals *
     sentence_job job = {*map, spared, options, {(const uint8_t *)" ", 1}, {false}};
     if (options & TE_ESCAPE) job.marker = (te_string){(const uint8_t *)"\xE2\x96\x81", 3};
     for (uint8_t byte = 1; text.size >= WORTH_A_TABLE && byte < 0x80; byte++)
-        job.plain[byte] = byte != ' ' && !(spared && te_starts_literal(spared, byte)) && starts_no_ascii_key(map, byte);
+        job.plain[byte] =
+            byte != ' ' && !(spared && te_starts_literal(spared, byte)) && starts_no_ascii_key(map, byte);
     return rewrite_pieces(normalize_sentence, &job, text, pieces, out);
 }
 
 /* --- Hugging Face -------------------------------------------------------------------------------------- */
 
 static inline bool hangul_continues(int before, int after) {
-    if (before == TE_GB_L) return after == TE_GB_L || after == TE_GB_V || after == TE_GB_LV || after == TE_GB_LVT;
+    if (before == TE_GB_L)
+        return after == TE_GB_L || after == TE_GB_V || after == TE_GB_LV || after == TE_GB_LVT;
     if (before == TE_GB_V || before == TE_GB_LV) return after == TE_GB_V || after == TE_GB_T;
     return (before == TE_GB_T || before == TE_GB_LVT) && after == TE_GB_T;
 }
@@ -197,7 +203,8 @@ static inline size_t cluster_end(const uint8_t *table, const uint8_t *text, size
         int before = current & TE_GB_VALUE;
         bool joined_pictograph = pictograph && before == TE_GB_ZWJ;
         pictograph = before == TE_GB_PICTOGRAPH || (pictograph && before == TE_GB_EXTEND);
-        consonant = before == TE_GB_CONSONANT || (consonant && current & (TE_GB_LINKS | TE_GB_CONTINUES_CONJUNCT));
+        consonant =
+            before == TE_GB_CONSONANT || (consonant && current & (TE_GB_LINKS | TE_GB_CONTINUES_CONJUNCT));
         linked = consonant && before != TE_GB_CONSONANT && (linked || current & TE_GB_LINKS);
         odd_regionals = before == TE_GB_REGIONAL && !odd_regionals;
 
@@ -205,9 +212,10 @@ static inline size_t cluster_end(const uint8_t *table, const uint8_t *text, size
         current = table[read_character(text, &next, end)];
         int after = current & TE_GB_VALUE;
         bool joins = after == TE_GB_EXTEND || after == TE_GB_ZWJ || after == TE_GB_SPACING_MARK ||
-                     (before == TE_GB_PREPEND && after != TE_GB_CONTROL) || (linked && after == TE_GB_CONSONANT) ||
-                     (joined_pictograph && after == TE_GB_PICTOGRAPH) || (odd_regionals && after == TE_GB_REGIONAL) ||
-                     hangul_continues(before, after);
+                     (before == TE_GB_PREPEND && after != TE_GB_CONTROL) ||
+                     (linked && after == TE_GB_CONSONANT) ||
+                     (joined_pictograph && after == TE_GB_PICTOGRAPH) ||
+                     (odd_regionals && after == TE_GB_REGIONAL) || hangul_continues(before, after);
         if (!joins) break;
         at = next;
     }
@@ -231,7 +239,8 @@ static void map_clusters(te_writer *writer, size_t index, size_t at, size_t end,
         while (at + 1 < end && job->plain[text[at]] && text[at + 1] < 0x80) at++;
         size_t cluster = cluster_end(job->break_table, text, at, end);
         /* The key may be only the cluster's start: the rest is then lost, as it is in tokenizers. */
-        if (cluster - at <= LONGEST_WHOLE_CLUSTER && find_key(&job->map, text + at, cluster - at, true, &replacement)) {
+        if (cluster - at <= LONGEST_WHOLE_CLUSTER &&
+            find_key(&job->map, text + at, cluster - at, true, &replacement)) {
             edit(writer, at, cluster, replacement);
             at = cluster;
         }
@@ -239,7 +248,8 @@ static void map_clusters(te_writer *writer, size_t index, size_t at, size_t end,
             size_t start = at;
             read_character(text, &at, cluster);
             if (start == first && at == cluster) break;
-            if (find_key(&job->map, text + start, at - start, true, &replacement)) edit(writer, start, at, replacement);
+            if (find_key(&job->map, text + start, at - start, true, &replacement))
+                edit(writer, start, at, replacement);
         }
     }
 }
@@ -248,6 +258,7 @@ te_status te_map_graphemes(const te_charsmap *map, const uint8_t *break_table, t
                            const te_pieces *pieces, te_rewritten *out) {
     grapheme_job job = {*map, break_table, {false}};
     te_string replacement;
-    for (uint8_t byte = ' '; byte < 0x80; byte++) job.plain[byte] = !find_key(map, &byte, 1, true, &replacement);
+    for (uint8_t byte = ' '; byte < 0x80; byte++)
+        job.plain[byte] = !find_key(map, &byte, 1, true, &replacement);
     return rewrite_pieces(map_clusters, &job, text, pieces, out);
 }

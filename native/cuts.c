@@ -24,7 +24,8 @@ static inline void next_stretch(joiner *run, size_t at, uint8_t class, te_cuts *
     run->previous = class;
 }
 
-te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pieces *pieces, te_cuts *result) {
+te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pieces *pieces,
+                          te_cuts *result) {
     te_cuts cuts = *result;
     cuts.count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
@@ -52,7 +53,8 @@ te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *tex
         while (pieces->ids[i] < 0 && at < end) {
             size_t start = at, length = 1;
             if (!table[read_character(text, &at, end)]) continue;
-            for (size_t next = at; shortest && at < end && table[read_character(text, &next, end)]; at = next) length++;
+            for (size_t next = at; shortest && at < end && table[read_character(text, &next, end)]; at = next)
+                length++;
             if (length >= shortest) add_match(found, i, start, at, 0);
         }
     }
@@ -82,14 +84,16 @@ te_status te_cut_at_matches(const te_matches *matches, uint8_t match_class, uint
     return cuts_status(cuts);
 }
 
-static bool touches_word(const uint8_t *word_table, const uint8_t *text, te_match match, size_t start, size_t end) {
+static bool touches_word(const uint8_t *word_table, const uint8_t *text, te_match match, size_t start,
+                         size_t end) {
     size_t before = (size_t)match.start, after = (size_t)match.end;
     return (before > start && word_table[read_character_before(text, &before, start)]) ||
            (after < end && word_table[read_character(text, &after, end)]);
 }
 
 te_status te_cut_added(const te_matches *matches, const int32_t *ids, const uint8_t *flags,
-                       const uint8_t *word_table, const uint8_t *text, const te_pieces *pieces, te_cuts *cuts) {
+                       const uint8_t *word_table, const uint8_t *text, const te_pieces *pieces,
+                       te_cuts *cuts) {
     cuts->count = 0;
     size_t next = 0;
     for (size_t i = 0; i < pieces->count; i++) {
@@ -101,7 +105,8 @@ te_status te_cut_added(const te_matches *matches, const int32_t *ids, const uint
             size_t from = (size_t)match.start, to = (size_t)match.end;
             int32_t id = ids[match.literal];
             uint8_t flag = flags[match.literal];
-            if (id < 0 || (flag & TE_SINGLE_WORD && touches_word(word_table, text, match, start, end))) continue;
+            if (id < 0 || (flag & TE_SINGLE_WORD && touches_word(word_table, text, match, start, end)))
+                continue;
             if (flag & TE_RSTRIP && swallowed <= to) swallowed = skip_white_space(text, to, end);
             size_t resume = flag & TE_RSTRIP ? swallowed : to;
             /* A token that strips leftwards cannot begin inside what the token before it swallowed. */

@@ -57,7 +57,8 @@ bool te_decompose(const te_form *form, te_string text, te_string omitted, te_cod
             push(form, points, c);
         } else {
             te_string parts = mapped(&form->decompositions, entry);
-            for (size_t k = 0; k < parts.size;) push(form, points, read_character(parts.bytes, &k, parts.size));
+            for (size_t k = 0; k < parts.size;)
+                push(form, points, read_character(parts.bytes, &k, parts.size));
         }
     }
     if (!reserve(points, points->count)) return false;
@@ -169,7 +170,8 @@ static void normalize_piece(te_writer *writer, size_t index, size_t at, size_t e
         uint32_t property = properties[read_character(text, &at, end)], class = property & TE_COMBINING_CLASS;
         if (!(property & TE_JOINS)) segment = start;
         if (property & TE_UNSTABLE || (class && class < previous_class)) {
-            for (size_t next = at; at < end && properties[read_character(text, &next, end)] & TE_JOINS;) at = next;
+            for (size_t next = at; at < end && properties[read_character(text, &next, end)] & TE_JOINS;)
+                at = next;
             normalize_segment(writer, job, segment, at);
             segment = at;
         }

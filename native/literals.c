@@ -53,7 +53,7 @@ te_status te_literals_new(const uint8_t *blob, const int32_t *offsets, size_t co
         for (size_t k = 0; k < size; k++) {
             int32_t *link = k == 0 ? &literals->roots[literal[0]] : &nodes[node].child;
             while (*link && nodes[*link].byte != literal[k]) link = &nodes[*link].sibling;
-            if (!*link) nodes[*link = used++] = (literal_node){0, 0, -1, literal[k]};
+            if (!*link) nodes[ *link = used++] = (literal_node){0, 0, -1, literal[k]};
             node = *link;
         }
         if (nodes[node].literal < 0) nodes[node].literal = (int32_t)i;

@@ -35,9 +35,11 @@ typedef struct {
 static void replace_in_piece(te_writer *writer, size_t index, size_t start, size_t end, void *context) {
     (void)start, (void)end;
     replacing *job = context;
-    for (; job->next < job->matches->count && (size_t)job->matches->rows[job->next].piece <= index; job->next++) {
+    for (; job->next < job->matches->count && (size_t)job->matches->rows[job->next].piece <= index;
+         job->next++) {
         te_match match = job->matches->rows[job->next];
-        if ((size_t)match.piece == index) edit(writer, (size_t)match.start, (size_t)match.end, job->replacement);
+        if ((size_t)match.piece == index)
+            edit(writer, (size_t)match.start, (size_t)match.end, job->replacement);
     }
 }
 

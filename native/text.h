@@ -44,8 +44,8 @@ static inline uint32_t read_character_before(const uint8_t *text, size_t *at, si
 /* Unicode's White_Space, which has not changed since version 6.3. */
 static inline bool is_white_space(uint32_t c) {
     if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
-    return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 ||
-           c == 0x202F || c == 0x205F || c == 0x3000;
+    return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 ||
+           c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000;
 }
 
 static inline size_t skip_white_space(const uint8_t *text, size_t at, size_t end) {
@@ -54,7 +54,8 @@ static inline size_t skip_white_space(const uint8_t *text, size_t at, size_t end
 }
 
 static inline size_t skip_white_space_before(const uint8_t *text, size_t at, size_t start) {
-    for (size_t next = at; at > start && is_white_space(read_character_before(text, &next, start));) at = next;
+    for (size_t next = at; at > start && is_white_space(read_character_before(text, &next, start));)
+        at = next;
     return at;
 }
 
@@ -78,10 +79,13 @@ static inline void add_cut(te_cuts *cuts, size_t start, size_t end, int32_t id) 
 
 static inline void add_match(te_matches *found, size_t piece, size_t start, size_t end, int32_t literal) {
     size_t n = found->count++;
-    if (n < found->capacity) found->rows[n] = (te_match){(int32_t)piece, (int32_t)start, (int32_t)end, literal};
+    if (n < found->capacity)
+        found->rows[n] = (te_match){(int32_t)piece, (int32_t)start, (int32_t)end, literal};
 }
 
-static inline te_status cuts_status(const te_cuts *cuts) { return cuts->count > cuts->capacity ? TE_FULL : TE_OK; }
+static inline te_status cuts_status(const te_cuts *cuts) {
+    return cuts->count > cuts->capacity ? TE_FULL : TE_OK;
+}
 
 /* Writes a rewritten text. Input is copied only when an edit follows it, so no edits cost no copy. */
 typedef struct {
@@ -140,7 +144,8 @@ static inline te_status finish_writing(te_writer *writer, te_rewritten *out) {
     if (writer->out.edit_count) open_edit(writer, writer->input.size);
     *out = writer->out;
     if (out->size > INT32_MAX) return TE_TOO_LARGE;
-    return out->size > out->capacity || out->edit_count > out->edit_capacity ? TE_FULL : cuts_status(&out->pieces);
+    return out->size > out->capacity || out->edit_count > out->edit_capacity ? TE_FULL
+                                                                             : cuts_status(&out->pieces);
 }
 
 /* Records the edits of the piece [start, end), the `index`th. */
@@ -169,7 +174,8 @@ typedef struct {
     size_t capacity, count;
 } te_code_points;
 
-/* Replace `points` by the text's decomposition in canonical order, less any `omitted`. False if out of memory. */
+/* Replace `points` by the text's decomposition in canonical order, less any `omitted`. False if out of
+ * memory. */
 bool te_decompose(const te_form *form, te_string text, te_string omitted, te_code_points *points);
 
 #endif

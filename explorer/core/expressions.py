@@ -16,7 +16,7 @@ from explorer.core import characters
 from explorer.core.dialects import Dialect, Translation
 from explorer.core.stream import Stream
 from explorer.native import text
-from explorer.native.boundary import Ints
+from explorer.native.boundary import Ints, ints
 
 __all__ = ["Dialect", "Pattern", "Regex", "finder", "is_local", "replaced"]
 
@@ -74,7 +74,7 @@ class Regex:
         pieces = np.flatnonzero(stream.ids < 0)
         starts, ends = stream.starts[pieces], stream.ends[pieces]
         if offsets is not None:
-            starts, ends = offsets.searchsorted(starts), offsets.searchsorted(ends)
+            starts, ends = ints(offsets.searchsorted(starts)), ints(offsets.searchsorted(ends))
         deadline = time.thread_time() + SECONDS + SECONDS_PER_BYTE * len(stream.data)
         seen: dict[str, list[int]] = {}
         edges = []

@@ -2,7 +2,8 @@
  *
  * Each function treats every piece by itself and leaves added tokens, and the bytes between pieces, alone.
  * Empty pieces are left out of a result. Given too little room, a function writes what fits, sets the counts
- * to what it needs and returns TE_FULL. A "table" has one entry for each of the TE_CODE_POINTS code points. */
+ * to what it needs and returns TE_FULL. A "table" has one entry for each of the TE_CODE_POINTS code points.
+ */
 
 enum { TE_CODE_POINTS = 0x110000 };
 
@@ -46,7 +47,8 @@ typedef struct {
 
 typedef struct te_literals te_literals;
 
-/* Literal i is blob[offsets[i], offsets[i + 1]). An empty one never matches; of equal ones, the first does. */
+/* Literal i is blob[offsets[i], offsets[i + 1]). An empty one never matches; of equal ones, the first does.
+ */
 te_status te_literals_new(const uint8_t *blob, const int32_t *offsets, size_t count, te_literals **result);
 void te_literals_free(te_literals *literals);
 
@@ -61,8 +63,15 @@ te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *tex
 
 /* --- Cutting ------------------------------------------------------------------------------------------- */
 
-/* A class is a group number and flags. Neighbours stay together if their groups are equal and no flag objects. */
-enum { TE_GROUP = 15, TE_CUT_BEFORE = 16, TE_CUT_AFTER = 32, TE_DROP = 64, TE_APART = 128 /* from its like */ };
+/* A class is a group number and flags. Neighbours stay together if their groups are equal and no flag
+ * objects. */
+enum {
+    TE_GROUP = 15,
+    TE_CUT_BEFORE = 16,
+    TE_CUT_AFTER = 32,
+    TE_DROP = 64,
+    TE_APART = 128 /* cut between two neighbours that both have it */
+};
 
 /* Cut by the class of each character. */
 te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pieces *pieces, te_cuts *cuts);
@@ -73,10 +82,12 @@ te_status te_cut_at_matches(const te_matches *matches, uint8_t match_class, uint
 
 enum { TE_LSTRIP = 1, TE_RSTRIP = 2, TE_SINGLE_WORD = 4 };
 
-/* Make each match of literal i the added token ids[i], or leave it as text if that is negative. Whitespace that
- * flags[i] swallows is dropped. `word_table` is non-zero for word characters, and read only for TE_SINGLE_WORD. */
+/* Make each match of literal i the added token ids[i], or leave it as text if that is negative. Whitespace
+ * that flags[i] swallows is dropped. `word_table` is non-zero for word characters, and read only for
+ * TE_SINGLE_WORD. */
 te_status te_cut_added(const te_matches *matches, const int32_t *ids, const uint8_t *flags,
-                       const uint8_t *word_table, const uint8_t *text, const te_pieces *pieces, te_cuts *cuts);
+                       const uint8_t *word_table, const uint8_t *text, const te_pieces *pieces,
+                       te_cuts *cuts);
 
 /* --- Rewriting ----------------------------------------------------------------------------------------- */
 
@@ -99,23 +110,29 @@ te_status te_strip(int sides, te_string text, const te_pieces *pieces, te_rewrit
 
 /* Turn spaces into `marker`, one character; or, with `any_whitespace`, each run of whitespace between words.
  * The first `prefixed` pieces get a marker in front unless they have one; it stands for the space that was
- * dropped before the piece, if one was. A marker that the text already holds is recorded as an edit to itself. */
+ * dropped before the piece, if one was. A marker that the text already holds is recorded as an edit to
+ * itself. */
 te_status te_mark_spaces(te_string marker, bool any_whitespace, size_t prefixed, te_string text,
                          const te_pieces *pieces, te_rewritten *out);
 
 /* One of Unicode's normal forms. Hangul is not in the tables, since arithmetic gives it. */
-enum { TE_COMBINING_CLASS = 255, TE_UNSTABLE = 256 /* may change */, TE_JOINS = 512 /* may affect what precedes */ };
+enum {
+    TE_COMBINING_CLASS = 255,
+    TE_UNSTABLE = 256 /* may change */,
+    TE_JOINS = 512 /* may affect what precedes */
+};
 typedef struct {
     te_character_map decompositions; /* complete ones */
     const uint32_t *properties;      /* a table */
-    const uint64_t *compositions;    /* first << 42 | second << 21 | result, ascending; none to only decompose */
+    const uint64_t *compositions; /* first << 42 | second << 21 | result, ascending; none to only decompose */
     size_t composition_count;
 } te_form;
 
 te_status te_normalize(const te_form *form, te_string text, const te_pieces *pieces, te_rewritten *out);
 
-/* SentencePiece's precompiled character map: a double-array trie, and the NUL-terminated strings that its keys
- * become. It comes from a file, so a rule that leads outside either array, or into a character, is no rule. */
+/* SentencePiece's precompiled character map: a double-array trie, and the NUL-terminated strings that its
+ * keys become. It comes from a file, so a rule that leads outside either array, or into a character, is no
+ * rule. */
 typedef struct {
     const uint32_t *units;
     size_t unit_count;
@@ -136,9 +153,23 @@ te_status te_sentencepiece_normalize(const te_charsmap *map, const te_literals *
 
 /* Grapheme cluster break properties (UAX #29): one of the values, plus flags for Indic conjuncts. */
 enum {
-    TE_GB_OTHER, TE_GB_CONTROL, TE_GB_EXTEND, TE_GB_ZWJ, TE_GB_SPACING_MARK, TE_GB_PREPEND, TE_GB_REGIONAL,
-    TE_GB_PICTOGRAPH, TE_GB_L, TE_GB_V, TE_GB_T, TE_GB_LV, TE_GB_LVT, TE_GB_CONSONANT,
-    TE_GB_VALUE = 15, TE_GB_LINKS = 16, TE_GB_CONTINUES_CONJUNCT = 32
+    TE_GB_OTHER,
+    TE_GB_CONTROL,
+    TE_GB_EXTEND,
+    TE_GB_ZWJ,
+    TE_GB_SPACING_MARK,
+    TE_GB_PREPEND,
+    TE_GB_REGIONAL,
+    TE_GB_PICTOGRAPH,
+    TE_GB_L,
+    TE_GB_V,
+    TE_GB_T,
+    TE_GB_LV,
+    TE_GB_LVT,
+    TE_GB_CONSONANT,
+    TE_GB_VALUE = 15,
+    TE_GB_LINKS = 16,
+    TE_GB_CONTINUES_CONJUNCT = 32
 };
 
 /* The same map as Hugging Face applies it: to short grapheme clusters whole, and otherwise to characters. */
@@ -164,7 +195,8 @@ void te_token_fates(const int32_t *starts, const int32_t *ends, const uint8_t *u
 te_status te_earlier_fates(const te_edit *edits, size_t edit_count, const te_form *fold, te_string marker,
                            te_string before, te_string after, const uint8_t *fates, uint8_t *earlier);
 
-/* The runs of whole characters that were not kept, with their fates as ids. To drop whitespace is to normalize. */
+/* The runs of whole characters that were not kept, with their fates as ids. To drop whitespace is to
+ * normalize. */
 te_status te_fate_runs(te_string text, const uint8_t *fates, te_cuts *runs);
 
 /* Add the number of characters in each row of (start, end, fate) to counts[fate]. */

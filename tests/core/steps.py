@@ -63,7 +63,7 @@ def sources(text, stream, starts=None, ends=None):
 
 
 def check_invariants(text, stream):
-    """Pieces and edits are well formed, and spans go back in order, on characters, and cover what survived."""
+    """Pieces and edits are well formed; spans go back in order, on characters, and cover what survived."""
     original = text.encode()
     assert np.all(stream.starts < stream.ends) and np.all(stream.ends[:-1] <= stream.starts[1:])
     assert not stream.layers or stream.layers[0].before == original

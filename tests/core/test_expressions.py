@@ -11,11 +11,12 @@ from tests.core.steps import pieces, run, texts
 
 SHARED = [
     *PATTERNS.values(),
-    r"\w+", r"[\w]+", r"\W+", r"[^\W\d]+", r"\s+", r"[^\s]+", r"\d+", r"\h+", r"\b\w", r"\B.", r".+", r"^.", r".$",
-    r"\A..", r"..\z", r"\p{Ll}+", r"\P{L}+", r"\p{^Lu}+", r"\p{Han}+", r"\p{Cn}+", r"[\p{L}&&[^a-e]]+", r"[]a-]+",
-    r"(?i)[a-k]+", r"(?i:i|'s)", r"a(?i)b|e", r"(?m).+", r"(?m)^.|.$", r"\d{2}+", r"\d{1,2}+\d", r"a\d{2}?", r"a\d{,2}",
-    r"(?<=a).", r"(?<!a)b", r"(?>a+)b", r"(?<name>a|b)+", r"[\x{20000}-\x{3FFFF}]+", r"[\u0500-\u0560]|\p{L}+",
-    r"\x41|\t|\.|\-", r" ?[^(\s|[.,!?…。，、।۔،])]+", r"a{|}", r"[\p{P}\$\+<=>\^~\|`]+",
+    r"\w+", r"[\w]+", r"\W+", r"[^\W\d]+", r"\s+", r"[^\s]+", r"\d+", r"\h+", r"\b\w", r"\B.", r".+", r"^.",
+    r".$", r"\A..", r"..\z", r"\p{Ll}+", r"\P{L}+", r"\p{^Lu}+", r"\p{Han}+", r"\p{Cn}+",
+    r"[\p{L}&&[^a-e]]+", r"[]a-]+", r"(?i)[a-k]+", r"(?i:i|'s)", r"a(?i)b|e", r"(?m).+", r"(?m)^.|.$",
+    r"\d{2}+", r"\d{1,2}+\d", r"a\d{2}?", r"a\d{,2}", r"(?<=a).", r"(?<!a)b", r"(?>a+)b", r"(?<name>a|b)+",
+    r"[\x{20000}-\x{3FFFF}]+", r"[\u0500-\u0560]|\p{L}+", r"\x41|\t|\.|\-", r" ?[^(\s|[.,!?…。，、।۔،])]+",
+    r"a{|}", r"[\p{P}\$\+<=>\^~\|`]+",
 ]  # fmt: skip
 EXTRA = ["a", "b", "A", "\n", "1", "23", " ", "'s", "K", "{", "}"]
 
@@ -54,11 +55,13 @@ def test_matches_are_those_of_tiktoken(source):
 @pytest.mark.parametrize(
     ("source", "named"),
     [
-        (r"a\Kb", r"\\K"), (r"(a)\1", r"\\1"), (r"\X", r"\\X"), ("(?x)a b", r"\(\?x\)"), ("[[:alpha:]]", r"\[:"),
-        ("(?i)é", "outside ASCII"), ("(?i)ss", "ligature"), (r"(?i)\p{Lu}", "ignoring case"), ("(?~a)", r"\(\?~"),
-        ("(a", "never closed"), ("a)", "closes nothing"), ("[a", "never closed"), ("a\\", "unfinished"),
-        ("[z-a]", "backwards"), ("*a", r"\*a"), (r"\p{Nonsense}", "not valid"), ("(" * 99, "too deeply"),
-        (r"\p{Extended_Pictographic}", "property"), ("a{9999999}", "repetition count"), (r"\x{D800}", "D800"),
+        (r"a\Kb", r"\\K"), (r"(a)\1", r"\\1"), (r"\X", r"\\X"), ("(?x)a b", r"\(\?x\)"),
+        ("[[:alpha:]]", r"\[:"), ("(?i)é", "outside ASCII"), ("(?i)ss", "ligature"),
+        (r"(?i)\p{Lu}", "ignoring case"), ("(?~a)", r"\(\?~"), ("(a", "never closed"),
+        ("a)", "closes nothing"), ("[a", "never closed"), ("a\\", "unfinished"), ("[z-a]", "backwards"),
+        ("*a", r"\*a"), (r"\p{Nonsense}", "not valid"), ("(" * 99, "too deeply"),
+        (r"\p{Extended_Pictographic}", "property"), ("a{9999999}", "repetition count"),
+        (r"\x{D800}", "D800"),
     ],
 )  # fmt: skip
 def test_what_cannot_be_matched_exactly_is_refused_by_name(source, named):
