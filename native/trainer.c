@@ -368,7 +368,9 @@ static te_status start(te_trainer *t, const te_trainer_settings *settings) {
     t->max_length = settings->max_length;
     t->min_count = settings->min_count;
     t->queue.spelled = settings->tie_rule == TE_TIE_GREATEST_SPELLING ? &t->spelled : NULL;
-    if (!(t->slots = grown(NULL, &t->slot_capacity, 1, sizeof *t->slots))) return TE_NO_MEMORY;
+    t->slots = grown(NULL, &t->slot_capacity, 1, sizeof *t->slots);
+    t->bands = grown(NULL, &t->band_capacity, 1, sizeof *t->bands);
+    if (!t->slots || !t->bands) return TE_NO_MEMORY;
     t->slots[t->slot_count++] = BOUNDARY;
     te_status status = te_counter_new(&t->taken);
     for (size_t id = 0; id < settings->token_count && !status; id++) {
