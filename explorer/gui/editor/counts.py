@@ -1,0 +1,46 @@
+"""The count of a slot's tokens, and what must be known beside it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from explorer.analysis.phrases import counted
+from explorer.gui import theme
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
+from explorer.gui.workspace import Slot, Workspace
+
+
+class CountLabel(QLabel):
+    """Such as "1,024 tokens". It holds no digit unless the count is that of the present text."""
+
+    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
+        super().__init__(parent, textFormat=Qt.TextFormat.PlainText)
+        self._workspace, self._slot = workspace, slot
+        theme.set_role(self, "figure")
+        workspace.want(slot, self)
+        workspace.encoding_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        encoding = self._workspace.encoding(self._slot)
+        self.setText(f"{PENDING} tokens" if encoding is None else counted(len(encoding), "token"))
+
+
+class LossLabel(ElidedLabel):
+    """Text that the count leaves out, warnings, or why there is no count. Empty when all is well."""
+
+    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
+        super().__init__(parent=parent)
+        self._workspace, self._slot = workspace, slot
+        workspace.watch(self, self._refresh, workspace.encoding_changed)
+
+    def _refresh(self) -> None:
+        encoding, error = self._workspace.encoding(self._slot), self._workspace.encoding_error(self._slot)
+        notes, role = [str(error)] if error else [], "error"
+        if encoding is not None:
+            loss = encoding.loss
+            notes = [f"Text lost: {loss.describe()}" if loss.lost else loss.describe(), *encoding.warnings]
+            role = "error" if loss.lost else "warning" if encoding.warnings else "muted"
+        self.setText("  ·  ".join(filter(None, notes)))
+        self.setToolTip(tooltip("\n".join(filter(None, notes))))
+        if role != self.property("role"):
+            theme.set_role(self, role)

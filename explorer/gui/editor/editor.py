@@ -1,0 +1,318 @@
+"""The editor that every tab uses."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFontMetricsF,
+    QHelpEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+
+from explorer.core.marks import Change
+from explorer.gui import theme
+from explorer.gui.editor import looks
+from explorer.gui.editor.colouring import Backdrops, Visible
+from explorer.gui.editor.describing import CHANGES, describe_token, selected_tokens
+from explorer.gui.editor.exact import ExactEdit
+from explorer.gui.editor.rows import Row, visible_rows
+from explorer.gui.watching import is_showing
+from explorer.gui.widgets.labels import tooltip
+from explorer.gui.workspace import Selection, Slot, Spans, Workspace
+
+ZOOM = "editor.zoom"
+WHITESPACE = "editor.whitespace"
+_ZOOM_STEPS = range(-4, 15)
+
+
+def zoom(workspace: Workspace, steps: int) -> None:
+    """Make the text of every editor larger or smaller."""
+    workspace.set_preference(ZOOM, _zoom_step(workspace.preference(ZOOM, 0) + steps))
+
+
+def _zoom_step(step: int) -> int:
+    return min(max(step, _ZOOM_STEPS[0]), _ZOOM_STEPS[-1])
+
+
+class Editor(ExactEdit):
+    """The shared text, coloured by the vocabulary in `slot`. Any number of editors can show it at once."""
+
+    hovered = Signal(object)  # the index of the token under the pointer, or None
+
+    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, parent)
+        self.slot = slot
+        self._backdrops = Backdrops()
+        self._highlights: Spans | None = None
+        self._boundaries: Sequence[int] | None = None
+        self._hovered: int | None = None
+        self._zoom: int | None = None
+        self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
+        self.setPlaceholderText("Type or paste text here, or drop a file.")
+        self.document().setDocumentMargin(theme.MARGIN)
+        # A scroll bar that came and went would wrap the whole text again.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setMouseTracking(True)
+        workspace.want(slot, self)
+        workspace.text_changed.connect(self._forget_marks)
+        workspace.encoding_changed.connect(self._recolour)
+        workspace.stretch_requested.connect(self._reveal_stretch)
+        workspace.preferences_changed.connect(self._apply_preferences)
+        theme.on_change(self._restyle)
+        self._apply_preferences()
+        self._restyle()
+
+    def set_highlights(self, spans: Spans | None) -> None:
+        """Pick out these spans, until the next edit."""
+        self._highlights = spans
+        self.viewport().update()
+
+    def set_boundaries(self, offsets: Sequence[int] | None) -> None:
+        """Pin these sorted offsets, in the vocabulary's colour, until the next edit."""
+        self._boundaries = offsets
+        self.viewport().update()
+
+    def visible_range(self) -> tuple[int, int]:
+        rows = visible_rows(self)
+        return (rows[0].start, rows[-1].end) if rows else (0, 0)
+
+    def reveal(self, offset: int) -> None:
+        """Scroll, if need be, so that this offset is in view. The selection stays as it is."""
+        rows = [row for row in visible_rows(self) if row.area.bottom() <= self.viewport().height()]
+        if not any(row.holds(offset) for row in rows):
+            self.scroll_to(offset, self.viewport().height() // self.fontMetrics().height() // 3)
+
+    def scroll_to(self, offset: int, rows_above: int = 0) -> None:
+        position = self.positions.position(min(offset, self.positions.text.size))
+        block = earlier = self.document().findBlock(position)
+        for _ in range(rows_above + 1):  # the scroll bar counts a block's rows only once it is laid out
+            if earlier.isValid():
+                self.blockBoundingRect(earlier)
+                earlier = earlier.previous()
+        line = block.layout().lineForTextPosition(position - block.position())
+        row = block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
+        self.verticalScrollBar().setValue(row - rows_above)
+
+    def top_offset(self) -> int:
+        block = self.firstVisibleBlock()
+        self.blockBoundingRect(block)
+        line = block.layout().lineAt(
+            max(0, min(self.verticalScrollBar().value() - block.firstLineNumber(), block.lineCount() - 1))
+        )
+        return self.positions.offset(block.position() + line.textStart())
+
+    def token_at(self, point: QPointF) -> int | None:
+        """The index of the token drawn at a point of the viewport."""
+        row = self._row_at(point)
+        if row is None:
+            return None
+        visible, found = self._visible([row]), None
+        for i in visible.in_row(row):
+            start, end = visible.starts[i], visible.ends[i]
+            if start == end and abs(row.area.x() + row.x(start - row.start) - point.x()) <= 3:
+                return visible.indices[i]
+            if any(area.contains(point) for area in row.areas(start, end)):
+                found = visible.indices[i]
+        return found
+
+    def describe_point(self, point: QPointF) -> list[str]:
+        encoding, row, index = self.workspace.encoding(self.slot), self._row_at(point), self.token_at(point)
+        if encoding is None or row is None:
+            return []
+        if index is not None:
+            return describe_token(encoding, index)
+        return [
+            f"Text {CHANGES[Change(kind)]}"
+            for start, end, kind in self._visible([row]).changes
+            if kind in CHANGES and any(area.contains(point) for area in row.areas(start, end))
+        ]
+
+    def open_token(self, index: int | None = None) -> None:
+        """Go to a token's row in the Merges tab; by default, the token at the caret."""
+        encoding = self.workspace.encoding(self.slot)
+        if encoding is not None:
+            index = next(iter(selected_tokens(encoding, self._selection())), None) if index is None else index
+            if index is not None and index < len(encoding):
+                self.workspace.show_token(encoding.tokenizer, encoding.tokens(index, index + 1).ids[0])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rows = visible_rows(self)
+        visible = self._visible(rows)
+        with QPainter(self.viewport()) as painter:
+            self._backdrops.paint(painter, rows, visible, self.workspace.preference(WHITESPACE, True))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if rows and self.complete:
+                self._paint_marks(painter, rows)
+                self._paint_current(painter, rows, visible)
+        super().paintEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(
+                event.globalPos(), tooltip("\n".join(self.describe_point(QPointF(event.pos())))), self
+            )
+            return True
+        if event.type() == QEvent.Type.Leave:
+            self._hover(None)
+        return super().viewportEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._hover(None if event.buttons() else self.token_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        self.keep_crlf_whole()
+        linking = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if linking and (index := self.token_at(event.position())) is not None:
+            self.open_token(index)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
+            zoom(self.workspace, 1 if event.angleDelta().y() > 0 else -1)
+        else:
+            super().wheelEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, document, keys = QMenu(self), self.workspace.document, QKeySequence.StandardKey
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        index = self.token_at(QPointF(event.pos())) if event.reason() == event.Reason.Mouse else None
+        menu.addAction("Show Token in Merges", partial(self.open_token, index))
+        menu.addSeparator()
+        selected = self.textCursor().hasSelection()
+        for title, key, run, enabled in [
+            ("Undo", keys.Undo, self.undo, document.can_undo),
+            ("Redo", keys.Redo, self.redo, document.can_redo),
+            ("Cut", keys.Cut, self.cut, selected),
+            ("Copy", keys.Copy, self.copy, selected),
+            ("Paste", keys.Paste, self.paste, True),
+            ("Select All", keys.SelectAll, self.selectAll, True),
+        ]:
+            menu.addAction(title, QKeySequence(key), run).setEnabled(enabled)
+        menu.addSeparator()
+        menu.addActions(self.actions())
+        menu.popup(event.globalPos())
+
+    def _selection(self) -> Selection:
+        """Picked tokens are vocabulary A's."""
+        selection = self.workspace.selection
+        return selection if self.slot is Slot.A else Selection(selection.anchor, selection.caret)
+
+    def _visible(self, rows: list[Row]) -> Visible:
+        if not rows:
+            return Visible()
+        encoding = self.workspace.latest_encoding(self.slot)
+        return Visible.of(encoding, self.positions.text, rows[0].start, rows[-1].end)
+
+    def _row_at(self, point: QPointF) -> Row | None:
+        if not self.complete or self.workspace.encoding(self.slot) is None:
+            return None
+        return next((row for row in visible_rows(self) if row.area.contains(point)), None)
+
+    def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
+        colors, tokenizer = theme.colors(), self.workspace.tokenizer(self.slot)
+        if self._highlights is not None:
+            painter.fillRect(self.viewport().rect(), theme.faded(colors.base, 0.7))
+            painter.setPen(colors.accent)
+            painter.setBrush(theme.faded(colors.accent, 0.25))
+            starts, ends = self._highlights
+            for row in rows:
+                for i in range(bisect_right(ends, row.start), bisect_left(starts, row.end)):
+                    _outline(painter, row, int(starts[i]), int(ends[i]))
+        if self._boundaries is not None and tokenizer:
+            color, offsets = self.workspace.color(tokenizer), self._boundaries
+            for row in rows:
+                for offset in offsets[bisect_left(offsets, row.start) : bisect_left(offsets, row.end)]:
+                    x = row.area.x() + row.x(int(offset) - row.start)
+                    looks.paint_pin(painter, x, row.area.adjusted(0, 1, 0, -1), color)
+
+    def _paint_current(self, painter: QPainter, rows: list[Row], visible: Visible) -> None:
+        encoding = self.workspace.encoding(self.slot)
+        if encoding is None:
+            return
+        current = selected_tokens(encoding, self._selection())
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for index, color in [
+            (self._hovered, theme.colors().muted),
+            (current[0] if len(current) == 1 else None, theme.colors().accent),
+        ]:
+            if index is not None and visible.indices and visible.indices[0] <= index <= visible.indices[-1]:
+                painter.setPen(QPen(color, 1.2))
+                i = index - visible.indices[0]
+                for row in rows:
+                    _outline(painter, row, visible.starts[i], visible.ends[i])
+
+    def _hover(self, index: int | None) -> None:
+        if index != self._hovered:
+            self._hovered = index
+            self.viewport().update()
+            self.hovered.emit(index)
+
+    def _forget_marks(self) -> None:
+        self._highlights = self._boundaries = None
+
+    def _recolour(self, slot: Slot) -> None:
+        if slot is self.slot:
+            self._hover(None)
+            self.viewport().update()
+
+    def _reveal_stretch(self, start: int, end: int) -> None:
+        if is_showing(self):
+            if self.complete:
+                self.reveal(start)
+            else:
+                self.show_caret()
+
+    def _apply_preferences(self) -> None:
+        step = _zoom_step(self.workspace.preference(ZOOM, 0))
+        if step != self._zoom:
+            self._zoom = step
+            font = theme.mono_font(1.25 * 1.1**step)
+            self.setFont(font)
+            self.setTabStopDistance(4 * QFontMetricsF(font).horizontalAdvance(" "))
+            self._backdrops.clear()
+        self.viewport().update()
+
+    def _restyle(self) -> None:
+        # The selection is a wash, so that the tokens under it still show.
+        palette, colors = QPalette(), theme.colors()
+        palette.setColor(QPalette.ColorRole.Highlight, theme.faded(colors.accent, 0.3))
+        palette.setColor(QPalette.ColorRole.HighlightedText, colors.text)
+        self.setPalette(palette)
+        self._backdrops.clear()
+
+
+def _outline(painter: QPainter, row: Row, start: int, end: int) -> None:
+    for area in row.areas(start, end):
+        painter.drawRoundedRect(QRectF(area.toRect()).adjusted(0.5, 1.5, -1, -1.5), 3, 3)
+
+
+def scroll_together(first: Editor, second: Editor) -> None:
+    """Keep the same text at the top of both, however each wraps it."""
+    moving = False
+
+    def follow(leader: Editor, follower: Editor, value: int) -> None:
+        nonlocal moving
+        if moving or leader.following or not (leader.complete and follower.complete):
+            return
+        moving = True
+        try:
+            follower.scroll_to(leader.top_offset())
+        finally:
+            moving = False
+
+    first.verticalScrollBar().valueChanged.connect(partial(follow, first, second))
+    second.verticalScrollBar().valueChanged.connect(partial(follow, second, first))
