@@ -19,8 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 
+from explorer.analysis.phrases import visible
 from explorer.gui import theme
-from explorer.gui.widgets.chips import paint_chip, token_facts, visible
+from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import tooltip
 
 if TYPE_CHECKING:
