@@ -1,0 +1,1 @@
+"""What a model receives for a conversation: its chat template, rendered and tokenized."""

@@ -1,0 +1,1 @@
+"""Many documents under many vocabularies, streamed from the files that people have."""

@@ -1,0 +1,162 @@
+"""CSV and TSV as spreadsheets and people write them. The `csv` module parses; we find the header."""
+
+import csv
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from explorer.analysis.corpus.records import Ledger, Record, find_column, folded, no_such_column
+
+MAX_CELL_CHARACTERS = 64_000_000
+HEADER_LINES = 100  # the header must be among these
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"  # a table of one column: its commas are text
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+
+
+@dataclass(frozen=True)
+class Header:
+    """A row that might be the header if the file is read with `delimiter`."""
+
+    delimiter: str
+    names: list[str]
+    first_line: int
+    last_line: int
+    below: list[list[str]]
+
+    @property
+    def filled(self) -> int:
+        return _filled(self.names)
+
+    @property
+    def agreement(self) -> float:
+        """The share of the rows below that are as wide."""
+        return sum(len(row) == len(self.names) for row in self.below) / len(self.below) if self.below else 1
+
+    @property
+    def padded(self) -> bool:
+        """Whether a space follows every delimiter, and so is part of it."""
+        cells = [*self.names[1:], *(row[1] for row in self.below if len(row) > 1)]
+        return all(cell.startswith(" ") for cell in cells if cell) and len(self.names) > 1
+
+
+def find_header(head: list[str], column: str | None = None) -> Header | None:
+    """The row of these lines that names `column`; without one, the first that is as wide as the table."""
+    rows = [header for delimiter in _DELIMITERS for header in _rows(head, delimiter)]
+    if column is None:
+        wide = [header for header in rows if header.filled > 1 and _is_full(header)]
+        lone = list(_rows(head, _NO_DELIMITER))
+        wide = [header for header in wide if header.agreement >= 0.5 and (header.below or len(lone) == 1)]
+    else:
+        wanted = folded(column)
+        wide = [h for h in rows if len(h.names) > 1 and wanted in (folded(n.strip(' "')) for n in h.names)]
+        lone = [h for h in _rows(head, _NO_DELIMITER) if folded(h.names[0]) == wanted]
+    best = min(wide, key=lambda h: (h.filled < 2, h.agreement < 0.5, h.first_line, -h.filled), default=None)
+    # One column of sentences with commas in them can look like a title above a ragged table.
+    if lone and (best is None or (lone[0].first_line < best.first_line and best.agreement < 0.9)):
+        return lone[0]
+    return best
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_full(header: Header) -> bool:
+    """A data frame's index column has no name, so one cell may be missing."""
+    widths = Counter(map(_filled, header.below)).most_common(1)
+    return not widths or header.filled + (not header.names[0].strip()) >= widths[0][0]
+
+
+def _rows(head: list[str], delimiter: str) -> Iterator[Header]:
+    reader = csv.reader(head, delimiter=delimiter)
+    rows, line = [], 1
+    try:
+        for row in reader:
+            if _filled(row):
+                rows.append((row, line, reader.line_num))
+            line = reader.line_num + 1
+    except csv.Error:  # a cell over the limit: the rows before it are enough
+        pass
+    for index, (row, first, last) in enumerate(rows):
+        if max(map(len, row)) < 1000:
+            yield Header(delimiter, row, first, last, [below[0] for below in rows[index + 1 :]])
+
+
+def column_names(head: list[str]) -> list[str]:
+    header = find_header(head)
+    return [name.strip() for name in header.names if name.strip()] if header else []
+
+
+def read_table(
+    file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
+) -> Iterator[Record]:
+    head = list(islice(lines, HEADER_LINES))
+    header = find_header(head, column)
+    if header is None or (column is None and header.filled > 1):
+        raise no_such_column(file, column_names(head), column)
+    names = [name.strip(' "') for name in header.names]
+    if column is None:
+        column = next(name for name in names if name)
+        ledger.remark("The first row was taken for the name of the only column", file)
+    text_at = find_column(file, names, column)
+    label_at = find_column(file, names, label) if label else text_at
+    if text_at is None or label_at is None:
+        raise no_such_column(file, names, column if text_at is None else label)
+    for line in range(1, header.first_line):
+        ledger.skip(file, line, "above the header")
+    width = len(names)
+    for line, row in _parse(file, chain(head[header.last_line :], lines), header, ledger):
+        if len(row) > width and _filled(row[width:]):
+            reason = f"{len(row)} cells under a header of {width}: a {header.delimiter!r} lacks its quotes"
+            ledger.skip(file, line, reason)
+        elif len(row) <= text_at or not (text := row[text_at]) or text.isspace():
+            ledger.skip(file, line, f"nothing in column {names[text_at]!r}" if _filled(row) else "empty row")
+        elif width > 1 and row == header.names:
+            ledger.skip(file, line, "the header again")
+        else:
+            if len(row) < header.filled:
+                ledger.remark("A row has fewer cells than the header, and was counted", file, line)
+            if "\r" in text:  # which it is depends on the program that saved the file, not on the text
+                text = text.replace("\r\n", "\n").replace("\r", "\n")
+                ledger.remark("Line breaks inside a cell were counted as LF", file, line)
+            yield line, text, row[label_at] if label and label_at < len(row) else ""
+
+
+def _parse(
+    file: str, lines: Iterator[str], header: Header, ledger: Ledger
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows with their line numbers. A stray quote costs one line at most, never the rows that follow it."""
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while (text := put_back.popleft() if put_back else next(lines, None)) is not None:
+            taken.append(text)
+            yield text
+
+    line, delimiter, width = header.last_line + 1, header.delimiter, len(header.names)
+    padded = header.padded
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=padded):
+                if len(taken) > 1 and delimiter == "\t" and all(t.count("\t") == width - 1 for t in taken):
+                    break  # whole rows, in a TSV that quotes nothing, between two quotes of its text
+                yield line, row
+                line += len(taken)
+                taken.clear()
+            else:
+                return
+        except csv.Error:
+            pass
+        row = taken[0].rstrip("\r\n").split(delimiter)
+        if len(row) == width and len(taken[0]) < MAX_CELL_CHARACTERS:
+            ledger.remark("Quotes that do not enclose a cell were counted as text", file, line)
+            yield line, row
+        else:
+            ledger.skip(file, line, "a quote is never closed, or is not doubled inside its cell")
+        line += 1
+        put_back.extendleft(reversed(taken[1:]))
+        taken.clear()

@@ -1,0 +1,114 @@
+"""JSON Lines, and a JSON array of objects. A field inside another is named with dots: "request.prompt"."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from explorer.analysis.corpus.records import Ledger, Record, find_column, no_such_column
+from explorer.base.errors import ExplorerError
+from explorer.base.limits import MB, describe_size
+
+MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
+SAMPLED = 100  # the fields of this many records are the file's columns
+
+
+def read_json_records(
+    file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
+) -> Iterator[Record]:
+    objects = _objects(file, lines, ledger)
+    sample = list(islice(objects, SAMPLED))
+    if not sample:
+        return
+    fields = _all_fields(sample)
+    if column is None:
+        texts = [name for name, value in fields.items() if isinstance(value, str)]
+        if len(texts) != 1:
+            raise no_such_column(file, texts or list(fields), None)
+        column = texts[0]
+    found = labelled = False
+    for line, record in chain(sample, objects):
+        text = _field(file, record, column)
+        tag = _field(file, record, label) if label else None
+        found, labelled = found or text is not None, labelled or tag is not None
+        if text is None or (isinstance(text, str) and not text.strip()):
+            ledger.skip(file, line, f"nothing in field {column!r}")
+        elif not isinstance(text, str):
+            ledger.skip(file, line, f"field {column!r} is not text")
+        else:
+            yield line, text, "" if tag is None else str(tag)
+    if not found or (label and not labelled):
+        raise no_such_column(file, list(fields), label if found else column)
+
+
+def field_names(file: str, lines: Iterator[str]) -> list[str]:
+    return list(_all_fields(list(islice(_objects(file, lines, Ledger()), SAMPLED))))
+
+
+def _all_fields(sample: list[tuple[int, dict[str, Any]]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for _, record in sample:
+        for name, value in _flattened(record):
+            if fields.get(name) is None:
+                fields[name] = value
+    return fields
+
+
+def _flattened(record: dict[str, Any], depth: int = 4) -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, dict) and depth:
+            yield from ((f"{name}.{inner}", each) for inner, each in _flattened(value, depth - 1))
+        else:
+            yield name, value
+
+
+def _field(file: str, record: dict[str, Any], name: str) -> Any:
+    if name in record:
+        return record[name]
+    fields = list(_flattened(record))
+    index = find_column(file, [field for field, _ in fields], name)
+    return None if index is None else fields[index][1]
+
+
+def _objects(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, dict[str, Any]]]:
+    begun = False
+    for line, text in enumerate(lines, 1):
+        if not (text := text.strip(" \t\r\n\ufeff\x1a")):
+            ledger.skip(file, line, "empty row")
+            continue
+        try:
+            value = json.loads(text, strict=False)
+        except (ValueError, RecursionError) as error:
+            if begun or (text.rstrip("[{ ") and not text.startswith("[")):
+                ledger.skip(file, line, f"not JSON: {getattr(error, 'msg', 'too deep or too large')}")
+                continue
+            value = _whole(file, chain([text + "\n"], lines))
+        numbered = enumerate(value, 1) if isinstance(value, list) and not begun else [(line, value)]
+        for number, item in numbered:
+            if isinstance(item, dict):
+                yield number, item
+            else:
+                ledger.skip(file, number, "not a JSON object")
+        begun = True
+
+
+def _whole(file: str, lines: Iterator[str]) -> Any:
+    """JSON that was laid out on many lines: an array, or objects one after another."""
+    parts, size = [], 0
+    for text in lines:
+        parts.append(text)
+        if (size := size + len(text)) > MAX_ARRAY_CHARACTERS:
+            limit = describe_size(MAX_ARRAY_CHARACTERS)
+            raise ExplorerError(f"{file} is one JSON value of over {limit}. Save it as JSON Lines.")
+    text, decoder, values, at = "".join(parts).rstrip(), json.JSONDecoder(strict=False), [], 0
+    try:
+        while at < len(text):
+            value, at = decoder.raw_decode(text, at)
+            values.extend(value if isinstance(value, list) else [value])
+            while at < len(text) and text[at].isspace():
+                at += 1
+    except (ValueError, RecursionError) as error:
+        raise ExplorerError(
+            f"{file} is not valid JSON: {error}. Mend it, or save it as JSON Lines."
+        ) from None
+    return values

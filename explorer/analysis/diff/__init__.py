@@ -1,0 +1,1 @@
+"""How two vocabularies differ: tokens, ids, merges and pipeline."""

@@ -1,0 +1,125 @@
+"""The whole difference between two vocabularies, as a headline, tables and a chart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.analysis.diff.pipeline import Difference, differences
+from explorer.analysis.diff.tokens import TokenDiff, diff_tokens, first_different_merge
+from explorer.analysis.phrases import counted
+from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table, distinct
+from explorer.analysis.token_search import containing, unescaped
+from explorer.base.progress import Progress, silent
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.boundary import Ints
+
+_TOKEN_COLUMNS = (Column("Token"), Column("Id in A", "d"), Column("Id in B", "d"))
+RESPELLED = "They mark words differently, so tokens were matched by the text they stand for: ▁low as ' low'."
+
+
+@dataclass(frozen=True, eq=False)
+class VocabularyDiff:
+    a: Tokenizer
+    b: Tokenizer
+    tokens: TokenDiff
+    first_merge: int | None
+    differences: tuple[Difference, ...]
+
+    @property
+    def ids_moved(self) -> bool:
+        return self.tokens.same_id < self.tokens.shared
+
+    @property
+    def headline(self) -> str:
+        shared, same = self.tokens.shared, self.tokens.same_id
+        if not self.differences:
+            return f"No difference: the same {counted(shared, 'token')}, ids and pipeline."
+        if not shared:
+            return "They share no tokens."
+        if not self.ids_moved:
+            return f"They share {counted(shared, 'token')}, and every one keeps its id."
+        few = (
+            "none keeps its" if not same else "only 1 keeps its" if same == 1 else f"only {same:,} keep their"
+        )
+        kept = few if 2 * same < shared else f"{shared - same:,} of them changed"
+        return f"They share {counted(shared, 'token')}, but {kept} id. Ids from one are wrong for the other."
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [RESPELLED] if self.tokens.respelled else []
+        if self.first_merge is None and len(self.a.merges):
+            notes.append(f"All {counted(len(self.a.merges), 'merge')} are the same, in the same order.")
+        return notes
+
+    def difference_table(self, spell: Callable[[str], str] = str) -> Table:
+        columns = tuple(map(Column, ("Difference", "A", "B", "Example", "Under A", "Under B")))
+        rows: list[list[Cell]] = []
+        for each in self.differences:
+            example = (
+                (each.example.text, each.example.a, each.example.b)
+                if each.example
+                else ("none found", "", "")
+            )
+            rows.append([spell(cell) for cell in (each.title, each.a, each.b, *example)])
+        return Table("Differences", columns, rows)
+
+    def token_tables(self, query: str = "") -> list[Table]:
+        """With a `query`, only the tokens that hold this text or have this id."""
+        tokens, in_a, in_b = self.tokens, _matching(self.a, query), _matching(self.b, query)
+        found, same = in_a[tokens.shared_a] | in_b[tokens.shared_b], tokens.shared_a == tokens.shared_b
+        return [
+            self._tokens("Moved", tokens.shared_a[found & ~same], tokens.shared_b[found & ~same]),
+            self._tokens("Same id", tokens.shared_a[found & same], tokens.shared_b[found & same]),
+            self._tokens("Only in A", tokens.only_a[in_a[tokens.only_a]], None),
+            self._tokens("Only in B", None, tokens.only_b[in_b[tokens.only_b]]),
+        ]
+
+    def every_token(self) -> Table:
+        tables = self.token_tables()
+
+        def row(index: int) -> list[Cell]:
+            for table in tables:
+                if index < len(table.rows):
+                    return [*table.rows[index], table.title]
+                index -= len(table.rows)
+            raise IndexError(index)
+
+        size = sum(len(table.rows) for table in tables)
+        return Table("Tokens", (*_TOKEN_COLUMNS, Column("Status")), LazyRows(size, row))
+
+    def _tokens(self, title: str, in_a: Ints | None, in_b: Ints | None) -> Table:
+        def row(index: int) -> list[Cell]:
+            a, b = (None if ids is None else int(ids[index]) for ids in (in_a, in_b))
+            return [self.b.token_text(b or 0) if a is None else self.a.token_text(a), a, b]
+
+        return Table(title, _TOKEN_COLUMNS, LazyRows(max(len(i) for i in (in_a, in_b) if i is not None), row))
+
+    def chart(self) -> Chart:
+        tokens = self.tokens
+        shared = [tokens.same_id, tokens.shared - tokens.same_id]
+        names = distinct([self.a.label, self.b.label])
+        series = (
+            Series(names[0], [*shared, len(tokens.only_a)]),
+            Series(names[1], [*shared, len(tokens.only_b)]),
+        )
+        return Chart("In the other vocabulary", "Tokens", series, ["Same id", "Another id", "Missing"])
+
+
+def _matching(tokenizer: Tokenizer, query: str) -> NDArray[np.bool_]:
+    vocabulary = tokenizer.vocabulary
+    found = np.full(len(vocabulary), not query)
+    if query:
+        found[containing(vocabulary, unescaped(query.encode(errors="replace")), fold=True)] = True
+        if query.isdecimal() and len(query) < 10 and vocabulary.has(int(query)):
+            found[int(query)] = True
+    return found
+
+
+def diff_vocabularies(a: Tokenizer, b: Tokenizer, progress: Progress = silent) -> VocabularyDiff:
+    tokens = diff_tokens(a, b)
+    first_merge = first_different_merge(a, b, tokens)
+    return VocabularyDiff(
+        a, b, tokens, first_merge, tuple(differences((a, b), tokens, first_merge, progress))
+    )

@@ -1,0 +1,116 @@
+"""Results as tables and charts: what the commands print, the window draws, and both export."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from explorer.base.progress import Progress, silent
+from explorer.base.storage import atomic_writer
+
+Cell = str | int | float | None
+
+# A spreadsheet set to another separator starts a cell at each of these, whatever our quotes say.
+_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\ufeff\"]{0,64}[-=+@＝＋－＠])|^(?=\s*[-=+@]|[\t\r])")
+
+
+@dataclass(frozen=True)
+class Column:
+    """`format` is a format specification such as "," or ".1%"; a column without one holds text."""
+
+    title: str
+    format: str = ""
+    help: str = ""
+
+    def show(self, cell: Cell) -> str:
+        if cell is None:
+            return "–"
+        return cell if isinstance(cell, str) else format(cell, self.format)
+
+
+@dataclass(frozen=True)
+class LazyRows(Sequence[Sequence[Cell]]):
+    """Rows that are made when they are looked at, for a table with a row for every document or token."""
+
+    size: int
+    row: Callable[[int], Sequence[Cell]]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(self.size)[index]
+        return [self.row(each) for each in chosen] if isinstance(index, slice) else self.row(chosen)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells hold values, so that they sort and export exactly; None is a value that does not exist."""
+
+    title: str
+    columns: tuple[Column, ...]
+    rows: Sequence[Sequence[Cell]]
+
+    def shown(self, limit: int | None = None) -> list[list[str]]:
+        return [list(map(Column.show, self.columns, row)) for row in self.rows[:limit]]
+
+    def save_csv(self, path: Path, progress: Progress = silent) -> None:
+        """UTF-8 with the byte-order mark that Excel needs. No cell can become a formula."""
+        with atomic_writer(path) as file:
+            writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
+            writer.writerow(inert(column.title) for column in self.columns)
+            for index, row in enumerate(self.rows):
+                writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row)
+                if not index % 4096:
+                    progress(index, len(self.rows))
+
+
+@dataclass(frozen=True)
+class Series:
+    """One vocabulary's values. Those that are `flagged` rest on lost text."""
+
+    name: str
+    values: Sequence[float]
+    flagged: Sequence[bool] = ()
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Bars, a group for each of `categories`; or, given `edges`, a histogram."""
+
+    x_title: str
+    y_title: str
+    series: tuple[Series, ...]
+    categories: Sequence[str] = ()
+    edges: Sequence[float] = ()
+    logarithmic: bool = False
+    baseline: float | None = None
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet shows and never runs: "=1+1" becomes "'=1+1"."""
+    return _FORMULA_START.sub(lambda match: f"{match[0]}'", text)
+
+
+def one_line(text: str, length: int = 80) -> str:
+    """The start of a text, fit for a table cell or a terminal."""
+    words = " ".join(text[: 4 * length].split())
+    line = "".join(c if c.isprintable() or c in "\u200c\u200d" else "·" for c in words[:length])
+    return line + "…" if len(words) > length or len(text) > 4 * length else line
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Two files can both be called "tokenizer": the second becomes "tokenizer (2)"."""
+    repeats = (names[:index].count(name) for index, name in enumerate(names))
+    return [f"{name} ({count + 1})" if count else name for name, count in zip(names, repeats, strict=True)]
+
+
+def common_start(a: str, b: str) -> int:
+    """How many characters two texts begin with alike."""
+    return next(
+        (at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
+    )

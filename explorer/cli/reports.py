@@ -1,0 +1,51 @@
+"""Print an analysis's tables, and export them and its chart."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explorer.base.errors import ExplorerError
+from explorer.cli.output import bold, print_table, printable
+
+if TYPE_CHECKING:
+    from explorer.analysis.report import Chart, Table
+
+
+def add_exports(parser: ArgumentParser, table: str, chart: str) -> None:
+    parser.add_argument("--csv", type=Path, metavar="FILE", help=f"also write {table} as CSV")
+    parser.add_argument("--png", type=Path, metavar="FILE", help=f"also draw {chart} as PNG")
+    parser.add_argument("--overwrite", action="store_true", help="let --csv and --png replace a file")
+
+
+def check_exports(arguments: Namespace) -> None:
+    """Before the work, so that a long run does not end in this refusal. `--csv data.csv` is an easy slip."""
+    for path in (arguments.csv, arguments.png):
+        if path and path.is_file() and not arguments.overwrite:
+            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
+
+
+def export(arguments: Namespace, table: "Callable[[], Table]", chart: "Callable[[], Chart]") -> None:
+    if arguments.csv:
+        table().save_csv(arguments.csv)
+    if arguments.png:
+        try:
+            from explorer.gui.workloads.charts import save_chart
+        except ImportError as error:
+            raise ExplorerError(f"--png needs Qt, which did not load: {error}. Use --csv instead.") from None
+        save_chart(chart(), arguments.png)
+
+
+def print_report(table: "Table", *, rows: int | None = None, titled: bool = False) -> None:
+    """The first `rows` of a table, then an empty line. An empty table prints nothing."""
+    if not table.rows:
+        return
+    if titled:
+        print(bold(printable(table.title)))
+    print_table([column.title for column in table.columns], table.shown(rows))
+    print()
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in filter(None, lines):
+        print(printable(line))

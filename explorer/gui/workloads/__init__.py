@@ -1,0 +1,25 @@
+"""Compare's views of a real workload. Each is imported only when it is first shown.
+
+A view emits `opened` when it has put a text into the workspace, for the A/B view to show.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QWidget
+
+    from explorer.gui.workspace import Workspace
+
+
+def _factory(module: str, view: str) -> "Callable[[Workspace], QWidget]":
+    return lambda workspace: getattr(import_module(f"{__name__}.{module}"), view)(workspace)
+
+
+VIEWS = (
+    ("Corpus", _factory("corpus", "CorpusView")),
+    ("Languages", _factory("languages", "LanguagesView")),
+    ("Chat", _factory("chat", "ChatView")),
+    ("Vocabularies", _factory("diff", "DiffView")),
+)

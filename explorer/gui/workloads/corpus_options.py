@@ -1,0 +1,102 @@
+"""How a corpus is read and judged: its columns, encoding, context limit and price."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
+
+from explorer.analysis.corpus.documents import PATH_LABELS, Corpus
+from explorer.analysis.corpus.records import folded
+from explorer.analysis.report import one_line
+from explorer.base.charsets import ENCODINGS, encoding_title
+from explorer.gui import theme
+from explorer.gui.widgets.labels import label, tooltip
+from explorer.gui.widgets.layouts import holding, row
+
+
+def captioned(caption: str, control: QWidget, help: str) -> QWidget:
+    title = label(caption, "muted")
+    title.setBuddy(control)
+    control.setAccessibleName(caption)
+    control.setToolTip(tooltip(help))
+    return holding(row(title, control, gap=5))
+
+
+def choice() -> QComboBox:
+    """A combo box that a long entry does not widen."""
+    box = QComboBox(minimumContentsLength=9)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.view().setMinimumWidth(240)
+    return box
+
+
+class CorpusOptions(QWidget):
+    changed = Signal()  # the corpus must be counted again
+    price_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.column, self.label, self.encoding = choice(), choice(), choice()
+        self.encoding.addItem("Detect")
+        for encoding in ENCODINGS:
+            self.encoding.addItem(encoding_title(encoding), encoding)
+        self.lines = QCheckBox("Each line is a document")
+        self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))
+        self.limit = QSpinBox(maximum=100_000_000, singleStep=128, specialValueText="None")
+        self.limit.setLocale(QLocale(QLocale.Language.English))
+        self.limit.setGroupSeparatorShown(True)
+        self.limit.setKeyboardTracking(False)
+        self.price_field = QLineEdit(placeholderText="per million", maximumWidth=90)
+        self.price_field.setValidator(QRegularExpressionValidator(r"[0-9]{0,9}([.,][0-9]{0,9})?", self))
+        self._column = captioned("Text column", self.column, "The column or field that holds the documents")
+        self._label = captioned("Label", self.label, "Adds a rough probe: can the tokens predict this label?")
+        row(
+            self._column,
+            self.lines,
+            self._label,
+            captioned(
+                "Context limit", self.limit, "In tokens. Counts the documents over it, and what is cut."
+            ),
+            captioned("Price", self.price_field, "What a million tokens cost, in any currency"),
+            captioned("Encoding", self.encoding, "How the files' bytes stand for text"),
+            None,
+            on=self,
+            gap=2 * theme.GAP,
+        )
+        for signal in (self.column.activated, self.label.activated, self.encoding.activated):
+            signal.connect(self.changed)
+        self.lines.toggled.connect(self.changed)
+        self.limit.valueChanged.connect(self.changed)
+        self.price_field.textChanged.connect(self.price_changed)
+        self.offer([], several_files=False)
+
+    def offer(self, columns: Sequence[str], *, several_files: bool) -> None:
+        """Fill the menus for new files, keeping a choice that still applies."""
+        names = [folded(name) for name in columns]
+        wishes = [folded(self.column.currentData() or ""), "text", *(names if len(names) == 1 else [])]
+        chosen_label = self.label.currentData()
+        places = [name for name in PATH_LABELS if several_files and name not in names]
+        for box, first, entries in (
+            (self.column, "Choose…", columns),
+            (self.label, "None", [*columns, *places]),
+        ):
+            box.clear()
+            box.addItem(first)
+            for name in entries:
+                box.addItem(f"By {name}" if name in places else one_line(name, 40), name)
+        self.column.setCurrentIndex(next((names.index(wish) + 1 for wish in wishes if wish in names), 0))
+        self.label.setCurrentIndex(max(self.label.findData(chosen_label), 0))
+        self._column.setVisible(bool(columns))
+        self._label.setVisible(self.label.count() > 1)
+        self.lines.setVisible(several_files or not columns)
+
+    def corpus(self, paths: tuple[Path, ...]) -> Corpus:
+        column, label, encoding = (box.currentData() for box in (self.column, self.label, self.encoding))
+        return Corpus(paths, column, label, self.lines.isChecked(), encoding)
+
+    @property
+    def price(self) -> float | None:
+        text = self.price_field.text().replace(",", ".")
+        return float(text) if text.strip(".") else None
