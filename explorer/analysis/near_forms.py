@@ -1,0 +1,31 @@
+"""The same word, written slightly differently, can be quite other tokens."""
+
+from dataclasses import dataclass
+
+from explorer.core.tokenizer import Tokenizer
+
+LONGEST_WORD = 60  # characters
+
+
+@dataclass(frozen=True)
+class Form:
+    text: str
+    ids: tuple[int, ...]
+    lost: bool  # the tokens lack some of its content, so their number is no bargain
+
+
+def near_forms(tokenizer: Tokenizer, word: str) -> list[Form]:
+    """The word as it stands, in lower case, capitalised and in upper case; each bare and after a space.
+
+    In GPT-2, "strawberry" is three tokens and " strawberry" is one. Each form is encoded by itself.
+    """
+    word = word.strip()
+    if not 0 < len(word) <= LONGEST_WORD:
+        return []
+    cases = dict.fromkeys([word, word.lower(), word.capitalize(), word.upper()])
+    texts = [space + case for case in cases for space in ("", " ")]
+    encodings = map(tokenizer.encode, texts)
+    return [
+        Form(text, tuple(encoding.ids.tolist()), encoding.loss.lost > 0)
+        for text, encoding in zip(texts, encodings, strict=True)
+    ]

@@ -1,0 +1,105 @@
+"""The pieces behind an encoding's tokens, in stretches short enough to study."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer.core.encoding import Encoding
+from explorer.core.marks import Mark
+from explorer.core.models import BPE, WordPiece
+
+LONGEST_RUN = 4096  # bytes
+
+
+@dataclass(frozen=True)
+class Run:
+    """Neighbouring tokens of one piece, and the bytes that the model made them from.
+
+    No merge and no token of a best path crosses a final boundary, so BPE and Unigram treat a run by itself
+    just as they treat it within its piece.
+    """
+
+    tokens: range  # indices into the encoding
+    ids: tuple[int, ...]
+    data: bytes
+    start: int  # of `data` in the stream
+    whole: bool  # the run is its whole piece
+
+
+class Pieces:
+    """Finds the piece that a token came from."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding = encoding
+        self.stream = encoding.stream
+        self._starts, self._ends = encoding.stream_spans
+        inserted = encoding.marks & int(Mark.TEMPLATE)
+        self._skipped = int(np.argmin(inserted)) if len(self._starts) else 0
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        """The first token of each piece, and the end of the last."""
+        end = self._skipped + len(self._starts)
+        opens = self.encoding.marks[self._skipped : end] & int(Mark.PIECE_START)
+        return [*(np.flatnonzero(opens) + self._skipped).tolist(), end]
+
+    def span(self, token: int) -> tuple[int, int]:
+        """Where a token that is not the template's lies in the stream."""
+        return int(self._starts[token - self._skipped]), int(self._ends[token - self._skipped])
+
+    def tokens_of_piece(self, token: int) -> range:
+        piece = bisect_right(self._firsts, token)
+        return range(self._firsts[piece - 1], self._firsts[piece])
+
+    def piece_span(self, token: int) -> tuple[int, int]:
+        start, _ = self.span(self.tokens_of_piece(token).start)
+        piece = np.searchsorted(self.stream.starts, np.int32(start), "right") - 1
+        return int(self.stream.starts[piece]), int(self.stream.ends[piece])
+
+    def run(self, tokens: range) -> Run | None:
+        """Some tokens of one piece, widened as far as the model needs; None if that is too long."""
+        piece = self.tokens_of_piece(tokens.start)
+        model = self.encoding.tokenizer.model
+        first, last = max(tokens.start, piece.start), min(tokens.stop, piece.stop)
+        if isinstance(model, WordPiece) or (isinstance(model, BPE) and (model.prefix or model.suffix)):
+            first, last = piece.start, piece.stop  # markers tell where in its piece a token stands
+        elif not model.byte_level:
+            while first > piece.start and self._inside_character(first):
+                first -= 1
+            while last < piece.stop and self._inside_character(last):
+                last += 1
+        start, end = self.piece_span(first)
+        start = start if first == piece.start else self.span(first)[0]
+        end = end if last == piece.stop else self.span(last)[0]
+        if end - start > LONGEST_RUN:
+            return None
+        ids = tuple(self.encoding.ids[first:last].tolist())
+        return Run(range(first, last), ids, self.stream.data[start:end], start, last - first == len(piece))
+
+    def word(self, token: int, size: int) -> Run | None:
+        """A token's piece or, of a long piece or an unsplit text, the word around it, up to `size` bytes."""
+        piece = self.tokens_of_piece(token)
+        first, last = token, token + 1
+
+        def fits(first: int, last: int) -> bool:
+            return self.span(last - 1)[1] - self.span(first)[0] <= size
+
+        if self.encoding.tokenizer.model.byte_level and fits(piece.start, piece.stop):
+            return self.run(piece)
+        while True:
+            width = last - first
+            if first > piece.start and not self._opens_word(first) and fits(first - 1, last):
+                first -= 1
+            if last < piece.stop and not self._opens_word(last) and fits(first, last + 1):
+                last += 1
+            if last - first == width:
+                return self.run(range(first, last))
+
+    def _inside_character(self, token: int) -> bool:
+        start, end = self.span(token)
+        return start == end or self.stream.data[start] & 0xC0 == 0x80
+
+    def _opens_word(self, token: int) -> bool:
+        return self.stream.data.startswith((b" ", b"\n", "▁".encode()), self.span(token)[0])
