@@ -1,0 +1,189 @@
+"""The page that says where the text's tokens go, and which rewrites would save some."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QPushButton, QWidget
+
+from explorer.analysis.phrases import counted, percent
+from explorer.analysis.rewrites import Saving, savings
+from explorer.analysis.token_kinds import Breakdown, TokenKind, breakdown
+from explorer.base.progress import Progress
+from explorer.core.live import LiveEncoding
+from explorer.core.text import Text
+from explorer.gui import theme
+from explorer.gui.inspector.following import Follower
+from explorer.gui.inspector.parts import Stack, scrolling
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.workspace import Spans
+
+if TYPE_CHECKING:
+    from explorer.gui.inspector.panel import Inspector
+
+
+class KindBar(QAbstractButton):
+    """A kind's name, count and share, over a bar of that share. Pressed, its tokens are highlighted."""
+
+    def __init__(self) -> None:
+        super().__init__(checkable=True)
+        self.kind, self.count, self._total = TokenKind.WORDS, 0, 1
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_kind(self, kind: TokenKind, count: int, total: int) -> None:
+        self.kind, self.count, self._total = kind, count, total
+        self.setAccessibleName(f"{kind.label}: {counted(count, 'token')}, {percent(count, total)}")
+        self.setToolTip(f"{kind.summary} Click to highlight them.")
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.fontMetrics().height() + 14)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, area = theme.colors(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        line = area.adjusted(6, 2, -6, -8)
+        track = QRectF(line.left(), line.bottom() + 1, line.width(), 3)
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colors.accent if self.hasFocus() else Qt.GlobalColor.transparent)
+            painter.setBrush(
+                colors.selection if self.isChecked() else colors.hover if self.underMouse() else colors.window
+            )
+            painter.drawRoundedRect(area, 5, 5)
+            painter.fillRect(track, colors.border)
+            track.setWidth(max(2.0, track.width() * self.count / self._total))
+            painter.fillRect(track, colors.accent)
+            painter.setPen(colors.text)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, self.kind.label)
+            share_width = self.fontMetrics().horizontalAdvance("   100%")
+            painter.drawText(line.adjusted(0, 0, -share_width, 0), right, f"{self.count:,}")
+            painter.setPen(colors.muted)
+            painter.drawText(line, right, percent(self.count, self._total))
+
+
+class RewriteCard(QFrame):
+    def __init__(self, apply: Callable[[Saving], None]) -> None:
+        super().__init__()
+        theme.set_role(self, "card")
+        self._apply = apply
+        self.saving: Saving | None = None
+        self._name, self.effect, self._summary = label(), label(wrap=True), label(role="muted", wrap=True)
+        self.button = QPushButton("Apply")
+        self.button.clicked.connect(self._applied)
+        self._action = menu_action(self, "Edit", "", self._applied)
+        words = column(row(self._name, (self.effect, 1)), self._summary, gap=2)
+        row((words, 1), self.button, on=self, margin=theme.GAP)
+
+    def show_saving(self, saving: Saving) -> None:
+        self.saving = saving
+        self._name.setText(saving.rewrite.name)
+        self._summary.setText(saving.rewrite.summary)
+        self.effect.setText(saving.describe())
+        theme.set_role(
+            self.effect, "good" if saving.after < saving.before and not saving.newly_lost else "warning"
+        )
+        self.button.setAccessibleName(f"Apply {saving.rewrite.name}, which {saving.describe()}")
+        self._action.setText(f"Rewrite: {saving.rewrite.name}")
+
+    def _applied(self) -> None:
+        if self.saving:
+            self._apply(self.saving)
+
+
+class CostsPage(QWidget):
+    def __init__(self, inspector: "Inspector") -> None:
+        super().__init__()
+        self._workspace = workspace = inspector.workspace
+        self._breakdown: Breakdown | None = None
+        self._highlights: Spans | None = None
+        self._measured: Text | None = None
+
+        self.title = label(role="heading", wrap=True)
+        self.bars = Stack(self._make_bar, gap=0)
+        kinds = holding(column(self.title, self.bars, gap=4))
+        self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)
+        self._no_rewrites = label(
+            "None applies: the text has no spaced or escaped JSON, CRLF, unusual spaces or loose accents.",
+            "muted",
+            wrap=True,
+        )
+        self._no_rewrites.hide()
+        rewrites = holding(column(label("Rewrites", "heading"), self._no_rewrites, self.cards, gap=4))
+
+        self.kinds = Follower(workspace, kinds, self._ask_kinds, self._show_kinds, whole_text=True)
+        self.rewrites = Follower(
+            workspace, rewrites, self._ask_rewrites, self._show_rewrites, whole_text=True
+        )
+        progress = (
+            TaskProgress(self.kinds.task, "Sorting tokens"),
+            TaskProgress(self.rewrites.task, "Trying rewrites"),
+        )
+        parts = self.kinds.message, kinds, progress[0], rewrites, self.rewrites.message, progress[1], None
+        column(scrolling(column(*parts, gap=theme.MARGIN), "Where the tokens go"), on=self)
+        workspace.highlights_changed.connect(self._follow_highlights)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._highlight(None)
+
+    def _make_bar(self) -> KindBar:
+        bar = KindBar()
+        bar.clicked.connect(lambda on: self._highlight(bar.kind if on else None))
+        return bar
+
+    def _ask_kinds(self, encoding: LiveEncoding) -> Callable[[Progress], Breakdown]:
+        return lambda progress: breakdown(encoding.text.read(), encoding.whole(), progress)
+
+    def _show_kinds(self, result: Breakdown) -> None:
+        self._breakdown, total = result, len(result.kinds)
+        self._highlight(None)
+        self.title.setText(
+            f"{counted(total, 'token')}, by kind"
+            if total
+            else "Type or paste some text to see where its tokens go."
+        )
+        for bar, (kind, count) in zip(
+            self.bars.resize_to(len(result.counts)), result.counts.items(), strict=True
+        ):
+            bar.show_kind(kind, count, total)
+
+    def _highlight(self, kind: TokenKind | None) -> None:
+        """Pick out a kind's tokens in the editor, and scroll to the next of them."""
+        ours = self._highlights is not None
+        self._highlights = None
+        if kind is not None and self._breakdown and self.kinds.current:
+            self._highlights = starts, ends = self._breakdown.spans(kind)
+            self._workspace.highlight(self._highlights)
+            ahead = int(starts.searchsorted(self._workspace.selection.start)) % len(starts)
+            self._workspace.stretch_requested.emit(int(starts[ahead]), int(ends[ahead]))
+        elif ours:
+            self._workspace.highlight(None)
+        for bar in self.bars.shown:
+            bar.setChecked(self._highlights is not None and bar.kind is kind)
+
+    def _follow_highlights(self) -> None:
+        if self._highlights is not None and self._workspace.highlights is not self._highlights:
+            self._highlights = None
+            self._highlight(None)
+
+    def _ask_rewrites(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[Text, list[Saving]]]:
+        encode = partial(encoding.tokenizer.encode, **vars(self._workspace.options))
+        return lambda progress: (encoding.text, savings(encoding.text.string(), encode, progress))
+
+    def _show_rewrites(self, result: tuple[Text, list[Saving]]) -> None:
+        self._measured, found = result
+        self._no_rewrites.setVisible(not found)
+        for card, saving in zip(self.cards.resize_to(len(found)), found, strict=True):
+            card.show_saving(saving)
+
+    def _apply(self, saving: Saving) -> None:
+        # A rewrite of an earlier text would throw away what has been typed since.
+        if self._measured is self._workspace.text:
+            self._workspace.set_text(saving.text)

@@ -1,0 +1,131 @@
+"""What if training had stopped sooner: a slider over the merges, and the text's length at each size."""
+
+from collections.abc import Callable
+from math import log, log10
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+
+from explorer.analysis.what_ifs import Point, length_curve
+from explorer.base.progress import Progress
+from explorer.core.live import LiveEncoding
+from explorer.gui import theme
+from explorer.gui.inspector.following import Follower
+from explorer.gui.inspector.parts import LazyPlot
+from explorer.gui.inspector.variant import Changes, Variant
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.workspace import Slot, Workspace
+
+_NOTCHES = 200
+_KNEE = 256  # the slider is logarithmic beyond this, like the plot: the early merges matter most
+
+
+class FewerMerges(QWidget):
+    def __init__(self, workspace: Workspace, variant: Variant) -> None:
+        super().__init__()
+        self._workspace, self._variant = workspace, variant
+        self.points: list[Point] = []
+        self._drawn: object = None  # what `points` are of
+        self._marker: Any = None
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES, accessibleName="Merges kept")
+        self.slider.valueChanged.connect(self._slid)
+        self.count = QSpinBox(accessibleName="Number of merges", keyboardTracking=False)
+        self.count.setGroupSeparatorShown(True)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.count.valueChanged.connect(self._counted)
+        self._total = label(role="muted")
+        self.plot = LazyPlot(workspace, "Length by vocabulary size", "Vocabulary size", "Tokens", 170)
+        self.follower = Follower(workspace, self.plot, self._ask, self._show_curve, whole_text=True)
+        column(
+            row(label("Fewer merges", "heading"), None, self.count, self._total, gap=6),
+            self.slider,
+            self.plot,
+            TaskProgress(self.follower.task, "Measuring"),
+            self.follower.message,
+            on=self,
+            gap=6,
+        )
+        workspace.watch(self, self._mark, workspace.encoding_changed)
+        variant.restarted.connect(self._reset)
+        theme.on_change(self._draw)
+        self._reset()
+
+    def _reset(self) -> None:
+        total = len(self._variant.original.merges) if self._variant.original else 0
+        self._total.setText(f"of {total:,}")
+        with QSignalBlocker(self.count), QSignalBlocker(self.slider):
+            self.count.setMaximum(total)
+            self.count.setValue(total)
+            self.slider.setValue(_NOTCHES)
+
+    def _slid(self, notch: int) -> None:
+        with QSignalBlocker(self.count):
+            self.count.setValue(
+                round(_KNEE * (1 + self.count.maximum() / _KNEE) ** (notch / _NOTCHES)) - _KNEE
+            )
+        self._keep(self.count.value())
+
+    def _counted(self, count: int) -> None:
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(_NOTCHES * log(1 + count / _KNEE, 1 + self.count.maximum() / _KNEE)))
+        self._keep(count)
+
+    def _keep(self, count: int) -> None:
+        self._variant.change(merges=count if count < self.count.maximum() else None)
+
+    def _subject(self) -> object:
+        """All that the curve depends on. The number of merges is not part of it."""
+        return (
+            self._variant.original,
+            self._variant.applied.pattern,
+            self._workspace.text,
+            self._workspace.options,
+        )
+
+    def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[object, list[Point]]] | None:
+        original, changes, subject = (
+            self._variant.original,
+            Changes(pattern=self._variant.applied.pattern),
+            self._subject(),
+        )
+        if original is None or subject == self._drawn:
+            return None
+        options = vars(self._workspace.options)
+        return lambda progress: (
+            subject,
+            length_curve(changes.applied_to(original), encoding.text.read(), progress=progress, **options),
+        )
+
+    def _show_curve(self, result: tuple[object, list[Point]]) -> None:
+        self._drawn, self.points = result
+        self._draw()
+
+    def _draw(self) -> None:
+        if not self.points or self._variant.original is None:
+            return
+        plot, color = self.plot.get(), self._workspace.color(self._variant.original)
+        plot.clear()
+        plot.setLogMode(x=True)
+        sizes, lengths = (
+            [point.vocabulary_size for point in self.points],
+            [point.tokens for point in self.points],
+        )
+        plot.line(sizes, lengths, color)
+        plot.setXRange(log10(sizes[0]), log10(sizes[-1]), padding=0.04)
+        plot.setYRange(0, max(*lengths, 1), padding=0.06)
+        self._marker = plot.plot(
+            pen=None, symbol="o", symbolSize=10, symbolBrush=color, symbolPen=theme.colors().base
+        )
+        plot.setAccessibleDescription(
+            f"From {lengths[0]:,} tokens at size {sizes[0]:,} to {lengths[-1]:,} at size {sizes[-1]:,}"
+        )
+        self._mark()
+
+    def _mark(self) -> None:
+        """The dot is the editor's own count, so it moves with the slider."""
+        encoding = self._workspace.encoding(Slot.A)
+        if self._marker is not None and encoding is not None and self._subject() == self._drawn:
+            self._marker.setData([encoding.tokenizer.vocabulary.size], [len(encoding)])

@@ -1,0 +1,73 @@
+"""The inspector's frame. Its pages, and numpy with them, load when each is first shown."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from explorer.gui import theme
+from explorer.gui.inspector.variant import Variant, VariantBanner
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.workspace import Slot, Workspace
+
+_PAGES = {
+    "Why": ("why", "WhyPage", "Why It Splits Here"),
+    "Steps": ("steps", "StepsPage", "Step Through the Word"),
+    "What if": ("what_if", "WhatIfPage", "What If"),
+    "Where tokens go": ("costs", "CostsPage", "Where the Tokens Go"),
+}
+_PAGE_KEY = "inspector.page"
+
+
+class Inspector(QWidget):
+    """Follows the caret and the selection in the shared text, under vocabulary A."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("inspector")
+        self.setAccessibleName("Inspector")
+        self.setMinimumWidth(320)
+        self.workspace = workspace
+        self.variant = Variant(workspace, self)
+        self.banner = VariantBanner(workspace, self.variant)
+        self._pages: dict[str, QWidget] = {}
+        self._tabs = QTabWidget()
+        self._tabs.setAccessibleName("Inspector pages")
+        self._tabs.tabBar().setAccessibleName("Inspector pages")
+        for number, (title, (_, _, entry)) in enumerate(_PAGES.items(), 1):
+            self._tabs.addTab(holding(column()), title)
+            menu_action(self, "Tools", entry, lambda title=title: self.show_page(title), f"Ctrl+Alt+{number}")
+        stored = workspace.preference(_PAGE_KEY, "")
+        self._tabs.setCurrentIndex(list(_PAGES).index(stored) if stored in _PAGES else 0)
+        self._tabs.currentChanged.connect(self._turned)
+        column((self._tabs, 1), self.banner, on=self, gap=theme.GAP)
+        workspace.want(Slot.A, self)
+        workspace.watch(self, self._build_when_needed, workspace.vocabulary_changed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(380, 560)
+
+    def show_page(self, title: str) -> QWidget:
+        """Bring "Why", "Steps", "What if" or "Where tokens go" to the front, and return it."""
+        self._tabs.setCurrentIndex(list(_PAGES).index(title))
+        return self._build()
+
+    def _turned(self, index: int) -> None:
+        self.workspace.set_preference(_PAGE_KEY, list(_PAGES)[index])
+        self._build()
+
+    def _build_when_needed(self) -> None:
+        # By the time that a vocabulary has loaded, a worker has imported numpy and the core.
+        if self.workspace.tokenizer(Slot.A):
+            self._build()
+
+    def _build(self) -> QWidget:
+        title = list(_PAGES)[self._tabs.currentIndex()]
+        if title not in self._pages:
+            module, name, _ = _PAGES[title]
+            self._pages[title] = getattr(import_module(f"explorer.gui.inspector.{module}"), name)(self)
+            holder = self._tabs.currentWidget().layout()
+            assert holder is not None
+            holder.addWidget(self._pages[title])
+        return self._pages[title]

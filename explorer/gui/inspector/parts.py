@@ -1,0 +1,145 @@
+"""Small widgets that the inspector's pages share."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
+
+from explorer.analysis.phrases import Words, spell, visible
+from explorer.core.tokenizer import Tokenizer
+from explorer.gui import theme
+from explorer.gui.widgets.chips import TokenRow
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.gui.widgets.plot import Plot
+
+W = TypeVar("W", bound=QWidget)
+
+_LONGEST_LINK = 24  # characters; a label cannot wrap within one
+
+
+def scrolling(layout: QLayout, name: str) -> QScrollArea:
+    """A page's contents, which scroll up and down but always fit across."""
+    layout.setContentsMargins(0, theme.GAP, 2, 0)
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setAccessibleName(name)
+    area.setWidget(holding(layout))
+    return area
+
+
+class Prose(QLabel):
+    """A few sentences in which each token is tinted, and is a link."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._workspace = workspace
+        self._said: tuple[Tokenizer, Words] | None = None
+        self.setMinimumWidth(1)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.LinksAccessibleByMouse | flags.LinksAccessibleByKeyboard)
+        self.linkActivated.connect(self._open)
+        theme.on_change(self._render)
+
+    def say(self, tokenizer: Tokenizer, words: Words) -> None:
+        if (tokenizer, words) != self._said:
+            self._said = tokenizer, words
+            self.setAccessibleName(spell(tokenizer, words))
+            self._render()
+
+    def _render(self) -> None:
+        if self._said is None:
+            return
+        tokenizer, words = self._said
+        colors, family = theme.colors(), escape(theme.mono_font().family())
+
+        def link(id: int, tint: int) -> str:
+            text = visible(tokenizer.token_text(id))
+            text = text if len(text) <= _LONGEST_LINK else text[: _LONGEST_LINK - 1] + "…"
+            style = (
+                f"color:{colors.text.name()}; background:{colors.tints[tint % len(colors.tints)].name()};"
+                f"font-family:'{family}'; text-decoration:none; white-space:nowrap"
+            )
+            # The left-to-right marks keep a row of Arabic or Hebrew tokens in their order.
+            return f'&lrm;<a href="{id}" style="{style}">&#8239;{escape(text)}&#8239;</a>&lrm;'
+
+        def html(part: str | int | tuple[int, ...]) -> str:
+            if isinstance(part, str):
+                return escape(part).replace("”", "”&lrm;")
+            ids = (part,) if isinstance(part, int) else part
+            return "&#8202;".join(link(id, tint) for tint, id in enumerate(ids))
+
+        self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
+
+    def _open(self, id: str) -> None:
+        if self._said:
+            self._workspace.show_token(self._said[0], int(id))
+
+
+class TokenLine(QWidget):
+    """A row of chips with a figure at its right."""
+
+    def __init__(self, workspace: Workspace, limit: int) -> None:
+        super().__init__()
+        self.tokens = TokenRow(workspace, limit=limit)
+        self.figure = label()
+        self.figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
+        self.figure.setContentsMargins(0, 2, 0, 0)
+        row((self.tokens, 1), self.figure, on=self, gap=4)
+
+    def show_tokens(self, tokenizer: Tokenizer, ids: Sequence[int], figure: str, role: str = "muted") -> None:
+        self.tokens.set_tokens(tokenizer, ids)
+        self.figure.setText(figure)
+        if self.figure.property("role") != role:
+            theme.set_role(self.figure, role)
+
+
+class Stack(QWidget, Generic[W]):
+    """Any number of like widgets, one under another. They are kept and used again: making them is slow."""
+
+    def __init__(self, make: Callable[[], W], gap: int = theme.GAP) -> None:
+        super().__init__()
+        self._make = make
+        self._made: list[W] = []
+        self.shown: list[W] = []
+        self._layout = column(on=self, gap=gap)
+
+    def resize_to(self, count: int) -> list[W]:
+        while len(self._made) < count:
+            self._made.append(self._make())
+            self._layout.addWidget(self._made[-1])
+        for index, widget in enumerate(self._made):
+            widget.setVisible(index < count)
+        self.shown = self._made[:count]
+        return self.shown
+
+
+class LazyPlot(QWidget):
+    """Holds a plot's place, so that pyqtgraph is loaded only once there is something to draw."""
+
+    def __init__(self, workspace: Workspace, name: str, x: str, y: str, height: int) -> None:
+        super().__init__()
+        self._arguments = workspace, name, x, y
+        self._plot: Plot | None = None
+        self._layout = column(on=self)
+        self.setFixedHeight(height)
+
+    def get(self) -> "Plot":
+        if self._plot is None:
+            from explorer.gui.widgets.plot import Plot
+
+            self._plot = Plot(*self._arguments)
+            self._layout.addWidget(self._plot)
+        return self._plot
+
+    def bars(self, x: Any, heights: Any, width: float, color: QColor) -> None:
+        from pyqtgraph import BarGraphItem
+
+        self.get().addItem(BarGraphItem(x=x, height=heights, width=width, brush=color, pen=color))

@@ -1,0 +1,134 @@
+"""What if the segmentation were left to chance: BPE dropout, and sampling for Unigram."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
+
+from explorer.analysis.what_ifs import Spread, covering, excerpt, spread
+from explorer.base.limits import describe_size
+from explorer.base.progress import Progress
+from explorer.core.live import LiveEncoding
+from explorer.core.models import Unigram
+from explorer.gui import theme
+from explorer.gui.inspector.following import Follower
+from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine
+from explorer.gui.inspector.variant import Variant
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.workspace import Workspace
+
+SAMPLED_BYTES = 50_000  # of a longer text, the spread is that of its start
+_SHOWN = 5
+_MOST_BARS = 25
+_USUAL_AMOUNT = 0.1
+
+
+class Sampling(QWidget):
+    def __init__(self, workspace: Workspace, variant: Variant) -> None:
+        super().__init__()
+        self._workspace, self._variant = workspace, variant
+        self.spread: Spread | None = None
+        self._heading = label(role="heading")
+        self.switch = QCheckBox()
+        self.switch.toggled.connect(self._apply)
+        self.amount = QDoubleSpinBox(singleStep=0.05, value=_USUAL_AMOUNT, keyboardTracking=False)
+        self.seed = QSpinBox(maximum=999_999, keyboardTracking=False, accessibleName="Seed")
+        for box in (self.amount, self.seed):
+            box.setAlignment(Qt.AlignmentFlag.AlignRight)
+            box.valueChanged.connect(self._adjusted)
+        self.summary = label(wrap=True)
+        self._caption = label(role="muted")
+        self.samples = Stack(lambda: TokenLine(workspace, 30), gap=4)
+        self.plot = LazyPlot(workspace, "Lengths of the samples", "Length in tokens", "Samples", 130)
+        lines = row(self._caption, None, label("Whole sample", "muted"))
+        self._results = holding(column(self.summary, self.plot, lines, self.samples, gap=6))
+        self.follower = Follower(workspace, self._results, self._ask, self._show_spread, whole_text=True)
+        column(
+            self._heading,
+            row(self.switch, self.amount, None, label("Seed"), self.seed, gap=6),
+            self._results,
+            TaskProgress(self.follower.task, "Sampling"),
+            self.follower.message,
+            on=self,
+            gap=6,
+        )
+        workspace.watch(self._results, self._show_samples, workspace.selection_changed)
+        variant.restarted.connect(self._reset)
+        theme.on_change(self._draw)
+        self._reset()
+
+    def _reset(self) -> None:
+        unigram = self._variant.original is not None and isinstance(self._variant.original.model, Unigram)
+        self._heading.setText("Sampling" if unigram else "BPE dropout")
+        self.switch.setText("Smoothing" if unigram else "Probability")
+        self.switch.setAccessibleName("Sample a path" if unigram else "Use dropout")
+        self.amount.setAccessibleName(self.switch.text())
+        self.amount.setToolTip(
+            "A path is drawn with its probability to this power: the lower, the more varied."
+            if unigram
+            else "The chance that a merge is skipped: 0 is the plain encoding, and 1 leaves base symbols."
+        )
+        with QSignalBlocker(self.switch), QSignalBlocker(self.amount):
+            self.switch.setChecked(False)
+            self.amount.setRange(0.01 if unigram else 0, 1)
+        self._results.hide()
+
+    def _adjusted(self) -> None:
+        self.switch.setChecked(True)
+        self._apply()
+
+    def _apply(self) -> None:
+        on = self.switch.isChecked()
+        self._results.setVisible(on)
+        self._variant.change(sampling=(round(self.amount.value(), 2), self.seed.value()) if on else None)
+
+    def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], Spread] | None:
+        sampling, options = self._variant.applied.sampling, vars(self._workspace.options)
+        if sampling is None:
+            return None
+
+        def work(progress: Progress) -> Spread:
+            text = encoding.text.read(0, min(SAMPLED_BYTES, encoding.text.size)).decode(errors="ignore")
+            return spread(unsampled, text, *sampling, progress=progress, **options)
+
+        unsampled = replace(encoding.tokenizer, sampling=None)
+        return work
+
+    def _show_spread(self, result: Spread) -> None:
+        self.spread = result
+        part = (
+            f" Of the first {describe_size(SAMPLED_BYTES)}."
+            if self._workspace.text.size > SAMPLED_BYTES
+            else ""
+        )
+        self.summary.setText(result.describe() + part)
+        self._draw()
+        self._show_samples()
+
+    def _show_samples(self) -> None:
+        """The first few samples, where they cover the caret."""
+        if self.spread is None:
+            return
+        samples, selection = self.spread.samples[:_SHOWN], self._workspace.selection
+        at_caret = selection.start <= len(samples[0].data)
+        start, end = excerpt(samples[0].data, selection.start if at_caret else 0)
+        where = "at the caret" if at_caret else "at the start"
+        self._caption.setText(f"Seeds {self.spread.seed:,} to {self.spread.seed + _SHOWN - 1:,}, {where}")
+        for line, sample in zip(self.samples.resize_to(len(samples)), samples, strict=True):
+            line.show_tokens(sample.tokenizer, covering(sample, start, end), f"{len(sample):,}")
+
+    def _draw(self) -> None:
+        if self.spread is None or self._variant.original is None:
+            return
+        lengths, plot = np.array(self.spread.lengths), self.plot.get()
+        width = int(np.ptp(lengths)) // _MOST_BARS + 1
+        counts = np.bincount((lengths - lengths.min()) // width)
+        centres = lengths.min() + width * np.arange(len(counts)) + (width - 1) / 2
+        plot.clear()
+        self.plot.bars(centres, counts, 0.8 * width, self._workspace.color(self._variant.original))
+        plot.setXRange(centres[0] - 2 * width, centres[-1] + 2 * width, padding=0)
+        plot.setYRange(0, int(counts.max()), padding=0.05)

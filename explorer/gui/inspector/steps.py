@@ -1,0 +1,164 @@
+"""The Steps page: the word at the caret on its way from symbols to tokens."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QPushButton, QSlider, QToolButton, QWidget
+
+from explorer.analysis.nearby import Focus
+from explorer.analysis.stepping import Step, Walk
+from explorer.core.tokenizer import Tokenizer
+from explorer.gui.inspector.following import CaretFollower
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, scrolling
+from explorer.gui.inspector.stage import Stage
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.merge_tree import MergeTree
+from explorer.gui.widgets.message import empty_state
+
+if TYPE_CHECKING:
+    from explorer.gui.inspector.panel import Inspector
+
+_STEP_MS = 1100
+_HEADINGS = {"Rank": "Pairs that have a merge", "Length": "Tokens that fit here", "Score": "The best paths"}
+_FORMATS = {"Rank": ",.0f", "Length": ".0f", "Score": ".2f"}
+_LISTED = 6
+
+
+def _study(focus: Focus) -> tuple[Tokenizer, Walk]:
+    return focus.encoding.tokenizer, focus.walk()
+
+
+class StepsPage(QWidget):
+    def __init__(self, inspector: "Inspector") -> None:
+        super().__init__()
+        self._workspace = workspace = inspector.workspace
+        self._shown: tuple[Tokenizer, Walk] | None = None
+        self._timer = QTimer(self, interval=_STEP_MS)
+        self._timer.timeout.connect(self._tick)
+
+        self.play_button = QPushButton("Pause")
+        self.play_button.setFixedWidth(self.play_button.sizeHint().width() // 4 * 3)
+        self.play_button.clicked.connect(self._play_or_pause)
+        self.back_button = self._stepper("‹", "Previous Step", -1, "Ctrl+,")
+        self.next_button = self._stepper("›", "Next Step", 1, "Ctrl+.")
+        menu_action(self, "Tools", "Play or Pause the Steps", self._play_or_pause, "Ctrl+Alt+P")
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider.setAccessibleName("Step")
+        self.slider.valueChanged.connect(self._show_step)
+        self.slider.actionTriggered.connect(self._pause)
+        self._position = label(role="muted")
+        self._position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._position.setMinimumWidth(self.fontMetrics().horizontalAdvance("00 of 00"))
+        controls = row(
+            self.play_button, self.back_button, self.next_button, (self.slider, 1), self._position, gap=6
+        )
+
+        self.stage = Stage(workspace)
+        self.caption = Prose(workspace)
+        self.caption.setMinimumHeight(round(2.5 * self.fontMetrics().height()))
+        self._note = label(role="muted", wrap=True)
+        self.tree = MergeTree(fit_height=True)
+        self.tree.activated.connect(self._open)
+        self._tree = holding(column(label("The tree so far", "heading"), self.tree, gap=4))
+        self._heading, self._figure = label(role="heading"), label(role="heading")
+        self.candidates = Stack(lambda: TokenLine(workspace, 24), gap=3)
+        self._more = label(role="muted")
+        self._candidates = holding(
+            column(row(self._heading, None, self._figure), self.candidates, self._more, gap=4)
+        )
+
+        parts = controls, self.stage, self.caption, self._note, self._tree, self._candidates, None
+        self._body = scrolling(column(*parts), "Steps")
+        self._empty = empty_state(
+            "Type or paste some text, and put the caret in a word to watch it become tokens."
+        )
+        self.follower = CaretFollower(workspace, self, _study, self._show_walk)
+        column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        self._body.hide()
+        self._pause()
+
+    def _stepper(self, text: str, name: str, by: int, shortcut: str) -> QToolButton:
+        def step() -> None:
+            self._pause()
+            self.slider.setValue(self.slider.value() + by)
+
+        button = QToolButton(text=text, toolTip=f"{name} ({shortcut})", accessibleName=name)
+        button.setMinimumWidth(28)
+        button.clicked.connect(step)
+        menu_action(self, "Tools", name, step, shortcut)
+        return button
+
+    def _play_or_pause(self) -> None:
+        if self._timer.isActive():
+            self._pause()
+        elif self.slider.maximum():
+            self.play_button.setText("Pause")
+            self._timer.start()
+            if self.slider.value() == self.slider.maximum():
+                self.slider.setValue(0)
+            else:
+                self._tick()
+
+    def _pause(self) -> None:
+        self._timer.stop()
+        self.play_button.setText("Play")
+
+    def _tick(self) -> None:
+        self.slider.setValue(self.slider.value() + 1)
+        if self.slider.value() == self.slider.maximum() or not self.isVisible():
+            self._pause()
+
+    def _open(self, id: int) -> None:
+        if self._shown:
+            self._workspace.show_token(self._shown[0], id)
+
+    def _show_walk(self, shown: tuple[Tokenizer, Walk] | None) -> None:
+        self._body.setVisible(shown is not None)
+        self._empty.setVisible(shown is None)
+        if shown is None:
+            return
+        tokenizer, walk = shown
+        if self._shown and self._shown[0] is tokenizer and self._shown[1].steps == walk.steps:
+            return  # the caret moved within the word: stay at this step
+        self._shown = shown
+        self._pause()
+        self._note.setText(walk.note)
+        self._note.setVisible(bool(walk.note))
+        self._tree.setVisible(walk.figure == "Rank")
+        self._heading.setText(_HEADINGS.get(walk.figure, ""))
+        self._figure.setText(walk.figure)
+        for control in (self.play_button, self.slider, self.back_button, self.next_button):
+            control.setEnabled(len(walk.steps) > 1)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(walk.steps) - 1)
+            self.slider.setValue(0)
+        self._show_step(0)
+
+    def _show_step(self, index: int) -> None:
+        if self._shown is None:
+            return
+        tokenizer, walk = self._shown
+        step = walk.steps[index]
+        self._position.setText(f"{index + 1} of {len(walk.steps)}")
+        self.stage.show_step(tokenizer, walk, index)
+        self.caption.say(tokenizer, step.words)
+        if walk.figure == "Rank":
+            self.tree.set_forest(tokenizer, step.symbols, () if step.newest is None else (step.newest,))
+        self._show_candidates(tokenizer, step, _FORMATS.get(walk.figure, ""))
+
+    def _show_candidates(self, tokenizer: Tokenizer, step: Step, form: str) -> None:
+        listed, rest = step.candidates[:_LISTED], len(step.candidates) - _LISTED
+        self._candidates.setVisible(bool(listed))
+        for line, candidate in zip(self.candidates.resize_to(len(listed)), listed, strict=True):
+            ids = [part.id if part.id >= 0 else tokenizer.model.unknown for part in candidate.parts]
+            figure = "✓ " * candidate.chosen + format(candidate.figure, form).replace("-", "−")
+            line.show_tokens(
+                tokenizer,
+                [id for id in ids if id is not None],
+                figure,
+                "good" if candidate.chosen else "muted",
+            )
+        self._more.setText(f"and {rest:,} more")
+        self._more.setVisible(rest > 0)

@@ -1,0 +1,168 @@
+"""The what-if in force: it stands in for vocabulary A until the user leaves it."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from explorer.analysis.phrases import counted, percent
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.gui import theme
+from explorer.gui.slots import SlotEncoder
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.workspace import Slot, Workspace
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How a variant differs from its original. None leaves that part as it is."""
+
+    merges: int | None = None
+    pattern: str | None = None
+    sampling: tuple[float, int] | None = None  # amount, seed
+
+    def applied_to(self, tokenizer: "Tokenizer") -> "Tokenizer":
+        if self.merges is not None:
+            tokenizer = tokenizer.truncated(self.merges)
+        if self.pattern is not None:
+            tokenizer = tokenizer.with_pattern(self.pattern)
+        return tokenizer if self.sampling is None else tokenizer.sampled(*self.sampling)
+
+
+class Variant(QObject):
+    """Builds the variant that `changes` describe, and keeps it in slot A."""
+
+    changed = Signal()  # `original`, `changes`, `tokenizer` or `error`
+    restarted = Signal()  # back at an original, with no changes
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._task = workspace.worker.task(self)
+        self.original = self.tokenizer = workspace.tokenizer(Slot.A)
+        self.changes = self.applied = Changes()  # as asked for, and as `tokenizer` has them
+        self.error: ExplorerError | None = None
+        workspace.vocabulary_changed.connect(self._follow)
+
+    @property
+    def active(self) -> bool:
+        return self.tokenizer is not self.original
+
+    def change(self, **changes: Any) -> None:
+        wanted = replace(self.changes, **changes)
+        if wanted != self.changes:
+            self.changes = wanted
+            # A build under way is left to finish, so that a dragged slider recolours as it goes.
+            if not self._task.busy:
+                self._build()
+
+    def leave(self) -> None:
+        if self.original:
+            self._restart(self.original)
+            self._workspace.set_vocabulary(Slot.A, self.original)
+
+    def compare(self) -> None:
+        """Open Compare with the original as A and the variant as B."""
+        if self.active and (variant := self.tokenizer):
+            self.leave()
+            self._workspace.add_variant(variant)
+            self._workspace.set_vocabulary(Slot.B, variant)
+            self._workspace.show_tab("Compare")
+
+    def _follow(self) -> None:
+        chosen = self._workspace.tokenizer(Slot.A)
+        if chosen and chosen is not self.tokenizer:
+            self._restart(chosen)
+
+    def _restart(self, original: "Tokenizer") -> None:
+        self._task.cancel()
+        self.original = self.tokenizer = original
+        self.changes = self.applied = Changes()
+        self.error = None
+        self.restarted.emit()
+        self.changed.emit()
+
+    def _build(self) -> None:
+        original, changes = self.original, self.changes
+        if original is None:
+            return
+
+        def work(progress: Progress) -> "Tokenizer":
+            variant = changes.applied_to(original)
+            variant.encode("warm")  # so that the editor's first encoding is quick enough not to flicker
+            return variant
+
+        def finish(variant: "Tokenizer | None", error: ExplorerError | None) -> None:
+            self.error = error
+            if variant:
+                self.tokenizer, self.applied = variant, changes
+                self._workspace.set_vocabulary(Slot.A, variant)
+            self.changed.emit()
+            if self.changes != changes:
+                self._build()
+
+        self._task.start(work, lambda variant: finish(variant, None), lambda error: finish(None, error))
+
+
+class VariantBanner(QFrame):
+    """Says that the editor shows a what-if, what it costs, and offers the two ways out."""
+
+    def __init__(self, workspace: Workspace, variant: Variant) -> None:
+        super().__init__()
+        self._workspace, self._variant = workspace, variant
+        self._original = SlotEncoder(workspace.worker, self)
+        self._asked: object = None
+        self.setAccessibleName("What-if in force")
+        theme.set_role(self, "card")
+        self.title = ElidedLabel(role="warning")
+        self.effect = label(wrap=True)
+        self.compare_button = QPushButton("Compare")
+        self.compare_button.setToolTip("Put this variant against the original in Compare")
+        self.compare_button.clicked.connect(variant.compare)
+        self.leave_button = QPushButton("Leave")
+        self.leave_button.setToolTip("Go back to the original vocabulary")
+        self.leave_button.clicked.connect(variant.leave)
+        buttons = row((self.effect, 1), self.compare_button, self.leave_button, gap=6)
+        column(self.title, buttons, on=self, margin=theme.GAP, gap=4)
+        menu_action(self, "Tools", "Compare the What-If with the Original", variant.compare)
+        menu_action(self, "Tools", "Leave the What-If", variant.leave, "Ctrl+Alt+0")
+        variant.changed.connect(self._show_or_hide)
+        workspace.watch(self, self._refresh, workspace.encoding_changed, self._original.changed)
+        self.hide()
+
+    def _show_or_hide(self) -> None:
+        self.setVisible(self._variant.active)
+
+    def _refresh(self) -> None:
+        workspace, original, tokenizer = self._workspace, self._variant.original, self._variant.tokenizer
+        if original is None or tokenizer is None:
+            return
+        self.title.setText(f"What if: {tokenizer.variant}")
+        self.title.setToolTip(tooltip(tokenizer.label))
+        if (question := (original, workspace.options, workspace.text)) != self._asked:
+            self._asked = question
+            self._original.ask(*question)
+        self._original.work()
+        ours, theirs = workspace.encoding(Slot.A), self._original.current
+        if ours is None or theirs is None:
+            self.effect.setText(
+                "This text cannot be encoded." if workspace.encoding_error(Slot.A) else PENDING
+            )
+        elif (lost := ours.loss.lost - theirs.loss.lost) > 0:
+            self.effect.setText(f"{counted(len(ours), 'token')}, but {counted(lost, 'more character')} lost")
+        else:
+            self.effect.setText(_against(len(ours), len(theirs)))
+
+
+def _against(ours: int, theirs: int) -> str:
+    if ours == theirs:
+        return f"{counted(ours, 'token')}, as before"
+    change = f" ({'+' if ours > theirs else '−'}{percent(abs(ours - theirs), theirs)})" if theirs else ""
+    return f"{counted(ours, 'token')}, was {theirs:,}{change}"

@@ -1,0 +1,97 @@
+"""The What-if page: fewer merges, another split pattern, and sampling. The three combine."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from explorer.core.models import BPE, Unigram, WordPiece
+from explorer.core.splitters import PATTERN_CHOICES
+from explorer.gui import theme
+from explorer.gui.inspector.fewer_merges import FewerMerges
+from explorer.gui.inspector.parts import scrolling
+from explorer.gui.inspector.sampling import Sampling
+from explorer.gui.inspector.variant import Variant
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column
+from explorer.gui.widgets.message import Message, empty_state
+from explorer.gui.workspace import Slot, Workspace
+
+if TYPE_CHECKING:
+    from explorer.gui.inspector.panel import Inspector
+
+_OWN_REGEX = ""
+_TYPING_MS = 350
+
+
+class OtherPattern(QWidget):
+    def __init__(self, workspace: Workspace, variant: Variant) -> None:
+        super().__init__()
+        self._workspace, self._variant = workspace, variant
+        self.choice = QComboBox(accessibleName="Split pattern", maxVisibleItems=20, minimumContentsLength=10)
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.choice.addItem("The vocabulary's own", None)
+        for name, title in PATTERN_CHOICES.items():
+            self.choice.addItem(title, name)
+        self.choice.addItem("Your own regex…", _OWN_REGEX)
+        self.choice.activated.connect(self._chosen)
+        self.regex = QLineEdit(accessibleName="Your own regex", placeholderText=r"Such as \p{L}+|\p{N}|\s+|.")
+        self.regex.setFont(theme.mono_font())
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self._apply)
+        self.regex.textEdited.connect(lambda: self._typing.start())
+        self.regex.returnPressed.connect(self._apply)
+        self.message = Message()
+        column(
+            label("Another split pattern", "heading"), self.choice, self.regex, self.message, on=self, gap=6
+        )
+        variant.restarted.connect(self._reset)
+        workspace.watch(self, self._show_error, variant.changed, workspace.encoding_changed)
+        self._reset()
+
+    def _reset(self) -> None:
+        self._typing.stop()
+        with QSignalBlocker(self.choice):
+            self.choice.setCurrentIndex(0)
+        self.regex.hide()
+
+    def _chosen(self) -> None:
+        own = self.choice.currentData() == _OWN_REGEX
+        self.regex.setVisible(own)
+        if own:
+            self.regex.setFocus()
+        self._apply()
+
+    def _apply(self) -> None:
+        self._typing.stop()
+        chosen = self.choice.currentData()
+        self._variant.change(pattern=(self.regex.text() or None) if chosen == _OWN_REGEX else chosen)
+
+    def _show_error(self) -> None:
+        """A regex fails when it is compiled, or later when it runs out of time on the text."""
+        too_slow = self._workspace.encoding_error(Slot.A) if self._variant.changes.pattern else None
+        self.message.show_error(self._variant.error or too_slow or "")
+
+
+class WhatIfPage(QWidget):
+    def __init__(self, inspector: "Inspector") -> None:
+        super().__init__()
+        workspace, self._variant = inspector.workspace, inspector.variant
+        self.merges = FewerMerges(workspace, self._variant)
+        self.pattern = OtherPattern(workspace, self._variant)
+        self.sampling = Sampling(workspace, self._variant)
+        self._nothing = empty_state("A baseline has nothing to vary. Choose a vocabulary to try what-ifs.")
+        parts = self.merges, self.pattern, self.sampling, self._nothing, None
+        column(scrolling(column(*parts, gap=theme.MARGIN + 2), "What if"), on=self)
+        self._variant.restarted.connect(self._offer)
+        self._offer()
+
+    def _offer(self) -> None:
+        """Only what the vocabulary's model can do."""
+        model = self._variant.original.model if self._variant.original else None
+        has_merges = isinstance(model, BPE) and len(model.merges) > 0
+        learned = has_merges or isinstance(model, WordPiece | Unigram)
+        self.merges.setVisible(has_merges)
+        self.pattern.setVisible(learned)
+        self.sampling.setVisible(has_merges or isinstance(model, Unigram))
+        self._nothing.setVisible(not learned)

@@ -1,0 +1,134 @@
+"""The Why page: a reason for each boundary at the caret, and the word's near forms."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QWidget
+
+from explorer.analysis.near_forms import Form, near_forms
+from explorer.analysis.nearby import Explained, Focus
+from explorer.analysis.phrases import counted
+from explorer.analysis.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
+from explorer.core.tokenizer import Tokenizer
+from explorer.gui import theme
+from explorer.gui.inspector.following import CaretFollower
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, scrolling
+from explorer.gui.widgets.chips import TokenRow
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.message import empty_state
+from explorer.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.gui.inspector.panel import Inspector
+
+_SEAM = 7
+_TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
+
+
+@dataclass(frozen=True)
+class _Answer:
+    tokenizer: Tokenizer
+    ids: list[int]
+    title: str
+    boundaries: list[Explained]
+    forms: list[Form]
+
+
+def _study(focus: Focus) -> _Answer:
+    tokenizer, count = focus.encoding.tokenizer, counted(len(focus.tokens), "token")
+    title = f"{count} at the caret" if not focus.selected else f"{count} selected"
+    title = f"The first {count} selected" if focus.cut_short else title
+    return _Answer(tokenizer, focus.ids, title, focus.boundaries(), near_forms(tokenizer, focus.word()))
+
+
+class _Neighbours(TokenRow):
+    """Two chips, and a line between them: solid for a cut, dotted where only the model keeps them apart."""
+
+    reason = SPLIT
+
+    def areas(self, width: int | None = None) -> list[QRectF]:
+        areas = super().areas((width or self.width()) - _SEAM)
+        return [area.translated(_SEAM if area.left() else 0, 0) for area in areas]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colors = theme.colors()
+        color = {SPLIT: colors.text, SPECIAL: colors.special}.get(self.reason, colors.accent)
+        style = Qt.PenStyle.SolidLine if self.reason in (SPLIT, SPECIAL) else Qt.PenStyle.DotLine
+        with QPainter(self) as painter:
+            painter.setPen(QPen(color, 2, style, Qt.PenCapStyle.FlatCap))
+            for left in self.areas()[:1]:
+                painter.drawLine(QLineF(left.topRight(), left.bottomRight()).translated(_SEAM - 2, 0))
+
+
+class BoundaryCard(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        theme.set_role(self, "card")
+        self._pair = _Neighbours(workspace)
+        self.title = label(role="muted")
+        self.prose = Prose(workspace)
+        column(row((self._pair, 1), self.title), self.prose, on=self, margin=theme.GAP, gap=5)
+
+    def show_boundary(self, tokenizer: Tokenizer, boundary: Explained) -> None:
+        self._pair.reason = boundary.account.reason
+        self._pair.set_tokens(tokenizer, [boundary.left, boundary.right])
+        self.title.setText(_TITLES[boundary.account.reason])
+        self.prose.say(tokenizer, boundary.account.words)
+
+
+class _FormPair(QWidget):
+    """One way to write the word: bare, and after a space."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.lines = TokenLine(workspace, 6), TokenLine(workspace, 6)
+        row(*((line, 1) for line in self.lines), on=self, gap=2 * theme.GAP)
+
+
+class WhyPage(QWidget):
+    def __init__(self, inspector: "Inspector") -> None:
+        super().__init__()
+        workspace = inspector.workspace
+        self.title = label(role="heading")
+        self.tokens = TokenRow(workspace)
+        self.cards = Stack(lambda: BoundaryCard(workspace), gap=6)
+        self.forms = Stack(lambda: _FormPair(workspace), gap=4)
+        headings = row(
+            (label("Near forms", "heading"), 1), (label("after a space", "muted"), 1), gap=2 * theme.GAP
+        )
+        self._forms = holding(column(headings, self.forms, gap=4))
+        self._forms.setToolTip("Each form is encoded by itself. The figure is its number of tokens.")
+        self._list = scrolling(column(self.title, self.tokens, self.cards, None, gap=6), "Boundaries")
+        self._body = holding(column((self._list, 1), self._forms))
+        self._empty = empty_state(
+            "Type or paste some text, and put the caret in a word to see why it splits."
+        )
+        self.follower = CaretFollower(workspace, self, _study, self._show)
+        column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        self._body.hide()
+
+    def _show(self, answer: _Answer | None) -> None:
+        self._body.setVisible(answer is not None)
+        self._empty.setVisible(answer is None)
+        if answer is None:
+            return
+        tokenizer = answer.tokenizer
+        self.title.setText(answer.title)
+        if answer.ids != self.tokens.ids:
+            self._list.verticalScrollBar().setValue(0)
+        self.tokens.set_tokens(tokenizer, answer.ids)
+        for card, boundary in zip(
+            self.cards.resize_to(len(answer.boundaries)), answer.boundaries, strict=True
+        ):
+            card.show_boundary(tokenizer, boundary)
+        self._forms.setVisible(bool(answer.forms))
+        lengths = {len(form.ids) for form in answer.forms if not form.lost}
+        fewest = min(lengths) if len(lengths) > 1 else None
+        lines = [line for pair in self.forms.resize_to(len(answer.forms) // 2) for line in pair.lines]
+        for line, form in zip(lines, answer.forms, strict=True):
+            role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
+            line.show_tokens(tokenizer, form.ids, "lossy" if form.lost else str(len(form.ids)), role)
