@@ -37,9 +37,10 @@ class Header:
 
     @property
     def padded(self) -> bool:
-        """Whether a space follows every delimiter, and so is part of it."""
-        cells = [*self.names[1:], *(row[1] for row in self.below if len(row) > 1)]
-        return all(cell.startswith(" ") for cell in cells if cell) and len(self.names) > 1
+        """Whether the file puts a space after its delimiters, so that it is no part of the text."""
+        spaced = [cell.startswith(" ") for row in self.below for cell in row[1:] if cell]
+        named = len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
+        return named and 2 * sum(spaced) >= len(spaced)
 
 
 def find_header(head: list[str], column: str | None = None) -> Header | None:
@@ -94,6 +95,9 @@ def read_table(
     file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
 ) -> Iterator[Record]:
     head = list(islice(lines, HEADER_LINES))
+    if not any(map(str.strip, head)):
+        ledger.skip(file, 0, "empty")
+        return
     header = find_header(head, column)
     if header is None or (column is None and header.filled > 1):
         raise no_such_column(file, column_names(head), column)

@@ -91,7 +91,7 @@ class Reader:
 
     def _why_empty(self) -> str:
         if not self.ledger.listed:
-            return "There are no documents: the files or folders are empty. Choose others."
+            return "There are no documents: the files are empty, or hold only a header. Choose others."
         first = max(self.ledger.listed, key=lambda each: each.reason not in ("hidden", "empty row"))
         return (
             f"There are no documents: {self.ledger.summary()}. "

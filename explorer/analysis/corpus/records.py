@@ -90,6 +90,4 @@ def no_such_column(file: str, names: Sequence[str], wanted: str | None) -> Colum
     listed = ", ".join(repr(one_line(name, 30)) for name in names[:12]) + (", …" if len(names) > 12 else "")
     if wanted is None:
         return ColumnNeeded(f"{file} has the columns {listed}. Name the one that holds the text (--column).")
-    return ColumnNeeded(
-        f"{file} has no column {wanted!r}. Choose among {listed or 'its columns: it has none'}."
-    )
+    return ColumnNeeded(f"{file} has no column {wanted!r}. Choose among {listed or 'those it has'}.")

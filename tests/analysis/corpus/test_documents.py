@@ -76,7 +76,7 @@ def test_one_column_keeps_its_commas(tmp_path):
 
 
 def test_a_space_after_each_comma_is_no_part_of_the_text(tmp_path):
-    assert texts(tmp_path, 'id, text\n1, "a, b"\n2, c\n', column="text") == ["a, b", "c"]
+    assert texts(tmp_path, 'id, text\n1, "a, b"\n2, c\n3,"d"\n', column="text") == ["a, b", "c", "d"]
 
 
 def test_a_very_long_cell(tmp_path):
@@ -163,6 +163,7 @@ def test_a_folder_passes_over_what_it_cannot_read_and_says_so(tmp_path):
     ("name", "content", "options", "cause"),
     [
         ("a.csv", "id,text\n1,\n", {"column": "text"}, "no documents: 1 row skipped"),
+        ("a.csv", "", {"column": "text"}, "a.csv: empty"),
         ("a.txt", "Some prose.\n", {"column": "text"}, "No file has a column 'text'"),
         ("a.txt", "Some prose.\n", {"label": "stars"}, "is plain text"),
         ("a.jsonl", '{"a": "x"}\n', {"column": "text"}, "no column 'text'"),
