@@ -154,7 +154,7 @@ def require_qt_libraries(platform: str) -> None:
     """PySide6 brings Qt, but not the system libraries that Qt and its `platform` plugin link to."""
     if sys.platform != "linux" or not shutil.which("ldd"):
         return
-    with step(f"qt-{platform}") as due:
+    with step(f"qt-{platform}", venv=VENV) as due:
         if not due:
             return
         qt = "lib/python*/site-packages/PySide6/Qt"

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import TYPE_CHECKING
 
+from explorer.base.errors import PatternNeeded
 from explorer.base.textfile import guess_warning, read_text
 from explorer.cli.output import progress_bar, warn
 from explorer.library.loading import load, load_answered, title
@@ -69,9 +70,12 @@ def positive(text: str) -> int:
 
 def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
     """`load`, with a progress bar for its download. `pattern` is only for a file that needs one."""
-    with progress_bar(f"Downloading {title(spec)}") as progress:
+    with progress_bar(f"Opening {title(spec)}") as progress:
         if not pattern:
-            return load(spec, progress=progress)
+            try:
+                return load(spec, progress=progress)
+            except PatternNeeded as error:
+                raise PatternNeeded(f"{error} The option is --pattern.") from None
         tokenizer, needed = load_answered(spec, pattern, progress=progress)
     if not needed:
         warn(f"--pattern is not used for {tokenizer.label}, which has its own.")

@@ -20,13 +20,14 @@ PROGRAM = "tokenizer-explorer"
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
+_SPELLED = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _NUMBER = re.compile(r"[-+\u2212$]?[\d,.]+ ?[%×x]?( ± [\d.]+%?)?|[-\u2013\u2014]?")
 _TINTS = (153, 223, 194, 225, 230)  # pale colours of the 256-colour palette, under black text
 
 
 def printable(text: str) -> str:
-    r"""Text on one line, with control characters spelled out: `\n`, `\x1b`, `\u202e`."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    r"""Text on one line, with control characters spelled out: `\n`, `\u001b`. (`\xNN` is a token's byte.)"""
+    return _UNPRINTABLE.sub(lambda match: _SPELLED.get(match[0]) or f"\\u{ord(match[0]):04x}", text)
 
 
 def coloured(stream: TextIO | None = None) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,7 @@ def locate(spec: str | os.PathLike[str]) -> Place:
     if not spec.strip():
         raise ExplorerError("The vocabulary's name is empty. Give a name such as gpt2, a Hub id or a file.")
     entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
-    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _main_file(path)):
+    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _holds_vocabulary(path)):
         return entry
     if os.path.lexists(path):
         return path
@@ -56,16 +57,15 @@ def locate(spec: str | os.PathLike[str]) -> Place:
     raise ExplorerError(f"There is no vocabulary or file named {spec!r}. {advice}")
 
 
-def _main_file(path: Path) -> Path | None:
-    """The file itself, or the one in a folder that holds the tokens."""
-    if not os.path.lexists(path):
-        return None
+def _holds_vocabulary(path: Path) -> bool:
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return os.path.lexists(path)
     from explorer.formats.folder import main_file
 
     try:
-        return main_file(path) if path.is_dir() else path
+        return bool(main_file(path))
     except (ExplorerError, OSError):
-        return None
+        return False
 
 
 def canonical(spec: str | os.PathLike[str]) -> str:
@@ -102,7 +102,7 @@ def load(
     """Open a vocabulary by catalogue name, Hub id, file or folder.
 
     What is not on this computer is downloaded, once, unless `download` is false. `progress(done, total)`
-    follows the download in bytes. `pattern` says how an unknown rank file splits text; for any other
+    follows the download, then the reading. `pattern` says how an unknown rank file splits text; for any other
     vocabulary it gives a variant, labelled as one.
     """
     tokenizer, used = _Opening(pattern, progress, download).run(spec)
@@ -127,7 +127,7 @@ class _Opening:
         self.answered = ""
 
     def run(self, spec: str | os.PathLike[str]) -> tuple["Tokenizer", str]:
-        """The tokenizer and, if it came from a rank file that needed the pattern, that file's hash."""
+        """The tokenizer and, if it came from a file that needed the pattern, that file's hash."""
         place = locate(spec)
         if isinstance(place, Path):
             tokenizer = self._read(place)
@@ -142,16 +142,18 @@ class _Opening:
     def _read(self, path: Path, name: str | None = None) -> "Tokenizer":
         from explorer import formats
 
+        read = partial(formats.read, path, name=name, progress=self.progress)
         try:
-            return formats.read(path, name=name)
+            return read()
         except PatternNeeded:
-            self.answered = openai.file_hash(_main_file(path) or path)
-            pattern = self.pattern or own.remembered_pattern(self.answered)
-            if not pattern:
-                raise
-        tokenizer = formats.read(path, name=name, pattern=pattern)
-        note = f"This file does not say how text is split. The pattern is the one you named for it: {pattern}"
-        return replace(tokenizer, notes=(*tokenizer.notes, note))
+            # Only the reader knows the hash: of a GGUF file, it is the header's.
+            tokenizer = read(pattern=self.pattern or "none")
+            self.answered = tokenizer.source.sha256
+            if self.pattern:
+                return tokenizer
+            if remembered := own.remembered_pattern(self.answered):
+                return read(pattern=remembered)
+            raise
 
     def _from_catalogue(self, entry: Entry) -> "Tokenizer":
         from explorer.core.baselines import BASELINES

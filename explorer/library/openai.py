@@ -24,13 +24,12 @@ _GPT2_FILES = {
 }
 
 
-def file_hash(path: Path) -> str:
-    with disk_errors("read", path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _has_hash(path: Path, sha256: str) -> bool:
-    return os.access(path, os.R_OK) and path.is_file() and file_hash(path) == sha256
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError:
+        return False
 
 
 def _in_tiktoken_cache(address: str) -> Path:

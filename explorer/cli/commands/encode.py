@@ -11,6 +11,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from explorer.analysis.phrases import counted
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.cli import options
 from explorer.cli.output import bold, coloured, complain, printable, tinted, warn
@@ -101,10 +102,9 @@ def _print_tokens(encoding: "Encoding") -> None:
 
 def _print_summary(encoding: "Encoding", characters: int) -> None:
     count, size = len(encoding), len(encoding.data)
-    tokens = bold(f"{count:,} token{'' if count == 1 else 's'}")
+    tokens = bold(counted(count, "token"))
+    amounts = f"{counted(characters, 'character')}, {counted(size, 'byte')}"
     ratio = f", {size / count:.2f} bytes per token" if count else ""
-    print(
-        f"{tokens} in {printable(encoding.tokenizer.label)}: {characters:,} characters, {size:,} bytes{ratio}"
-    )
+    print(f"{tokens} in {printable(encoding.tokenizer.label)}: {amounts}{ratio}")
     if not encoding.lossless and (change := encoding.loss.describe()):
         print(f"Decoding does not give the text back: {change}.")

@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from explorer.gui.widgets.message import Message
-from explorer.gui.workspace import Slot, Workspace
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
-from explorer.gui import theme
 from explorer.gui.picker.opening import open_vocabulary
+from explorer.gui.widgets.message import Message
+from explorer.gui.workspace import Slot, Workspace
 from explorer.library.loading import DEFAULTS
 
 _OFFERS = {"GPT-2": "gpt2", "GPT-4": "cl100k_base", "GPT-4o": "o200k_base"}
@@ -24,10 +23,14 @@ class FirstLaunchBanner(Message):
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
         for name, spec in _OFFERS.items():
-            button = self.buttons[name] = theme.set_role(QPushButton(name), "quiet")
+            button = self.buttons[name] = QPushButton(name)
             button.setAccessibleName(f"Download and open {name}")
             button.clicked.connect(partial(self._open, spec))
             layout.insertWidget(layout.count() - 1, button)
+        # The buttons end the sentence, so they stay beside it.
+        self._label.setWordWrap(False)
+        layout.setStretchFactor(self._label, 0)
+        layout.insertStretch(layout.count() - 1, 1)
         workspace.vocabulary_changed.connect(self._refresh)
         workspace.preferences_changed.connect(self._refresh)
         self._refresh()
@@ -42,7 +45,7 @@ class FirstLaunchBanner(Message):
         origin = self._workspace.origin(Slot.A)
         if origin and origin.spec not in DEFAULTS:
             self.clear()
-        offer = "The built-in vocabularies are ours, and no model counts as they do. Download a real one:"
+        offer = "No model uses our built-in vocabularies. Download a real one:"
         text = "" if self._workspace.preference(_ANSWERED, False) else offer
         if text != self.text():
             self.show_text(text)

@@ -3,23 +3,22 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from explorer.gui.widgets.labels import PENDING, literal, tooltip
-from explorer.gui.widgets.layouts import column, row
-from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.worker import Task
-from explorer.gui.workspace import Slot, Workspace
 from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFileDialog, QPushButton, QStyle, QStyleOptionButton, QStylePainter, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QStyle, QStyleOptionButton, QWidget
 
 from explorer.gui import theme
 from explorer.gui.picker.facts import FactsPanel
 from explorer.gui.picker.opening import start_opening
 from explorer.gui.picker.popup import Popup
+from explorer.gui.widgets.labels import PENDING, literal, tooltip
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.worker import Task
+from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
-
     from explorer.gui.picker.picker import Picker
 
 _WIDEST = 340
@@ -54,8 +53,8 @@ class _DropDown(QPushButton):
         self.initStyleOption(option)
         option.text = ""
         colors, middle, right = theme.colors(), self.height() / 2, self.width() - 14
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             area = self.rect().adjusted(self._text_left(), 0, -26, 0)
             painter.setPen(colors.text if self.isEnabled() else colors.faint)

@@ -3,21 +3,20 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from explorer.gui.widgets.labels import label
-from explorer.gui.widgets.layouts import column, row
-from explorer.gui.widgets.message import Message, empty_state
-from explorer.gui.workspace import Slot, Workspace
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from explorer.gui import theme
 from explorer.gui.picker.opening import ask_for_pattern
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.message import Message, empty_state
+from explorer.gui.workspace import Slot, Workspace
 from explorer.library.own import remembered_pattern
 
 if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
-
     from explorer.analysis.facts import Facts
+    from explorer.core.tokenizer import Tokenizer
 
 _LONGEST_WORD = 32
 _TABLE_ROWS = 7
@@ -58,7 +57,9 @@ class FactsPanel(QScrollArea):
         from explorer.analysis.facts import describe
 
         self.rows = describe(tokenizer, found)
-        grid = QGridLayout(horizontalSpacing=2 * theme.GAP, verticalSpacing=5)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(2 * theme.GAP)
+        grid.setVerticalSpacing(5)
         grid.setColumnStretch(1, 1)
         for number, (name, value) in enumerate(self.rows):
             grid.addWidget(label(name, "muted"), number, 0, Qt.AlignmentFlag.AlignTop)
@@ -98,10 +99,9 @@ class FactsPanel(QScrollArea):
         ask_for_pattern(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot))
 
     def _special_tokens(self, tokenizer: "Tokenizer", found: "Facts") -> QWidget:
-        from explorer.gui.widgets.chips import visible
-        from explorer.gui.widgets.tables import Column, RowsModel, Table
-
         from explorer.analysis.facts import SpecialToken, role_words
+        from explorer.analysis.phrases import visible
+        from explorer.gui.widgets.tables import Column, RowsModel, Table
 
         columns: list[Column[SpecialToken]] = [
             Column("Id", lambda token: token.id, "d"),

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from explorer.gui.worker import Task
-from explorer.gui.workspace import Origin, Slot, Workspace
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress
+from explorer.gui.worker import Task
+from explorer.gui.workspace import Origin, Slot, Workspace
 from explorer.library.loading import canonical, load, load_answered, title
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def start_opening(
 
     def report(error: ExplorerError) -> None:
         if isinstance(error, PatternNeeded):
-            ask_for_pattern(workspace, task, spec, opened)
+            ask_for_pattern(workspace, task, spec, opened, str(error))
         else:
             workspace.notify(str(error), "error")
 
@@ -48,12 +48,14 @@ def start_opening(
     task.start(work, lambda result: opened(*result), failed or report)
 
 
-def ask_for_pattern(workspace: Workspace, task: Task, spec: str, opened: Opened) -> None:
+def ask_for_pattern(workspace: Workspace, task: Task, spec: str, opened: Opened, why: str = "") -> None:
     """The dialog stays until its answer has opened the file, so a faulty regex is mended in place."""
     from explorer.gui.picker.pattern import PatternDialog
 
     owner = workspace.parent()
-    dialog = PatternDialog(title(spec), owner if isinstance(owner, QWidget) else QApplication.activeWindow())
+    dialog = PatternDialog(
+        title(spec), why, owner if isinstance(owner, QWidget) else QApplication.activeWindow()
+    )
 
     def accept(tokenizer: "Tokenizer", origin: Origin) -> None:
         dialog.accept()

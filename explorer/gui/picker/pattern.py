@@ -1,21 +1,21 @@
-"""The question that a rank file leaves open."""
+"""The question that some files leave open."""
 
-from explorer.core.splitters import PATTERN_CHOICES
-from explorer.gui.widgets.labels import label
-from explorer.gui.widgets.layouts import column
-from explorer.gui.widgets.message import Message
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
+from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui import theme
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column
+from explorer.gui.widgets.message import Message
 
 
 class PatternDialog(QDialog):
-    """Asks how a rank file splits text. Nothing is chosen at first: a default would be a guess."""
+    """Asks how a file splits text. Nothing is chosen at first: a default would be a guess."""
 
     answered = Signal(str)
 
-    def __init__(self, name: str, parent: QWidget | None) -> None:
+    def __init__(self, name: str, why: str, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose a Split Pattern")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -32,11 +32,11 @@ class PatternDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         theme.set_role(self.open_button, "primary").setDefault(True)
-        why = (
-            "A rank file lists tokens, but not how text is cut into pieces before they are merged, and the "
-            "wrong pattern gives wrong counts. Look for pat_str in the code that came with the file. Your "
-            "answer is remembered; the vocabulary's facts let you change it."
+        advice = (
+            "The wrong pattern gives wrong counts: look for pat_str or a regex in the code that came with "
+            "the file. Your answer is remembered, and can be changed in the vocabulary's facts."
         )
+        why = f"{why}\n\n{advice}".strip()
         heading = label(f"How does {name} split text?", "title", wrap=True)
         parts = (
             heading,

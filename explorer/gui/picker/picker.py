@@ -3,9 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from explorer.gui.widgets.layouts import column, row
-from explorer.gui.widgets.message import Message
-from explorer.gui.workspace import Workspace
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPushButton, QWidget
@@ -14,6 +11,9 @@ from explorer.base.errors import ExplorerError
 from explorer.gui import theme
 from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.rows import ChoiceDelegate, ChoiceModel
+from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.message import Message
+from explorer.gui.workspace import Workspace
 from explorer.library import own
 from explorer.library.choices import Choice, Status, choices, remove, search
 
@@ -54,6 +54,7 @@ class Picker(Popup):
         self.file_button = QPushButton("Open &File…", autoDefault=True)
         self.folder_button = QPushButton("Open F&older…", autoDefault=True)
         self.remove_button = QPushButton("&Remove…", autoDefault=True)
+        self.remove_button.setEnabled(False)
         self.remove_button.setToolTip("Delete the highlighted vocabulary; a right click highlights one")
         footer = row(self.file_button, self.folder_button, None, self.remove_button)
         column(self.field, (self.list, 1), self.message, footer, on=self, margin=theme.GAP)
