@@ -1,0 +1,181 @@
+"""From files to piece counts, a chunk at a time."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import LifoQueue
+
+import numpy as np
+
+from explorer.base.charsets import BinaryFile
+from explorer.base.progress import Progress, silent
+from explorer.base.textfile import guess_warning, list_files, open_text
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.boundary import Ints, ints
+from explorer.native.train import Counter, PieceCounts
+from explorer.training.cuts import chunks_of
+from explorer.training.pieces import cut_at
+
+BLOCK_BYTES = 1 << 18
+"""About how much text is split at once. The result does not depend on it."""
+
+HELD_OUT_PERIOD = 40_000
+"""The last tenth of every so many bytes is held out, or of the whole of a shorter text."""
+
+_MOST_THREADS = 8  # each has a counter of its own, and one thread does all the reading
+_NAMED_IN_A_NOTE = 3
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Files, folders and texts in memory (as UTF-8). Each is a text of its own: no piece spans two."""
+
+    paths: tuple[Path | str, ...] = ()
+    texts: tuple[bytes, ...] = ()
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Counted:
+    """All that training needs to know of a corpus."""
+
+    pieces: PieceCounts
+    size: int  # bytes of text
+    added: int  # added tokens, which stand between pieces
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    data: bytes
+    offset: int  # in its text
+    size: int  # the bytes of text that it stands for
+    period: int  # of the held-out stripes
+
+
+@dataclass
+class _Tally:
+    counter: Counter = field(default_factory=Counter)
+    size: int = 0
+    added: int = 0
+
+    def add(self, data: bytes, starts: Ints, ends: Ints, ids: Ints, size: int) -> None:
+        self.counter.add(data, starts, ends, ids)
+        self.size += size
+        self.added += int(np.count_nonzero(ids >= 0))
+
+
+def count_pieces(
+    corpus: Corpus,
+    pipeline: Tokenizer,
+    *,
+    hold_out: bool = False,
+    threads: int | None = None,
+    progress: Progress = silent,
+    note: Callable[[str], object],
+) -> tuple[Counted, Counted]:
+    """The pieces that `pipeline` cuts the corpus into: those to train on, and those held out."""
+    threads = min(threads or os.cpu_count() or 1, _MOST_THREADS)
+    idle: LifoQueue[tuple[_Tally, _Tally]] = LifoQueue()
+    for _ in range(threads):
+        idle.put((_Tally(), _Tally()))
+
+    def count(chunk: _Chunk) -> None:
+        tallies = idle.get()
+        try:
+            _count_chunk(chunk, pipeline, *tallies, hold_out)
+        finally:
+            idle.put(tallies)
+
+    with ThreadPoolExecutor(threads, "explorer-count") as pool:
+        running: deque[Future[None]] = deque()
+        for chunk in _chunks(corpus, pipeline, progress, note):
+            running.append(pool.submit(count, chunk))
+            if len(running) > (2 * threads if threads > 1 else 0):
+                running.popleft().result()
+        for future in running:
+            future.result()
+
+    totals = idle.get()
+    while not idle.empty():
+        for total, part in zip(totals, idle.get(), strict=True):
+            total.counter.absorb(part.counter)
+            total.size += part.size
+            total.added += part.added
+    kept, held = (Counted(total.counter.read(), total.size, total.added) for total in totals)
+    return kept, held
+
+
+def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally, hold_out: bool) -> None:
+    stream = pipeline.prepare(chunk.data)
+    starts, ends, ids = stream.starts, stream.ends, stream.ids
+    if not hold_out or not len(ids):
+        kept.add(stream.data, starts, ends, ids, chunk.size)
+        return
+    threshold = chunk.period - chunk.period // 10
+    if not pipeline.splitters and not pipeline.normalizers:  # one piece, of which nothing could be held out
+        stream = cut_at(stream, ints(_stripe_edges(chunk, threshold)))
+        starts, ends, ids = stream.starts, stream.ends, stream.ids
+    origins = stream.original_spans(starts, ends)[0].astype(np.int64)
+    sizes = np.diff(origins[1:], prepend=0, append=chunk.size)
+    out = (origins + chunk.offset) % chunk.period >= threshold
+    for tally, mask in (kept, ~out), (held, out):
+        tally.add(stream.data, starts[mask], ends[mask], ids[mask], int(sizes[mask].sum()))
+
+
+def _stripe_edges(chunk: _Chunk, threshold: int) -> list[int]:
+    """Where held-out stripes begin and end, each moved up to the start of a character."""
+    edges = set()
+    for start in range(-(chunk.offset % chunk.period), len(chunk.data), chunk.period):
+        for edge in start, start + threshold:
+            while 0 < edge < len(chunk.data) and chunk.data[edge] & 0xC0 == 0x80:
+                edge += 1
+            edges.add(edge)
+    return sorted(edges)
+
+
+def _chunks(
+    corpus: Corpus, pipeline: Tokenizer, progress: Progress, note: Callable[[str], object]
+) -> Iterator[_Chunk]:
+    listed = list_files(corpus.paths)
+    total = sum(map(len, corpus.texts)) + sum(path.stat().st_size for path in listed.files if path.is_file())
+    done = 0
+
+    def chunked(
+        name: str, texts: Iterator[bytes], size: int, position: Callable[[], int]
+    ) -> Iterator[_Chunk]:
+        def blocks() -> Iterator[bytes]:
+            for text in texts:
+                for start in range(0, len(text), BLOCK_BYTES):
+                    progress(min(total, done + position() + start), total)
+                    yield text[start : start + BLOCK_BYTES]
+
+        for offset, data, covered in chunks_of(name, blocks(), pipeline):
+            yield _Chunk(data, offset, covered, min(size, HELD_OUT_PERIOD))
+
+    for text in corpus.texts:
+        yield from chunked("The text", iter([text]), len(text), lambda: 0)
+        done += len(text)
+
+    named = set(map(Path, corpus.paths))
+    skipped, guesses = list(listed.skipped), []
+    for path in listed.files:
+        try:
+            with open_text(path, corpus.encoding, progress=lambda *_: progress(done, total)) as stream:  # noqa: B023
+                if not stream.certain:
+                    guesses.append(guess_warning(stream.name, stream.encoding))
+                yield from chunked(stream.name, map(str.encode, stream), stream.size, lambda: stream.position)
+                done += stream.size
+        except BinaryFile:
+            if path in named:
+                raise
+            skipped.append((path, "not text"))
+    if guesses:
+        others = f" So were the encodings of {len(guesses) - 1:,} more." if len(guesses) > 1 else ""
+        note(f"{guesses[0]}{others} If that is wrong, name the encoding.")
+    if skipped:
+        examples = ", ".join(f"{path.name} ({reason})" for path, reason in skipped[:_NAMED_IN_A_NOTE])
+        others = f" and {len(skipped) - _NAMED_IN_A_NOTE:,} more" if len(skipped) > _NAMED_IN_A_NOTE else ""
+        note(f"Passed over {examples}{others}.")

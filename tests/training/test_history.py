@@ -1,0 +1,97 @@
+import pytest
+
+from explorer.base.storage import resource
+from explorer.training.advice import base_of, point_at, verdict
+from explorer.training.corpus import Corpus
+from explorer.training.history import Sample
+from explorer.training.lesson import EXAMPLE, lesson_at
+from explorer.training.options import Options
+from explorer.training.run import Training
+from tests.vocabularies import ours, udhr
+
+
+def corpus(text):
+    return Corpus(texts=(text.encode(),))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        lambda _: {"special_tokens": ("Artikel",)},
+        lambda _: {"pattern": "none"},
+        lambda _: {"style": "subword-nmt"},
+        lambda _: {"extend": ours("gpt2")},
+        lambda marked: {"extend": marked},
+    ],
+)
+def test_every_point_of_the_curves_is_what_that_vocabulary_really_gives(options, marked_base):
+    texts = (
+        udhr()["deu_1996"] + udhr()["amh"],
+        udhr()["fra"],
+        resource("general-sample.txt").read_bytes().decode(),
+    )
+    history = Training(
+        corpus(texts[0]), Options(merges=400, **options(marked_base)), held_out=corpus(texts[1])
+    ).finish()
+    assert history.sizes == tuple(len(text.encode()) for text in texts)
+    for merges in 0, 57, 400:
+        tokenizer = history.tokenizer(merges)
+        assert tokenizer.vocabulary.size == history.size(merges)
+        assert history.lengths[merges].tolist() == [len(tokenizer.encode(text)) for text in texts]
+    if base := history.options.extend:
+        assert list(history.base_lengths) == [len(base.encode(text)) for text in texts]
+
+
+def test_overfitting_shows_on_the_held_out_tenth():
+    history = Training(corpus(udhr()["eng"]), Options(), held_out="tenth").finish()
+    training, held = (history.bytes_per_token(sample) for sample in (Sample.TRAINING, Sample.HELD_OUT))
+    half = len(history) // 2
+    assert training[-1] / training[half] > 1.1 > held[-1] / held[half]
+
+
+def test_held_out_text_is_never_learned_from():
+    history = Training(corpus("ab"), Options(), held_out=corpus("xy xy xy")).finish()
+    assert [history.spellings[history.result(rank)] for rank in range(len(history))] == [b"ab"]
+
+
+def test_compression_counts_the_ids_and_the_pair_table():
+    history = Training(corpus("ab" * 100), Options(merges=1, pattern="none")).finish()
+    assert history.compression(0) == 1
+    assert history.compression(1) == pytest.approx(200 * 8 / ((100 + 2) * 9))
+
+
+def test_the_verdict_compares_with_the_base():
+    base = Training(corpus("ab"), Options()).finish().tokenizer()
+    run = Training(corpus("abcd"), Options(merges=1, extend=base), held_out=corpus("cdcd")).finish()
+    points = point_at(run, 1), base_of([run])
+    assert [(point.size, point.bytes_per_token[Sample.HELD_OUT]) for point in points] == [(258, 2), (257, 1)]
+    assert "50.0% fewer tokens for the held-out text" in verdict(run, 1, points[1])
+    assert "From size 258 on" in verdict(run, 1, points[1])
+
+
+def test_a_lesson_shows_the_words_and_the_tie():
+    training = Training(corpus(EXAMPLE), Options(style="subword-nmt"))
+    lesson = lesson_at(training.history, training.small_corpus, 0)
+    text = lesson.tokenizer.token_text
+    assert [(text(pair.left), text(pair.right), pair.count) for pair in lesson.tied] == [
+        ("s", "t</w>", 9),
+        ("e", "s", 9),
+    ]
+    lesson = lesson_at(training.advance(2), training.small_corpus, 2)
+    words = [(" ".join(map(lesson.tokenizer.token_text, word.ids)), word.count) for word in lesson.words]
+    assert words == [("n e w est</w>", 6), ("l o w</w>", 5), ("w i d est</w>", 3), ("l o w e r</w>", 2)]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"style": "subword-nmt"}, {"max_token_length": 3, "min_frequency": 3}]
+)
+def test_a_lesson_always_foretells_the_trainers_next_merge_and_its_tie(options):
+    training = Training(corpus(EXAMPLE + " aaaaa aaa"), Options(**options))
+    history = training.finish()
+    for merges, row in enumerate(history.learned):
+        lesson = lesson_at(history, training.small_corpus, merges)
+        best = lesson.pairs[0]
+        assert (best.left, best.right, best.count) == (row["left"], row["right"], row["count"])
+        rival = (lesson.tied[1].left, lesson.tied[1].right) if lesson.tied else (-1, -1)
+        assert rival == (row["rival_left"], row["rival_right"])
+    assert not lesson_at(history, training.small_corpus, len(history)).pairs
