@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+import explorer
+from explorer.cli import main
+
+
+@pytest.fixture
+def train(tmp_path, capsys, monkeypatch):
+    """Runs the command on "low lower newest widest", in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "text.txt").write_bytes(b"low lower newest widest\n" * 3)
+
+    def train(*words):
+        status = main(["train", "text.txt", *words])
+        return (status, *capsys.readouterr())
+
+    return train
+
+
+def test_json_describes_the_file_that_was_written(train, tmp_path):
+    status, out, err = train("--vocab-size", "262", "--special-token", "<s>", "-o", "out.json", "--json")
+    tokenizer = explorer.load(tmp_path / "out.json")
+    tokens = len(tokenizer.encode("low lower newest widest\n" * 3))
+    assert (status, err, tokenizer.vocabulary.size) == (0, "", 262)
+    assert json.loads(out) == {
+        "vocab_size": 262,
+        "merges": 5,
+        "bytes": 72,
+        "tokens": tokens,
+        "ran_out": False,
+        "files": ["out.json"],
+    }
+
+
+def test_running_out_of_pairs_saves_and_warns(train, tmp_path):
+    status, _, err = train("--vocab-size", "1000", "-o", "out.json")
+    assert status == 0
+    assert f"ran out at {explorer.load(tmp_path / 'out.json').vocabulary.size} tokens" in err
+
+
+def test_codes_can_have_any_name(train, tmp_path):
+    assert train("--style", "subword-nmt", "--merges", "2", "-o", "bpe.ref")[0] == 0
+    assert (tmp_path / "bpe.ref").read_bytes() == b"#version: 0.2\nw e\ns t</w>\n"
+
+
+def test_extending_counts_the_base_in_the_size(train, tmp_path):
+    train("--merges", "3", "-o", "base.json")
+    train("--merges", "8", "-o", "whole.json")
+    assert train("--extend", "base.json", "--vocab-size", "264", "-o", "more.json")[0] == 0
+    assert explorer.load(tmp_path / "more.json").merges == explorer.load(tmp_path / "whole.json").merges
+
+
+def test_no_split_shows_the_compression_ratio(train):
+    assert "Compression ratio" in train("--pattern", "none", "--merges", "9", "-o", "out.json")[1]
+
+
+def test_nothing_is_overwritten_unasked(train, tmp_path):
+    (tmp_path / "merges.txt").write_text("mine")
+    status, _, err = train("--merges", "2", "-o", "vocab.json")
+    assert (status, (tmp_path / "merges.txt").read_text()) == (1, "mine")
+    assert "--overwrite" in err
+    assert train("--merges", "2", "-o", "vocab.json", "--overwrite")[0] == 0
+    assert len(explorer.load(tmp_path / "vocab.json").merges) == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--vocab-size", "100", "-o", "out.json"], "impossible"),
+        (["-o", "out.bin"], "does not tell the format"),
+        (["-o", "out.codes"], "cannot be saved"),
+        (["--pattern", "o200k", "-o", "vocab.json"], "cannot be saved"),
+    ],
+)
+def test_an_error_is_one_line_and_writes_nothing(train, tmp_path, words, message):
+    status, out, err = train(*words)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+    assert [path.name for path in tmp_path.iterdir()] == ["text.txt"]
