@@ -61,6 +61,7 @@ class Workspace(QObject):
     """One window's shared state. Use it on the GUI thread only; hand workers the immutable values in it."""
 
     text_changed = Signal()
+    text_replaced = Signal()  # just before `text_changed`, if nothing of the old text is left
     selection_changed = Signal()
     options_changed = Signal()
     vocabulary_changed = Signal(object)  # Slot
@@ -315,6 +316,8 @@ class Workspace(QObject):
 
     def _edited(self, edit: Edit) -> None:
         self.selection = Selection(edit.new_end, edit.new_end)
+        if edit.removed and len(edit.inserted) == self.text.size:
+            self.text_replaced.emit()
         if self.highlights is not None:
             self.highlight(None)
         self._ask(*Slot, then=self.text_changed)

@@ -48,6 +48,7 @@ class Editor(ExactEdit):
     """The shared text, coloured by the vocabulary in `slot`. Any number of editors can show it at once."""
 
     hovered = Signal(object)  # the index of the token under the pointer, or None
+    looks_changed = Signal(object, object)  # the sets of looks and of changes that are in view
 
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
@@ -57,6 +58,7 @@ class Editor(ExactEdit):
         self._boundaries: Sequence[int] | None = None
         self._hovered: int | None = None
         self._zoom: int | None = None
+        self._in_view: tuple[set[int], set[int]] = set(), set()
         self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
         self.setPlaceholderText("Type or paste text here, or drop a file.")
         self.document().setDocumentMargin(theme.MARGIN)
@@ -156,6 +158,10 @@ class Editor(ExactEdit):
                 self._paint_marks(painter, rows)
                 self._paint_current(painter, rows, visible)
         super().paintEvent(event)
+        in_view = set(visible.looks), {kind for *_, kind in visible.changes}
+        if in_view != self._in_view:
+            self._in_view = in_view
+            self.looks_changed.emit(*in_view)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

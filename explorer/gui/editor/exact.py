@@ -208,7 +208,6 @@ class ExactEdit(QPlainTextEdit):
             cursor = QTextCursor(self.document())
             cursor.setPosition(start)
             cursor.setPosition(old_end, QTextCursor.MoveMode.KeepAnchor)
-            # Qt's string conversion would eat a leading U+FEFF, but `display` holds none.
             cursor.insertText(self.positions.display(start, new_end))
 
     def _follow_selection(self) -> None:

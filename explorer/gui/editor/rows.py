@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QTextBlock, QTextLine
+from PySide6.QtGui import QPainter, QTextBlock, QTextLine
 
 from explorer.gui.editor.exact import ExactEdit
 from explorer.gui.editor.positions import units
@@ -41,7 +41,6 @@ class Row:
         self.data = editor.positions.text.read(self.start, self.end)
         self.is_last = last == block.length() - 1 and not block.next().isValid()
         self.area = QRectF(origin.x(), origin.y() + line.y(), editor.viewport().width(), line.height())
-        self.baseline = line.ascent()
         self.look = (
             self.data,
             line.height(),
@@ -81,6 +80,9 @@ class Row:
         if after := self.stretches(offset, offset + 1):
             return after[0][0]
         return self.stretches(offset - 1, offset)[0][1] if self.data else self._x(0)
+
+    def draw(self, painter: QPainter) -> None:
+        self._line.draw(painter, self.area.topLeft() - QPointF(0, self._line.y()))
 
     def holds(self, offset: int) -> bool:
         """Whether this place between two bytes of the whole text is drawn in this row."""
@@ -142,14 +144,18 @@ class Row:
 
 
 def visible_rows(editor: ExactEdit) -> list[Row]:
-    rows, block, height = [], editor.firstVisibleBlock(), editor.viewport().height()
+    block, height = editor.firstVisibleBlock(), editor.viewport().height()
     origin = editor.blockBoundingGeometry(block).translated(editor.contentOffset()).topLeft()
+    return list(rows_from(editor, block, origin, height))
+
+
+def rows_from(editor: ExactEdit, block: QTextBlock, origin: QPointF, height: float) -> Iterator[Row]:
+    """The rows between 0 and `height`, when this block's corner is at `origin`."""
     while block.isValid() and origin.y() < height:
         block_height, layout = editor.blockBoundingRect(block).height(), block.layout()
         text = block.text()
         bidi = not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
         for line in map(layout.lineAt, range(layout.lineCount())):
             if -line.height() < origin.y() + line.y() < height:
-                rows.append(Row(editor, block, line, origin, bidi))
+                yield Row(editor, block, line, origin, bidi)
         origin, block = origin + QPointF(0, block_height), block.next()
-    return rows

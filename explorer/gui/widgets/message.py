@@ -35,6 +35,10 @@ class Message(QWidget):
     def text(self) -> str:
         return self._label.text()
 
+    @property
+    def action_title(self) -> str:
+        return self._button.text()
+
     def show_text(
         self, text: str, level: str = "info", action: tuple[str, Callable[[], object]] | None = None
     ) -> None:

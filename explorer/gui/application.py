@@ -1,0 +1,100 @@
+"""Starting the window, and keeping it alive through the unexpected."""
+
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from explorer import __version__
+from explorer.base.storage import data_folder
+from explorer.gui.window import TITLE, MainWindow
+
+Spec = str | os.PathLike[str]
+_LOG_BYTES = 1_000_000
+
+
+def create_window(
+    vocabularies: Sequence[Spec] | None = None,
+    file: Spec | None = None,
+    *,
+    encoding: str | None = None,
+    pattern: str | None = None,
+) -> MainWindow:
+    """The main window, on the Tokens tab and not yet shown. A QApplication must exist.
+
+    The first two vocabularies are A and B, and any more are ticked for comparison. What is not given is as
+    the user left it; at first, that is an empty text and the built-in vocabularies.
+    """
+    if not isinstance(sys.excepthook, _ExceptionHook):
+        sys.excepthook = _ExceptionHook(sys.excepthook)
+    window = MainWindow([os.fspath(spec) for spec in vocabularies or ()], pattern)
+    if file is not None:
+        window.files.open(Path(file), encoding)
+    return window
+
+
+def run(
+    vocabularies: Sequence[Spec] | None = None,
+    file: Spec | None = None,
+    encoding: str | None = None,
+    pattern: str | None = None,
+) -> int:
+    """Show the window until it is closed, and return the exit status."""
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application.setApplicationName(TITLE)
+    application.setApplicationVersion(__version__)
+    # While a task runs Python, the GUI thread waits this long for the GIL, many times in each frame.
+    sys.setswitchinterval(0.0002)
+    window = create_window(vocabularies, file, encoding=encoding, pattern=pattern)
+    if file is None:
+        window.restore_tab()
+    window.show()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
+    # Python handles a signal only when it next runs.
+    pulse = QTimer(application, interval=500)
+    pulse.timeout.connect(lambda: None)
+    pulse.start()
+    return application.exec()
+
+
+class _ExceptionHook:
+    """Logs an exception that nothing caught, and says so in the windows, which live on."""
+
+    def __init__(self, previous: Callable[..., object]) -> None:
+        self._previous = previous
+        self._last = ""
+
+    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        report = "".join(traceback.format_exception(kind, error, trace))
+        if report != self._last:  # one raised while painting comes again with every frame
+            self._previous(kind, error, trace)
+            _log(report)
+        self._last = report
+        summary = f"{kind.__name__}: {error}".splitlines()[0][:200]
+        where = f" The details are in {_log_path()}." if os.path.isfile(_log_path()) else ""  # noqa: PTH113 (never raises)
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, MainWindow):
+                window.workspace.notify(f"Something unexpected went wrong ({summary}).{where}", "error")
+
+
+def _log_path() -> Path:
+    return data_folder() / "errors.log"
+
+
+def _log(report: str) -> None:
+    path = _log_path()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.stat().st_size > _LOG_BYTES:
+            path.replace(path.with_suffix(".old.log"))
+        with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
+            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {TITLE} {__version__}\n{report}\n")

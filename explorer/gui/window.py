@@ -1,0 +1,190 @@
+"""The main window: a menu bar, a line for messages, and tabs that are built when first needed."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.base.storage import resource
+from explorer.gui import theme
+from explorer.gui.files import Files, looks_like_vocabulary
+from explorer.gui.menus import SCHEME, build_menus
+from explorer.gui.picker import open_vocabulary
+from explorer.gui.picker.opening import start_opening
+from explorer.gui.session import Session
+from explorer.gui.tokens import TokensTab
+from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.widgets.message import Message
+from explorer.gui.workspace import Origin, Slot, Workspace
+from explorer.library.loading import DEFAULTS, load
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+TITLE = "Tokenizer Explorer"
+TABS = ("Tokens", "Merges", "Compare", "Train")
+"""Each is the class `explorer.gui.<title>.<Title>Tab`, made with the workspace."""
+
+_GEOMETRY, _TAB = "window.geometry", "window.tab"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, vocabularies: Sequence[str] = (), pattern: str | None = None) -> None:
+        super().__init__()
+        self.started = False
+        self._specs, self._pattern = vocabularies, pattern
+        self.workspace = workspace = Workspace(self)
+        self.session = Session(workspace)
+        theme.apply(workspace.preference(SCHEME, "system"))
+        self.message = Message(closable=True)
+        self.files = Files(workspace, self.message, self)
+        self.tabs = QTabWidget(objectName="tabs")
+        self.tabs.setAccessibleName("Views")
+        self.tabs.tabBar().setAccessibleName("Views")
+        self.tabs.setCornerWidget(self.files.status)
+        self._views: dict[str, QWidget] = {}
+        for title in TABS:
+            self.tabs.addTab(holding(column()), title)
+        self.tokens = TokensTab(workspace)
+        self._place("Tokens", self.tokens)
+        notices = column(self.message)
+        notices.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, 0)
+        self.setCentralWidget(holding(column(notices, (self.tabs, 1), gap=0)))
+        build_menus(self)
+
+        self.tabs.currentChanged.connect(self._tab_changed)
+        workspace.tab_requested.connect(self.show_tab)
+        workspace.notified.connect(self.message.show_text)
+        self.files.changed.connect(self._retitle)
+        self._retitle()
+        self.setAcceptDrops(True)
+        self._size_up()
+        self.tokens.editor.setFocus()
+        if self.session.problems:
+            workspace.notify(" ".join(self.session.problems), "warning")
+        # The rest waits for the first paint; or for a moment, if the window is never shown.
+        self._starter = QTimer(self, singleShot=True)
+        self._starter.timeout.connect(self._start)
+        self._starter.start(200)
+
+    def view(self, title: str) -> QWidget:
+        """A tab's view, built now if it has not been."""
+        if title not in self._views:
+            module = import_module(f"explorer.gui.{title.lower()}")
+            self._place(title, getattr(module, f"{title}Tab")(self.workspace))
+        return self._views[title]
+
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentIndex(TABS.index(title))
+
+    def restore_tab(self) -> None:
+        if (title := self.workspace.preference(_TAB, "")) in TABS:
+            self.show_tab(title)
+
+    def findChild(self, kind: Any, name: str = "", *options: Any) -> Any:  # type: ignore[override]
+        """As Qt's, but a search by name also looks in the tabs that are yet to be built."""
+        found = super().findChild(kind, name, *options) if name else super().findChild(kind)
+        for title in TABS:
+            if name and found is None and title not in self._views:
+                self.view(title)
+                found = super().findChild(kind, name, *options)
+        return found
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.started:
+            self._starter.start(0)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.started = True
+        self._starter.stop()
+        self._remember_geometry()
+        self.hide()
+        self.workspace.close()
+        self.session.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Up to two vocabularies go to A and B, and a text to the editor."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        vocabularies = list(filter(looks_like_vocabulary, paths))
+        texts = [path for path in paths if path not in vocabularies]
+        for slot, path in zip(Slot, vocabularies, strict=False):
+            open_vocabulary(self.workspace, slot, str(path))
+        if texts:
+            self.files.open(texts[0])
+        if len(texts) > 1:
+            self.workspace.notify(
+                f"Only {texts[0].name} was opened. Compare can count many files as a corpus."
+            )
+        event.acceptProposedAction()
+
+    def _place(self, title: str, view: QWidget) -> None:
+        self._views[title] = view
+        page = self.tabs.widget(TABS.index(title))
+        assert page and (layout := page.layout())
+        layout.addWidget(view)
+        view.show()
+
+    def _tab_changed(self, index: int) -> None:
+        self.view(TABS[index])
+        self.workspace.set_preference(_TAB, TABS[index])
+        self.workspace.tab_changed.emit()
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self.files.title} – {TITLE}" if self.files.title else TITLE)
+
+    def _size_up(self) -> None:
+        stored = self.workspace.preference(_GEOMETRY, "").encode("ascii", "ignore")
+        if not self.restoreGeometry(QByteArray.fromBase64(stored)):
+            room = self.screen().availableSize()
+            self.resize(min(1280, room.width()), min(800, room.height() - 40))
+        self.session.saving.connect(self._remember_geometry)
+
+    def _remember_geometry(self) -> None:
+        self.workspace.preferences[_GEOMETRY] = bytes(self.saveGeometry().toBase64().data()).decode()
+
+    def _start(self) -> None:
+        if self.files.task.busy:  # no count may be shown of the text that a file is about to replace
+            self._starter.start(10)
+            return
+        self.started = True
+        workspace = self.workspace
+        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self.tokens.add_inspector()
+        for index, slot in enumerate(Slot):
+            if index < len(self._specs):
+                self._open(self._specs[index], slot)
+            elif workspace.tokenizer(slot) is None and not workspace.loader(slot).busy:
+                origin = self.session.origins.get(slot, Origin(DEFAULTS[index]))
+                failed = partial(self._fall_back, slot, DEFAULTS[index])
+                workspace.load(slot, origin.spec, origin.pattern, failed, download=False)
+        for spec in self._specs[len(Slot) :]:
+            self._open(spec, None)
+        for origin in self.session.extras if not self._specs else ():
+            task = workspace.worker.task(self)
+            task.failed.connect(self.message.show_error)
+            task.start(partial(_reopen, origin), partial(workspace.add_extra, origin=origin))
+
+    def _open(self, spec: str, slot: Slot | None) -> None:
+        workspace = self.workspace
+        task = workspace.loader(slot) if slot else workspace.worker.task(self)
+        opened = partial(workspace.set_vocabulary, slot) if slot else workspace.add_extra
+        start_opening(workspace, task, spec, opened, self._pattern)
+
+    def _fall_back(self, slot: Slot, default: str, error: ExplorerError) -> None:
+        self.workspace.notify(f"{error} Vocabulary {slot.value} is a built-in one for now.", "warning")
+        self.workspace.load(slot, default)
+
+
+def _reopen(origin: Origin, progress: Progress) -> "Tokenizer":
+    return load(origin.spec, pattern=origin.pattern, progress=progress, download=False)
