@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from explorer.analysis.phrases import counted
 from explorer.core.marks import Loss
 
 
@@ -53,14 +54,13 @@ def saving(fewer: int, more: int) -> str:
     percent = 100 * (more - fewer) / more
     if 0.1 <= percent <= 99.9:
         return f"{percent:.{0 if 1 <= percent <= 99 else 1}f}% fewer tokens"
-    return f"{more - fewer:,} fewer token{'' if more - fewer == 1 else 's'}"
+    return counted(more - fewer, "fewer token")
 
 
 def _headline(counts: Sequence[Count], winners: tuple[int, ...]) -> str:
     best = counts[winners[0]]
-    tokens = f"{best.tokens:,} token{'' if best.tokens == 1 else 's'}"
     if len(counts) == 1:
-        return f"{best.name} needs {tokens}"
+        return f"{best.name} needs {counted(best.tokens, 'token')}"
     if len(winners) == len(counts):
         return f"{'Both' if len(counts) == 2 else 'All'} need the same number of tokens"
     others = [count for index, count in enumerate(counts) if index not in winners]
