@@ -1,0 +1,112 @@
+"""The shared text under A and under B. What a keystroke redraws here costs the same at any size of text."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from explorer.analysis.alignment import unshared
+from explorer.analysis.comparison import Count, verdict
+from explorer.gui.compare.overview import Overview
+from explorer.gui.editor import Editor, scroll_together
+from explorer.gui.editor.counts import CountLabel, LossLabel
+from explorer.gui.editor.rows import Row
+from explorer.gui.watching import is_showing
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
+from explorer.gui.widgets.layouts import column, holding, row, splitter
+from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.workspace import Slot, Workspace
+
+MARKS = "compare.marks"
+
+
+class MarkedEditor(Editor):
+    """Pins the boundaries that the other side lacks, worked out for the rows being painted alone."""
+
+    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+        super().__init__(workspace, slot)
+        self.setObjectName(f"compareEditor{slot.value}")
+        workspace.encoding_changed.connect(self._repaint)
+
+    def boundaries(self, start: int, end: int) -> list[int]:
+        own, other = (
+            self.workspace.encoding(slot) for slot in sorted(Slot, key=lambda s: s is not self.slot)
+        )
+        if own is None or other is None or not self.workspace.preference(MARKS, True):
+            return []
+        tokens = own.overlapping(max(0, start - 1), min(end + 1, own.text.size))
+        if not len(tokens):
+            return []
+        around = other.overlapping(int(tokens.starts[0]), int(tokens.ends[-1]))
+        return list(unshared(tokens, around).tolist())
+
+    def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
+        self._boundaries = self.boundaries(rows[0].start, rows[-1].end)
+        super()._paint_marks(painter, rows)
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+
+class SideBySide(QWidget):
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.verdict = ElidedLabel(role="title")
+        self.verdict.setObjectName("compareVerdict")
+        self._legend = label("Pins mark the boundaries that only one side has", "muted")
+        self.editors = {slot: MarkedEditor(workspace, slot) for slot in Slot}
+        self._densities = {slot: label(role="muted") for slot in Slot}
+        scroll_together(*self.editors.values())
+        self.overview = Overview(workspace)
+
+        sides = holding(row(*((self._side(slot), 1) for slot in Slot)))
+        panes = splitter(workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True)
+        column(row((self.verdict, 1), self._legend), (panes, 1), on=self, gap=2)
+        self.setFocusProxy(self.editors[Slot.A])
+
+        stretches = self.overview.stretches
+        menu_action(self, "View", "Next Difference", lambda: stretches.step(1), "F8")
+        menu_action(self, "View", "Previous Difference", lambda: stretches.step(-1), "Shift+F8")
+        marking = workspace.preference(MARKS, True)
+        menu_action(self, "View", "Pin Boundaries That Differ", self._set_marking, checked=marking)
+        self._legend.setVisible(marking)
+        # At once rather than through a watcher, so that the verdict is never that of other counts.
+        workspace.encoding_changed.connect(self._judge)
+        workspace.watch(self, self._judge, always_on_show=True)
+
+    def _side(self, slot: Slot) -> QWidget:
+        workspace = self._workspace
+        count, loss = CountLabel(workspace, slot), LossLabel(workspace, slot)
+        count.setObjectName(f"compareCount{slot.value}")
+        loss.setObjectName(f"compareLoss{slot.value}")
+        loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        progress = TaskProgress(workspace.encoder(slot), "Counting", cancellable=False)
+        header = row(label(slot.value, "heading"), count, self._densities[slot], (loss, 1), progress)
+        return holding(column(header, (self.editors[slot], 1), gap=2))
+
+    def _set_marking(self, on: bool) -> None:
+        self._workspace.set_preference(MARKS, on)
+        self._legend.setVisible(on)
+
+    def _judge(self) -> None:
+        if not is_showing(self):
+            self.verdict.setText(PENDING)
+            return
+        counts, size = [], self._workspace.text.size
+        for slot, density in self._densities.items():
+            encoding = self._workspace.encoding(slot)
+            if encoding is not None:
+                counts.append(Count(slot.value, len(encoding), encoding.loss))
+            meaningful = encoding is not None and len(encoding) and size and not encoding.loss.lost
+            density.setText(f"{size / counts[-1].tokens:.2f} bytes per token" if meaningful else "")
+        if not size:
+            headline, details = "Type or paste a text on either side to compare A and B", ""
+        elif len(counts) < len(Slot):
+            failed = [slot.value for slot in Slot if self._workspace.encoding_error(slot)]
+            headline, details = f"No verdict: {failed[0]} has no count" if failed else PENDING, ""
+        else:
+            result = verdict(counts)
+            headline, details = result.headline, str(result)
+        self.verdict.setText(headline)
+        self.verdict.setToolTip(tooltip(details))
