@@ -306,6 +306,9 @@ class PrefixSpace:
     def apply(self, stream: Stream) -> Stream:
         return stream.rewritten(self, text.mark_spaces(stream, b" ", prefixed=len(stream.ids)))
 
+    def unsplit(self) -> "MarkSpaces":
+        return MarkSpaces(" ", Scheme.FIRST)
+
     def describe(self) -> str:
         return "Add a space at the start"
 
@@ -333,7 +336,13 @@ class MarkSpaces:
         result = text.mark_spaces(stream, self.replacement.encode(), prefixed, self.any_whitespace)
         return stream.rewritten(self, result, self.replacement)
 
+    def unsplit(self) -> "MarkSpaces":
+        """The step that does this one's rewriting after someone else's cuts, and adds no marker at them."""
+        return MarkSpaces(self.replacement, Scheme.NEVER if self.prepend == Scheme.NEVER else Scheme.FIRST)
+
     def describe(self) -> str:
+        if self == PrefixSpace().unsplit():
+            return PrefixSpace().describe()
         return describe_marking(
             "Whitespace" if self.any_whitespace else "Space", self.replacement, self.prepend
         )

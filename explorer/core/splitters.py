@@ -12,6 +12,7 @@ from explorer.core.characters import Runs, runs, runs_of
 from explorer.core.expressions import Dialect, Pattern, Regex, finder, is_local
 from explorer.core.normalizers import (
     MARKER,
+    MarkSpaces,
     Precompiled,
     Replace,
     Scheme,
@@ -236,6 +237,9 @@ class Metaspace:
         result = text.mark_spaces(stream, self.replacement.encode(), prefixed)
         stream = stream.rewritten(self, result, self.replacement)
         return _Before(self.replacement).apply(stream) if self.split else stream
+
+    def unsplit(self) -> MarkSpaces:
+        return MarkSpaces(self.replacement, self.prepend).unsplit()
 
     def describe(self) -> str:
         return describe_marking("Space", self.replacement, self.prepend) + ", split before each" * self.split

@@ -92,6 +92,14 @@ def test_the_prefix_space_goes_on_every_piece_that_lacks_one():
     assert pieces(run("a,b, c", *steps)) == [" a", " ,", " b", " ,", " c"]
 
 
+def test_after_other_cuts_a_rewriting_splitter_invents_no_spaces():
+    for step, expected in [
+        (ours.Metaspace(), ["▁a", ",", "▁b"]),
+        (normalizers.PrefixSpace(), [" a", ",", " b"]),
+    ]:
+        assert pieces(run("a, b", Scan("gpt2"), step.unsplit())) == expected
+
+
 def test_subword_nmt_splits_only_at_spaces_and_line_breaks():
     assert pieces(run(" a\tb  c\xa0d\r\ne\n", ours.SubwordNmtSplit())) == ["a\tb", "c\xa0d", "e"]
 
