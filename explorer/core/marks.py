@@ -41,6 +41,9 @@ class Loss:
     def __add__(self, other: "Loss") -> "Loss":
         return Loss(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
+    def __sub__(self, other: "Loss") -> "Loss":
+        return self + Loss(*(-count for count in vars(other).values()))
+
     def describe(self) -> str:
         """Such as "12 characters unknown, 3 dropped"; empty when the text came through untouched."""
         kinds = [(count, kind) for kind, count in reversed(vars(self).items()) if count]

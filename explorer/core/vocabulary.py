@@ -1,6 +1,6 @@
 """Tokens by id, and the merges between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -59,6 +59,36 @@ class Vocabulary:
 
     def __getitem__(self, id: int) -> bytes:
         return self.blob[self.offsets[id] : self.offsets[id + 1]]
+
+    def with_kinds(self, kinds: NDArray[np.uint8]) -> "Vocabulary":
+        """The same tokens as other kinds. Those made absent lose their spelling, and go if they are last."""
+        count = int(np.flatnonzero(kinds).max(initial=-1)) + 1
+        spelled = np.repeat(kinds != Kind.ABSENT, self.lengths)
+        lengths = np.where(kinds != Kind.ABSENT, self.lengths, 0)[:count]
+        return Vocabulary(
+            np.frombuffer(self.blob, np.uint8)[spelled].tobytes(),
+            ints(np.concatenate([[0], np.cumsum(lengths)])),
+            kinds[:count],
+            None if self.scores is None else self.scores[:count],
+        )
+
+    def with_tokens(self, tokens: Mapping[int, tuple[bytes, Kind]]) -> "Vocabulary":
+        """With these spellings and kinds laid over it, by id."""
+        if not tokens:
+            return self
+        extra = max(0, max(tokens) + 1 - len(self))
+        kinds, lengths = np.pad(self.kinds, (0, extra)), np.pad(self.lengths, (0, extra))
+        offsets = np.pad(self.offsets, (0, extra), "edge")
+        parts, done = [], 0
+        for id, (spelling, kind) in sorted(tokens.items()):
+            parts += [self.blob[done : offsets[id]], spelling]
+            done, kinds[id], lengths[id] = offsets[id + 1], kind, len(spelling)
+        return Vocabulary(
+            b"".join([*parts, self.blob[done:]]),
+            ints(np.concatenate([[0], np.cumsum(lengths)])),
+            kinds,
+            None if self.scores is None else np.pad(self.scores, (0, extra)),
+        )
 
     def has(self, id: int) -> bool:
         return 0 <= id < len(self) and bool(self.kinds[id] != Kind.ABSENT)

@@ -1,0 +1,129 @@
+"""The tokens of one text."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.changes import count_loss, find_changes
+from explorer.core.marks import Loss, Mark
+from explorer.core.patterns import Scan
+from explorer.core.stream import Stream
+from explorer.core.vocabulary import Kind
+from explorer.native.boundary import Ints, ints
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+TEMPLATE_MARKS = Mark.TEMPLATE | Mark.INSERTED | Mark.PIECE_START
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Encoding:
+    """Token i has the id `ids[i]`, and stands for the bytes `starts[i]` to `ends[i]` of the text's UTF-8.
+
+    Spans are in order and never overlap. An inserted token has an empty span, and dropped text is a gap.
+    Everything beyond ids and spans is worked out when it is first asked for.
+    """
+
+    ids: Ints
+    starts: Ints
+    ends: Ints
+    data: bytes
+    tokenizer: "Tokenizer"
+    stream_spans: tuple[Ints, Ints]  # in `stream.data`, of the tokens that are not the template's
+    _unscanned: Stream
+    _scan: Scan | None
+    replaced_surrogates: int = 0
+    add_special: bool = False
+
+    def __post_init__(self) -> None:
+        for array in (self.ids, self.starts, self.ends):
+            array.flags.writeable = False  # starts and ends may be two views of one array
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Encoding: {len(self):,} tokens of {self.tokenizer.label!r} for {len(self.data):,} bytes>"
+
+    def with_template(self) -> "Encoding":
+        """With the model's start and end tokens."""
+        before, after = self.tokenizer.template.before, self.tokenizer.template.after
+        if not before and not after:
+            return self
+        edges = ints([0] * len(before)), ints([len(self.data)] * len(after))
+        return replace(
+            self,
+            ids=np.concatenate([ints(before), self.ids, ints(after)]),
+            starts=np.concatenate([edges[0], self.starts, edges[1]]),
+            ends=np.concatenate([edges[0], self.ends, edges[1]]),
+            add_special=True,
+        )
+
+    @property
+    def _own(self) -> slice:
+        """The tokens that are not the template's."""
+        first = len(self.tokenizer.template.before) if self.add_special else 0
+        return slice(first, first + len(self.stream_spans[0]))
+
+    @cached_property
+    def lossless(self) -> bool:
+        """Whether decoding gives the text back. Start and end tokens that `add_special` added do not count."""
+        return not self.replaced_surrogates and self.tokenizer.decode_bytes(self.ids[self._own]) == self.data
+
+    @cached_property
+    def stream(self) -> Stream:
+        """The pieces that the model got."""
+        return self._scan.apply(self._unscanned) if self._scan else self._unscanned
+
+    @cached_property
+    def marks(self) -> NDArray[np.uint8]:
+        """The `Mark`s of each token."""
+        marks = np.full(len(self), TEMPLATE_MARKS, np.uint8)
+        own, stream, (starts, ends) = marks[self._own], self.stream, self.stream_spans
+        by_kind = np.zeros(len(Kind), np.uint8)
+        by_kind[[Kind.UNKNOWN, Kind.BYTE, Kind.ADDED]] = Mark.UNKNOWN, Mark.FALLBACK, Mark.ADDED
+        own[:] = by_kind[self.tokenizer.vocabulary.kinds[self.ids[self._own]]]
+        own[stream.inserted(starts, ends) | (starts == ends)] |= np.uint8(Mark.INSERTED)
+        # A piece's first token is the first to end after its start; the model may have dropped them all.
+        firsts = np.searchsorted(ends, stream.starts, "right")
+        exists = firsts < len(own)
+        own[firsts[exists]] |= np.uint8(Mark.PIECE_START)
+        own[firsts[exists & (stream.ids >= 0)]] = Mark.ADDED | Mark.PIECE_START
+        return marks
+
+    @cached_property
+    def changes(self) -> Ints:
+        """Rows of start, end and `Change`, in order: the stretches that the tokens do not give back."""
+        model, stream = self.tokenizer.model, self._unscanned
+        unknown = np.zeros(len(self.stream_spans[0]), bool)
+        if model.unknown is not None and model.unknown in self.ids:
+            unknown = self.marks[self._own] & np.uint8(Mark.UNKNOWN) != 0
+        return find_changes(self.data, stream, *self.stream_spans, unknown, model.skipped(stream))
+
+    @cached_property
+    def loss(self) -> Loss:
+        return count_loss(self.data, self.changes)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What a person should know before trusting this count."""
+        warnings = doubled_start(self.tokenizer, self.ids) if self.add_special else ()
+        if count := self.replaced_surrogates:
+            were = "surrogate was" if count == 1 else "surrogates were"
+            warnings += (f"{count:,} lone {were} replaced by U+FFFD, as UTF-8 cannot hold one.",)
+        return warnings
+
+
+def doubled_start(tokenizer: "Tokenizer", ids: Ints) -> tuple[str, ...]:
+    """A warning, if ids that begin with the template's start tokens go on with the first of them again."""
+    before = tokenizer.template.before
+    if not before or len(ids) <= len(before) + len(tokenizer.template.after) or ids[len(before)] != before[0]:
+        return ()
+    return (
+        f"The start token {tokenizer.token_text(before[0])} is doubled: "
+        "the text begins with it, and the model adds its own.",
+    )

@@ -1,0 +1,207 @@
+"""The tokens of a text that is being edited, at a cost per edit that does not grow with the text.
+
+After an edit, a window round it is encoded again, starting where a piece started. The old tokens are kept
+up to a place well before the edit, and from a place well after it, at each of which old and new agree for
+several pieces running. Until both are found the window widens, at worst to the whole text.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.base.progress import Progress, silent
+from explorer.core.changes import count_loss
+from explorer.core.encoding import TEMPLATE_MARKS, doubled_start
+from explorer.core.marks import Loss, Mark
+from explorer.core.rope import Rope, Sizes
+from explorer.core.stream import Stream
+from explorer.core.stretch import Stretch, Tokens
+from explorer.core.text import Text
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.boundary import Ints, ints
+
+__all__ = ["LiveEncoding", "Tokens"]
+
+BLOCK_TOKENS = 512
+_BYTES, _TOKENS = range(2)
+# A pattern looks ahead through one run of white space or letters, which is at most three pieces.
+AGREEING = 4
+# Pieces at the window's edge, which a prefix space or the cut-off text may have changed.
+UNSURE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class LiveEncoding:
+    """Immutable, so a view can paint from one while a worker makes the next."""
+
+    tokenizer: Tokenizer
+    text: Text
+    parse_special: bool
+    add_special: bool
+    loss: Loss
+    _blocks: Rope[Stretch]  # they tile the text; the offsets in each are those of the day it was made
+
+    @classmethod
+    def of(
+        cls,
+        tokenizer: Tokenizer,
+        text: Text,
+        *,
+        parse_special: bool = True,
+        add_special: bool = False,
+        progress: Progress = silent,
+    ) -> "LiveEncoding":
+        data = text.read()
+        progress(0, text.size)
+        encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special)
+        progress(text.size // 2, text.size)
+        blocks = Rope.of(_blocks(Stretch.of(encoding)), 2)
+        return cls(tokenizer, text, parse_special, add_special, encoding.loss, blocks)
+
+    @property
+    def incremental(self) -> bool:
+        return self.tokenizer.local
+
+    def updated(self, text: Text, progress: Progress = silent) -> "LiveEncoding":
+        """The encoding of a later text, however many edits later."""
+        if text is self.text:
+            return self
+        if self.incremental:
+            start, old_end, new_end = text.difference(self.text)
+            # An edit can make or break an added token that starts this far away.
+            guard = 16 + self.tokenizer.longest_added
+            while start - guard > 0 or old_end + guard < self.text.size:
+                if spliced := self._spliced(text, start - guard, old_end + guard, new_end - old_end):
+                    return spliced
+                progress(0, 0)
+                guard *= 4
+        return self.of(
+            self.tokenizer, text, parse_special=self.parse_special, add_special=self.add_special, progress=progress
+        )
+
+    def _spliced(self, text: Text, low: int, high: int, growth: int) -> "LiveEncoding | None":
+        """With new tokens for at least the old bytes `low` to `high`; None if the edit reaches further."""
+        margin, size, needed = 128 + (high - low) // 4, self.text.size, UNSURE + AGREEING + 1
+        first, last, old = self._gather(_BYTES, low - margin, high + margin)
+        anchors = self._anchors(old)
+        before = anchors[: anchors.searchsorted(low)][-needed:].tolist()
+        after = anchors[anchors.searchsorted(high) :][:needed].tolist()
+        from_start, to_end = len(before) < needed, len(after) < needed
+        if (from_start and old.start > 0) or (to_end and old.end < size):
+            return None
+        start, end = 0 if from_start else before[0], size if to_end else after[-1]
+        data = Stream.of(text.read(start, end + growth))
+        new = Stretch.of(self.tokenizer.encode_stream(data, parse_special=self.parse_special)).moved(start)
+
+        head, middle, tail = [], new, []
+        left, right = 0 if from_start else before[UNSURE], size if to_end else after[0]
+        if not from_start:
+            if not old.cut(left, before[-1]).same_tokens(new.cut(left, before[-1])):
+                return None
+            head, middle = [old.cut(None, left)], middle.cut(left, None)
+        if not to_end:
+            tail, sure = [old.cut(right, None).moved(growth)], after[AGREEING] + growth
+            if not tail[0].cut(None, sure).same_tokens(new.cut(right + growth, sure)):
+                return None
+            middle = middle.cut(None, right + growth)
+        loss = self.loss + _loss(text, middle) - _loss(self.text, old.cut(left, right))
+        blocks = self._blocks.replaced(first, last, _blocks(Stretch.joined([*head, middle, *tail])))
+        return replace(self, text=text, loss=loss, _blocks=blocks)
+
+    def _anchors(self, old: Stretch) -> Ints:
+        """The offsets at which encoding can start afresh."""
+        if self.tokenizer.model.pairwise and not self.tokenizer.splits:
+            starts = old.starts
+        else:
+            starts = old.starts[old.marks & np.uint8(Mark.PIECE_START) != 0]
+        starts = np.unique(starts[starts < old.end])
+        leads = np.frombuffer(self.text.read(old.start, old.end), np.uint8)[starts - old.start]
+        return starts[leads & 0xC0 != 0x80]
+
+    def _gather(self, measure: int, low: int, high: int) -> tuple[int, int, Stretch]:
+        """The blocks that hold `low` to `high`: the first's index, the one past the last, and all as one."""
+        parts: list[Stretch] = []
+        first = 0
+        for block, before in self._blocks.walk(measure, low):
+            if not parts:
+                first = before[-1]
+            elif before[measure] > high:
+                break
+            parts.append(replace(block.moved(before[_BYTES] - block.start), first=before[_TOKENS]))
+        return first, first + len(parts), Stretch.joined(parts)
+
+    @property
+    def _template(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        template = self.tokenizer.template
+        return (template.before, template.after) if self.add_special else ((), ())
+
+    def __len__(self) -> int:
+        before, after = self._template
+        return len(before) + self._blocks.totals[_TOKENS] + len(after)
+
+    def _around(self, measure: int, low: int, high: int) -> Tokens:
+        """Some tokens, which include the given range, with the template's where they reach an end."""
+        _, last, part = self._gather(measure, low, high)
+        before, after = self._template
+        if not before and not after:
+            return part
+        head = before if part.start == 0 == part.first else ()
+        tail = after if last == self._blocks.totals[-1] else ()
+        edges = ints([0] * len(head)), ints([self.text.size] * len(tail))
+        marks = (np.full(len(ids), TEMPLATE_MARKS, np.uint8) for ids in (head, tail))
+        return Tokens(
+            part.first + len(before) - len(head),
+            np.concatenate([ints(head), part.ids, ints(tail)]),
+            np.concatenate([edges[0], part.starts, edges[1]]),
+            np.concatenate([edges[0], part.ends, edges[1]]),
+            np.concatenate([next(marks), part.marks, next(marks)]),
+        )
+
+    def tokens(self, first: int, last: int) -> Tokens:
+        """By index, from `first` up to `last`."""
+        if not self._blocks.totals[_TOKENS]:
+            near = self._around(_BYTES, 0, self.text.size)
+        else:
+            near = self._around(_TOKENS, first - len(self._template[0]), last)
+        return near.sliced(max(0, first - near.first), max(0, last - near.first))
+
+    def whole(self) -> Tokens:
+        """Every token, copied: for workers."""
+        return self._around(_BYTES, -1, self.text.size)
+
+    def overlapping(self, start: int, end: int) -> Tokens:
+        """The tokens with a byte in the range, and those with an empty span in it or at its edges."""
+        near = self._around(_BYTES, start - 1, end)
+        empty = near.starts == near.ends
+        first = int(np.count_nonzero(near.ends + empty <= start))
+        return near.sliced(first, max(first, int(np.count_nonzero(near.starts - empty < end))))
+
+    def index_at(self, offset: int) -> int:
+        """How many tokens end at or before the offset."""
+        near = self._around(_BYTES, offset - 1, offset)
+        return near.first + int(near.ends.searchsorted(offset, "right"))
+
+    def changes(self, start: int, end: int) -> Ints:
+        """As `Encoding.changes`, clipped to the range. A long stretch may come as several rows."""
+        return self._gather(_BYTES, start, end)[2].cut(start, end).changes
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        before, after = self._template
+        return doubled_start(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids) if before else ()
+
+
+def _blocks(stretch: Stretch) -> list[tuple[Stretch, Sizes]]:
+    """Never none, and cut where tokens start."""
+    count = round(len(stretch) / BLOCK_TOKENS)
+    cuts = stretch.starts[[len(stretch) * i // count for i in range(1, count)]].tolist()
+    edges = [None, *sorted({cut for cut in cuts if stretch.start < cut < stretch.end}), None]
+    parts = (stretch.cut(start, end) for start, end in pairwise(edges))
+    return [(part, (part.end - part.start, len(part))) for part in parts]
+
+
+def _loss(text: Text, stretch: Stretch) -> Loss:
+    if not len(stretch.changes):
+        return Loss()
+    return count_loss(text.read(stretch.start, stretch.end), stretch.moved(-stretch.start).changes)

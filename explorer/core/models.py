@@ -1,0 +1,345 @@
+"""Models: what turns a piece into tokens. Constructing one builds and validates it in C.
+
+Text matches the normal, added and unused tokens of a model's vocabulary, and no others.
+"""
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.errors import ExplorerError
+from explorer.core.stream import Stream
+from explorer.core.vocabulary import Kind, Merges, Vocabulary
+from explorer.native import model as native
+from explorer.native.boundary import Ints, ints
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Encode at random: `amount` is BPE's dropout probability, or the alpha that Unigram samples with."""
+
+    amount: float
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Match:
+    """Token `id` fits a piece's bytes from `start` to `end`."""
+
+    start: int
+    end: int
+    id: int
+
+
+@dataclass(frozen=True)
+class MergeStep:
+    """One merge. `left` and `right` are the places of each half's first base symbol."""
+
+    left: int
+    right: int
+    rank: int
+    result: int
+
+
+@dataclass(frozen=True)
+class MergeTrace:
+    """A piece's base symbols, with their ends in the piece, and the merges that follow.
+
+    If whole-piece lookup finds the token `looked_up`, the steps are what merges alone would have done.
+    """
+
+    ids: list[int]
+    ends: list[int]
+    steps: list[MergeStep]
+    looked_up: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What every model has. The defaults are those of a model without the feature."""
+
+    vocabulary: Vocabulary
+    _: KW_ONLY
+    unknown: int | None = None
+    byte_level: bool = False
+    byte_fallback: bool = False
+    prefix: bytes = b""
+    suffix: bytes = b""
+    _native: native.Model = field(init=False, repr=False)
+
+    @property
+    def algorithm(self) -> str:
+        raise NotImplementedError
+
+    @cached_property
+    def merges(self) -> Merges:
+        return Merges.of()
+
+    @property
+    def local(self) -> bool:
+        """Whether a piece's tokens depend on nothing but the piece."""
+        return True
+
+    @property
+    def pairwise(self) -> bool:
+        """Whether a row of tokens is right if each two neighbours are, so that any token can start a text."""
+        return False
+
+    @property
+    def current_vocabulary(self) -> Vocabulary:
+        """`vocabulary`, unless that grows as text is encoded."""
+        return self.vocabulary
+
+    @cached_property
+    def fallback_ids(self) -> Ints:
+        """By byte, the token spelled like `<0xAB>`, or -1; all -1 without byte fallback."""
+        ids = np.full(256, -1, np.int32)
+        if self.byte_fallback:
+            spelled = {self.vocabulary[id]: id for id in np.flatnonzero(self.vocabulary.lengths == 6).tolist()}
+            ids[:] = [spelled.get(b"<0x%02X>" % byte, -1) for byte in range(256)]
+        return ids
+
+    def encode(
+        self, stream: Stream, scanner: int, *, threads: int | None = 1, sampling: Sampling | None = None
+    ) -> tuple[Ints, Ints, Ints]:
+        """Ids, and their starts and ends in `stream.data`. `scanner` cuts the pieces further."""
+        amount, seed = (sampling.amount, sampling.seed) if sampling else (0.0, 0)
+        pieces = stream.starts, stream.ends, stream.ids
+        return self._native.encode(stream.data, pieces, scanner, threads=threads, sampling=amount, seed=seed)
+
+    def skipped(self, stream: Stream) -> Ints | None:
+        """Rows of start and end: text that the model passed over, perhaps within a token's span."""
+        return None
+
+    def matches(self, piece: bytes) -> list[Match]:
+        """Every WordPiece or Unigram token that can stand at each place in the piece."""
+        return [Match(*match) for match in self._native.matches(piece)]
+
+    def _build(self, algorithm: int, **spec: Any) -> None:
+        vocabulary = self.vocabulary
+        if len(vocabulary) > native.MAX_TOKENS or spec.get("merge_count", 0) > native.MAX_MERGES:
+            raise ExplorerError(
+                f"The vocabulary is too large: the limits are {native.MAX_TOKENS:,} ids "
+                f"and {native.MAX_MERGES:,} merges."
+            )
+        shared = {
+            "blob": vocabulary.blob,
+            "blob_size": len(vocabulary.blob),
+            "offsets": vocabulary.offsets,
+            "kinds": vocabulary.kinds,
+            "token_count": len(vocabulary),
+            "scores": vocabulary.scores,
+            "byte_fallback": self.fallback_ids if self.byte_fallback else None,
+            "unknown": -1 if self.unknown is None else self.unknown,
+            "prefix": self.prefix,
+            "prefix_size": len(self.prefix),
+            "suffix": self.suffix,
+            "suffix_size": len(self.suffix),
+        }
+        object.__setattr__(self, "_native", native.Model(algorithm=algorithm, **(shared | spec)))
+
+
+@dataclass(frozen=True, eq=False)
+class BPE(Model):
+    """Byte-pair encoding: merge the neighbours of lowest rank, the leftmost on a tie, until none can.
+
+    Without `listed` merges, any two neighbours that spell a token merge: by its score if the vocabulary has
+    scores (SentencePiece), else by its id (tiktoken). `merges` are then recovered, one for each token reached.
+    """
+
+    listed: Merges | None = None
+    _: KW_ONLY
+    byte_level: bool = True
+    whole_piece: bool = False
+    fuse_unknown: bool = False
+    suffix_apart: bool = False
+    all_occurrences: bool = False
+
+    def __post_init__(self) -> None:
+        if self.byte_fallback and (self.prefix or self.suffix):
+            raise ExplorerError("BPE with both byte fallback and a subword prefix or suffix is not supported.")
+        listed, scores = self.listed, self.vocabulary.scores
+        if listed is not None:
+            result = listed.result
+        elif scores is None:
+            result = np.arange(len(self.vocabulary), dtype=np.int32)
+        else:
+            result = ints(np.argsort(-scores, kind="stable"))
+        self._build(
+            native.BPE,
+            left=None if listed is None else listed.left,
+            right=None if listed is None else listed.right,
+            result=result,
+            merge_count=len(result),
+            sentencepiece=scores is not None,
+            byte_level=self.byte_level,
+            whole_piece=self.whole_piece,
+            fuse_unknown=self.fuse_unknown,
+            suffix_apart=self.suffix_apart,
+            all_occurrences=self.all_occurrences,
+        )
+        if listed is None and not self.byte_level:
+            self._refuse_missing_characters()
+
+    def _refuse_missing_characters(self) -> None:
+        """SentencePiece can merge a character that is no token itself. We merge only tokens."""
+        kinds, tokens = self.vocabulary.kinds, self.vocabulary.tokens
+        for id in np.flatnonzero((kinds == Kind.NORMAL) & (self.ranks < 0)).tolist():
+            spelling = tokens[id].decode(errors="replace")
+            missing = [char for char in spelling if char.encode() not in self.vocabulary.ids]
+            if missing and len(spelling) == 2:
+                raise ExplorerError(
+                    f"Token {id} ({spelling!r}) is made of {missing[0]!r}, which is not a token. "
+                    "BPE by score over missing characters is not supported; open the model's tokenizer.json."
+                )
+
+    @property
+    def algorithm(self) -> str:
+        if self.vocabulary.scores is not None:
+            return "SentencePiece BPE"
+        return "Byte-level BPE" if self.byte_level else "Character-level BPE"
+
+    @property
+    def pairwise(self) -> bool:
+        return not (self.prefix or self.suffix or self.whole_piece or self.all_occurrences)
+
+    @cached_property
+    def merges(self) -> Merges:
+        return Merges(*self._native.merges()[:3]) if self.listed is None else self.listed
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """By id, the rank of the merge that makes the token, or -1 if none does.
+
+        Wherever a token is made, its last merge is the same. With a prefix or suffix, this is the first
+        merge listed for it.
+        """
+        ranks = self._native.merges()[3]
+        if self.prefix or self.suffix:
+            made, first = np.unique(self.merges.result, return_index=True)
+            ranks[made] = first
+        return ranks
+
+    def rank_of(self, left: int, right: int) -> int | None:
+        rank = self._native.rank_of(left, right)
+        return None if rank < 0 else rank
+
+    def trace(self, piece: bytes) -> MergeTrace:
+        symbols, steps, looked_up = self._native.trace(piece)
+        rows = zip(*steps.tolist(), self.merges.result[steps[2]].tolist(), strict=True)
+        ids, ends = symbols.tolist()
+        return MergeTrace(ids, ends, [MergeStep(*row) for row in rows], None if looked_up < 0 else looked_up)
+
+    def uses(self, ids: Ints) -> NDArray[np.int64]:
+        """By rank, how often each merge was applied to make these tokens."""
+        uses = np.zeros(len(self.merges), np.int64)
+        counts = np.bincount(ids[ids < len(self.ranks)])
+        while len(tokens := np.flatnonzero((counts > 0) & (self.ranks[: len(counts)] >= 0))):
+            ranks, times = self.ranks[tokens], counts[tokens]
+            uses[ranks] += times
+            halves = np.concatenate([self.merges.left[ranks], self.merges.right[ranks]])
+            counts = np.bincount(halves, np.tile(times, 2)).astype(np.int64)
+        return uses
+
+    @cached_property
+    def drops_text(self) -> bool:
+        """Whether some character has no token, and nothing to stand in for it."""
+        if self.unknown is not None or self.fallback_ids.min() >= 0:
+            return False
+        if not self.byte_level or self.prefix or self.suffix:
+            return True
+        singles = np.flatnonzero((self.vocabulary.lengths == 1) & (self.vocabulary.kinds == Kind.NORMAL))
+        present = {self.vocabulary.blob[offset] for offset in self.vocabulary.offsets[singles].tolist()}
+        return not present >= {*range(0xC0), *range(0xC2, 0xF5)}
+
+    def skipped(self, stream: Stream) -> Ints | None:
+        if not self.drops_text:
+            return None
+        # With every merge dropped, only base symbols are left, and what has none shows between them.
+        _, starts, ends = self.encode(stream, 0, sampling=Sampling(1.0))
+        pieces = np.searchsorted(stream.ends, starts, "right")
+        inside = (starts[1:] > ends[:-1]) & (pieces[1:] == pieces[:-1])
+        return ints(np.column_stack([ends[:-1][inside], starts[1:][inside]]))
+
+    def truncated(self, count: int) -> "BPE":
+        """With only the first `count` merges. Ids stay, and the tokens of later merges are gone."""
+        if count >= len(self.merges):
+            return self
+        kept, vocabulary = self.merges[:count], self.vocabulary
+        later = np.zeros(len(vocabulary), bool)
+        later[self.merges.result] = True
+        if self.whole_piece:  # lookup would still find the tokens that no merge makes
+            unmade = np.flatnonzero((vocabulary.kinds == Kind.NORMAL) & ~later & (vocabulary.lengths > 1))
+            stays = {self.unknown, *self.fallback_ids.tolist()}
+            for id in unmade[unmade > kept.result.max(initial=-1)].tolist():
+                is_character = not self.byte_level and len(vocabulary[id].decode(errors="replace")) == 1
+                later[id] = not is_character and id not in stays
+        later[kept.result] = False
+        kinds = np.where(later, Kind.ABSENT, vocabulary.kinds).astype(np.uint8)
+        # Some vocabularies use a token before the merge that makes it. It stays, but nothing reaches it.
+        halves = np.concatenate([kept.left, kept.right])
+        kinds[halves[later[halves]]] = Kind.UNUSED
+        return replace(self, vocabulary=vocabulary.with_kinds(kinds), listed=kept)
+
+
+@dataclass(frozen=True, eq=False)
+class WordPiece(Model):
+    """Take the longest token that fits, again and again. If none fits, the whole piece is unknown."""
+
+    unknown: int = field()
+    prefix: bytes = b"##"
+    max_chars: int = 100
+
+    def __post_init__(self) -> None:
+        self._build(native.WORDPIECE, max_chars=max(-1, min(self.max_chars, 2**31 - 1)))
+
+    @property
+    def algorithm(self) -> str:
+        return "WordPiece"
+
+
+@dataclass(frozen=True, eq=False)
+class Unigram(Model):
+    """Of all the ways to spell a piece, take the one whose tokens' scores have the highest sum."""
+
+    unknown: int | None = None
+    _: KW_ONLY
+    sentencepiece: bool = False
+
+    def __post_init__(self) -> None:
+        self._build(
+            native.UNIGRAM,
+            scores=self._scores,
+            unknown_score=self.unknown_score,
+            sentencepiece=self.sentencepiece,
+        )
+
+    @property
+    def algorithm(self) -> str:
+        return "Unigram"
+
+    @property
+    def local(self) -> bool:
+        # SentencePiece sums float32 scores from the start of the text, and the rounding settles near-ties.
+        return not self.sentencepiece
+
+    @cached_property
+    def _scores(self) -> NDArray[np.float64]:
+        scores = self.vocabulary.scores
+        if scores is None:
+            raise ExplorerError("The vocabulary is damaged: a Unigram model needs a score for every token.")
+        if not self.sentencepiece:
+            return scores
+        return np.where(self.vocabulary.kinds == Kind.ADDED, 0.1 * (self.vocabulary.lengths - 1), scores)
+
+    def score(self, id: int) -> float:
+        """What the token adds to a path. SentencePiece gives its user-defined tokens about zero."""
+        return float(self._scores[id])
+
+    @cached_property
+    def unknown_score(self) -> float:
+        """What a character without a token adds: ten less than the rarest token."""
+        return float(self._scores[self.vocabulary.kinds == Kind.NORMAL].min(initial=np.finfo("f").max)) - 10

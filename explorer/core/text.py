@@ -1,0 +1,120 @@
+"""The exact text, in a form that is cheap to edit and to hand to another thread. Imports nothing heavy."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from explorer.core.rope import Rope
+
+CHUNK_BYTES = 4096
+_BYTES, _CHARS = range(2)
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
+
+
+def utf8(text: str) -> tuple[bytes, int]:
+    """The text as UTF-8, and how many lone surrogates became U+FFFD. A pair becomes its character."""
+    try:
+        return text.encode(), 0
+    except UnicodeEncodeError:
+        paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        mended, count = re.subn("[\ud800-\udfff]", "\ufffd", paired)
+        return mended.encode(), count
+
+
+def count_chars(data: bytes) -> int:
+    return len(data) if data.isascii() else len(data.translate(None, _CONTINUATIONS))
+
+
+def _chunks(data: bytes) -> list[tuple[bytes, Sequence[int]]]:
+    size = -(-len(data) // max(1, round(len(data) / CHUNK_BYTES))) or 1
+    chunks = (data[start : start + size] for start in range(0, len(data), size))
+    return [(chunk, (len(chunk), count_chars(chunk))) for chunk in chunks]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Immutable UTF-8. An edit gives a new Text that shares all but a chunk or two with the old one."""
+
+    _rope: Rope[bytes]
+
+    @classmethod
+    def of(cls, data: bytes = b"") -> "Text":
+        return cls(Rope.of(_chunks(data), 2))
+
+    @property
+    def size(self) -> int:
+        """In bytes, as every offset here is."""
+        return self._rope.totals[_BYTES]
+
+    @property
+    def chars(self) -> int:
+        return self._rope.totals[_CHARS]
+
+    def read(self, start: int = 0, end: int | None = None) -> bytes:
+        start, end = max(start, 0), self.size if end is None else min(end, self.size)
+        parts = []
+        for chunk, before in self._rope.walk(_BYTES, start) if start < end else ():
+            if before[_BYTES] >= end:
+                break
+            parts.append(chunk[max(0, start - before[_BYTES]) : end - before[_BYTES]])
+        return b"".join(parts)
+
+    def string(self) -> str:
+        return self.read().decode()
+
+    def chars_before(self, offset: int) -> int:
+        for chunk, before in self._rope.walk(_BYTES, offset):
+            return before[_CHARS] + count_chars(chunk[: offset - before[_BYTES]])
+        return 0
+
+    def replaced(self, start: int, end: int, inserted: bytes) -> "Text":
+        if not 0 <= start <= end <= self.size:
+            raise ValueError(f"bytes {start} to {end} are not within a text of {self.size}")
+        if not self.size:
+            return Text.of(inserted)
+        # Whole chunks are replaced, and enough of them that a shrinking one joins its neighbour.
+        first, head, _ = self._chunk_at(start)
+        last, _, tail = self._chunk_at(end)
+        if (start - head) + len(inserted) + (tail - end) < CHUNK_BYTES // 4:
+            last, _, tail = self._chunk_at(tail)
+        data = self.read(head, start) + inserted + self.read(end, tail)
+        return Text(self._rope.replaced(first, last + 1, _chunks(data)))
+
+    def _chunk_at(self, offset: int) -> tuple[int, int, int]:
+        chunk, before = next(self._rope.walk(_BYTES, offset))
+        return before[-1], before[_BYTES], before[_BYTES] + len(chunk)
+
+    def difference(self, older: "Text") -> tuple[int, int, int]:
+        """The one stretch that differs, on whole characters: its start, its end in `older`, its end here."""
+        shortest = min(self.size, older.size)
+        start = self._rope.shared(older._rope, _BYTES)
+        start += _agreeing(self._windows(start, shortest), older._windows(start, shortest))
+        tail = min(self._rope.shared(older._rope, _BYTES, backwards=True), shortest - start)
+        left = shortest - start - tail
+        tail += _agreeing(*(t._windows(t.size - tail, t.size - tail - left) for t in (self, older)))
+        while start and self._is_inside_character(start):
+            start -= 1
+        while self._is_inside_character(self.size - tail):
+            tail -= 1
+        return start, older.size - tail, self.size - tail
+
+    def _is_inside_character(self, offset: int) -> bool:
+        return b"\x80" <= self.read(offset, offset + 1) < b"\xc0"
+
+    def _windows(self, start: int, end: int) -> Iterator[bytes]:
+        """The bytes from `start` to `end` in parts, in reverse if `end` comes first."""
+        step = 2 * CHUNK_BYTES
+        for at in range(start, end, step):
+            yield self.read(at, min(at + step, end))
+        for at in range(start, end, -step):
+            yield self.read(max(at - step, end), at)[::-1]
+
+
+def _agreeing(ours: Iterator[bytes], theirs: Iterator[bytes]) -> int:
+    """How many bytes two equally cut sequences have in common at their start."""
+    count = 0
+    for a, b in zip(ours, theirs, strict=True):
+        if a != b:
+            return count + len(a) - ((int.from_bytes(a) ^ int.from_bytes(b)).bit_length() + 7) // 8
+        count += len(a)
+    return count

@@ -1,0 +1,294 @@
+"""The one pipeline that every format is read into."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from explorer.base.errors import ExplorerError
+from explorer.core.added import AddedTokens
+from explorer.core.decoders import Decoder, decode
+from explorer.core.encoding import Encoding
+from explorer.core.models import BPE, Model, Sampling, Unigram
+from explorer.core.normalizers import MarkSpaces, PrefixSpace, Scheme
+from explorer.core.patterns import Scan
+from explorer.core.splitters import PATTERN_CHOICES, Metaspace, splitters_for
+from explorer.core.stream import Step, Stream
+from explorer.core.text import utf8
+from explorer.core.vocabulary import Kind, Merges, Vocabulary
+from explorer.native.boundary import ints
+from explorer.native.scan import NO_SCANNER
+
+MAX_TEXT_BYTES = 2_000_000_000  # offsets are 32-bit
+SPACE_MARKER = "\u2581".encode()
+
+
+@dataclass(frozen=True)
+class Template:
+    """The ids that `add_special` puts round a text."""
+
+    before: tuple[int, ...] = ()
+    after: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a tokenizer was read from."""
+
+    format: str = ""
+    location: str = ""
+    sha256: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tokenizer:
+    """Added tokens, normalizers, splitters, a model and a template, applied in that order.
+
+    It is immutable, and safe to use from several threads. Get one from `explorer.load` or `explorer.train`.
+    """
+
+    name: str
+    model: Model
+    _: KW_ONLY
+    added: AddedTokens = field(default_factory=AddedTokens)
+    normalizers: tuple[Step, ...] = ()
+    splitters: tuple[Step, ...] = ()
+    template: Template = Template()
+    decoders: tuple[Decoder, ...] = ()
+    source: Source = Source()
+    roles: Mapping[str, str] = field(default_factory=dict)  # "bos_token": "<s>", as chat templates say
+    chat_template: str | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)  # shown, and never applied to a count
+    notes: tuple[str, ...] = ()
+    variant: str = ""  # how a what-if differs from the original
+    sampling: Sampling | None = None
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer {self.label!r}: {self.model.algorithm}, {self.vocabulary.size:,} tokens>"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.variant})" if self.variant else self.name
+
+    @property
+    def merges(self) -> Merges:
+        """By rank; empty unless the model is BPE."""
+        return self.model.merges
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The model's tokens and the added ones, each with its true kind."""
+        model = self.model
+        if self.added.tokens or model.byte_fallback or model.unknown is not None:
+            return self._with_added
+        return model.current_vocabulary
+
+    @cached_property
+    def _with_added(self) -> Vocabulary:
+        model = self.model
+        kinds = {id: Kind.BYTE for id in model.fallback_ids.tolist() if id >= 0}
+        tokens = {id: (model.vocabulary[id], kind) for id, kind in kinds.items()}
+        for token in reversed(self.added.tokens):  # of two names for one id, the first is shown
+            tokens[token.id] = token.content.encode(), Kind.SPECIAL if token.special else Kind.ADDED
+        if model.unknown is not None:
+            tokens[model.unknown] = model.vocabulary[model.unknown], Kind.UNKNOWN
+        return model.vocabulary.with_tokens(tokens)
+
+    @cached_property
+    def local(self) -> bool:
+        """Whether an edit changes only the tokens near it, so that the rest can be kept."""
+        steps = (*self.normalizers, *self.splitters)
+        return self.model.local and self.sampling is None and all(step.local for step in steps)
+
+    @cached_property
+    def splits(self) -> bool:
+        """Whether any splitter cuts, as some only rewrite."""
+        return self.splitters != _rewriters(self.splitters)
+
+    @cached_property
+    def longest_added(self) -> int:
+        """The bytes of the longest added token."""
+        return max((len(token.content.encode()) for token in self.added.tokens), default=0)
+
+    def encode(
+        self,
+        text: str | bytes,
+        *,
+        parse_special: bool = True,
+        add_special: bool = False,
+        threads: int | None = None,
+        dropout: float = 0.0,
+        seed: int = 0,
+    ) -> Encoding:
+        """The text's ids, and their spans in its UTF-8.
+
+        `parse_special` reads the spelling of a special token as that token, and `add_special` adds the
+        model's start and end tokens. A long text is shared among `threads`, by default one a core; the ids
+        are the same however many. `dropout` skips each BPE merge with that probability, drawn from `seed`.
+        """
+        if dropout:
+            self._need_merges("Dropout")
+        data, replaced = _as_utf8(text)
+        tokenizer = self.sampled(dropout, seed) if dropout else self
+        encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special, threads=threads)
+        if replaced:
+            encoding = replace(encoding, replaced_surrogates=replaced)
+        return encoding.with_template() if add_special else encoding
+
+    def encode_stream(self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1) -> Encoding:
+        """Encode each piece of a fresh stream as a text of its own, in one call for them all."""
+        if threads is not None and threads < 1:
+            raise ExplorerError(f"The number of threads must be 1 or more, not {threads}.")
+        data, stream = stream.data, self._normalize(stream, parse_special)
+        # A scanner that comes last runs inside the model's loop, so that its pieces are never stored.
+        last = self.splitters[-1] if self.splitters else None
+        scan = last if isinstance(last, Scan) else None
+        for splitter in self.splitters[:-1] if scan else self.splitters:
+            stream = splitter.apply(stream)
+        scanner = scan.scanner if scan else NO_SCANNER
+        ids, *spans = self.model.encode(stream, scanner, threads=threads, sampling=self.sampling)
+        starts, ends = stream.original_spans(*spans)
+        return Encoding(ids, starts, ends, data, self, (spans[0], spans[1]), stream, scan)
+
+    def normalized(self, data: bytes, parse_special: bool = True) -> Stream:
+        """The text as the splitters get it."""
+        return self._normalize(Stream.of(data), parse_special)
+
+    def prepare(self, data: bytes, parse_special: bool = True) -> Stream:
+        """The pieces as the model gets them."""
+        stream = self.normalized(data, parse_special)
+        for splitter in self.splitters:
+            stream = splitter.apply(stream)
+        return stream
+
+    def _normalize(self, stream: Stream, parse_special: bool) -> Stream:
+        stream = self.added.cut_raw(stream, parse_special)
+        for normalizer in self.normalizers:
+            stream = normalizer.apply(stream)
+        return self.added.cut_normalized(stream, parse_special, self.normalizers)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """The text of these ids, special tokens included. Bytes that are no whole character become U+FFFD."""
+        return self.decode_bytes(ids).decode(errors="replace")
+
+    def decode_bytes(self, ids: Iterable[int]) -> bytes:
+        array = np.asarray(ids if isinstance(ids, np.ndarray) else list(ids))
+        if array.size and (array.ndim != 1 or array.dtype.kind not in "iuO"):
+            raise ExplorerError("Ids must be a flat list of whole numbers.")
+        kinds = self.vocabulary.kinds
+        wrong = (array < 0) | (array >= len(kinds))
+        if wrong.any() or (wrong := kinds[ints(array)] == Kind.ABSENT).any():
+            raise self._no_such_id(array[wrong][0])
+        return decode(self.decoders, self.vocabulary, ints(array))
+
+    def token_bytes(self, id: int) -> bytes:
+        """The bytes that a token stands for in text: "▁low" is b" low", "##er" b"er", "<0xAB>" one byte."""
+        spelling, kind, model = self._spelling(id), self.vocabulary.kinds[id], self.model
+        if kind == Kind.BYTE:
+            return bytes.fromhex(spelling[3:5].decode())
+        if kind in (Kind.SPECIAL, Kind.UNKNOWN):
+            return spelling
+        spelling = (spelling.removeprefix(model.prefix) or spelling).removesuffix(model.suffix)
+        return spelling.replace(SPACE_MARKER, b" ") if self._marks_spaces else spelling
+
+    def token_text(self, id: int) -> str:
+        r"""A token for display: its markers kept, and the bytes of a partial character as `\xe9`."""
+        return self._spelling(id).decode(errors="backslashreplace")
+
+    @cached_property
+    def _marks_spaces(self) -> bool:
+        return SPACE_MARKER in self.prepare(b"a b").data
+
+    def _spelling(self, id: int) -> bytes:
+        if not self.vocabulary.has(id):
+            raise self._no_such_id(id)
+        return self.vocabulary[id]
+
+    def _no_such_id(self, id: int) -> ExplorerError:
+        return ExplorerError(
+            f"{self.label} has no token with id {id} (its highest is {len(self.vocabulary) - 1:,}). "
+            "Check that the ids come from this vocabulary."
+        )
+
+    def truncated(self, n_merges: int) -> "Tokenizer":
+        """The same tokenizer with only its first `n_merges` merges. Ids stay as they were."""
+        model = self._need_merges("Keeping the first merges")
+        if n_merges < 0:
+            raise ExplorerError(f"The number of merges must be 0 or more, not {n_merges}.")
+        count = min(n_merges, len(self.merges))
+        label = self._varied(f"first {count:,} merge{'' if count == 1 else 's'}")
+        return replace(self, model=model.truncated(count), variant=label)
+
+    def with_pattern(self, pattern: str) -> "Tokenizer":
+        """The same tokenizer, cutting pieces by a named pattern or a regular expression."""
+        label = self._varied(f"split: {pattern if pattern in PATTERN_CHOICES else 'own pattern'}")
+        cutters, rewriters = splitters_for(pattern), _rewriters(self.splitters)
+        # The model cannot do without its markers, but only the first of the new pieces may get one in front.
+        rewriters = tuple(_at_start_only(step) if cutters else step for step in rewriters)
+        prefixes = tuple(step for step in rewriters if isinstance(step, PrefixSpace))
+        marking = tuple(step for step in rewriters if step not in prefixes)
+        return replace(self, splitters=(*prefixes, *cutters, *marking), variant=label)
+
+    def sampled(self, amount: float, seed: int = 0) -> "Tokenizer":
+        """The same tokenizer, encoding at random: by dropout for BPE, with smoothing alpha for Unigram."""
+        if isinstance(self.model, Unigram):
+            name, highest, allowed = "alpha", 1e6, "from 0 to a million"
+        else:
+            self._need_merges("Dropout")
+            name, highest, allowed = "dropout", 1.0, "from 0 to 1"
+        if math.isnan(amount) or not 0 <= amount <= highest:
+            raise ExplorerError(f"The {name} must be {allowed}, not {amount}.")
+        label = self._varied(f"{name} {amount:g}, seed {seed}")
+        return replace(self, sampling=Sampling(amount, int(seed)) if amount else None, variant=label)
+
+    def _varied(self, change: str) -> str:
+        return f"{self.variant}; {change}" if self.variant else change
+
+    def _need_merges(self, what: str) -> BPE:
+        if not isinstance(self.model, BPE):
+            raise ExplorerError(f"{what} needs a BPE vocabulary, and {self.label} is {self.model.algorithm}.")
+        return self.model
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write it in the format that the suffix names: .json, .tiktoken or .codes."""
+        from explorer import formats  # they import this module
+
+        formats.write(self, Path(path), overwrite=overwrite)
+
+
+def _rewriters(splitters: tuple[Step, ...]) -> tuple[Step, ...]:
+    """What the splitters do besides cutting."""
+    return tuple(
+        replace(step, split=False) if isinstance(step, Metaspace) else step
+        for step in splitters
+        if isinstance(step, Metaspace | MarkSpaces | PrefixSpace)
+    )
+
+
+def _at_start_only(step: Step) -> Step:
+    if isinstance(step, Metaspace | MarkSpaces) and step.prepend == Scheme.ALWAYS:
+        return Metaspace(step.replacement, Scheme.FIRST, split=False)
+    return step
+
+
+def _as_utf8(text: str | bytes) -> tuple[bytes, int]:
+    if isinstance(text, bytes):
+        try:
+            text.isascii() or text.decode()
+        except UnicodeDecodeError as error:
+            raise ExplorerError(
+                f"The text is not UTF-8: byte {text[error.start]:#04x} at offset {error.start}. "
+                "Decode it with its own encoding first."
+            ) from None
+        data, replaced = text, 0
+    elif isinstance(text, str):
+        data, replaced = utf8(text)
+    else:
+        raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
+    if len(data) > MAX_TEXT_BYTES:
+        raise ExplorerError(f"The text is {len(data):,} bytes. Encode it in parts of under 2 GB.")
+    return data, replaced

@@ -1,0 +1,143 @@
+"""A model in C, and the encoders that run it."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from explorer.native.boundary import Ints, check, create, ffi, ints, lib, pointer
+from explorer.native.scan import c_pieces, safe_cut
+
+BPE: int = lib.TE_BPE
+WORDPIECE: int = lib.TE_WORDPIECE
+UNIGRAM: int = lib.TE_UNIGRAM
+MAX_TOKENS: int = lib.TE_MAX_TOKENS
+MAX_MERGES: int = lib.TE_MAX_MERGES
+
+BYTES_PER_THREAD = 1 << 18  # below this, a thread's cold cache costs more than it saves
+MAX_THREADS = 8  # also the most idle encoders that a model keeps, each with its cache
+
+Pieces = tuple[Ints, Ints, Ints]
+
+
+class Model:
+    """Immutable, and safe to use from several threads: each call borrows an encoder of its own."""
+
+    def __init__(self, **spec: Any) -> None:
+        """Takes the fields of `te_model_spec`, with arrays and bytes in place of pointers."""
+        fields = {
+            name: pointer(value) if value is None or isinstance(value, bytes | np.ndarray) else value
+            for name, value in spec.items()
+        }
+        c_spec = ffi.new("te_model_spec *", fields)
+        self._handle = create("te_model", lib.te_model_new, lib.te_model_free, c_spec)
+        self._token_count = c_spec.token_count
+        self._tokens_per_byte = 2 if c_spec.suffix_apart else 1
+        self._idle: list[Any] = []
+
+    @contextmanager
+    def _encoder(self) -> Iterator[Any]:
+        try:
+            encoder = self._idle.pop()
+        except IndexError:
+            encoder = create("te_encoder", lib.te_encoder_new, lib.te_encoder_free, self._handle)
+        yield encoder
+        if len(self._idle) < MAX_THREADS:
+            self._idle.append(encoder)
+
+    def encode(
+        self,
+        data: bytes,
+        pieces: Pieces,
+        pattern: int,
+        *,
+        threads: int | None = 1,
+        sampling: float = 0.0,
+        seed: int = 0,
+    ) -> tuple[Ints, Ints, Ints]:
+        """Ids, starts and ends. `pattern` cuts the pieces further, without their ever being stored."""
+        most = min(threads or os.cpu_count() or 1, MAX_THREADS, len(data) // BYTES_PER_THREAD)
+        cuts = _cuts(data, pieces, pattern, most)
+        parts = [(start, end, _within(pieces, start, end, len(data))) for start, end in pairwise(cuts)]
+        # Room for the worst case is only address space: pages that are never written are never used.
+        room = [self._tokens_per_byte * (end - start) + len(p[0]) + lib.TE_SLACK for start, end, p in parts]
+        places = [sum(room[:i]) for i in range(len(parts))]
+        ids, bounds = np.empty(sum(room), np.int32), np.empty(sum(room) + 1, np.int32)
+        options = ffi.new("te_options *", (pattern, sampling, seed % 2**64))
+
+        def run(i: int) -> Any:
+            start, end, part = parts[i]
+            out = ffi.new("te_tokens *", (pointer(ids) + places[i], pointer(bounds) + places[i] + 1, room[i]))
+            with self._encoder() as encoder:
+                check(lib.te_encode(encoder, pointer(data), start, end, c_pieces(*part), options, out))
+            return out
+
+        if len(parts) == 1:
+            outputs = [run(0)]
+        else:
+            with ThreadPoolExecutor(len(parts) - 1) as pool:
+                others = pool.map(run, range(1, len(parts)))
+                outputs = [run(0), *others]
+        count = outputs[0].count
+        for out in outputs[1:]:
+            ffi.memmove(pointer(ids) + count, out.ids, 4 * out.count)
+            ffi.memmove(pointer(bounds) + count + 1, out.ends, 4 * out.count)
+            count += out.count
+        bounds[0] = 0
+        ids.resize(count, refcheck=False)
+        bounds.resize(count + 1, refcheck=False)
+        if not any(out.gaps for out in outputs):
+            return ids, bounds[:-1], bounds[1:]
+        kept = np.flatnonzero(ids != lib.TE_GAP)
+        return ids[kept], bounds[kept], bounds[1:][kept]
+
+    def merges(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Left, right and result by rank; then, by id, the rank of the merge that completes the token."""
+        left, right, result = np.empty((3, lib.te_merge_count(self._handle)), np.int32)
+        ranks = np.empty(self._token_count, np.int32)
+        lib.te_merges(self._handle, *map(pointer, (left, right, result, ranks)))
+        return left, right, result, ranks
+
+    def rank_of(self, left: int, right: int) -> int:
+        return int(lib.te_merge_rank(self._handle, left, right))
+
+    def trace(self, piece: bytes) -> tuple[Ints, Ints, int]:
+        """The base symbols as rows of ids and ends, the steps as rows of left, right and rank, the lookup."""
+        rows = np.empty((5, len(piece) + 1), np.int32)
+        trace = ffi.new("te_trace *")
+        trace.ids, trace.ends, trace.left, trace.right, trace.ranks = map(pointer, rows)
+        with self._encoder() as encoder:
+            check(lib.te_trace_piece(encoder, pointer(piece), len(piece), trace))
+        return rows[:2, : trace.symbol_count], rows[2:, : trace.step_count], trace.looked_up
+
+    def matches(self, piece: bytes) -> Iterator[tuple[int, int, int]]:
+        """Start, end and id of every token that fits anywhere in the piece."""
+        ids, ends = ffi.new("int32_t[]", len(piece)), ffi.new("int32_t[]", len(piece))
+        for start in range(len(piece)):
+            for i in range(lib.te_matches(self._handle, pointer(piece), start, len(piece), ids, ends)):
+                yield start, ends[i], ids[i]
+
+
+def _cuts(data: bytes, pieces: Pieces, pattern: int, parts: int) -> list[int]:
+    """Offsets that share the text out about evenly, and change no piece."""
+    _, ends, ids = pieces
+    cuts = {0, len(data)}
+    for target in (len(data) * part // parts for part in range(1, parts)):
+        if (i := int(ends.searchsorted(target, "right"))) < len(ends):
+            start, end = max(target, int(pieces[0][i])), int(ends[i])
+            cuts.add(end if ids[i] >= 0 else safe_cut(pattern, data, start, end))
+    return sorted(cuts) if data else [0, 0]
+
+
+def _within(pieces: Pieces, start: int, end: int, size: int) -> Pieces:
+    """The pieces clipped to a part of the text. An empty one at a cut goes to the part before it."""
+    starts, ends, ids = pieces
+    if end - start == size:
+        return pieces
+    first = ends.searchsorted(start, "right") if start else 0
+    last = max(starts.searchsorted(end), ends.searchsorted(end, "right"))
+    return ints(starts[first:last].clip(start)), ints(ends[first:last].clip(None, end)), ids[first:last]
