@@ -77,7 +77,11 @@ class LiveEncoding:
                 progress(0, 0)
                 guard *= 4
         return self.of(
-            self.tokenizer, text, parse_special=self.parse_special, add_special=self.add_special, progress=progress
+            self.tokenizer,
+            text,
+            parse_special=self.parse_special,
+            add_special=self.add_special,
+            progress=progress,
         )
 
     def _spliced(self, text: Text, low: int, high: int, growth: int) -> "LiveEncoding | None":
@@ -189,7 +193,9 @@ class LiveEncoding:
     @property
     def warnings(self) -> tuple[str, ...]:
         before, after = self._template
-        return doubled_start(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids) if before else ()
+        return (
+            doubled_start(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids) if before else ()
+        )
 
 
 def _blocks(stretch: Stretch) -> list[tuple[Stretch, Sizes]]:

@@ -98,7 +98,9 @@ class Model:
         """By byte, the token spelled like `<0xAB>`, or -1; all -1 without byte fallback."""
         ids = np.full(256, -1, np.int32)
         if self.byte_fallback:
-            spelled = {self.vocabulary[id]: id for id in np.flatnonzero(self.vocabulary.lengths == 6).tolist()}
+            spelled = {
+                self.vocabulary[id]: id for id in np.flatnonzero(self.vocabulary.lengths == 6).tolist()
+            }
             ids[:] = [spelled.get(b"<0x%02X>" % byte, -1) for byte in range(256)]
         return ids
 
@@ -160,7 +162,9 @@ class BPE(Model):
 
     def __post_init__(self) -> None:
         if self.byte_fallback and (self.prefix or self.suffix):
-            raise ExplorerError("BPE with both byte fallback and a subword prefix or suffix is not supported.")
+            raise ExplorerError(
+                "BPE with both byte fallback and a subword prefix or suffix is not supported."
+            )
         listed, scores = self.listed, self.vocabulary.scores
         if listed is not None:
             result = listed.result

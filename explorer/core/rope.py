@@ -56,7 +56,9 @@ class Rope(Generic[T]):
         first = groups.find(measure, position)
         for g in range(first, len(groups.items)):
             group, base = groups.items[g], groups.before(g)
-            for i in range(group.find(measure, position - base[measure]) if g == first else 0, len(group.items)):
+            for i in range(
+                group.find(measure, position - base[measure]) if g == first else 0, len(group.items)
+            ):
                 yield group.items[i], list(map(add, base, group.before(i)))
 
     def replaced(self, first: int, last: int, entries: Sequence[tuple[T, Sizes]]) -> "Rope[T]":
@@ -84,7 +86,9 @@ class Rope(Generic[T]):
         step, total = -1 if backwards else 1, 0
         for ours, theirs in zip(self._groups.items[::step], other._groups.items[::step], strict=False):
             if ours is not theirs:
-                for a, b, sizes in zip(ours.items[::step], theirs.items[::step], ours.sizes[::step], strict=False):
+                for a, b, sizes in zip(
+                    ours.items[::step], theirs.items[::step], ours.sizes[::step], strict=False
+                ):
                     if a is not b:
                         break
                     total += sizes[measure]

@@ -55,7 +55,9 @@ class Stretch(Tokens):
             return self
         changes = self.changes + ints([by, by, 0]) if len(self.changes) else self.changes
         starts, ends = self.starts + by, self.ends + by
-        return Stretch(self.first, self.ids, starts, ends, self.marks, changes, self.start + by, self.end + by)
+        return Stretch(
+            self.first, self.ids, starts, ends, self.marks, changes, self.start + by, self.end + by
+        )
 
     def cut(self, start: int | None, end: int | None) -> "Stretch":
         """From one offset up to another. None goes to the very edge, taking any empty token there."""
@@ -68,7 +70,14 @@ class Stretch(Tokens):
             changes = changes[rows].copy()
             changes[:, :2] = changes[:, :2].clip(start, end)
         return Stretch(
-            self.first + i, self.ids[i:j], self.starts[i:j], self.ends[i:j], self.marks[i:j], changes, start, end
+            self.first + i,
+            self.ids[i:j],
+            self.starts[i:j],
+            self.ends[i:j],
+            self.marks[i:j],
+            changes,
+            start,
+            end,
         )
 
     def same_tokens(self, other: "Stretch") -> bool:

@@ -139,7 +139,9 @@ class Tokenizer:
             encoding = replace(encoding, replaced_surrogates=replaced)
         return encoding.with_template() if add_special else encoding
 
-    def encode_stream(self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1) -> Encoding:
+    def encode_stream(
+        self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1
+    ) -> Encoding:
         """Encode each piece of a fresh stream as a text of its own, in one call for them all."""
         if threads is not None and threads < 1:
             raise ExplorerError(f"The number of threads must be 1 or more, not {threads}.")
