@@ -90,7 +90,7 @@ void te_model_free(te_model *m) {
     free(m);
 }
 
-size_t te_matches(const te_model *m, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
+size_t te_tokens_at(const te_model *m, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
                   int32_t *ends) {
     size_t count = 0;
     int32_t node = !m->trie ? -1 : start ? m->inner_root : 0;

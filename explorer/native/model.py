@@ -118,7 +118,7 @@ class Model:
         """Start, end and id of every token that fits anywhere in the piece."""
         ids, ends = ffi.new("int32_t[]", len(piece)), ffi.new("int32_t[]", len(piece))
         for start in range(len(piece)):
-            for i in range(lib.te_matches(self._handle, pointer(piece), start, len(piece), ids, ends)):
+            for i in range(lib.te_tokens_at(self._handle, pointer(piece), start, len(piece), ids, ends)):
                 yield start, ends[i], ids[i]
 
 

@@ -106,5 +106,5 @@ te_status te_trace_piece(te_encoder *encoder, const uint8_t *piece, size_t size,
 
 /* The WordPiece or Unigram tokens that fit at piece[start], shortest first. Returns how many; the arrays
  * need room for size - start. */
-size_t te_matches(const te_model *model, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
+size_t te_tokens_at(const te_model *model, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
                   int32_t *ends);
