@@ -31,3 +31,9 @@ def number(label):
     """The first number in a label, or None."""
     found = re.search(r"\d[\d,]*", label.text())
     return found and int(found[0].replace(",", ""))
+
+
+def holds_the_text(editor):
+    """Whether what Qt draws is the display form of the workspace's text."""
+    held = editor.document().toRawText().replace("\u2029", "\n")
+    return editor.complete and held == editor.positions.display(0, editor.positions.length)

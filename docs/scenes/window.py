@@ -1,0 +1,20 @@
+"""The pictures of docs/window.md."""
+
+from explorer.gui import theme
+from explorer.gui.tokens.samples import samples
+from explorer.gui.workspace import Options
+
+
+def tokens(stage):
+    stage.show("Tokens", samples()["A first look"], "o200k_base")
+    stage.select("204")
+
+
+def tokens_loss(stage):
+    text = (
+        "Café au lait, s'il vous plaît!\nA soft hy\u00adphen, and a flamingo 🦩.\nUnaffordable TOKENIZATION\n"
+    )
+    stage.workspace.set_options(Options(add_special=True))
+    stage.show("Tokens", text, "google-bert/bert-base-uncased")
+    stage.select("Café")
+    theme.apply("dark")

@@ -1,0 +1,68 @@
+import pytest
+from PySide6.QtWidgets import QPushButton
+
+from tests.gui.driving import number, paste, settle
+
+
+@pytest.fixture
+def opened(open_window, tmp_path):
+    def opened(data):
+        path = tmp_path / "a&b.txt"
+        path.write_bytes(data)
+        return open_window("bytes", "bytes", file=path), path
+
+    return opened
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_saved_as_it_was_opened(qtbot, opened, encoding):
+    text = "Le café est très bon\r\n12\xa0kg\n"
+    window, path = opened(text.encode(encoding))
+    assert window.tokens.editor.toPlainText() == text
+    assert number(window.tokens.count) == len(text.encode())
+    qtbot.keyClicks(window.tokens.editor, "x")
+    assert "(edited)" in window.windowTitle()
+    window.files.save()
+    settle(window.workspace)
+    assert path.read_bytes() == f"x{text}".encode(encoding)
+    assert "(edited)" not in window.windowTitle()
+
+
+def test_a_guessed_encoding_is_named_and_can_be_changed(opened):
+    window, _ = opened(b"caf\xe9 menu")
+    assert "1252" in window.message.text() and "1252" in window.files.encoding_button.text()
+    menu = window.files.encoding_menu
+    menu.aboutToShow.emit()
+    next(entry for entry in menu.actions() if "1251" in entry.text()).trigger()
+    settle(window.workspace)
+    assert (window.tokens.editor.toPlainText(), window.message.text()) == ("cafй menu", "")
+
+
+def test_what_the_encoding_cannot_hold_is_not_saved_in_it(opened):
+    window, path = opened(b"caf\xe9 menu")
+    paste(window.tokens.editor, "雨")
+    window.files.save()
+    settle(window.workspace)
+    assert "U+96E8" in window.message.text() and path.read_bytes() == b"caf\xe9 menu"
+    window.message.findChild(QPushButton).click()
+    settle(window.workspace)
+    assert path.read_bytes() == "雨café menu".encode()
+
+
+def test_a_binary_file_is_named_as_one(opened):
+    window, _ = opened(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+    assert window.message.level == "error" and "a&b.txt" in window.message.text()
+    assert window.workspace.text.size == 0
+
+
+def test_opening_can_be_undone_and_save_then_leaves_the_file_alone(opened, tmp_path):
+    window, first = opened(b"first")
+    second = tmp_path / "second.txt"
+    second.write_text("second")
+    window.files.open(second)
+    settle(window.workspace)
+    window.tokens.editor.undo()
+    assert (window.tokens.editor.toPlainText(), window.files.source) == ("first", None)
+    window.files.recent_menu.aboutToShow.emit()
+    listed = [entry.text() for entry in window.files.recent_menu.actions()]
+    assert listed[0].endswith("second.txt") and listed[1].endswith("a&&b.txt") and first.exists()
