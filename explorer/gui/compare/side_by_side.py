@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.alignment import unshared
 from explorer.analysis.comparison import Count, verdict
+from explorer.gui import theme
 from explorer.gui.compare.overview import Overview
 from explorer.gui.editor import Editor, scroll_together
 from explorer.gui.editor.counts import CountLabel, LossLabel
@@ -62,7 +63,7 @@ class SideBySide(QWidget):
 
         sides = holding(row(*((self._side(slot), 1) for slot in Slot)))
         panes = splitter(workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True)
-        column(row((self.verdict, 1), self._legend), (panes, 1), on=self, gap=2)
+        column(row((self.verdict, 1), self._legend), (panes, 1), on=self, margin=theme.MARGIN, gap=2)
         self.setFocusProxy(self.editors[Slot.A])
 
         stretches = self.overview.stretches

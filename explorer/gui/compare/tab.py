@@ -40,12 +40,13 @@ class CompareTab(QWidget):
         swap = theme.set_role(QPushButton("Swap"), "quiet")
         swap.setAccessibleName("Swap A and B")
         swap.clicked.connect(workspace.swap)
+        menu_action(self, "Vocabulary", "Swap A and B", workspace.swap)
         self.extras = ExtrasButton(workspace)
         menu_action(self, "Vocabulary", "Compare More Vocabularies…", self.extras.open_list)
         sides = [row(label(slot.value, "heading"), button, gap=6) for slot, button in self.buttons.items()]
-        column(
-            row(self.titles, None, *sides, swap, self.extras), (self._stack, 1), on=self, margin=theme.MARGIN
-        )
+        header = row(self.titles, None, *sides, swap, self.extras)
+        header.setContentsMargins(theme.MARGIN, theme.MARGIN, theme.MARGIN, 0)
+        column(header, (self._stack, 1), on=self, gap=0)
         self.setFocusProxy(self.side_by_side)
         workspace.stretch_requested.connect(self._show_text)
 
