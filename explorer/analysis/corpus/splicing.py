@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.analysis.corpus.batches import Part
+from explorer.analysis.corpus.batches import Part, unknown_tokens
 from explorer.analysis.corpus.words import find_words
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB, describe_size
@@ -84,12 +84,17 @@ def _meeting(old: Encoding, new: Encoding, shift: int) -> int | None:
         return None
     # The text must be cut between characters and between words, and between pieces if it has any.
     usable = np.frombuffer(new.data, np.uint8)[starts] & 0xC0 != 0x80
-    if len(new.stream.starts) > 1 or len(old.stream.starts) > 1:
-        usable &= (marks & Mark.PIECE_START != 0) | (not new.tokenizer.splitters)
+    if not _is_one_piece(new.tokenizer):
+        usable &= marks & Mark.PIECE_START != 0
     word_starts, word_ends = find_words(old.data[shift:])
     usable &= np.searchsorted(word_starts, starts) == np.searchsorted(word_ends, starts, "right")
     cuts = starts[usable]
     return int(cuts[len(cuts) // 2]) if len(cuts) > 2 else None
+
+
+def _is_one_piece(tokenizer: Tokenizer) -> bool:
+    """Whether its model gets whole texts, as SentencePiece's BPE does. Agreeing tokens must then suffice."""
+    return len(tokenizer.prepare(b"one two, 3").starts) == 1
 
 
 def _part(window: Encoding, begin: int, end: int | None) -> Part:
@@ -98,12 +103,20 @@ def _part(window: Encoding, begin: int, end: int | None) -> Part:
     changes = window.changes.copy()
     changes[:, :2] = changes[:, :2].clip(begin, end)
     changes = changes[changes[:, 0] < changes[:, 1]]
+    data = window.data[begin:end]
+
+    def lossless() -> bool:
+        decoded = window.tokenizer.decode_bytes(window.ids)
+        if end is None:
+            return decoded.endswith(data) if begin else decoded == data
+        return data in decoded if begin else decoded.startswith(data)
+
     return Part(
-        window.data[begin:end],
+        data,
         window.ids[tokens],
         window.starts[tokens] - begin,
         window.ends[tokens] - begin,
-        window.marks[tokens] & Mark.UNKNOWN != 0,
+        unknown_tokens(window.tokenizer, window.ids[tokens]),
         count_loss(window.data, changes),
-        not len(changes),
+        lossless,
     )

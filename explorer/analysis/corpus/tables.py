@@ -128,7 +128,7 @@ def histogram(result: CorpusResult) -> Chart:
         edges = np.unique(np.geomspace(least, top, BINS + 1).round())
     else:
         width = -(-top // BINS)
-        edges = np.arange(0, top + width, width)
+        edges = np.arange(0, top + width, width, dtype=np.float64)
     series = []
     for each in result.totals:
         counts = np.histogram(each.lengths, edges)[0]

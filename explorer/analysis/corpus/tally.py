@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.corpus.batches import Batch, Part, encode_batch
+from explorer.analysis.corpus.batches import Batch, BatchEncoder, Part
 from explorer.analysis.corpus.probe import Accuracy, TokenSpool
 from explorer.analysis.corpus.splicing import Splicer
 from explorer.analysis.corpus.words import Fragmented, WordTally, find_words
@@ -53,6 +53,7 @@ class Tally:
 
     def __init__(self, tokenizer: Tokenizer, options: Options, spool: TokenSpool | None) -> None:
         self._tokenizer, self._options, self.spool = tokenizer, options, spool
+        self._encoder = BatchEncoder(tokenizer, options.parse_special)
         template = tokenizer.template
         self._framing = len(template.before) + len(template.after) if options.add_special else 0
         self._room = None if options.limit is None else max(options.limit - self._framing, 0)
@@ -63,7 +64,7 @@ class Tally:
 
     def add_batch(self, batch: Batch, examples: Ints) -> None:
         """`examples` numbers the documents for the probe; -1 for one that has no label."""
-        part, counts = encode_batch(self._tokenizer, batch, self._options.parse_special)
+        part, counts = self._encoder.encode(batch)
         self._absorb(part, batch.words)
         self.lengths.extend((counts + self._framing).tolist())
         firsts = np.cumsum(counts) - counts
@@ -96,7 +97,7 @@ class Tally:
     def _absorb(self, part: Part, words: tuple[Ints, Ints]) -> None:
         self._words.add(part.data, words, (part.starts, part.ends), part.unknown)
         self._loss += part.loss
-        self._lossless &= part.lossless
+        self._lossless = self._lossless and part.lossless()
 
     def totals(self, name: str, accuracy: Accuracy | None) -> Totals:
         lengths, limit, words = np.frombuffer(self.lengths, np.int64), self._options.limit, self._words

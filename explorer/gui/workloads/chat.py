@@ -49,7 +49,8 @@ class ChatView(WorkloadView):
         self._template: Path | None = None
         self._chosen: Tokenizer | None = None
         self.editor = ChatEditor(_FIRST)
-        self.prompt = QCheckBox("Start the reply", checked=True)
+        self.prompt = QCheckBox("Start the reply")
+        self.prompt.setChecked(True)
         self.prompt.setToolTip(
             tooltip("End with the tokens that open the assistant's turn, as a request does")
         )

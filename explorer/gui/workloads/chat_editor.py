@@ -29,7 +29,8 @@ class TextBox(QPlainTextEdit):
     """Gives back exactly what was typed or pasted."""
 
     def __init__(self, name: str, text: str = "") -> None:
-        super().__init__(accessibleName=name, tabChangesFocus=True)
+        super().__init__(tabChangesFocus=True)
+        self.setAccessibleName(name)
         self._standing_in: dict[str, str] = {}
         self.set_text(text)
 
@@ -57,14 +58,17 @@ class _MessageBox(QWidget):
     def __init__(self, message: Message) -> None:
         super().__init__()
         self._message = message
-        self.role = QComboBox(accessibleName="Role")
+        self.role = QComboBox()
+        self.role.setAccessibleName("Role")
         self.role.addItems(list(dict.fromkeys([*ROLES, message["role"]])))
         self.role.setCurrentText(message["role"])
         self.content = TextBox("Message", content_of(message))
         if isinstance(message.get("content"), list):
             self.content.setReadOnly(True)
             self.content.setToolTip("This message is in parts. Edit it as JSON.")
-        self.remove = theme.set_role(QToolButton(text="×", accessibleName="Remove the message"), "quiet")
+        self.remove = theme.set_role(QToolButton(), "quiet")
+        self.remove.setText("×")
+        self.remove.setAccessibleName("Remove the message")
         self.content.document().documentLayout().documentSizeChanged.connect(self._fit)
         column(row(self.role, None, self.remove), self.content, on=self, gap=3)
         self._fit()
@@ -86,13 +90,15 @@ class ChatEditor(QTabWidget):
     changed = Signal()
 
     def __init__(self, conversation: Conversation) -> None:
-        super().__init__(documentMode=True, accessibleName="Conversation")
+        super().__init__(documentMode=True)
+        self.setAccessibleName("Conversation")
         self.boxes: list[_MessageBox] = []
         self._tools = conversation.tools
         self.add_button = QPushButton("Add message")
         self.add_button.clicked.connect(self.add_message)
         self._list = column()
-        self._scroll = QScrollArea(widgetResizable=True, accessibleName="Messages")
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setAccessibleName("Messages")
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         page = column(self._list, row(self.add_button, None), None)

@@ -50,7 +50,8 @@ class ChatText(QPlainTextEdit):
     """A click, or Enter at the caret, opens a token in the Merges tab."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(readOnly=True, undoRedoEnabled=False, accessibleName="What the model receives")
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setAccessibleName("What the model receives")
         self._workspace = workspace
         self._shown: tuple[Tokenizer, ChatTokens] | None = None
         self._runs: list[_Run] = []

@@ -45,7 +45,8 @@ class CorpusView(WorkloadView):
         self.longest = ReportTable("Longest", _OPENS)
         self.divergent = ReportTable("Most divergent", _OPENS)
         self.words = ReportTable("Fragmented words", _OPENS)
-        self.lists = QTabWidget(documentMode=True, accessibleName="Documents and words")
+        self.lists = QTabWidget(documentMode=True)
+        self.lists.setAccessibleName("Documents and words")
         for table in (self.longest, self.divergent, self.words, self.skipped):
             self.lists.addTab(table, table.accessibleName())
         self._lay_out()

@@ -41,7 +41,8 @@ class DiffView(WorkloadView):
         self.search.setAccessibleName("Find a token or id")
         self._search = workspace.worker.task(self)
         self.search.textChanged.connect(self._filter)
-        self.lists = QTabWidget(documentMode=True, accessibleName="Tokens")
+        self.lists = QTabWidget(documentMode=True)
+        self.lists.setAccessibleName("Tokens")
         self.token_tables = [
             ReportTable(title, "A click or Enter opens the token in Merges") for title in _LISTS
         ]

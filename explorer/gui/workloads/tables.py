@@ -40,7 +40,7 @@ class ReportTable(Table):
         def column(at: int, each: report.Column) -> Column[int]:
             def value(index: int) -> Any:
                 cell = row(index)[at]
-                return spell(cell) if spell and at == 0 else cell
+                return spell(str(cell)) if spell and at == 0 else cell
 
             return Column(each.title, value, each.format or None, bool(spell and at == 0), each.help)
 

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,11 +12,14 @@ from explorer.analysis.corpus.documents import Corpus
 from explorer.analysis.corpus.measure import measure
 from explorer.analysis.corpus.tally import Options
 from explorer.base.errors import Cancelled, ExplorerError
+from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.marks import Loss
+from explorer.core.normalizers import Scheme
+from explorer.core.splitters import Metaspace
 from tests.vocabularies import ours, udhr
 
 # One of each kind of pipeline.
-FAMILIES = ["gpt2", "o200k", "smollm2", "neox", "bert", "t5", "t5-spm", "mistral-v1", "gguf-llama-spm"]
+FAMILIES = ["gpt2", "o200k", "smollm2", "neox", "bert", "t5", "t5-spm", "mistral-v1", "llama-2 style"]
 ATOMS = [
     " ",
     "  ",
@@ -38,6 +42,17 @@ ATOMS = [
 ATOMS += ["<|endoftext|>", "[MASK]", "</s>", "\u200b", ".", "\r\n", "\u00a0"]
 
 
+def family(name):
+    if name != "llama-2 style":
+        return ours(name)
+    return replace(
+        ours("mistral-v1"),
+        normalizers=(),
+        splitters=(Metaspace(prepend=Scheme.FIRST, split=False),),
+        added=AddedTokens((AddedToken(2, "</s>"),)),
+    )
+
+
 def jsonl(tmp_path, texts):
     (tmp_path / "a.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
     return Corpus((tmp_path / "a.jsonl",), "text")
@@ -49,8 +64,8 @@ def cut_bytes(encoding, limit):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_documents_in_a_batch_count_as_they_do_alone(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(measuring, "BATCH_BYTES", 2000)
-    tokenizer, chance = ours(name), random.Random(0)
+    monkeypatch.setattr(measuring, "BATCH_BYTES", 200)
+    tokenizer, chance = family(name), random.Random(0)
     texts = ["".join(chance.choices(ATOMS, k=chance.randint(1, 8))) for _ in range(300)]
     texts = [text for text in texts if text.strip()]
     alone = [tokenizer.encode(text) for text in texts]
@@ -63,8 +78,16 @@ def test_documents_in_a_batch_count_as_they_do_alone(tmp_path, monkeypatch, name
 
 
 @pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("texts", [["low", "newest est"], ["low ", "est"], ["low", " est"], ["a", "b</s>c"]])
+def test_a_batch_is_lossless_when_each_document_is(tmp_path, name, texts):
+    tokenizer = family(name)
+    (totals,) = measure(jsonl(tmp_path, texts), [tokenizer]).totals
+    assert totals.lossless == all(tokenizer.encode(text).lossless for text in texts)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
 def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name):
-    tokenizer, chance = ours(name), random.Random(1)
+    tokenizer, chance = family(name), random.Random(1)
     stretches = [text[:1500] for text in udhr().values()] + ["".join(chance.choices(ATOMS, k=4000))]
     stretches += ["7" * 3001, " " * 2500 + "\n", "a" * 3000, "\n" * 2000, "'s" * 900]
     chance.shuffle(stretches)
@@ -74,7 +97,8 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
     assert whole.tokens == len(tokenizer.encode("".join(stretches)))
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1100)
     monkeypatch.setattr(splicing, "OVERLAP", 512)
-    monkeypatch.setattr(splicing, "MAX_WINDOW", 40_000)  # under half the text: it must really be streamed
+    if tokenizer.local:
+        monkeypatch.setattr(splicing, "MAX_WINDOW", 40_000)  # under half the text: it must really be streamed
     (streamed,) = measure(corpus, [tokenizer], options).totals
     for figure in ("tokens", "loss", "lossless", "bytes_cut", "words_whole"):
         assert getattr(streamed, figure) == getattr(whole, figure), figure
