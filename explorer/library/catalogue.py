@@ -65,4 +65,4 @@ def similar(name: str) -> list[str]:
 
     names = [alias for entry in entries() for alias in (entry.name, *entry.aliases) if "*" not in alias]
     begun = [alias for alias in names if name and simplified(alias).startswith(simplified(name))]
-    return begun[:4] or get_close_matches(name.casefold(), names, 3, 0.7)
+    return begun[:4] or get_close_matches(name.casefold(), names, 1, 0.7)

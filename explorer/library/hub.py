@@ -151,7 +151,7 @@ def _matches_tag(tag: str | None, data: bytes) -> bool:
 
 def fetch(repository: Repository, progress: Progress) -> Path:
     """Download the repository's tokenizer files, and nothing else. They appear all together or not at all."""
-    from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.folder import choose_files
@@ -159,15 +159,12 @@ def fetch(repository: Repository, progress: Progress) -> Path:
     progress(0, 0)
     with _hub_errors(repository):
         revision = None if repository.revision == "main" else repository.revision
-        api = HfApi(constants.ENDPOINT)
-        model = api.model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
+        model = HfApi().model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
         commit, listing = model.sha or "", [file.rfilename for file in model.siblings or ()]
         if not _COMMIT.fullmatch(commit):
             raise ValueError(commit)
         names = choose_files([name for name in listing if re.fullmatch(_WORD, name)])
-        urls = {
-            name: hf_hub_url(repository.id, name, revision=commit, endpoint=api.endpoint) for name in names
-        }
+        urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
         facts = {name: get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS) for name, url in urls.items()}
     if not names:
         gguf = any(name.endswith(".gguf") for name in listing)

@@ -37,8 +37,8 @@ def locate(spec: str | os.PathLike[str]) -> Place:
         return path
     if spec.startswith(own.PREFIX):
         return own.require(spec)
-    if not spec.strip():
-        raise ExplorerError("The vocabulary's name is empty. Give a name such as gpt2, a Hub id or a file.")
+    if not spec.strip() or "\0" in spec:
+        raise ExplorerError(f"{spec!r} is not a name. Give one such as gpt2, a Hub id or a file.")
     entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
     if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _holds_vocabulary(path)):
         return entry

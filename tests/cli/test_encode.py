@@ -1,0 +1,89 @@
+import io
+import json
+import sys
+
+import pytest
+
+from explorer.cli import main
+from explorer.cli.commands import encode as command
+from tests import vocabularies
+from tests.hosts import BERT_FILES, rank_file
+
+
+@pytest.fixture
+def encode(capsys, monkeypatch):
+    def run(data, vocabulary, *words, status=0):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        assert main(["encode", "-v", str(vocabulary), *map(str, words)]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def bert(tmp_path):
+    for name, data in BERT_FILES.items():
+        (tmp_path / name).write_bytes(data)
+    return tmp_path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_and_standard_input_keep_their_line_ends(encode, monkeypatch, tmp_path, encoding):
+    monkeypatch.setattr(command, "_BATCH", 3)
+    data = "top\r\n\r\nend\n".encode(encoding)
+    (tmp_path / "a").write_bytes(data)
+    expected = {
+        "count": 7,
+        "ids": [4852, 201, 198, 201, 198, 437, 198],
+        "spans": [[0, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 10], [10, 11]],
+    }
+    for piped, file in ((data, "-"), (b"", tmp_path / "a")):
+        out, err = encode(piped, vocabularies.path("r50k"), "--json", file)
+        assert (json.loads(out), err) == (expected, "")
+
+
+def test_no_text_is_no_tokens(encode):
+    assert json.loads(encode(b"", "bytes", "--json").out) == {"count": 0, "ids": [], "spans": []}
+    assert encode(b"", "bytes").out.startswith("0 tokens")
+
+
+def test_a_guessed_encoding_is_named_and_can_be_overruled(encode):
+    out, err = encode(b"caf\xe9 menu", "bytes", "--json")
+    assert bytes(json.loads(out)["ids"]) == "café menu".encode()
+    assert "Windows-1252" in err and "--encoding" in err
+    out, err = encode(b"caf\xe9 menu", "bytes", "--json", "--encoding", "cp1251")
+    assert (bytes(json.loads(out)["ids"]), err) == ("cafй menu".encode(), "")
+
+
+def test_special_tokens_are_read_or_not_as_asked(encode):
+    assert encode(b"<|endoftext|>", vocabularies.path("r50k"), "--count").out == "1\n"
+    assert encode(b"<|endoftext|>", vocabularies.path("r50k"), "--count", "--no-parse-special").out == "7\n"
+
+
+def test_loss_and_a_doubled_start_token_are_warned_of(encode, bert):
+    out, err = encode(b"[CLS] low", bert, "--json", "--add-special")
+    assert json.loads(out)["ids"] == [1, 1, 5, 2] and "warning" in err
+    out, err = encode("low 雨雨".encode(), bert, "--count")
+    assert out == "3\n" and "2 characters unknown" in err
+    out, err = encode(b"LOW", bert)
+    assert "3 characters normalized" in out and err == ""
+
+
+def test_people_get_a_table_in_which_text_cannot_drive_the_terminal(encode):
+    assert encode("a\x1bé".encode(), "bytes").out.splitlines()[:5] == [
+        " id  start    end  token",
+        ' 97      0      1  "a"',
+        r' 27      1      2  "\u001b"',
+        r'195      2      3  "\xc3"',
+        r'169      3      4  "\xa9"',
+    ]
+
+
+def test_the_pattern_of_an_unknown_rank_file_is_asked_for_once(encode, tmp_path):
+    path = tmp_path / "mine.tiktoken"
+    path.write_bytes(rank_file(b"12"))
+    assert "--pattern" in encode(b"12", path, status=1).err
+    assert encode(b"12", path, "--count", "--pattern", "qwen2").out == "2\n"
+    assert encode(b"12", path, "--count").out == "2\n"
+    assert encode(b"12", path, "--count", "--pattern", "gpt2").out == "1\n"
+    assert "not used" in encode(b"12", "bytes", "--pattern", "gpt2").err

@@ -1,0 +1,100 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import explorer
+from explorer.cli import command_names, main
+
+ROOT = Path(explorer.__file__).parent.parent
+pytestmark = pytest.mark.usefixtures("offline")
+
+
+def start(*words, **options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-m", "explorer", *words], cwd=ROOT, **pipes | options)
+
+
+def status_of(*words):
+    try:
+        return main(words)
+    except SystemExit as exit:
+        return exit.code
+
+
+def test_help_lists_every_command_and_each_has_examples(capsys):
+    assert status_of("--help") == 0
+    overview = capsys.readouterr().out
+    for name in command_names():
+        assert f"\n  {name} " in overview
+        assert status_of(name, "--help") == 0
+        assert f"tokenizer-explorer {name}" in capsys.readouterr().out.partition("examples:")[2]
+    assert status_of("--version") == 0
+    assert capsys.readouterr().out == f"tokenizer-explorer {explorer.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["encod", "-v", "bytes"], 2, "neither a file nor a command"),
+        (["encode"], 2, "required: -v"),
+        (["encode", "-v", "bytes", "--js"], 2, "unrecognized"),
+        (["encode", "-v", "claude"], 1, "not public"),
+        (["encode", "-v", "gpt-4o"], 1, "offline"),
+        (["encode", "-v", "bytes", "no\nsuch\x1b[2J"], 1, r"no\nsuch\u001b[2J: no such file"),
+        (["encode", "-v", "bytes", sys.executable], 1, "binary file"),
+        (["encode", "-v", "bytes", __file__, "--encoding", "klingon"], 1, "no text encoding"),
+        (["vocabularies", "zzzz"], 1, "No vocabulary fits"),
+    ],
+)
+def test_an_error_is_one_line(capsys, words, status, message):
+    assert status_of(*words) == status
+    out, err = capsys.readouterr()
+    assert out == "" and err.count("\n") == 1 and message in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_a_missing_display_is_said(capsys, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert status_of() == 1 and "no display" in capsys.readouterr().err
+
+
+def test_a_command_imports_no_other_and_no_qt():
+    code = (
+        "import sys; from explorer.cli import main; main(['encode', '-v', 'bytes', '--count']); "
+        "print(*(name for name in sys.modules if 'commands.' in name or 'PySide6' in name))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, input=b"a\r\n")
+    assert output.split() == [b"3", b"explorer.cli.commands.encode"]
+
+
+def test_a_closed_pipe_is_no_error():
+    with start("encode", "-v", "bytes") as process:
+        process.stdout.close()
+        process.stdin.write(b"word " * 20_000)
+        process.stdin.close()
+        assert process.stderr.read() == b"" and process.wait() == 141
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_under_standard_output_is_one_line():
+    with Path("/dev/full").open("wb") as full, start("encode", "-v", "bytes", stdout=full) as process:
+        err = process.communicate(b"word")[1]
+    assert process.returncode == 1 and err.count(b"\n") == 1 and b"disk is full" in err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_ctrl_c_ends_a_command_that_waits_for_text():
+    keyboard, terminal = os.openpty()
+    # A shell that starts the tests in the background has them ignore this signal.
+    heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with start("encode", "-v", "bytes", stdin=terminal, preexec_fn=heed) as process:
+        assert b"Ctrl-D" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == b"tokenizer-explorer: Interrupted.\n" and process.wait() == 130
+    os.close(keyboard)
+    os.close(terminal)

@@ -1,0 +1,109 @@
+"""A server on loopback that plays the Hub and OpenAI's host, and small vocabularies for it to serve."""
+
+import base64
+import hashlib
+import json
+import socket
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+COMMIT = "c0ffee00" * 5
+WORDS = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]", "low", "##est", "new"]
+BERT_FILES = {
+    "vocab.txt": "\n".join(WORDS).encode(),
+    "tokenizer_config.json": json.dumps({"do_lower_case": True}).encode(),
+}
+
+
+def rank_file(*merged):
+    """The 256 bytes, each with its value for an id, and then these tokens."""
+    tokens = [bytes([byte]) for byte in range(256)] + list(merged)
+    return b"".join(b"%s %d\n" % (base64.b64encode(token), rank) for rank, token in enumerate(tokens))
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        host = self.server
+        host.requests.append((self.command, self.path))
+        status, body, headers = host.routes.get(self.path.partition("?")[0], (404, b"", {}))
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        body = self.do_HEAD()
+        with suppress(ConnectionError):  # the client may have cancelled
+            self.wfile.write(body[: len(body) // 2])
+            self.wfile.flush()
+            self.server.flowing.wait(20)
+            self.wfile.write(body[len(body) // 2 :])
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Host(ThreadingHTTPServer):
+    """While `flowing` is clear, each answer stalls half way."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.routes, self.requests = {}, []
+        self.flowing = threading.Event()
+        self.flowing.set()
+
+    def serve(self, path, body=b"", status=200, **headers):
+        self.routes[path] = status, body, {name.replace("_", "-"): value for name, value in headers.items()}
+
+    def serve_model(self, id, files, *, revision=None, commit=COMMIT):
+        listing = {"id": id, "sha": commit, "siblings": [{"rfilename": name} for name in files]}
+        self.serve(f"/api/models/{id}" + (f"/revision/{revision}" if revision else ""), json.dumps(listing).encode())
+        for name, data in files.items():
+            git_id = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
+            self.serve(f"/{id}/resolve/{commit}/{name}", data, ETag=f'"{git_id}"', X_Repo_Commit=commit)
+
+
+def _point_at(url, monkeypatch, tmp_path):
+    """Every download goes to `url`, from a computer with no caches and no one's real token."""
+    from huggingface_hub import close_session, constants
+
+    def only_ours(host, port, *arguments, resolve=socket.getaddrinfo, **options):
+        assert f"http://{host}:{port}" == url, f"a request was aimed at {host}:{port}"
+        return resolve(host, port, *arguments, **options)
+
+    close_session()  # it may hold an open connection to the real Hub
+    monkeypatch.setattr(socket, "getaddrinfo", only_ours)
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", url)
+    monkeypatch.setenv("TOKENIZER_EXPLORER_OPENAI_URL", f"{url}/encodings")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "tiktoken-cache"))
+    monkeypatch.setenv("HF_TOKEN", "hf_test")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def host(monkeypatch, tmp_path):
+    with Host() as server:
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        _point_at(server.url, monkeypatch, tmp_path)
+        yield server
+        server.flowing.set()
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture
+def offline(monkeypatch, tmp_path):
+    """A port of ours on which nothing listens."""
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        _point_at(f"http://127.0.0.1:{deaf.getsockname()[1]}", monkeypatch, tmp_path)
+        yield
