@@ -9,9 +9,7 @@ Our ids are checked against the owner's.
 import argparse
 import os
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
 import sentencepiece
 import tokenizers
@@ -45,13 +43,22 @@ def time_sentencepiece(name, text):
     return min(seconds(encode, text), seconds(encode, text.split("\n"), num_threads=1))
 
 
+def converted(model):
+    """A SentencePiece BPE model as the Hub's tokenizer.json files state it: every split is a merge."""
+    ids = {model.id_to_piece(id): id for id in range(len(model))}
+    by_score = sorted(ids, key=lambda piece: -model.get_score(ids[piece]))
+    splits = ((piece[:at], piece[at:]) for piece in by_score for at in range(1, len(piece)))
+    merges = [(left, right) for left, right in splits if left in ids and right in ids]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(ids, merges, byte_fallback=True))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(prepend_scheme="first", split=False)
+    return tokenizer
+
+
 def time_tokenizers(name, text):
     def load():
         if vocabularies.ENTRIES[name].owner == "tokenizers":
             return tokenizers.Tokenizer.from_file(str(vocabularies.path(name)))
-        with tempfile.TemporaryDirectory() as folder:
-            vocabularies.ours(name).save(converted := Path(folder, "tokenizer.json"))
-            return tokenizers.Tokenizer.from_file(str(converted))
+        return converted(vocabularies.library(name))
 
     return min(seconds(load().encode, text), seconds(load().encode_batch, text.split("\n")))
 
