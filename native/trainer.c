@@ -242,7 +242,7 @@ static uint32_t join(te_trainer *t, pair merged, int32_t result, int64_t *saved)
     uint32_t *places = t->places + merged.first, joined = 0;
     const band *run = t->bands;
     for (uint32_t i = 0; i < merged.size; i++) {
-        TRAINER_PREFETCH(&slots[places[i + AHEAD]]);
+        te_prefetch(&slots[places[i + AHEAD]]);
         uint32_t at = places[i];
         if (slots[at] != merged.left) continue;
         uint32_t second = after(slots, at);
@@ -311,7 +311,7 @@ static te_status merge_best(te_trainer *t, te_learned *learned) {
     uint32_t joined = join(t, merged, result, learned->saved);
     if ((status = update_pairs(t, merged, result))) return status;
     for (uint32_t i = 0; i < joined; i++) {
-        TRAINER_PREFETCH(&t->slots[t->places[merged.first + i + AHEAD]]);
+        te_prefetch(&t->slots[t->places[merged.first + i + AHEAD]]);
         uint32_t at = t->places[merged.first + i], previous = before(t->slots, at);
         if (t->slots[previous] != result) list_place(t, t->slots[previous], LEFT, previous);
         list_place(t, t->slots[after(t->slots, at)], RIGHT, at);

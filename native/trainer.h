@@ -4,12 +4,7 @@
 
 #include "alloc.h"
 #include "explorer.h"
-
-#if defined(__GNUC__)
-#define TRAINER_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define TRAINER_PREFETCH(address) ((void)(address))
-#endif
+#include "platform.h"
 
 /* `block` with room for `wanted` items, or NULL with the block untouched. */
 static inline void *grown(void *block, size_t *capacity, size_t wanted, size_t item_size) {

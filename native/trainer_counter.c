@@ -23,26 +23,19 @@ struct te_counter {
     size_t blob_size, blob_capacity;
 };
 
-static uint64_t word_at(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 static uint64_t mix(uint64_t value) {
     value = (value ^ value >> 32) * 0x9E3779B97F4A7C15u;
     return value ^ value >> 29;
 }
 
-/* `readable` is how many bytes may be read from `bytes`; it is at least `length`. */
+/* `readable` is how many bytes may be read from `bytes`; it is at least `length`, which is not 0. */
 static inline uint64_t key_of(const uint8_t *bytes, size_t length, size_t readable) {
-    static const uint8_t ones[2 * INLINE_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
     uint64_t key = 0;
     if (length > INLINE_BYTES) {
-        for (size_t at = 0; at + 8 < length; at += 8) key = mix(key ^ word_at(bytes + at));
-        return mix(key + length) ^ word_at(bytes + length - 8);
+        for (size_t at = 0; at + 8 < length; at += 8) key = mix(key ^ te_load64(bytes + at));
+        return mix(key + length) ^ te_load64(bytes + length - 8);
     }
-    if (readable >= INLINE_BYTES) return word_at(bytes) & word_at(ones + INLINE_BYTES - length);
+    if (readable >= INLINE_BYTES) return te_load64(bytes) & UINT64_MAX >> 8 * (INLINE_BYTES - length);
     memcpy(&key, bytes, length);
     return key;
 }
@@ -128,7 +121,7 @@ te_status te_counter_add(te_counter *counter, const uint8_t *text, size_t size, 
             batch[filled].start = (uint32_t)start;
             batch[filled].length = (uint32_t)(end - start);
             batch[filled].key = key_of(text + start, (size_t)(end - start), size - (size_t)start);
-            TRAINER_PREFETCH(&counter->cells[home(counter, batch[filled].key)]);
+            te_prefetch(&counter->cells[home(counter, batch[filled].key)]);
             filled++;
         }
         for (size_t i = 0; i < filled; i++) {
@@ -145,7 +138,7 @@ te_status te_counter_absorb(te_counter *counter, const te_counter *other) {
     for (size_t i = 0; i < other->capacity && !status; i++) {
         /* A stride, since neighbouring cells of the other table would fill one end of this one first. */
         const entry *cell = &other->cells[i * 40503 & (other->capacity - 1)];
-        TRAINER_PREFETCH(&other->cells[(i + 16) * 40503 & (other->capacity - 1)]);
+        te_prefetch(&other->cells[(i + 16) * 40503 & (other->capacity - 1)]);
         if (cell->length) status = add(counter, cell->key, bytes_of(other, cell), cell->length, cell->count);
     }
     return status;

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.native.boundary import Ints, check, create, ffi, lib, pointer
+from explorer.native.scan import c_pieces
 
 Counts = NDArray[np.int64]
 TEXTS: int = lib.TE_TRAINER_TEXTS
@@ -51,9 +52,7 @@ class Counter:
 
     def add(self, data: bytes, starts: Ints, ends: Ints, ids: Ints) -> None:
         """Count the pieces whose id is negative."""
-        arrays = [pointer(starts), pointer(ends), pointer(ids)]
-        pieces = ffi.new("te_pieces *", [*arrays, len(starts)])
-        check(lib.te_counter_add(self._handle, pointer(data), len(data), pieces))
+        check(lib.te_counter_add(self._handle, pointer(data), len(data), c_pieces(starts, ends, ids)))
 
     def absorb(self, other: "Counter") -> None:
         check(lib.te_counter_absorb(self._handle, other._handle))

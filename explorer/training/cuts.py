@@ -6,8 +6,9 @@ from itertools import islice
 
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import TEXT_BYTES, describe_size
+from explorer.core.patterns import Scan
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.boundary import lib, pointer
+from explorer.native.scan import safe_cut
 
 _CONTEXT = 256  # bytes on each side of a cut, besides the longest added token
 _TRIES = 6  # of each kind of cut in a block; a pipeline that allows none must not make reading slow
@@ -61,7 +62,7 @@ def _find_cut(block: bytes, pipeline: Tokenizer, context: int) -> tuple[int, int
 def _candidates(block: bytes, first: int, last: int) -> Iterator[tuple[int, int]]:
     at = first
     for _ in range(_TRIES):
-        if at >= last or (at := lib.te_safe_cut(lib.TE_PATTERN_GPT2, pointer(block), at, last)) == last:
+        if at >= last or (at := safe_cut(Scan("gpt2").scanner, block, at, last)) == last:
             break
         yield at, at
     for space in islice(_SPACE_BETWEEN_WORDS.finditer(block, first, max(first, last)), _TRIES):

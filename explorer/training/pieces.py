@@ -10,6 +10,7 @@ from explorer.core.normalizers import MARKER
 from explorer.core.stream import Stream
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints, ints
+from explorer.native.scan import NO_SCANNER
 from explorer.native.train import PieceCounts
 
 _MARKER = MARKER.encode()
@@ -70,19 +71,8 @@ def characters_in(pieces: PieceCounts) -> dict[str, int]:
     return {chr(point): int(totals[point]) for point in np.flatnonzero(totals).tolist()}
 
 
-@dataclass(frozen=True)
-class _Given:
-    pieces: PieceCounts
-    local: ClassVar[bool] = False
-
-    def apply(self, stream: Stream) -> Stream:
-        return stream.cut(self.pieces.starts, self.pieces.ends, np.full(len(self.pieces), -1, np.int32))
-
-    def describe(self) -> str:
-        return "Split into the pieces that were counted"
-
-
 def encode_pieces(model: Model, pieces: PieceCounts) -> tuple[Ints, Ints]:
     """The ids of all the pieces, and where in them each piece ends."""
-    encoding = Tokenizer("", model, splitters=(_Given(pieces),)).encode(pieces.data, threads=1)
-    return encoding.ids, ints(encoding.ends.searchsorted(pieces.ends, "right"))
+    stream = Stream(pieces.data, pieces.starts, pieces.ends, np.full(len(pieces), -1, np.int32))
+    ids, _, ends = model.encode(stream, NO_SCANNER)
+    return ids, ints(ends.searchsorted(pieces.ends, "right"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -68,14 +67,8 @@ class Seed:
         if tokenizer is None and self.id_of_byte is not None:
             return self.id_of_byte[np.frombuffer(pieces.data, np.uint8)], pieces.ends
         ids, ends = encode_pieces(self.model if tokenizer is None else tokenizer.model, pieces)
-        return ints(np.where(np.isin(ids, self._stand_ins), -1, ids)), ends
-
-    @cached_property
-    def _stand_ins(self) -> list[int]:
-        model, ids = self.model, self.model.vocabulary.ids
-        spelled = [b"<0x%02X>" % byte for byte in range(256)] if model.byte_fallback else []
-        unknown = [] if model.unknown is None else [model.unknown]
-        return unknown + [ids[token] for token in spelled if token in ids]
+        stands_in = np.isin(ids, self.model.fallback_ids) | (ids == self.model.unknown)
+        return ints(np.where(stands_in, -1, ids)), ends
 
     def grown(self, left: Ints, right: Ints, spellings: Sequence[bytes], notes: tuple[str, ...]) -> Tokenizer:
         """The seed with these merges after its own, and the tokens that they spell."""

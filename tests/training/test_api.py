@@ -4,13 +4,13 @@ import warnings
 
 import pytest
 import regex
-from explorer.core.patterns import PATTERNS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer as Reference
 from tokenizers import models, pre_tokenizers, trainers
 
 import explorer
+from explorer.core.patterns import PATTERNS
 from explorer.formats import codes
 from explorer.training.corpus import Corpus
 from explorer.training.options import Options

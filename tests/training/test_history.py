@@ -46,7 +46,7 @@ def test_overfitting_shows_on_the_held_out_tenth():
     history = Training(corpus(udhr()["eng"]), Options(), held_out="tenth").finish()
     training, held = (history.bytes_per_token(sample) for sample in (Sample.TRAINING, Sample.HELD_OUT))
     half = len(history) // 2
-    assert training[-1] / training[half] > 1.1 > held[-1] / held[half]
+    assert training[-1] - held[-1] > training[half] - held[half] > training[0] - held[0] == 0
 
 
 def test_held_out_text_is_never_learned_from():
