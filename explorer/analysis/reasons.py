@@ -44,13 +44,7 @@ class Reasons:
 
     @cached_property
     def _marks(self) -> bytes:
-        marks = self.encoding.marks
-        if isinstance(self._model, BPE) and self._model.vocabulary.scores is not None:
-            # SentencePiece's user-defined symbols are added tokens that the model itself sets apart.
-            frozen = self.tokenizer.vocabulary.kinds[self.encoding.ids] == Kind.ADDED
-            marks = marks.copy()
-            marks[frozen] |= int(Mark.ADDED)
-        return marks.tobytes()
+        return self.encoding.marks.tobytes()
 
     @cached_property
     def _merges_run_out(self) -> bool:

@@ -119,7 +119,7 @@ class Sampling(QWidget):
         where = "at the caret" if at_caret else "at the start"
         self._caption.setText(f"Seeds {self.spread.seed:,} to {self.spread.seed + _SHOWN - 1:,}, {where}")
         for line, sample in zip(self.samples.resize_to(len(samples)), samples, strict=True):
-            line.show_tokens(sample.tokenizer, covering(sample, start, end), f"{len(sample):,}")
+            line.show_tokens(samples[0].tokenizer, covering(sample, start, end), f"{len(sample):,}")
 
     def _draw(self) -> None:
         if self.spread is None or self._variant.original is None:
