@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from explorer.analysis.phrases import quoted
 from explorer.analysis.trees import Tree
@@ -81,18 +82,18 @@ class Merging:
         return None
 
     @cached_property
-    def _spellings(self) -> list[bytes | None]:
-        """Of each base symbol; None for one that only stands in for text."""
-        vocabulary = self.model.vocabulary
-        return [
-            vocabulary[leaf.id] if leaf.id >= 0 and vocabulary.kinds[leaf.id] == Kind.NORMAL else None
-            for leaf in self.leaves
-        ]
+    def _spelled(self) -> tuple[bytes, list[int]]:
+        """The base symbols' spellings in a row, without their prefixes, and where each starts."""
+        parts = [b"" if leaf.id < 0 else self.model.vocabulary[leaf.id] for leaf in self.leaves]
+        parts[1:] = [part.removeprefix(self.model.prefix) for part in parts[1:]]
+        return b"".join(parts), list(accumulate(map(len, parts), initial=0))
 
     def _token(self, start: int, end: int) -> int | None:
-        parts = [part for part in self._spellings[start:end] if part is not None]
-        if len(parts) < end - start:
+        """The token that some base symbols spell, if none of them merely stands in for text."""
+        model, (text, offsets) = self.model, self._spelled
+        id = model.vocabulary.ids.get((model.prefix if start else b"") + text[offsets[start] : offsets[end]])
+        if id is None:
             return None
-        spelling = parts[0] + b"".join(part.removeprefix(self.model.prefix) for part in parts[1:])
-        id = self.model.vocabulary.ids.get(spelling)
-        return id if id is not None and self.model.vocabulary.kinds[id] == Kind.NORMAL else None
+        stand_ins = (-1, model.unknown, *model.fallback_ids.tolist())
+        real = all(leaf.id not in stand_ins for leaf in self.leaves[start:end])
+        return id if real and model.vocabulary.kinds[id] == Kind.NORMAL else None

@@ -78,7 +78,7 @@ class Reasons:
             )
         if isinstance(model, Unigram):
             return Account(reason, self._best_path(model, index))
-        return Account(reason, (f"This baseline ({model.algorithm}) joins nothing.",))
+        return Account(reason, (f"{model.algorithm}: this baseline joins nothing.",))
 
     def _pair(self, index: int) -> tuple[int, int]:
         return self.encoding.ids.item(index), self.encoding.ids.item(index + 1)

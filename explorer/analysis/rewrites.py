@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,7 @@ import regex
 from explorer.analysis.phrases import counted, percent
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
+from explorer.core.marks import Change
 
 # A search that may run through the whole text uses `regex`, which lets other threads run meanwhile.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -123,6 +125,12 @@ class Saving:
         return f"{'saves' if self.after < self.before else 'adds'} {counted(change, 'token')}{share}"
 
 
+def _lost(encoding: Encoding) -> Counter[str]:
+    """By character, because a rewrite can trade one loss for another: T5 has neither a backslash nor "日"."""
+    rows = encoding.changes[encoding.changes[:, 2] != Change.NORMALIZED].tolist()
+    return Counter(c for start, end, _ in rows for c in encoding.data[start:end].decode(errors="ignore"))
+
+
 def savings(text: str, encode: Callable[[str], Encoding], progress: Progress = silent) -> list[Saving]:
     """Each rewrite that changes the text, measured by encoding its result; the shortest first."""
     found = []
@@ -134,6 +142,6 @@ def savings(text: str, encode: Callable[[str], Encoding], progress: Progress = s
             if original is None:
                 original = encode(text)
             encoding = encode(rewritten)
-            newly_lost = max(0, encoding.loss.lost - original.loss.lost)
+            newly_lost = (_lost(encoding) - _lost(original)).total()
             found.append(Saving(rewrite, rewritten, len(original), len(encoding), newly_lost))
     return sorted(found, key=lambda saving: (saving.newly_lost > 0, saving.after))

@@ -59,7 +59,7 @@ def walk(pieces: Pieces, token: int) -> Walk:
     if encoding.marks[token] & int(Mark.ADDED | Mark.TEMPLATE):
         return only(id, " is a special or added token. It is put in whole, so there are no steps to take.")
     if not isinstance(model, BPE | WordPiece | Unigram):
-        return only(f"This baseline ({model.algorithm}) looks each unit up, so there are no steps to take.")
+        return only(f"{model.algorithm}: this baseline has no steps to take.")
     run = pieces.word(token, WORD_BYTES)
     if isinstance(model, WordPiece) and (run is None or len(_text(run.data)) > model.max_chars):
         return only(
