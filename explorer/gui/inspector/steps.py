@@ -44,7 +44,7 @@ class StepsPage(QWidget):
         self.back_button = self._stepper("‹", "Previous Step", -1, "Ctrl+,")
         self.next_button = self._stepper("›", "Next Step", 1, "Ctrl+.")
         menu_action(self, "Tools", "Play or Pause the Steps", self._play_or_pause, "Ctrl+Alt+P")
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=0, pageStep=1)
         self.slider.setAccessibleName("Step")
         self.slider.valueChanged.connect(self._show_step)
         self.slider.actionTriggered.connect(self._pause)

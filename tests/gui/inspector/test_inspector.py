@@ -1,0 +1,170 @@
+"""The inspector on a workspace of its own, driven by keys and clicks."""
+
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+
+from explorer.gui.inspector import Inspector
+from explorer.gui.workspace import Slot
+from tests.vocabularies import ours
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def inspect(qtbot, workspace):
+    inspector = Inspector(workspace)
+    qtbot.addWidget(inspector)
+    inspector.resize(380, 600)
+    inspector.show()
+
+    def start(name, text, title):
+        workspace.set_vocabulary(Slot.A, ours(name))
+        workspace.set_text(text)
+        return inspector, workspace, inspector.show_page(title)
+
+    return start
+
+
+def count(workspace):
+    encoding = workspace.encoding(Slot.A)
+    return None if encoding is None else len(encoding)
+
+
+def said(page):
+    return [card.prose.accessibleName() for card in page.cards.shown]
+
+
+def test_why_follows_the_caret(qtbot, inspect):
+    _, workspace, page = inspect("gpt2", "strawberry jam", "Why")
+    qtbot.waitUntil(lambda: len(page.cards.shown) == 3)
+    assert [card.title.text() for card in page.cards.shown] == ["No merge", "No merge", "Pre-tokenizer cut"]
+    assert said(page)[0].startswith("No merge joins “st” and “raw”.")
+    assert [line.figure.text() for line in page.forms.shown[0].lines] == ["3", "1"]
+    workspace.select(13, 13)
+    qtbot.waitUntil(lambda: page.tokens.ids == ours("gpt2").encode(" jam").ids.tolist())
+    with qtbot.waitSignal(workspace.token_requested) as request:
+        qtbot.keyClick(page.tokens, Qt.Key.Key_Return)
+    assert request.args[1] == page.tokens.ids[0]
+
+
+def test_markup_in_a_token_stays_text(qtbot, inspect):
+    _, _, page = inspect("bert", "<b>", "Why")
+    qtbot.waitUntil(lambda: bool(page.cards.shown))
+    page.cards.shown[0].prose.say(ours("bert"), ("<b>", int(ours("bert").encode("<").ids[0])))
+    assert "<b>" not in page.cards.shown[0].prose.text()
+    assert page.cards.shown[0].prose.text().count("&lt;") == 2
+
+
+def test_a_hidden_inspector_does_nothing_and_catches_up(qtbot, inspect):
+    _, workspace, page = inspect("gpt2", "one", "Why")
+    qtbot.waitUntil(lambda: bool(page.tokens.ids))
+    page.hide()
+    with qtbot.assertNotEmitted(page.follower.task.busy_changed, wait=150):
+        workspace.set_text("strawberry")
+    page.show()
+    qtbot.waitUntil(lambda: len(page.tokens.ids) == 3)
+
+
+def test_steps_by_button_slider_and_play(qtbot, inspect):
+    _, _, page = inspect("gpt2", "strawberry", "Steps")
+    qtbot.waitUntil(lambda: page.slider.maximum() == 7)
+    assert page.stage.accessibleDescription() == "s t r a w b e r r y"
+    qtbot.mouseClick(page.next_button, LEFT)
+    assert page.stage.accessibleDescription() == "s t r a w b er r y"
+    qtbot.keyClick(page.slider, Qt.Key.Key_End)
+    assert page.stage.accessibleDescription() == "st raw berry"
+    assert len(page.tree.nodes) == 17
+    qtbot.mouseClick(page.back_button, LEFT)
+    qtbot.mouseClick(page.play_button, LEFT)
+    assert (page.slider.value(), page.play_button.text()) == (7, "Play")
+
+
+@pytest.mark.parametrize("name", ["bert", "t5", "mistral-v1"])
+def test_every_step_of_every_model_is_drawn(qtbot, inspect, name):
+    _, _, page = inspect(name, "unbelievably𒀀", "Steps")
+    qtbot.waitUntil(lambda: page.slider.maximum() > 0)
+    captions = set()
+    for step in range(page.slider.maximum() + 1):
+        page.slider.setValue(step)
+        page.grab()
+        captions.add(page.caption.accessibleName())
+    assert len(captions) == page.slider.maximum() + 1
+
+
+def test_fewer_merges_recolour_and_go_to_compare(qtbot, inspect):
+    inspector, workspace, page = inspect("gpt2", "strawberry", "What if")
+    qtbot.waitUntil(lambda: bool(page.merges.points), timeout=20_000)
+    assert (page.merges.points[0].tokens, page.merges.points[-1].tokens) == (10, 3)
+    qtbot.keyClick(page.merges.slider, Qt.Key.Key_Home)
+    qtbot.waitUntil(lambda: inspector.banner.effect.text() == "10 tokens, was 3 (+233%)")
+    variant = workspace.tokenizer(Slot.A)
+    assert variant.variant in inspector.banner.title.text() and not len(variant.merges)
+    with qtbot.waitSignal(workspace.tab_requested):
+        qtbot.mouseClick(inspector.banner.compare_button, LEFT)
+    assert (workspace.tokenizer(Slot.A), workspace.tokenizer(Slot.B)) == (ours("gpt2"), variant)
+    assert not inspector.banner.isVisible() and page.merges.count.value() == 50_000
+
+
+def test_a_bad_regex_is_shown_in_place_and_a_good_one_applies(qtbot, inspect):
+    inspector, workspace, page = inspect("gpt2", "strawberry", "What if")
+    pattern = page.pattern
+    qtbot.keyClick(pattern.choice, Qt.Key.Key_End)
+    qtbot.keyClicks(pattern.regex, "[a-z")
+    qtbot.keyClick(pattern.regex, Qt.Key.Key_Return)
+    qtbot.waitUntil(pattern.message.isVisible)
+    assert workspace.tokenizer(Slot.A) is ours("gpt2")
+    qtbot.keyClicks(pattern.regex, "]")
+    qtbot.waitUntil(lambda: count(workspace) == 10 and not pattern.message.isVisible())
+    qtbot.mouseClick(inspector.banner.leave_button, LEFT)
+    qtbot.waitUntil(lambda: count(workspace) == 3)
+    assert pattern.choice.currentIndex() == 0
+
+
+@pytest.mark.parametrize("name", ["gpt2", "t5"])
+def test_the_first_sample_is_the_editors(qtbot, inspect, name):
+    inspector, workspace, page = inspect(name, "unbelievably ripe strawberries", "What if")
+    page.sampling.amount.setValue(0.4)
+    page.sampling.seed.setValue(7)
+    qtbot.waitUntil(
+        lambda: page.sampling.spread is not None and page.sampling.spread.seed == 7, timeout=20_000
+    )
+    assert page.sampling.spread.samples[0].ids.tolist() == workspace.encoding(Slot.A).whole().ids.tolist()
+    assert len(page.sampling.samples.shown) == 5
+    workspace.set_vocabulary(Slot.A, ours("bert"))
+    assert not inspector.variant.active and not page.sampling.isVisible()
+
+
+def test_a_kind_is_highlighted_and_a_rewrite_is_one_edit(qtbot, inspect):
+    text = '{\r\n    "n": 42\r\n}'
+    _, workspace, page = inspect("gpt2", text, "Where tokens go")
+    qtbot.waitUntil(lambda: page.kinds.current and page.rewrites.current and len(page.cards.shown) == 2)
+    assert sum(bar.count for bar in page.bars.shown) == count(workspace)
+    digits = next(bar for bar in page.bars.shown if bar.kind.label == "Digits")
+    qtbot.mouseClick(digits, LEFT)
+    assert [text[start:end] for start, end in zip(*workspace.highlights, strict=True)] == [" 42"]
+    card = page.cards.shown[0]
+    promised = card.saving.after
+    qtbot.mouseClick(card.button, LEFT)
+    assert workspace.text.string() == '{"n":42}' and not digits.isChecked()
+    qtbot.waitUntil(lambda: count(workspace) == promised)
+    workspace.undo()
+    assert workspace.text.string() == text
+
+
+def test_a_rewrite_of_an_earlier_text_is_not_applied(qtbot, inspect):
+    _, workspace, page = inspect("gpt2", "a\r\nb", "Where tokens go")
+    qtbot.waitUntil(lambda: bool(page.cards.shown))
+    workspace.replace(0, 0, "new ")
+    page.cards.shown[0].button.click()
+    assert workspace.text.string() == "new a\r\nb"
+
+
+def test_nothing_heavy_loads_before_it_is_needed():
+    program = (
+        "import sys, explorer.gui.inspector; assert 'numpy' not in sys.modules;"
+        "import explorer.gui.inspector.what_if; assert 'pyqtgraph' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
