@@ -110,6 +110,8 @@ def open_text(
     """
     piped = str(path) == STANDARD_INPUT
     name = "standard input" if piped else str(path)
+    if piped and sys.stdin is None:
+        raise ExplorerError("Standard input is closed. Name a file.")
     with ExitStack() as stack:
         with disk_errors("read", name):
             file: IO[bytes] = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))

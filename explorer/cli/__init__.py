@@ -64,6 +64,9 @@ def _run(words: list[str]) -> None:
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the shell, or started by pythonw
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             errors="backslashreplace"

@@ -98,3 +98,11 @@ def test_ctrl_c_ends_a_command_that_waits_for_text():
         assert process.stderr.read() == b"tokenizer-explorer: Interrupted.\n" and process.wait() == 130
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_closed_standard_streams_are_survived(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    monkeypatch.setattr(sys, "stdout", None)
+    assert status_of("encode", "-v", "bytes", __file__) == 0
+    assert status_of("encode", "-v", "bytes") == 1 and "input is closed" in capsys.readouterr().err
+    sys.stdout.close()

@@ -143,7 +143,7 @@ class VocabularyButton(VocabularyChooser):
 
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
         super().__init__(workspace, PENDING, parent, task=workspace.loader(slot))
-        self._slot = slot
+        self.slot = slot
         self._facts: Popup | None = None
         self.facts_button = theme.set_role(QPushButton("Facts"), "quiet")
         self.facts_button.setAccessibleName(f"Facts about vocabulary {slot.value}")
@@ -159,7 +159,7 @@ class VocabularyButton(VocabularyChooser):
     def show_facts(self) -> Popup:
         if self._facts is None:
             self._facts = Popup(self, QSize(560, 520))
-            panel = FactsPanel(self._workspace, self._slot)
+            panel = FactsPanel(self._workspace, self.slot)
             column(panel, on=self._facts, margin=1)
             self._facts.setFocusProxy(panel)
             self._workspace.tab_requested.connect(self._facts.hide)
@@ -167,16 +167,16 @@ class VocabularyButton(VocabularyChooser):
         return self._facts
 
     def _current_spec(self) -> str:
-        origin = self._workspace.origin(self._slot)
+        origin = self._workspace.origin(self.slot)
         return origin.spec if origin else ""
 
     def _refresh(self) -> None:
-        tokenizer = self._workspace.tokenizer(self._slot)
+        tokenizer = self._workspace.tokenizer(self.slot)
         if tokenizer:
             self.button.set_name(tokenizer.label, self._workspace.color(tokenizer))
         else:
             self.button.set_name(PENDING if self._task.busy else "Choose a vocabulary")
-        name = f"Vocabulary {self._slot.value}: {self.button.name}"
+        name = f"Vocabulary {self.slot.value}: {self.button.name}"
         self.button.setAccessibleName(name)
         self.button.setToolTip(tooltip(f"{name}\nClick to change it, or drop a file or folder here."))
         self.facts_button.setEnabled(tokenizer is not None)
