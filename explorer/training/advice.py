@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from explorer.training.history import History, Sample
 
 NEW = "New vocabulary"
-_NEAR = 1.01  # a text this much longer than its shortest is as good as short
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,14 @@ def verdict(history: History, merges: int, base: Point | None) -> str:
         )
     if not held_out:
         sentences.append("No text is held out, so overfitting cannot show.")
-    elif len(history):
+    elif merges > 1:
         lengths = history.lengths[:, Sample.HELD_OUT]
-        enough = int((lengths <= lengths[-1] * _NEAR).argmax())
-        sentences.append(f"From size {history.size(enough):,} on, the held-out text shrinks by 1% or less.")
+        sentence = (
+            f"With half the merges, held-out text is {lengths[merges // 2] / lengths[merges] - 1:.1%} longer"
+        )
+        if merges < len(history):
+            sentence += f"; with all {len(history):,}, {1 - lengths[-1] / lengths[merges]:.1%} shorter"
+        sentences.append(f"{sentence}.")
     return " ".join(sentences)
 
 

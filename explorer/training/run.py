@@ -1,5 +1,6 @@
 """One training run, a few merges at a time."""
 
+import time
 from dataclasses import replace
 from typing import Literal
 
@@ -88,7 +89,7 @@ class Training:
         )
 
     @property
-    def stride(self) -> int:
+    def _stride(self) -> int:
         """A number of merges that takes moments. Early merges touch far more text than late ones."""
         return min(_MOST_AT_ONCE, 1 + len(self.history) // 4)
 
@@ -103,8 +104,15 @@ class Training:
         self.history = replace(history, learned=np.concatenate([history.learned, learned]), ran_out=ran_out)
         return self.history
 
+    def advance_for(self, seconds: float) -> History:
+        """Learn merges for about that long, and at least one."""
+        deadline = time.monotonic() + seconds
+        while not self.advance(self._stride).finished and time.monotonic() < deadline:
+            pass
+        return self.history
+
     def finish(self, progress: Progress = silent) -> History:
         while not self.history.finished:
             progress(len(self.history), self.history.goal)
-            self.advance(self.stride)
+            self.advance(self._stride)
         return self.history

@@ -66,7 +66,14 @@ def test_the_verdict_compares_with_the_base():
     points = point_at(run, 1), base_of([run])
     assert [(point.size, point.bytes_per_token[Sample.HELD_OUT]) for point in points] == [(258, 2), (257, 1)]
     assert "50.0% fewer tokens for the held-out text" in verdict(run, 1, points[1])
-    assert "From size 258 on" in verdict(run, 1, points[1])
+
+
+def test_the_verdict_says_what_fewer_and_more_merges_are_worth():
+    run = Training(corpus("a" * 16), Options(), held_out=corpus("a" * 8)).finish()
+    assert (
+        verdict(run, 2, None)
+        == "With half the merges, held-out text is 100.0% longer; with all 4, 50.0% shorter."
+    )
 
 
 def test_a_lesson_shows_the_words_and_the_tie():

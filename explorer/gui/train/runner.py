@@ -114,8 +114,13 @@ class Runner(QObject):
         training = self._training
         if training is None or self._merging.busy:
             return
+        if self.state is State.RUNNING and not self.pace:
+            self._merging.start(
+                lambda _: training.advance_for(1 / _TICKS_A_SECOND), self._learned, self._fail
+            )
+            return
         if self.state is State.RUNNING:
-            count = max(1, self.pace // _TICKS_A_SECOND) if self.pace else training.stride
+            count = max(1, self.pace // _TICKS_A_SECOND)
         elif self._steps:
             count, self._steps = self._steps, 0
         else:

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QHeaderView,
     QPushButton,
     QScrollArea,
     QSlider,
@@ -108,10 +107,6 @@ class TrainTab(QWidget):
     def _build_results(self, workspace: Workspace) -> QWidget:
         self.model = LearnedModel(self)
         self.table = Table("Learned merges", self.model, stretch=(1, 2, 3))
-        for section in 0, 4:
-            self.table.horizontalHeader().setSectionResizeMode(
-                section, QHeaderView.ResizeMode.ResizeToContents
-            )
         self.table.selectionModel().currentRowChanged.connect(self._take_row)
         self.table.activated.connect(self._open_row)
 
@@ -184,12 +179,16 @@ class TrainTab(QWidget):
             self.keeping.show_token(self.runner.history.result(index.row()))
 
     def _begin(self) -> None:
-        assert self.runner.history is not None
+        history = self.runner.history
+        assert history is not None
         self._choice, self._reported = None, False
-        self.model.begin(self.runner.history)
+        self.model.begin(history)
+        for section, most in (0, history.goal), (4, history.first_lengths[Sample.TRAINING] // 10):
+            width = self.fontMetrics().horizontalAdvance(f"{max(most, 1000):,}")
+            self.table.setColumnWidth(section, width + 2 * theme.MARGIN)
         self._pages.setCurrentIndex(1)
         self.views.setCurrentWidget(self.sizes if self.runner.small_corpus is None else self.lesson)
-        self.message.show_text(" ".join(self.runner.history.notes), "warning")
+        self.message.show_text(" ".join(history.notes), "warning")
 
     def _show_state(self) -> None:
         state, history = self.runner.state, self.runner.history
