@@ -336,7 +336,8 @@ class Unigram(Model):
         if scores is None:
             raise ExplorerError("The vocabulary is damaged: a Unigram model needs a score for every token.")
         if not self.sentencepiece:
-            return scores
+            distinct, places = np.unique(scores, return_inverse=True)
+            return np.array(list(map(_as_tokenizers_reads, distinct.tolist())), np.float64)[places]
         return np.where(self.vocabulary.kinds == Kind.ADDED, 0.1 * (self.vocabulary.lengths - 1), scores)
 
     def score(self, id: int) -> float:
@@ -347,3 +348,16 @@ class Unigram(Model):
     def unknown_score(self) -> float:
         """What a character without a token adds: ten less than the rarest token."""
         return float(self._scores[self.vocabulary.kinds == Kind.NORMAL].min(initial=np.finfo("f").max)) - 10
+
+
+def _as_tokenizers_reads(score: float) -> float:
+    """Its JSON parser rounds a number's digits to a float, then divides by a power of ten and rounds again.
+
+    That moves a quarter of T5's scores by one last bit, which settles how a long row of hyphens is cut.
+    """
+    mantissa, _, exponent = repr(score).partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    if abs(power := int(exponent or 0) - len(fraction)) > 300:
+        return score
+    digits, scale = float(whole + fraction), float(10 ** abs(power))
+    return digits / scale if power < 0 else digits * scale
