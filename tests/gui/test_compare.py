@@ -52,14 +52,14 @@ def test_counts_verdict_and_plots_follow_typing(compare, qtbot):
 
 
 @pytest.mark.parametrize("names", [(), ("bert", "t5")])
-def test_the_pins_of_any_range_are_those_of_the_whole_text(compare, names):
+def test_the_marks_of_any_range_are_those_of_the_whole_text(compare, names):
     workspace, _, view = compare(TEXT + "  unaffable   tokenizers\n\n日本語", *map(ours, names))
     whole = [workspace.encoding(slot).whole() for slot in Slot]
     for slot, (own, other) in zip(Slot, (whole, whole[::-1]), strict=True):
-        pins = unshared(own, other).tolist()
+        marks = unshared(own, other).tolist()
         for start in range(workspace.text.size - 8):
             found = view.editors[slot].boundaries(start, start + 8)
-            assert set(pins) & set(range(start, start + 8)) <= set(found) <= set(pins)
+            assert set(marks) & set(range(start, start + 8)) <= set(found) <= set(marks)
     assert len(unshared(*whole)) + len(unshared(*whole[::-1]))
 
 

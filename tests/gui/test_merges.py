@@ -55,7 +55,7 @@ def test_one_row_a_merge(tab, window):
 
 def test_search_selects_the_exact_match_and_the_models_are_sound(tab, qtmodeltester):
     QTest.keyClicks(tab.search, " the")
-    assert cell(tab, "Result").data() == tab.details.title.text() == "·the"
+    assert cell(tab, "Result").data() == tab.details.title.text()[1:-1] == "·the"
     assert all("·the" in text.lower() for text in shown(tab, "Result"))
     assert len(tab.plot.dots.data) == tab.table.model().rowCount()
     qtmodeltester.check(tab.details.parents.model())
@@ -114,7 +114,7 @@ def test_enter_follows_the_token_in_a_cell(tab):
     text = right.data()
     tab.table.setCurrentIndex(right)
     QTest.keyClick(tab.table, Qt.Key.Key_Return)
-    assert settled(tab).details.title.text() == text
+    assert settled(tab).details.title.text() == f"“{text}”"
 
 
 def test_a_click_in_the_plot_selects_the_nearest_row(tab):

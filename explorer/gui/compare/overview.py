@@ -15,7 +15,9 @@ from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Options, Slot, Workspace
 
-_PAUSE_MS = 150  # in typing, before whole-text work starts
+# Whole-text work waits for a pause in typing: the longer the text and so the work, the longer the pause.
+_PAUSE_MS = 150
+_BYTES_PER_PAUSE_MS = 12_000
 _FADE_MS = 400  # after which results of an earlier text are faded
 _Extras = dict[Tokenizer, LiveEncoding]
 
@@ -39,7 +41,7 @@ class Overview(QWidget):
             panes.setStretchFactor(index, 1)
         column((panes, 1), self.summary, TaskProgress(self._task, "Counting", cancellable=False), on=self)
 
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True)
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fade.timeout.connect(self._fade_stale)
         self._plotted = workspace.text
@@ -57,7 +59,7 @@ class Overview(QWidget):
 
     def _typed(self) -> None:
         self._stop()
-        self._pause.start()
+        self._pause.start(_PAUSE_MS + min(1000, self._workspace.text.size // _BYTES_PER_PAUSE_MS))
         if not self._fade.isActive():
             self._fade.start()
 

@@ -97,7 +97,7 @@ class LengthBars(_SeriesPlot):
         for each in self.series:
             taken = (self.fontMetrics().horizontalAdvance(_figure(each)) + 12) / width
             ends.append(each.count.tokens / max(0.25, 1 - taken))
-        self.setXRange(0, max(ends), padding=0)
+        self.setXRange(-0.02 * max(ends), max(ends), padding=0)
 
 
 class RunningCount(_SeriesPlot):
@@ -118,7 +118,7 @@ class RunningCount(_SeriesPlot):
                 each.characters[last], each.tokens[last], self._workspace.color(each.label), style=style
             )
         characters = max([1, *(int(each.characters[-1]) for each in self.series)])
-        self.setRange(xRange=(0, characters), yRange=(0, most * 1.06), padding=0)
+        self.setRange(xRange=(0, characters), yRange=(-0.06 * most, 1.06 * most), padding=0.02)
 
     def _jump(self, event: Any) -> None:
         text = self._workspace.text

@@ -1,7 +1,9 @@
 """The shared text under A and under B. What a keystroke redraws here costs the same at any size of text."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from bisect import bisect_left
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.alignment import unshared
@@ -22,7 +24,7 @@ MARKS = "compare.marks"
 
 
 class MarkedEditor(Editor):
-    """Pins the boundaries that the other side lacks, worked out for the rows being painted alone."""
+    """Marks the boundaries that the other side lacks, worked out for the rows being painted alone."""
 
     def __init__(self, workspace: Workspace, slot: Slot) -> None:
         super().__init__(workspace, slot)
@@ -42,8 +44,19 @@ class MarkedEditor(Editor):
         return list(unshared(tokens, around).tolist())
 
     def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
-        self._boundaries = self.boundaries(rows[0].start, rows[-1].end)
         super()._paint_marks(painter, rows)
+        offsets, tokenizer = self.boundaries(rows[0].start, rows[-1].end), self.workspace.tokenizer(self.slot)
+        if not offsets or tokenizer is None:
+            return
+        # Under the letters, not across them: in some scripts nearly every boundary is marked.
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self.workspace.color(tokenizer))
+        size = self.fontMetrics().height() / 6
+        wedge = QPolygonF([QPointF(-size, 0), QPointF(0, -2 * size), QPointF(size, 0)])
+        for line in rows:
+            for offset in offsets[bisect_left(offsets, line.start) : bisect_left(offsets, line.end)]:
+                x = line.area.x() + line.x(offset - line.start)
+                painter.drawPolygon(wedge.translated(x, line.area.bottom()))
 
     def _repaint(self) -> None:
         self.viewport().update()
@@ -55,9 +68,9 @@ class SideBySide(QWidget):
         self._workspace = workspace
         self.verdict = ElidedLabel(role="title")
         self.verdict.setObjectName("compareVerdict")
-        self._legend = label("Pins mark the boundaries that only one side has", "muted")
+        self._legend = label("▲ a boundary that only this side has", "muted")
         self.editors = {slot: MarkedEditor(workspace, slot) for slot in Slot}
-        self._densities = {slot: label(role="muted") for slot in Slot}
+        self._captions = {slot: ElidedLabel(role="muted") for slot in Slot}
         scroll_together(*self.editors.values())
         self.overview = Overview(workspace)
 
@@ -70,7 +83,7 @@ class SideBySide(QWidget):
         menu_action(self, "View", "Next Difference", lambda: stretches.step(1), "F8")
         menu_action(self, "View", "Previous Difference", lambda: stretches.step(-1), "Shift+F8")
         marking = workspace.preference(MARKS, True)
-        menu_action(self, "View", "Pin Boundaries That Differ", self._set_marking, checked=marking)
+        menu_action(self, "View", "Mark Boundaries That Differ", self._set_marking, checked=marking)
         self._legend.setVisible(marking)
         # At once rather than through a watcher, so that the verdict is never that of other counts.
         workspace.encoding_changed.connect(self._judge)
@@ -83,7 +96,7 @@ class SideBySide(QWidget):
         loss.setObjectName(f"compareLoss{slot.value}")
         loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         progress = TaskProgress(workspace.encoder(slot), "Counting", cancellable=False)
-        header = row(label(slot.value, "heading"), count, self._densities[slot], (loss, 1), progress)
+        header = row(label(slot.value, "heading"), count, self._captions[slot], (loss, 1), progress)
         return holding(column(header, (self.editors[slot], 1), gap=2))
 
     def _set_marking(self, on: bool) -> None:
@@ -95,12 +108,14 @@ class SideBySide(QWidget):
             self.verdict.setText(PENDING)
             return
         counts, size = [], self._workspace.text.size
-        for slot, density in self._densities.items():
+        for slot, caption in self._captions.items():
             encoding = self._workspace.encoding(slot)
             if encoding is not None:
                 counts.append(Count(slot.value, len(encoding), encoding.loss))
             meaningful = encoding is not None and len(encoding) and size and not encoding.loss.lost
-            density.setText(f"{size / counts[-1].tokens:.2f} bytes per token" if meaningful else "")
+            density = f"  ·  {size / counts[-1].tokens:.2f} bytes per token" if meaningful else ""
+            tokenizer = self._workspace.tokenizer(slot)
+            caption.setText(tokenizer.label + density if tokenizer else "")
         if not size:
             headline, details = "Type or paste a text on either side to compare A and B", ""
         elif len(counts) < len(Slot):

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer.analysis.alignment import Stretch, stretches
 from explorer.analysis.phrases import visible
@@ -54,11 +54,6 @@ class StretchList(QStackedWidget):
         self.model = RowsModel(_COLUMNS, self)
         self.table = _Table("Stretches where A and B differ most", self.model)
         self.table.setObjectName("stretchList")
-        self.table.horizontalHeader().setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0000") + 8)
-        for section in range(1, len(_COLUMNS)):
-            self.table.horizontalHeader().setSectionResizeMode(
-                section, QHeaderView.ResizeMode.ResizeToContents
-            )
         self.table.pressed.connect(self._visit)
         self.table.chosen.connect(self._visit)
         self._note = empty_state("")
@@ -72,6 +67,7 @@ class StretchList(QStackedWidget):
         self._pair = None
         self.model.set_rows([])
         self._note.setText(text)
+        self.setEnabled(True)
         self.setCurrentWidget(self._note)
 
     def stop(self) -> None:
@@ -93,6 +89,7 @@ class StretchList(QStackedWidget):
         def show(found: list[Stretch]) -> None:
             if found:
                 self.model.set_rows(found)
+                self._size_columns()
                 self.setCurrentWidget(self.table)
             else:
                 self.say("A and B cut this text in the same places.")
@@ -108,6 +105,14 @@ class StretchList(QStackedWidget):
             index = self.model.index((at + by) % rows if at >= 0 else min(0, by) % rows, 0)
             self.table.setCurrentIndex(index)
             self._visit(index)
+
+    def _size_columns(self) -> None:
+        for section, column in enumerate(_COLUMNS[1:], 1):
+            cells = [
+                column.title,
+                *(format(column.value(row), column.number or "") for row in self.model.rows),
+            ]
+            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(max(cells, key=len)) + 22)
 
     def _visit(self, index: QModelIndex) -> None:
         if not (self.current and index.isValid()):

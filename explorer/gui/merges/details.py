@@ -50,7 +50,7 @@ class Details(QStackedWidget):
         tokenizer, id, rank = table.tokenizer, int(table.ids[row]), int(table.ranks[row])
         model = tokenizer.model
         text, *facts = token_facts(tokenizer, id)
-        self.title.setText(text)
+        self.title.setText(f"“{text}”")
         self.facts.setText("\n".join(filter(None, [" · ".join(facts), table.remark(row)])))
         self.tree.set_forest(tokenizer, [tree_of(model, id, rank) if isinstance(model, BPE) else Tree(id)])
         ranks = table.built_on(id)

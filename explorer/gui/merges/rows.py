@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.analysis.merge_table import Counts, Field, MergeTable
 from explorer.analysis.phrases import visible
+from explorer.gui import theme
 from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import PENDING, tooltip
-from explorer.gui.widgets.tables import Column, Index, RowsModel, Table
+from explorer.gui.widgets.tables import LEFT, RIGHT, Column, Index, RowsModel, Table
 from explorer.native.boundary import Ints, ints
 
 _LONGEST_CELL = 200  # characters; no column is wider
@@ -110,7 +111,7 @@ class MergeView(Table):
         self.merges = merges
         merges.setParent(self)
         merges.modelReset.connect(self._size_columns)
-        self.setItemDelegate(_Chips(self))
+        self.setItemDelegate(_Cells(self))
         self.doubleClicked.connect(self.open_cell)
 
     def open_cell(self, index: Index) -> None:
@@ -139,23 +140,28 @@ class MergeView(Table):
                 header.resizeSection(section, digit * _DIGITS.get(field, 7) + 20)
 
 
-class _Chips(QStyledItemDelegate):
+class _Cells(QStyledItemDelegate):
+    """Asks the model once a cell, where Qt's own painting asks seven times: scrolling is the smoother."""
+
     def __init__(self, view: MergeView) -> None:
         super().__init__(view)
-        self._view = view
+        self._model = view.merges
+        self._font = theme.mono_font()
+        self._metrics = QFontMetrics(self._font)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        tint = _TINTS.get(self._view.merges.fields[index.column()])
-        if tint is None:
-            super().paint(painter, option, index)
-            return
-        cell = QStyleOptionViewItem(option)
-        self.initStyleOption(cell, index)
-        text, cell.text = cell.text, ""
-        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, cell, painter, self._view)
-        area = QRectF(cell.rect.adjusted(6, 2, -4, -2))
-        area.setWidth(min(area.width(), cell.fontMetrics.horizontalAdvance(text) + 8))
+        colors, section, text = theme.colors(), index.column(), self._model.data(index)
+        tint, area = _TINTS.get(self._model.fields[section]), QRectF(option.rect.adjusted(6, 2, -6, -2))
         painter.save()
-        painter.setFont(cell.font)
-        paint_chip(painter, area, text, tint, current=bool(cell.state & QStyle.StateFlag.State_HasFocus))
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, colors.selection)
+        if tint is None:
+            painter.setPen(colors.text)
+            painter.drawText(area, LEFT if self._model.columns[section].number is None else RIGHT, text)
+        else:
+            area.setWidth(min(area.width(), self._metrics.horizontalAdvance(text) + 8))
+            painter.setFont(self._font)
+            paint_chip(
+                painter, area, text, tint, current=bool(option.state & QStyle.StateFlag.State_HasFocus)
+            )
         painter.restore()

@@ -116,7 +116,7 @@ class MergeTree(QAbstractScrollArea):
                     self._paint_fork(painter, node)
             painter.setFont(self._chip_font)
             for node in self.nodes:
-                tint = node.level - 1 if node.level else -1
+                tint = (node.level - 1) % 4 if node.level else -1  # the last tint, grey, is for the leaves
                 paint_chip(painter, node.area, node.text, tint, current=node in self._emphasised)
             if self.current and self.hasFocus():
                 painter.setPen(QPen(theme.colors().text, 1, Qt.PenStyle.DotLine))
