@@ -33,6 +33,11 @@ class Batch:
         return cls(texts, _SEPARATOR.join(texts) + _SEPARATOR, ends - sizes, ends)
 
     @cached_property
+    def stream(self) -> Stream:
+        filled = self.starts < self.ends
+        return Stream(self.data, self.starts[filled], self.ends[filled], np.full(filled.sum(), -1, np.int32))
+
+    @cached_property
     def words(self) -> tuple[Ints, Ints]:
         return find_words(self.data)
 
@@ -47,7 +52,14 @@ class Part:
     ends: Ints
     unknown: NDArray[np.bool_]
     loss: Loss
-    lossless: Callable[[], bool]  # asked only until the first "no"
+    decodes: Callable[[], bool]
+
+    def lossless(self, tokenizer: Tokenizer) -> bool:
+        """Decoding costs more than encoding, and is needless where each token is its own span's bytes."""
+        untouched = tokenizer.model.byte_level and not tokenizer.decoders and self.loss == Loss()
+        if untouched and np.array_equal(tokenizer.vocabulary.lengths[self.ids], self.ends - self.starts):
+            return True
+        return self.decodes()
 
 
 def unknown_tokens(tokenizer: Tokenizer, ids: Ints) -> NDArray[np.bool_]:
@@ -66,15 +78,17 @@ class BatchEncoder:
         """The batch's tokens, and how many each document has."""
         if self._together is None:
             return self._one_by_one(batch)
-        filled = batch.starts < batch.ends
-        stream = Stream(
-            batch.data, batch.starts[filled], batch.ends[filled], np.full(filled.sum(), -1, np.int32)
-        )
-        encoding = self._together.encode_stream(stream, parse_special=self._parse_special)
+        encoding = self._together.encode_stream(batch.stream, parse_special=self._parse_special)
         if self._together is not self._tokenizer and (encoding.stream.ids >= 0).any():
             return self._one_by_one(batch)
         counts = ints(np.diff(np.searchsorted(encoding.starts, batch.ends, "right"), prepend=0))
-        loss = replace(encoding.loss, normalized=encoding.loss.normalized - len(counts))  # the separators
+        normalized = encoding.loss.normalized - len(counts)  # the separators
+        if self._hides_leading_space:
+            firsts = (np.cumsum(counts) - counts)[counts > 0][1:]
+            normalized += int(
+                (np.frombuffer(batch.data, np.uint8)[encoding.starts[firsts]] == ord(" ")).sum()
+            )
+        loss = replace(encoding.loss, normalized=normalized)
         return self._part(batch, counts, encoding.ids, encoding.starts, encoding.ends, loss), counts
 
     def _one_by_one(self, batch: Batch) -> tuple[Part, Ints]:
@@ -85,14 +99,20 @@ class BatchEncoder:
         return self._part(batch, counts, ids, starts + shift, ends + shift, loss), counts
 
     def _part(self, batch: Batch, counts: Ints, ids: Ints, starts: Ints, ends: Ints, loss: Loss) -> Part:
-        def lossless() -> bool:
+        def decodes() -> bool:
             decode = self._tokenizer.decode_bytes
             if decode(ids) == self._glue.join(batch.texts):
                 return True
             each = np.split(ids, np.cumsum(counts)[:-1])
             return all(decode(own) == text for own, text in zip(each, batch.texts, strict=True))
 
-        return Part(batch.data, ids, starts, ends, unknown_tokens(self._tokenizer, ids), loss, lossless)
+        return Part(batch.data, ids, starts, ends, unknown_tokens(self._tokenizer, ids), loss, decodes)
+
+    @cached_property
+    def _hides_leading_space(self) -> bool:
+        """T5 drops a document's leading space. After another piece, its "▁" would seem to stand for it."""
+        together = (self._together or self._tokenizer).encode_stream(Batch.of([b"a", b" a"]).stream)
+        return together.loss.normalized - 2 < self._tokenizer.encode(" a").loss.normalized
 
     @cached_property
     def _glue(self) -> bytes:

@@ -11,6 +11,7 @@ from explorer.base.limits import MB, describe_size
 
 MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
 SAMPLED = 100  # the fields of this many records are the file's columns
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is common, and harmless
 
 
 def read_json_records(
@@ -77,12 +78,16 @@ def _objects(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[
             ledger.skip(file, line, "empty row")
             continue
         try:
-            value = json.loads(text, strict=False)
+            value = _DECODER.decode(text)
         except (ValueError, RecursionError) as error:
             if begun or (text.rstrip("[{ ") and not text.startswith("[")):
                 ledger.skip(file, line, f"not JSON: {getattr(error, 'msg', 'too deep or too large')}")
                 continue
             value = _whole(file, chain([text + "\n"], lines))
+        if isinstance(value, dict):
+            begun = True
+            yield line, value
+            continue
         numbered = enumerate(value, 1) if isinstance(value, list) and not begun else [(line, value)]
         for number, item in numbered:
             if isinstance(item, dict):
@@ -100,10 +105,10 @@ def _whole(file: str, lines: Iterator[str]) -> Any:
         if (size := size + len(text)) > MAX_ARRAY_CHARACTERS:
             limit = describe_size(MAX_ARRAY_CHARACTERS)
             raise ExplorerError(f"{file} is one JSON value of over {limit}. Save it as JSON Lines.")
-    text, decoder, values, at = "".join(parts).rstrip(), json.JSONDecoder(strict=False), [], 0
+    text, values, at = "".join(parts).rstrip(), [], 0
     try:
         while at < len(text):
-            value, at = decoder.raw_decode(text, at)
+            value, at = _DECODER.raw_decode(text, at)
             values.extend(value if isinstance(value, list) else [value])
             while at < len(text) and text[at].isspace():
                 at += 1

@@ -105,7 +105,7 @@ def _part(window: Encoding, begin: int, end: int | None) -> Part:
     changes = changes[changes[:, 0] < changes[:, 1]]
     data = window.data[begin:end]
 
-    def lossless() -> bool:
+    def decodes() -> bool:
         decoded = window.tokenizer.decode_bytes(window.ids)
         if end is None:
             return decoded.endswith(data) if begin else decoded == data
@@ -118,5 +118,5 @@ def _part(window: Encoding, begin: int, end: int | None) -> Part:
         window.ends[tokens] - begin,
         unknown_tokens(window.tokenizer, window.ids[tokens]),
         count_loss(window.data, changes),
-        lossless,
+        decodes,
     )

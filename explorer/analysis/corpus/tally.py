@@ -97,7 +97,7 @@ class Tally:
     def _absorb(self, part: Part, words: tuple[Ints, Ints]) -> None:
         self._words.add(part.data, words, (part.starts, part.ends), part.unknown)
         self._loss += part.loss
-        self._lossless = self._lossless and part.lossless()
+        self._lossless = self._lossless and part.lossless(self._tokenizer)
 
     def totals(self, name: str, accuracy: Accuracy | None) -> Totals:
         lengths, limit, words = np.frombuffer(self.lengths, np.int64), self._options.limit, self._words

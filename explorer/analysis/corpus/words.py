@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from heapq import nlargest
+from operator import itemgetter
 from unicodedata import category
 
 import numpy as np
@@ -112,7 +112,10 @@ class WordTally:
         return tuple(sorted(words, key=lambda each: (-each.extra, -each.tokens, each.word)))
 
     def _leaders(self, count: int) -> dict[tuple[bytes, int], int]:
-        entries = list(self._cut.items())
-        extra = np.array([(tokens - 1) * times for (_, tokens), times in entries], np.int64)
-        costliest = [entries[index] for index in np.argsort(-extra, kind="stable")[:count].tolist()]
-        return dict(costliest + nlargest(LISTED, entries, key=lambda entry: entry[0][1]))
+        keys, size = list(self._cut), len(self._cut)
+        tokens = np.fromiter(map(itemgetter(1), keys), np.int64, size)
+        extra = (tokens - 1) * np.fromiter(self._cut.values(), np.int64, size)
+        best = np.union1d(
+            np.argsort(-extra, kind="stable")[:count], np.argsort(-tokens, kind="stable")[:LISTED]
+        )
+        return {keys[index]: self._cut[keys[index]] for index in best.tolist()}

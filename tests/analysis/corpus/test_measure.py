@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from explorer.core.baselines import BASELINES
 
 from explorer.analysis.corpus import measure as measuring
 from explorer.analysis.corpus import splicing, tables
@@ -13,6 +12,7 @@ from explorer.analysis.corpus.measure import measure
 from explorer.analysis.corpus.tally import Options
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.baselines import BASELINES
 from explorer.core.marks import Loss
 from explorer.core.normalizers import Scheme
 from explorer.core.splitters import Metaspace

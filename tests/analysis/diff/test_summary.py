@@ -20,7 +20,7 @@ def test_gpt2_and_roberta_share_tokens_but_not_ids():
     assert (example.text, example.a, example.b) == ("Hello world", "[15496, 995]", "[31414, 232]")
     assert kinds(diff)["template"].example.b == "[<s>] [Hello] [</s>]"
     assert [len(table.rows) for table in diff.token_tables()] == [50_255, 2, 0, 8]
-    assert list(diff.token_tables("15496")[0].rows)[0] == ["Hello", 15496, 31414]
+    assert diff.token_tables("15496")[0].rows[0] == ["Hello", 15496, 31414]
     assert diff.every_token().rows[-1] == ["<mask>", None, 50264, "Only in B"]
 
 
