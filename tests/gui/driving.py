@@ -7,6 +7,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from explorer.gui.editor.exact import exact_mime_data
+
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
@@ -23,7 +25,7 @@ def settle(workspace, timeout=60):
 
 
 def paste(editor, text):
-    QApplication.clipboard().setText(text)
+    QApplication.clipboard().setMimeData(exact_mime_data(text))
     QTest.keyClick(editor, Qt.Key.Key_V, CONTROL)
 
 

@@ -12,6 +12,7 @@ from explorer.core.marks import Mark
 from explorer.core.text import Text
 from explorer.gui import theme
 from explorer.gui.editor import looks
+from explorer.gui.editor.looks import Edge
 from explorer.gui.editor.positions import is_continuation
 from explorer.gui.editor.rows import Row
 
@@ -88,7 +89,7 @@ class Backdrops:
         self._pictures.clear()
 
     def paint(self, painter: QPainter, rows: list[Row], visible: Visible, whitespace: bool) -> None:
-        scale, used = painter.device().devicePixelRatioF(), {}
+        scale, used = looks.scale_of(painter), {}
         for row in rows:
             chips = visible.chips(row)
             changes = tuple(
@@ -126,8 +127,9 @@ def _paint_row(
     for start, end, look, opens, closes in chips:
         parts = row.stretches(start, end)
         for index, (x, to) in enumerate(parts):
-            closed = opens and start >= 0 and not index, closes and end <= size and index == len(parts) - 1
-            looks.paint_token(painter, band(x, to), look, closed if x <= to else (closed[1], closed[0]))
+            first = Edge.OPEN if start < 0 or index else Edge.ROUND if opens else Edge.SEAM
+            last = Edge.OPEN if end > size or index < len(parts) - 1 else Edge.ROUND if closes else Edge.SEAM
+            looks.paint_token(painter, band(x, to), look, (first, last) if x <= to else (last, first))
     for start, end, kind in changes:
         for part in row.stretches(start, end):
             looks.paint_change(painter, band(*part), kind)

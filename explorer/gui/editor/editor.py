@@ -28,6 +28,7 @@ from explorer.gui.editor.exact import ExactEdit
 from explorer.gui.editor.rows import Row, visible_rows
 from explorer.gui.watching import is_showing
 from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.layouts import reserve_scroll_bar
 from explorer.gui.workspace import Selection, Slot, Spans, Workspace
 
 ZOOM = "editor.zoom"
@@ -62,8 +63,7 @@ class Editor(ExactEdit):
         self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
         self.setPlaceholderText("Type or paste text here, or drop a file.")
         self.document().setDocumentMargin(theme.MARGIN)
-        # A scroll bar that came and went would wrap the whole text again.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        reserve_scroll_bar(self)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setMouseTracking(True)
         workspace.want(slot, self)

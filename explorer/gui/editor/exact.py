@@ -276,10 +276,16 @@ class ExactEdit(QPlainTextEdit):
 
 
 def exact_mime_data(text: str) -> QMimeData:
-    data = QMimeData()
+    # Made by Qt: one made in Python crashes the process if the clipboard still holds it when Python ends.
+    data = QPlainTextEdit().createMimeDataFromSelection()
     data.setText(text)
+    if text.startswith(("\ufeff", "\ufffe")) and data.text() != text:  # taken for a byte-order mark
+        data.setText(f"\ufeff{text}")
     return data
 
 
 def exact_text(source: QMimeData) -> str:
-    return source.text()
+    """Qt drops a leading U+FEFF when it decodes another program's bytes."""
+    text = source.text()
+    marked = f"\ufeff{text}"
+    return marked if source.data("text/plain").data() == marked.encode(errors="surrogatepass") else text

@@ -8,7 +8,7 @@ from explorer.core.marks import Change
 from explorer.gui import theme
 from explorer.gui.editor import looks
 from explorer.gui.editor.editor import Editor
-from explorer.gui.editor.looks import Look
+from explorer.gui.editor.looks import Edge, Look
 from explorer.gui.widgets.labels import tooltip
 
 _ENTRIES = {
@@ -81,6 +81,6 @@ def _paint_swatch(painter: QPainter, area: QRectF, name: str) -> None:
             looks.paint_token(painter, area, 0)
         looks.paint_change(painter, area, _CHANGES[name])
     else:
-        cut, half = name != "no merge", area.width() / 2
-        looks.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (True, cut))
-        looks.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, True))
+        cut, half = Edge.SEAM if name == "no merge" else Edge.ROUND, area.width() / 2
+        looks.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (Edge.ROUND, cut))
+        looks.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, Edge.ROUND))

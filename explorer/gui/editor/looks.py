@@ -12,6 +12,14 @@ from explorer.gui import theme
 TINTS = len(theme.LIGHT.tints)
 
 
+class Edge(IntEnum):
+    """How a token's chip ends. A piece is one rounded capsule, inside which tokens meet at a dotted seam."""
+
+    ROUND = 0
+    SEAM = 1
+    OPEN = 2  # the token goes on elsewhere
+
+
 class Look(IntEnum):
     """The tokens that do not get an ordinary tint, numbered after those."""
 
@@ -84,21 +92,23 @@ def fill_and_edge(look: int, colors: theme.Colors) -> tuple[QColor, QColor]:
     return theme.faded(edge, 0.06 if look == Look.INSERTED else 0.16), edge
 
 
-def paint_token(painter: QPainter, area: QRectF, look: int, closed: tuple[bool, bool] = (True, True)) -> None:
-    """A piece is one rounded capsule, `closed` on the left and right. Tokens inside it meet at a dotted seam."""
-    scale = painter.device().devicePixelRatioF()
+def paint_token(
+    painter: QPainter, area: QRectF, look: int, edges: tuple[Edge, Edge] = (Edge.ROUND, Edge.ROUND)
+) -> None:
+    scale = scale_of(painter)
     left, width = round(area.left()), max(2, round(area.right()) - round(area.left()))
-    picture = _token_picture(width, round(area.height()), look, closed, theme.colors().dark, scale)
+    picture = _token_picture(width, round(area.height()), look, edges, theme.colors().dark, scale)
     painter.drawPixmap(left, round(area.top()), picture)
 
 
 @lru_cache(maxsize=2048)
 def _token_picture(
-    width: int, height: int, look: int, closed: tuple[bool, bool], dark: bool, scale: float
+    width: int, height: int, look: int, edges: tuple[Edge, Edge], dark: bool, scale: float
 ) -> QPixmap:
     colors = theme.DARK if dark else theme.LIGHT
     fill, edge = fill_and_edge(look, colors)
     picture = blank_picture(width, height, scale)
+    closed = [side is Edge.ROUND for side in edges]
     shape = QRectF(0, 0, width, height).adjusted(
         0.5 if closed[0] else -5, 0.5, -1.5 if closed[1] else 5, -0.5
     )
@@ -110,10 +120,15 @@ def _token_picture(
         painter.drawRoundedRect(shape, 3.5, 3.5)
         if look == Look.UNKNOWN:
             painter.fillRect(shape, QBrush(theme.faded(edge, 0.45), Qt.BrushStyle.BDiagPattern))
-        if not closed[0]:
+        if edges[0] is Edge.SEAM:
             for y in range(2, height - 2, 3):
                 painter.fillRect(QRectF(0, y, 1, 1.5), colors.faint)
     return picture
+
+
+def scale_of(painter: QPainter) -> float:
+    """Device pixels to a unit of the painter's: 2 at 200%, or when exporting."""
+    return painter.deviceTransform().m11()
 
 
 def blank_picture(width: float, height: float, scale: float) -> QPixmap:

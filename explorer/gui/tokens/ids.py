@@ -25,6 +25,7 @@ from explorer.gui.editor import looks
 from explorer.gui.editor.describing import describe_token, selected_tokens
 from explorer.gui.editor.positions import whole_characters
 from explorer.gui.widgets.actions import action
+from explorer.gui.widgets.layouts import reserve_scroll_bar
 from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class IdList(QAbstractScrollArea):
         super().__init__()
         self._workspace = workspace
         self._anchor = self._current = 0
-        self._cells: dict[tuple[int, int], QPixmap] = {}
+        self._cells: dict[tuple[int, int, float], QPixmap] = {}
         self.task = workspace.worker.task(self)
         self.task.failed.connect(lambda error: workspace.notify(str(error), "error"))
         self.copy_actions = [
@@ -58,7 +59,7 @@ class IdList(QAbstractScrollArea):
         self.setFont(theme.mono_font(0.95))
         theme.set_role(self, "field")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        reserve_scroll_bar(self)
         self.viewport().setMouseTracking(True)
         workspace.want(Slot.A, self)
         workspace.watch(self, self._refresh, workspace.encoding_changed, workspace.selection_changed)
@@ -144,8 +145,9 @@ class IdList(QAbstractScrollArea):
             painter.setBrush(colors.selection)
             for index in range(max(first, selected.start), min(first + len(ids), selected.stop)):
                 painter.drawRoundedRect(self.cell(index).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-            width, height = size.width(), size.height()
-            for i, key in enumerate(zip(ids, looks.looks_of(ids, tokens.marks.tolist(), first), strict=True)):
+            width, height, scale = size.width(), size.height(), looks.scale_of(painter)
+            for i, look in enumerate(looks.looks_of(ids, tokens.marks.tolist(), first)):
+                key = ids[i], look, scale
                 cells[key] = picture = self._cells.get(key) or self._draw_cell(encoding, *key)
                 painter.drawPixmap(_PADDING + i % columns * width, _PADDING + i // columns * height, picture)
             self._cells = cells
@@ -222,7 +224,7 @@ class IdList(QAbstractScrollArea):
         index = line * columns + min(max(int(point.x() - _PADDING) // size.width(), 0), columns - 1)
         return index if 0 <= index < len(self._encoding or ()) else None
 
-    def _draw_cell(self, encoding: "LiveEncoding", id: int, look: int) -> QPixmap:
+    def _draw_cell(self, encoding: "LiveEncoding", id: int, look: int, scale: float) -> QPixmap:
         size, metrics = self._cell_size(), QFontMetrics(self.font())
         text = visible(encoding.tokenizer.token_text(id)[:40])
         if text.count("\\x") * 4 == len(text):  # nothing but part of a character
@@ -230,7 +232,7 @@ class IdList(QAbstractScrollArea):
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, size.width() - 2 * _PADDING + 1)
         width = min(metrics.horizontalAdvance(text) + 2 * _PADDING, size.width() - 2)
         chip = QRectF((size.width() - width + 1) // 2, 3, width, metrics.height())
-        picture = looks.blank_picture(size.width(), size.height(), self.devicePixelRatioF())
+        picture = looks.blank_picture(size.width(), size.height(), scale)
         with QPainter(picture) as painter:
             looks.paint_token(painter, chip, look)
             painter.setFont(self.font())

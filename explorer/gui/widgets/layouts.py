@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
 
 from explorer.gui import theme
 
@@ -46,6 +46,14 @@ def splitter(
     result.setSizes(stored if usable else sizes)
     result.splitterMoved.connect(lambda: workspace.set_preference(key, result.sizes()))
     return result
+
+
+def reserve_scroll_bar(area: QAbstractScrollArea) -> None:
+    """Keep the scroll bar's room when it is not needed: one that came and went would wrap everything again."""
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda low, high: bar.setEnabled(high > low))
 
 
 def _fill(layout: L, items: tuple[Item, ...], margin: int, gap: int) -> L:

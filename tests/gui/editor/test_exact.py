@@ -107,7 +107,7 @@ def test_an_input_method_composes_outside_the_text(editor, workspace):
 
 def test_dropped_text_is_exact(editor):
     data = QMimeData()
-    data.setText(AWKWARD)
+    data.setData("text/plain", AWKWARD.encode())
     buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     editor.dropEvent(QDropEvent(QPointF(20, 20), Qt.DropAction.CopyAction, data, buttons, keys))
     assert editor.toPlainText() == AWKWARD
