@@ -257,7 +257,7 @@ def written(step: Any) -> list[Json]:
 
 
 def written_byte_level(steps: tuple[Step, ...]) -> list[Json]:
-    """The splitters of a byte-level model. Its closing ByteLevel takes in a prefix space and GPT-2's split."""
+    """A byte-level model's splitters. The closing ByteLevel takes in a prefix space and GPT-2's split."""
     use_regex = steps[-1:] in ((Scan("gpt2"),), (Scan("r50k"),))
     steps = steps[: len(steps) - use_regex]
     prefix = steps[-1:] == (n.PrefixSpace(),)

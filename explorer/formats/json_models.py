@@ -161,7 +161,7 @@ def _written_unigram(model: Unigram, spellings: list[str]) -> Json:
 
 
 def _require_inert(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> None:
-    """tokenizers can match any entry of the vocabulary, so one that our model lacks must be out of its reach."""
+    """tokenizers can match any entry, so one that our model cannot must be out of its reach."""
     model, vocabulary = tokenizer.model, tokenizer.model.vocabulary
     texts = [vocabulary[id] for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist()]
     texts += [token.content.encode() for token in added if token.special and not vocabulary.has(token.id)]

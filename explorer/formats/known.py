@@ -39,8 +39,8 @@ def _o200k() -> dict[str, int]:
 
 
 def _harmony() -> dict[str, int]:
-    named = {199998: "startoftext", 199999: "endoftext", 200002: "return", 200003: "constrain", 200005: "channel",
-             200006: "start", 200007: "end", 200008: "message", 200012: "call"}  # fmt: skip
+    named = {199998: "startoftext", 199999: "endoftext", 200002: "return", 200003: "constrain",
+             200005: "channel", 200006: "start", 200007: "end", 200008: "message", 200012: "call"}  # fmt: skip
     return _run(199998, (named.get(id, f"reserved_{id}") for id in range(199998, 201088))) | _o200k()
 
 
@@ -133,6 +133,6 @@ KNOWN = {
 
 
 def recognise(sha256: str, wanted: str | None = None) -> str | None:
-    """The name of the encoding with this file. Of several that share it: the one wanted, or else the first."""
+    """The encoding that has this file. Of several that share it: the one wanted, or else the first."""
     names = [name for name, known in KNOWN.items() if known.sha256 == sha256]
     return wanted if wanted in names else next(iter(names), None)

@@ -59,7 +59,7 @@ def _read_unknown(file: VocabularyFile, request: Request, vocabulary: Vocabulary
             "and such a "
             "file does not say how text is split. Give its pattern, such as gpt2, cl100k, o200k or a regex."
         )
-    note = f"The file names no split pattern and no special tokens. The pattern was given by you: {request.pattern}"
+    note = f"The file names no special tokens, and no split pattern. You gave: {request.pattern}"
     return Tokenizer(
         request.name or file.default_name,
         BPE(vocabulary, whole_piece=True),

@@ -94,7 +94,7 @@ def _listed_tokens(document: Fields) -> list[AddedToken]:
 
 
 def _numbered(tokens: Iterable[AddedToken], ids: Mapping[str, int], size: int) -> tuple[AddedToken, ...]:
-    """With the ids that tokenizers gives them, whatever the file states: the model's, or else the next free."""
+    """With the ids that tokenizers gives them, whatever the file states: the model's, or the next free."""
     numbered: dict[str, AddedToken] = {}
     for token in tokens:
         if token.content:
