@@ -40,7 +40,8 @@ def _o200k() -> dict[str, int]:
 
 def _harmony() -> dict[str, int]:
     named = {199998: "startoftext", 199999: "endoftext", 200002: "return", 200003: "constrain",
-             200005: "channel", 200006: "start", 200007: "end", 200008: "message", 200012: "call"}  # fmt: skip
+             200005: "channel", 200006: "start", 200007: "end", 200008: "message",
+             200012: "call"}  # fmt: skip
     return _run(199998, (named.get(id, f"reserved_{id}") for id in range(199998, 201088))) | _o200k()
 
 

@@ -27,7 +27,7 @@ from explorer.formats.files import (
 from explorer.formats.request import Request
 
 FORMAT = "SentencePiece model"
-MAX_MODEL_BYTES = 64_000_000  # two bytes of it can stand for a piece that takes forty in memory
+MAX_MODEL_BYTES = 32_000_000  # two bytes of it can stand for a piece that takes forty in memory
 _UNIGRAM, _BPE = 1, 2
 _OTHER_TYPES = {3: "word", 4: "character"}
 _FIRST_PIECE = re.compile(rb"\n([\x03-\x7f])\n([\x01-\x7f])")

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def check_spans(encoding):
-    """Spans are in order and never overlap; where nothing is lost they tile the text, and decoding gives it back."""
+    """Spans are in order and never overlap, and lie within the text."""
     starts, ends, size = encoding.starts, encoding.ends, len(encoding.data)
     assert len(starts) == len(ends) == len(encoding.ids)
     edges = np.concatenate([[0], np.column_stack([starts, ends]).ravel(), [size]])

@@ -150,7 +150,7 @@ def test_a_regex_that_tokenizers_reads_differently_is_refused(small):
 
 def test_nothing_is_overwritten_unasked(tmp_path, small):
     (tmp_path / "merges.txt").write_text("mine")
-    with pytest.raises(ExplorerError, match="merges.txt already exists"):
+    with pytest.raises(ExplorerError, match=r"merges\.txt already exists"):
         small.save(tmp_path / "vocab.json")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["merges.txt", "source"]
     assert (tmp_path / "merges.txt").read_text() == "mine"

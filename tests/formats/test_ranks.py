@@ -17,7 +17,7 @@ from tests.strategies import tricky_texts
 
 def test_an_unknown_file_needs_a_pattern(tmp_path):
     path = samples.place(tmp_path, {"tokenizer.model": samples.rank_file()})
-    with pytest.raises(PatternNeeded, match="tokenizer.model is a rank file of 262 tokens"):
+    with pytest.raises(PatternNeeded, match=r"tokenizer\.model is a rank file of 262 tokens"):
         formats.read(path)
     assert ids(formats.read(path, pattern="gpt2"), "low lowest") == [257, 261]
 
