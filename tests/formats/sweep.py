@@ -8,7 +8,7 @@ import sys
 from tests import vocabularies
 
 BLOCK = 512
-# Planes 4 to 13 are unassigned and 15 and 16 private, so each of their code points is tried in one setting only.
+# Planes 4 to 13 are unassigned and 15 and 16 private, so their code points get a shorter setting.
 IN_USE = [*range(0xD800), *range(0xE000, 0x34000), *range(0xE0000, 0xE1000)]
 OTHERS = [*range(0x34000, 0xE0000), *range(0xE1000, 0x110000)]
 
