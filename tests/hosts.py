@@ -40,7 +40,9 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the client may have cancelled
             self.wfile.write(body[: len(body) // 2])
             self.wfile.flush()
-            self.server.flowing.wait(20)
+            self.server.stalled = True
+            self.server.flowing.wait(10)
+            self.server.stalled = False
             self.wfile.write(body[len(body) // 2 :])
 
     def log_message(self, *arguments):
@@ -53,7 +55,7 @@ class Host(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.routes, self.requests = {}, []
+        self.routes, self.requests, self.stalled = {}, [], False
         self.flowing = threading.Event()
         self.flowing.set()
 

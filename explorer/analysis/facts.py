@@ -8,6 +8,15 @@ import numpy as np
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 
+_ROLES = {
+    "bos": "start",
+    "eos": "end",
+    "unk": "unknown",
+    "pad": "padding",
+    "sep": "separator",
+    "cls": "class",
+}
+
 
 @dataclass(frozen=True)
 class SpecialToken:
@@ -101,6 +110,5 @@ def describe(tokenizer: Tokenizer, found: Facts) -> list[tuple[str, str]]:
 
 def role_words(token: SpecialToken) -> str:
     """Such as "start, end" for a token that has those roles; otherwise its kind."""
-    words = {"bos": "start", "eos": "end", "unk": "unknown", "pad": "padding", "sep": "separator"}
     roles = (role.removesuffix("_token") for role in token.roles)
-    return ", ".join(words.get(role, role) for role in roles) or ("special" if token.special else "added")
+    return ", ".join(_ROLES.get(role, role) for role in roles) or ("special" if token.special else "added")

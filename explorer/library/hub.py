@@ -13,11 +13,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import disk_errors, download_folder, write_atomically
-from explorer.library.transfer import TIMEOUT_SECONDS, download, network_errors
+from explorer.library.transfer import TIMEOUT_SECONDS, cancellably, download, network_errors
+
+if TYPE_CHECKING:
+    from huggingface_hub import HfFileMetadata
 
 _WORD = r"\w[\w.-]{0,95}"
 _SPEC = re.compile(rf"({_WORD}/{_WORD})(?:@({_WORD}(?:/{_WORD})*))?", re.ASCII)
@@ -149,45 +153,54 @@ def _matches_tag(tag: str | None, data: bytes) -> bool:
     return True
 
 
-def fetch(repository: Repository, progress: Progress) -> Path:
-    """Download the repository's tokenizer files, and nothing else. They appear all together or not at all."""
+def _list(repository: Repository) -> "tuple[str, dict[str, HfFileMetadata]]":
+    """The commit that the revision stands for, and its tokenizer files by name."""
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.folder import choose_files
 
-    progress(0, 0)
     with _hub_errors(repository):
         revision = None if repository.revision == "main" else repository.revision
         model = HfApi().model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
         commit, listing = model.sha or "", [file.rfilename for file in model.siblings or ()]
         if not _COMMIT.fullmatch(commit):
             raise ValueError(commit)
-        names = choose_files([name for name in listing if re.fullmatch(_WORD, name)])
-        urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
-        facts = {name: get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS) for name, url in urls.items()}
-    if not names:
+        files = {
+            name: get_hf_file_metadata(
+                hf_hub_url(repository.id, name, revision=commit), timeout=TIMEOUT_SECONDS
+            )
+            for name in choose_files(name for name in listing if re.fullmatch(_WORD, name))
+        }
+    if not files:
         gguf = any(name.endswith(".gguf") for name in listing)
         advice = "Download one of its GGUF files and open that" if gguf else "Name the model it is based on"
         raise ExplorerError(f"{repository.id} holds no tokenizer files. {advice}.")
+    return commit, files
 
+
+def fetch(repository: Repository, progress: Progress) -> Path:
+    """Download the repository's tokenizer files, and nothing else. They appear all together or not at all."""
+    from huggingface_hub import hf_hub_url
+    from huggingface_hub.utils import build_hf_headers
+
+    commit, files = cancellably(lambda _report: _list(repository), progress)
     folder = repository.folder(our_cache())
     snapshot = folder / "snapshots" / commit
-    total, before = sum(file.size or 0 for file in facts.values()), 0
+    total, before = sum(file.size or 0 for file in files.values()), 0
     with disk_errors("write", our_cache()):
         our_cache().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=our_cache(), prefix=".partial-") as scratch:
             staged = Path(scratch, commit)
-            for name, url in urls.items():
+            for name, file in files.items():
                 download(
                     f"{repository.id}'s {name}",
-                    url,
+                    hf_hub_url(repository.id, name, revision=commit),
                     staged / name,
-                    genuine=partial(_matches_tag, facts[name].etag),
+                    genuine=partial(_matches_tag, file.etag),
                     progress=partial(_report, progress, before, total),
                     headers=build_hf_headers(),
                 )
-                before += facts[name].size or 0
+                before += file.size or 0
             _publish(staged, snapshot)
     write_atomically(folder / "refs" / repository.revision, commit.encode())
     return snapshot

@@ -110,7 +110,7 @@ class FactsPanel(QScrollArea):
         ]
         model = RowsModel(columns)
         model.set_rows(found.special_tokens)
-        table = Table("Special and added tokens", model, stretch=(1,))
+        table = Table("Special and added tokens", model, stretch=(1, 2))
         model.setParent(table)
         table.resizeColumnsToContents()
         rows = min(len(found.special_tokens), _TABLE_ROWS) * table.verticalHeader().defaultSectionSize()

@@ -29,7 +29,8 @@ class PatternDialog(QDialog):
         self.regex.setAccessibleName("Regular expression")
         self.regex.setFont(theme.mono_font())
         self.message = Message()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)  # the standard one has an icon
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         theme.set_role(self.open_button, "primary").setDefault(True)
         advice = (

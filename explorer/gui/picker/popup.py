@@ -15,7 +15,7 @@ class Popup(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
 
     def show_under(self, anchor: QWidget) -> None:
-        """Under `anchor`, as far as the screen allows. If that is hidden, in its window's corner."""
+        """Under `anchor`, within its window and the screen. If that is hidden, in its window's corner."""
         window = anchor.window()
         if anchor.isVisible():
             corner = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))
@@ -24,6 +24,8 @@ class Popup(QFrame):
         screen = window.screen().availableGeometry()
         size = self._size.boundedTo(screen.size())
         self.resize(size)
+        right = window.mapToGlobal(QPoint(window.width() - theme.MARGIN, 0)).x()
+        corner.setX(min(corner.x(), max(right - size.width(), window.x())))
         self.move(
             max(screen.left(), min(corner.x(), screen.right() - size.width())),
             max(screen.top(), min(corner.y(), screen.bottom() - size.height())),

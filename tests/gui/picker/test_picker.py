@@ -102,10 +102,12 @@ def test_a_failed_or_cancelled_download_leaves_the_vocabulary_as_it_was(bench, h
     host.serve("/encodings/cl100k_base.tiktoken", bytes(500_000))
     host.flowing.clear()
     qtbot.mouseClick(bench.banner.buttons["GPT-4"], LEFT)
-    qtbot.waitUntil(bench.a.progress.isVisible)
+    qtbot.waitUntil(lambda: host.stalled and bench.a.progress.isVisible(), timeout=30_000)
     assert "GPT-4" in bench.a.progress.bar.accessibleName()
     bench.press(bench.a.progress, "Cancel")
     assert bench.tokenizer is before and len(bench.notices) == 1 and not bench.a.progress.isVisible()
+    bench.pick("characters")  # while the cancelled download is still stalled
+    assert bench.tokenizer is not before and host.stalled
 
 
 def test_the_banner_stays_for_the_built_ins_and_goes_for_good_with_a_real_vocabulary(bench, host, qtbot):
@@ -194,3 +196,10 @@ def test_the_facts_follow_the_slot_and_link_to_tokens(bench, host, qtbot):
     with qtbot.waitSignal(bench.workspace.token_requested) as requested:
         qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(1, 1)).center())
     assert requested.args == [bench.tokenizer, 1] and not popup.isVisible()
+
+
+def test_the_picker_stays_within_its_window(bench):
+    bench.resize(740, 200)
+    bench.layout().setAlignment(bench.more, Qt.AlignmentFlag.AlignRight)
+    bench.settle()
+    assert bench.search("", bench.more).geometry().right() <= bench.geometry().right()
