@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import PatternNeeded
 from explorer.base.textfile import guess_warning, read_text
 from explorer.cli.output import progress_bar, warn
-from explorer.library.loading import load, load_answered, title
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -70,6 +69,8 @@ def positive(text: str) -> int:
 
 def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
     """`load`, with a progress bar for its download. `pattern` is only for a file that needs one."""
+    from explorer.library.loading import load, load_answered, title
+
     with progress_bar(f"Opening {title(spec)}") as progress:
         if not pattern:
             try:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
+from explorer.library import DEFAULTS as DEFAULTS
 from explorer.library import catalogue, hub, openai, own
 from explorer.library.catalogue import Entry, Origin
 from explorer.library.hub import Repository
@@ -17,8 +18,6 @@ from explorer.library.own import OwnVocabulary
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
-
-DEFAULTS = ("builtin-english", "builtin-multilingual")
 
 Place = Entry | OwnVocabulary | Repository | Path
 

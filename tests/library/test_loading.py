@@ -7,10 +7,10 @@ from tiktoken.model import MODEL_PREFIX_TO_ENCODING, MODEL_TO_ENCODING
 
 import explorer
 from explorer.base.errors import ExplorerError, PatternNeeded
-from explorer.library import catalogue
+from explorer.library import DEFAULTS, catalogue
 from explorer.library.choices import choices, search
 from explorer.library.hub import Repository
-from explorer.library.loading import DEFAULTS, canonical, load_answered, locate, title
+from explorer.library.loading import canonical, load_answered, locate, title
 from tests.hosts import BERT_FILES, rank_file
 
 pytestmark = pytest.mark.usefixtures("offline")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 from explorer.gui.picker.opening import open_vocabulary
 from explorer.gui.widgets.message import Message
 from explorer.gui.workspace import Slot, Workspace
-from explorer.library.loading import DEFAULTS
+from explorer.library import DEFAULTS
 
 _OFFERS = {"GPT-2": "gpt2", "GPT-4": "cl100k_base", "GPT-4o": "o200k_base"}
 _ANSWERED = "picker.banner_answered"

@@ -12,7 +12,6 @@ from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.workspace import Slot, Workspace
-from explorer.library.own import remembered_pattern
 
 if TYPE_CHECKING:
     from explorer.analysis.facts import Facts
@@ -78,6 +77,8 @@ class FactsPanel(QScrollArea):
         self.setWidget(page)
 
     def _header(self, found: "Facts") -> QWidget:
+        from explorer.library.own import remembered_pattern
+
         header = QWidget()
         layout = row((label(_wrappable(found.name), "title", wrap=True), 1), on=header)
         origin = self._workspace.origin(self._slot)

@@ -10,7 +10,6 @@ from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress
 from explorer.gui.worker import Task
 from explorer.gui.workspace import Origin, Slot, Workspace
-from explorer.library.loading import canonical, load, load_answered, title
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -32,6 +31,7 @@ def start_opening(
     failed: Callable[[ExplorerError], object] | None = None,
 ) -> None:
     """Open `spec` on `task`, whose object name says meanwhile what is being opened."""
+    from explorer.library.loading import canonical, load, load_answered, title
 
     def work(progress: Progress) -> "tuple[Tokenizer, Origin]":
         if pattern:
@@ -51,6 +51,7 @@ def start_opening(
 def ask_for_pattern(workspace: Workspace, task: Task, spec: str, opened: Opened, why: str = "") -> None:
     """The dialog stays until its answer has opened the file, so a faulty regex is mended in place."""
     from explorer.gui.picker.pattern import PatternDialog
+    from explorer.library.loading import title
 
     owner = workspace.parent()
     dialog = PatternDialog(
