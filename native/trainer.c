@@ -115,7 +115,7 @@ static bool fits(const te_trainer *t, int32_t left, int32_t right) {
 }
 
 /* Give each token one slot again, and drop the pieces that are down to one token. */
-static void compact(te_trainer *t) {
+static te_status compact(te_trainer *t) {
     int32_t *slots = t->slots;
     uint32_t from = 1, to = 1, piece_start = 1;
     for (band *run = t->bands; run < t->bands + t->band_count; run++) {
@@ -128,7 +128,9 @@ static void compact(te_trainer *t) {
         run->end = to;
     }
     t->slot_count = to;
-    if ((slots = te_realloc(slots, to * sizeof *slots))) t->slots = slots;
+    if (!(slots = te_realloc(slots, to * sizeof *slots))) return TE_NO_MEMORY;
+    t->slots = slots;
+    return TE_OK;
 }
 
 static te_status count_pairs(te_trainer *t) {
@@ -157,8 +159,8 @@ static te_status reindex(te_trainer *t) {
     t->places = NULL;
     t->pairs = (pair_table){NULL, 0, 0};
     t->queue.size = t->place_count = 0;
-    compact(t);
-    te_status status = count_pairs(t);
+    te_status status = compact(t);
+    if (status || (status = count_pairs(t))) return status;
     size_t spare = t->slot_count / 2;
     for (size_t i = 0; i < t->pairs.capacity && !status; i++) {
         pair *cell = &t->pairs.cells[i];

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from explorer.gui import theme
-from explorer.gui.train.form import choose
+from explorer.gui.train.fields import choose
 from explorer.gui.train.runner import State
 
 SOURCE = Path(__file__).resolve().parents[2] / "explorer"

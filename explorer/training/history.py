@@ -56,7 +56,7 @@ class History:
     def lengths(self) -> Counts:
         """`lengths[merges, sample]` is that text's length in tokens."""
         saved = np.vstack([np.zeros((1, len(Sample)), np.int64), self.learned["saved"]])
-        return np.array(self.first_lengths, np.int64) - saved.cumsum(axis=0)
+        return np.asarray(self.first_lengths - saved.cumsum(axis=0), np.int64)
 
     def bytes_per_token(self, sample: Sample) -> NDArray[np.float64] | None:
         """By number of merges, from none to all; or None if there is no such text."""

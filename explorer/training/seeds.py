@@ -73,7 +73,7 @@ class Seed:
     def grown(self, left: Ints, right: Ints, spellings: Sequence[bytes], notes: tuple[str, ...]) -> Tokenizer:
         """The seed with these merges after its own, and the tokens that they spell."""
         old = self.model.merges
-        result = self.next_id + np.arange(len(spellings))
+        result = ints(self.next_id + np.arange(len(spellings)))
         columns = zip((old.left, old.right, old.result), (left, right, result), strict=True)
         merges = Merges(*(ints(np.concatenate(parts)) for parts in columns))
         model = replace(

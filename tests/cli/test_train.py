@@ -70,7 +70,8 @@ def test_nothing_is_overwritten_unasked(train, tmp_path):
     [
         (["--vocab-size", "100", "-o", "out.json"], "impossible"),
         (["-o", "out.bin"], "does not tell the format"),
-        (["-o", "out.codes"], "cannot be saved"),
+        (["absent.txt", "-o", "out.codes"], "cannot be saved"),  # found before any file is read
+        (["-o", "text.txt/out.json"], "no folder"),
         (["--pattern", "o200k", "-o", "vocab.json"], "cannot be saved"),
     ],
 )

@@ -8,7 +8,9 @@ examples:
   tokenizer-explorer train corpus.en --style subword-nmt --merges 10000 -o bpe.codes
 """
 
+import os
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from explorer import formats
@@ -18,6 +20,7 @@ from explorer.cli import options
 from explorer.cli.output import print_json, print_table, progress_bar, warn
 from explorer.training.corpus import Corpus
 from explorer.training.history import History, Sample
+from explorer.training.lesson import EXAMPLE
 from explorer.training.options import BYTE_LEVEL, DEFAULT_PATTERN, DEFAULT_SIZE, STYLES, SUBWORD_NMT, Options
 from explorer.training.run import Training
 
@@ -60,11 +63,8 @@ def run(arguments: Namespace) -> None:
         special_tokens=tuple(arguments.special_token),
         extend=base,
     )
-    # Checked now, so that an hour's training does not end in a refusal that could have come first.
     format = _format(arguments.output, arguments.style)
-    for path in formats.export_paths(arguments.output, format):
-        if path.exists() and not arguments.overwrite:
-            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    _check_output(arguments.output, format, arguments.overwrite, wanted)
 
     corpus = Corpus(tuple(arguments.files), encoding=arguments.encoding)
     with progress_bar("Reading") as progress:
@@ -83,6 +83,27 @@ def _format(output: Path, style: str) -> str:
     """subword-nmt's users give their codes any name, such as bpe.ref."""
     known = output.name.lower().endswith(tuple(export.suffix for export in formats.EXPORTS.values()))
     return "codes" if style == SUBWORD_NMT and not known else formats.format_of(output)
+
+
+def _check_output(output: Path, format: str, overwrite: bool, wanted: Options) -> None:
+    """A long run must not end in a refusal that could have come first."""
+    for path in formats.export_paths(output, format):
+        if path.exists() and not overwrite:
+            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):
+        raise ExplorerError(
+            f"Cannot write {output}: {nearest} is read-only or no folder. Choose another place."
+        )
+    one_merge = replace(wanted, merges=1, min_frequency=1, max_token_length=None)
+    try:
+        trial = Training(Corpus(texts=(EXAMPLE.encode(),)), one_merge).finish().tokenizer()
+    except (
+        ExplorerError
+    ):  # such as a regex that matches none of the example; the real run will say what matters
+        return
+    if refusal := formats.refusal(trial, format):
+        raise ExplorerError(refusal)
 
 
 def _report(history: History, written: list[Path], left_out: str, as_json: bool) -> None:

@@ -1,22 +1,11 @@
 """What to train, and on what."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
-    QFileDialog,
     QFormLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPushButton,
-    QSizePolicy,
-    QSpinBox,
     QWidget,
 )
 
@@ -27,9 +16,9 @@ from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui import theme
 from explorer.gui.picker import VocabularyChooser
+from explorer.gui.train.fields import PathList, choice, choose, named, number
 from explorer.gui.train.runner import Request
 from explorer.gui.widgets.labels import label, tooltip
-from explorer.gui.widgets.layouts import column, row
 from explorer.gui.workspace import Slot, Workspace
 from explorer.training.corpus import Corpus
 from explorer.training.lesson import EXAMPLE
@@ -48,73 +37,6 @@ EDITOR, FILES, WORDS, TENTH, NOTHING, EXTEND, REGEX, SIZE, MERGES = (
 )  # fmt: skip
 _NEW_MERGES = 1_000
 _NARROWEST = 90  # a spin box would otherwise keep room for its largest value
-
-
-def choice(name: str, items: Mapping[Any, str]) -> QComboBox:
-    box = QComboBox(accessibleName=name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, title in items.items():
-        box.addItem(title, value)
-    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + theme.MARGIN)
-    return box
-
-
-def choose(box: QComboBox, value: object) -> None:
-    box.setCurrentIndex(max(0, box.findData(value)))
-
-
-def number(name: str, least: int, most: int, value: int, at_least: str = "") -> QSpinBox:
-    """`at_least` is shown in place of the lowest value."""
-    box = QSpinBox(accessibleName=name, minimum=least, maximum=most, value=value, specialValueText=at_least)
-    box.setGroupSeparatorShown(True)
-    box.setAlignment(Qt.AlignmentFlag.AlignRight)
-    return box
-
-
-class PathList(QWidget):
-    """Files and folders."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._list = QListWidget(accessibleName=name)
-        self._list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.setFixedHeight(3 * self.fontMetrics().height() + 12)
-        buttons = []
-        for text, run in ("Files…", self.ask_files), ("Folder…", self.ask_folder), ("Remove", self._remove):
-            buttons.append(QPushButton(text, accessibleName=f"{name}: {text}"))
-            buttons[-1].clicked.connect(run)
-        self._remove_button = buttons[-1]
-        self._remove_button.setEnabled(False)
-        self._list.itemSelectionChanged.connect(
-            lambda: self._remove_button.setEnabled(bool(self._list.selectedItems()))
-        )
-        column(self._list, row(*buttons, gap=4), on=self, gap=4)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return tuple(
-            self._list.item(index).data(Qt.ItemDataRole.UserRole) for index in range(self._list.count())
-        )
-
-    def add(self, paths: list[str]) -> None:
-        present = set(self.paths)
-        for path in dict.fromkeys(paths):
-            if path and path not in present:
-                item = QListWidgetItem(Path(path).name or path, self._list)
-                item.setData(Qt.ItemDataRole.UserRole, path)
-                item.setToolTip(tooltip(path))
-
-    def ask_files(self) -> None:
-        self.add(QFileDialog.getOpenFileNames(self, "Add Text Files")[0])
-
-    def ask_folder(self) -> None:
-        self.add([QFileDialog.getExistingDirectory(self, "Add a Folder of Text Files")])
-
-    def _remove(self) -> None:
-        for item in self._list.selectedItems():
-            self._list.takeItem(self._list.row(item))
 
 
 class Form(QWidget):
@@ -155,15 +77,13 @@ class Form(QWidget):
         self.pattern = self._field(
             "Split", choice("Split pattern", {**PATTERN_CHOICES, REGEX: "A regex of my own"})
         )
-        self.regex = self._field(
-            "Regex", QLineEdit(accessibleName="Split regex", placeholderText=r" ?\w+|\s+|.")
-        )
+        self.regex = self._field("Regex", named(QLineEdit(placeholderText=r" ?\w+|\s+|."), "Split regex"))
         self.base = self._field(
             "Base", VocabularyChooser(workspace, ""), "The vocabulary to extend or compare with."
         )
         self.compare = self._field(
             "",
-            QCheckBox("Compare new and extended", checked=True),
+            QCheckBox("Compare new and extended"),
             "Afterwards, learn as many merges the other way too. This reads the text a second time.",
         )
 
@@ -180,7 +100,7 @@ class Form(QWidget):
         )
         self.specials = self._field(
             "Special",
-            QLineEdit(accessibleName="Special tokens", placeholderText="<|endoftext|> <|pad|>"),
+            named(QLineEdit(placeholderText="<|endoftext|> <|pad|>"), "Special tokens"),
             "Special tokens, with spaces between them. They are cut out of the text before it is counted.",
         )
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from explorer import formats
 from explorer.core.tokenizer import Tokenizer
+from explorer.gui.train.fields import named
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.labels import label, tooltip
 from explorer.gui.widgets.layouts import row
@@ -32,7 +33,7 @@ class KeepBar(QWidget):
         self._task.failed.connect(message.show_error)
         self._task.busy_changed.connect(self._enable)
 
-        self.name = QLineEdit(accessibleName="Name of the vocabulary")
+        self.name = named(QLineEdit(), "Name of the vocabulary")
         self.name.returnPressed.connect(self.keep)
         self.keep_button, self.try_button, self.export_button = map(
             QPushButton, ("Keep in Library", "Try It", "Export")

@@ -32,9 +32,10 @@ class CountedRows(QWidget):
         self._form.setLabelAlignment(RIGHT)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.rows: list[tuple[QLabel, TokenRow, QLabel]] = []
-        area = theme.set_role(QScrollArea(widgetResizable=True, accessibleName=title), "card")
-        area.setWidget(holding(self._form))
-        area.widget().setAutoFillBackground(False)
+        area = theme.set_role(QScrollArea(widgetResizable=True), "card")
+        area.setAccessibleName(title)
+        area.setWidget(content := holding(self._form))
+        content.setAutoFillBackground(False)
         area.viewport().setAutoFillBackground(False)
         column(self.heading, (area, 1), on=self, gap=4)
 

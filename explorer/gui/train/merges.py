@@ -13,7 +13,7 @@ class LearnedModel(RowsModel[int]):
     """A row is the number of a merge within the run, from 0."""
 
     def __init__(self, parent: QObject) -> None:
-        columns = [
+        columns: list[Column[int]] = [
             Column("#", lambda row: row + 1, ","),
             Column("Pair", lambda row: self._pair(row, "left", "right"), mono=True),
             Column("Token", lambda row: self._text(self._history.result(row)), mono=True),

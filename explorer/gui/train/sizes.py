@@ -112,6 +112,8 @@ class SizeView(QWidget):
                 section, QHeaderView.ResizeMode.ResizeToContents
             )
         self.verdict = label(wrap=True, selectable=True)
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plots jump as it changes
         column(
             (row((self.main, 1), (self.other, 1)), 1), self._table, self.verdict, on=self
         ).setContentsMargins(0, theme.GAP, 0, 0)

@@ -15,7 +15,8 @@ from explorer.analysis.phrases import counted
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.gui import theme
-from explorer.gui.train.form import FILES, Form, choice, choose, number
+from explorer.gui.train.fields import choice, choose, named, number
+from explorer.gui.train.form import FILES, Form
 from explorer.gui.train.keeping import KeepBar
 from explorer.gui.train.lesson import LessonView
 from explorer.gui.train.merges import LearnedModel
@@ -46,7 +47,8 @@ class TrainTab(QWidget):
         self.message = Message(closable=True)
         self.form = Form(workspace)
         self.form.submitted.connect(self.start)
-        settings = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        settings = QScrollArea(widgetResizable=True)
+        settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         settings.setWidget(self.form)
         settings.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
@@ -112,11 +114,11 @@ class TrainTab(QWidget):
 
         self.sizes, self.lesson = SizeView(workspace), LessonView(workspace)
         self.sizes.chosen.connect(self.choose_merges)
-        self.views = QTabWidget(accessibleName="Views of the training")
+        self.views = named(QTabWidget(), "Views of the training")
         self.views.addTab(self.sizes, "Choose a Size")
         self.views.addTab(self.lesson, "Step by Step")
 
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Number of merges to keep")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Number of merges to keep")
         self.slider.valueChanged.connect(self.choose_merges)
         self.size_box = number("Vocabulary size to keep", 0, 0, 0)
         self.size_box.setKeyboardTracking(False)
