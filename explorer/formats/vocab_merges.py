@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from explorer.formats.request import Request
 FORMAT = "vocab.json + merges.txt"
 _HEADER = "#version"
 _BRACKETED = re.compile(rb"<.+>|\[.+\]")
+_ROBERTA_SPECIALS = ("<s>", "</s>", "<unk>", "<pad>", "<mask>")
 _MOST_ORPHANS = 0.01  # of the vocabulary: RoBERTa has three fillers, GPT-NeoX two dozen runs of spaces
 
 
@@ -78,9 +79,15 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
         family = _Family(request.pattern or "gpt2")
         origin = f"was given by you: {request.pattern}" if request.pattern else "is assumed to be GPT-2's."
         notes.append(f"These files do not say how text is split. The pattern {origin}")
-    if specials and not config.added:
+    if specials and not (config.added or family.wraps):
         notes.append("Bracketed tokens that no merge makes are assumed to be special.")
     wraps = family.wraps and "<s>" in ids and "</s>" in ids
+    if wraps:
+        specials = tuple(
+            replace(token, lstrip=token.content == "<mask>")
+            for token in specials
+            if token.content in _ROBERTA_SPECIALS
+        )
     prefix = (PrefixSpace(),) if config.options.get("add_prefix_space", bool, False) else ()
     return Tokenizer(
         request.name or file.default_name,
