@@ -48,7 +48,7 @@ class Reader:
     """One pass over a corpus. `progress` counts bytes of its files."""
 
     def __init__(self, corpus: Corpus, progress: Progress = silent) -> None:
-        self.corpus, self.ledger, self._progress = corpus, Ledger(), progress
+        self.corpus, self.ledger, self._progress = corpus, Ledger(self.report), progress
         listing = list_files(corpus.paths)
         self._files = listing.files
         for path, reason in listing.skipped:

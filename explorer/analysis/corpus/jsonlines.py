@@ -1,6 +1,7 @@
 """JSON Lines, and a JSON array of objects. A field inside another is named with dots: "request.prompt"."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -11,6 +12,7 @@ from explorer.base.limits import MB, describe_size
 
 MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
 SAMPLED = 100  # the fields of this many records are the file's columns
+_ITEM = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is common, and harmless
 
 
@@ -72,48 +74,48 @@ def _field(file: str, record: dict[str, Any], name: str) -> Any:
 
 
 def _objects(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, dict[str, Any]]]:
-    begun = False
-    for line, text in enumerate(lines, 1):
-        if not (text := text.strip(" \t\r\n\ufeff\x1a")):
-            ledger.skip(file, line, "empty row")
-            continue
-        try:
-            value = _DECODER.decode(text)
-        except (ValueError, RecursionError) as error:
-            if begun or (text.rstrip("[{ ") and not text.startswith("[")):
-                ledger.skip(file, line, f"not JSON: {getattr(error, 'msg', 'too deep or too large')}")
-                continue
-            value = _whole(file, chain([text + "\n"], lines))
+    """Numbered by line; or, where the file is not JSON Lines, in order from 1."""
+    for number, value in _values(file, lines, ledger):
         if isinstance(value, dict):
+            yield number, value
+        else:
+            ledger.skip(file, number, "not a JSON object")
+
+
+def _values(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, Any]]:
+    begun = False
+    for line, raw in enumerate(lines, 1):
+        if not (text := raw.strip(" \t\r\n\ufeff\x1a")):
+            ledger.skip(file, line, "empty row")
+        elif not begun and (text == "{" or text.startswith("[")):
+            yield from enumerate(_laid_out(file, chain([raw], lines)), 1)
+        else:
             begun = True
-            yield line, value
-            continue
-        numbered = enumerate(value, 1) if isinstance(value, list) and not begun else [(line, value)]
-        for number, item in numbered:
-            if isinstance(item, dict):
-                yield number, item
-            else:
-                ledger.skip(file, number, "not a JSON object")
-        begun = True
+            try:
+                yield line, _DECODER.decode(text)
+            except (ValueError, RecursionError) as error:
+                ledger.skip(file, line, f"not JSON: {getattr(error, 'msg', 'too deep or too large')}")
 
 
-def _whole(file: str, lines: Iterator[str]) -> Any:
-    """JSON that was laid out on many lines: an array, or objects one after another."""
+def _laid_out(file: str, lines: Iterator[str]) -> Iterator[Any]:
+    """The items of an array, or indented objects one after another. One by one, so no call is long."""
     parts, size = [], 0
     for text in lines:
         parts.append(text)
         if (size := size + len(text)) > MAX_ARRAY_CHARACTERS:
             limit = describe_size(MAX_ARRAY_CHARACTERS)
             raise ExplorerError(f"{file} is one JSON value of over {limit}. Save it as JSON Lines.")
-    text, values, at = "".join(parts).rstrip(), [], 0
+    text = "".join(parts).strip()
+    parts.clear()
+    is_array = text.startswith("[")
+    at, end = (1, len(text) - 1) if is_array else (0, len(text))
     try:
-        while at < len(text):
-            value, at = _DECODER.raw_decode(text, at)
-            values.extend(value if isinstance(value, list) else [value])
-            while at < len(text) and text[at].isspace():
-                at += 1
+        if is_array and not text.endswith("]"):
+            raise ValueError("its array is never closed")
+        while (item := _ITEM.search(text, at)) and item.start() < end:
+            value, at = _DECODER.raw_decode(text, item.start())
+            yield value
     except (ValueError, RecursionError) as error:
         raise ExplorerError(
             f"{file} is not valid JSON: {error}. Mend it, or save it as JSON Lines."
         ) from None
-    return values

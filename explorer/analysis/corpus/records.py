@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from explorer.analysis.phrases import counted
@@ -32,6 +32,7 @@ class Skipped:
 class Ledger:
     """What reading left out or had to decide. All is counted; the first `MAX_LISTED` are listed."""
 
+    tick: Callable[[], object] = lambda: None  # called now and then, so that skipping can be cancelled too
     files: int = 0
     rows: int = 0
     listed: list[Skipped] = field(default_factory=list)
@@ -41,6 +42,8 @@ class Ledger:
     def skip(self, file: str, line: int, reason: str) -> None:
         self.files += not line
         self.rows += bool(line)
+        if line and not self.rows % 10_000:
+            self.tick()
         if (self.rows if line else self.files) <= MAX_LISTED:
             self.listed.append(Skipped(file, line, reason))
 

@@ -56,7 +56,7 @@ class Tally:
         self._encoder = BatchEncoder(tokenizer, options.parse_special)
         template = tokenizer.template
         self._framing = len(template.before) + len(template.after) if options.add_special else 0
-        self._room = None if options.limit is None else max(options.limit - self._framing, 0)
+        self._room = None if options.limit is None else min(max(options.limit - self._framing, 0), 1 << 62)
         self.lengths = array("q")
         self._words, self._loss, self._lossless, self._bytes_cut = WordTally(), Loss(), True, 0
         self._splicer: Splicer | None = None
@@ -70,7 +70,9 @@ class Tally:
         firsts = np.cumsum(counts) - counts
         if self._room is not None:
             over = counts > self._room
-            self._bytes_cut += int((batch.ends[over] - part.starts[firsts[over] + self._room]).sum())
+            self._bytes_cut += int(
+                (batch.ends[over] - part.starts[firsts[over] + np.int64(self._room)]).sum()
+            )
         if self.spool:
             owners = np.repeat(examples, counts)
             kept = owners >= 0

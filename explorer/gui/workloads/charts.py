@@ -22,6 +22,7 @@ import pyqtgraph as pg
 _UPRIGHT_CATEGORIES = 6  # with more, the bars lie down so that their names fit
 _GROUP = 0.78
 _LEGEND_COLUMNS = 3
+_LABELLED_SERIES = 4
 
 
 class ChartPlot(Plot):
@@ -30,7 +31,7 @@ class ChartPlot(Plot):
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(workspace, name, "", "")
         self.chart: Chart | None = None
-        self._legend = pg.LegendItem(offset=(48, 0), verSpacing=-4, horSpacing=8, frame=False)
+        self._legend = pg.LegendItem(offset=(48, 1), verSpacing=-4, horSpacing=0, frame=False)
         self._legend.setParentItem(self.getPlotItem())  # above the plot, where it hides nothing
         theme.on_change(self._draw)
 
@@ -59,7 +60,9 @@ class ChartPlot(Plot):
             hatched = any(series.flagged) and not chart.edges
             swatch = pg.ScatterPlotItem(symbol="s", size=11, pen=self._workspace.color(series.name))
             swatch.setBrush(_brush(self._workspace.color(series.name), hatched))
-            self._legend.addItem(swatch, escape(_legend(series, hatched=hatched)))
+            self._legend.addItem(swatch, escape(_legend(series, hatched=hatched)) + "&nbsp;" * 4)
+        for sample, _ in self._legend.items:
+            sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
         rows = -(-len(chart.series) // _LEGEND_COLUMNS)
         self.getPlotItem().layout.setContentsMargins(6, 12 + 20 * rows, 14, 4)
 
@@ -97,6 +100,8 @@ class ChartPlot(Plot):
             pens = [pg.mkPen(color if flag else None) for flag in flags]
             brushes = [_brush(color, flag) for flag in flags]
             item.addItem(pg.BarGraphItem(**shape, pens=pens, brushes=brushes))
+            if not lying and len(chart.series) <= _LABELLED_SERIES:
+                self._label_bars(at, values)
         ticks = [(index, one_line(name, 28)) for index, name in enumerate(chart.categories)]
         item.getAxis("left" if lying else "bottom").setTicks([ticks])
         item.invertY(lying)
@@ -112,9 +117,16 @@ class ChartPlot(Plot):
             item.setXRange(-0.55, count - 0.45, padding=0)
             self._count_range(chart)
 
+    def _label_bars(self, at: Any, values: Any) -> None:
+        """Beside a bar of 50,000, one of 2 has no height."""
+        for x, value in zip(at, values, strict=True):
+            text = pg.TextItem(f"{round(value, 2):,.12g}", theme.colors().muted, anchor=(0.5, 0.9))
+            text.setPos(x, value)
+            self.getPlotItem().addItem(text)
+
     def _count_range(self, chart: Chart) -> None:
         top, item = _top(chart), self.getPlotItem()
-        item.setYRange(0, top * 1.12, padding=0)
+        item.setYRange(0, top * (1.12 if chart.edges else 1.3), padding=0)
         if top < 8 and not (chart.baseline and chart.categories):  # there is no half a document
             item.getAxis("left").setTicks([[(count, str(count)) for count in range(int(top) + 1)]])
 

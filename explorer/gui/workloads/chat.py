@@ -75,7 +75,7 @@ class ChatView(WorkloadView):
         key = label("Messages in colour, the template in grey italics", "muted")
         received = holding(column(row((self._caption, 1), key), (self.text, 1), self.notes))
         self.plot.setMaximumHeight(260)
-        lower = splitter(self.workspace, "chat.rows", (received, 280), (self.plot, 150), vertical=True)
+        lower = splitter(self.workspace, "chat.rows", (received, 240), (self.plot, 170), vertical=True)
         column(self.table, (lower, 1), on=self.results)
         right = holding(column(self.message, (self.pages, 1), self.progress, self.errand_progress))
         column(
@@ -152,7 +152,8 @@ class ChatView(WorkloadView):
         if self.table.hasFocus():
             self._chosen = answer.tokenizer
         self._current = answer
-        self._caption.setText(f"What {answer.tokenizer.label} receives")
+        what = "An estimate of what" if answer.chat and answer.chat.estimate else "What"
+        self._caption.setText(f"{what} {answer.tokenizer.label} receives")
         self.text.show_chat(answer.tokenizer, answer.chat)
         for action in self._token_actions:
             action.setEnabled(answer.chat is not None)

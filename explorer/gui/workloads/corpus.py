@@ -96,7 +96,7 @@ class CorpusView(WorkloadView):
             several = len(self.paths) > 1 or self.paths[0].is_dir()
             self.task.start(lambda _: columns(corpus), lambda names: self._offer(names, several), self.fail)
             return
-        options = Options(self.options.limit.value() or None, **vars(self.workspace.options))
+        options = Options(self.options.limit, **vars(self.workspace.options))
 
         def work(progress: Progress) -> tuple[CorpusResult, Chart]:
             result = measure(corpus, tokenizers, options, progress)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from explorer.analysis.corpus.documents import PATH_LABELS, Corpus
 from explorer.analysis.corpus.records import folded
@@ -44,11 +44,10 @@ class CorpusOptions(QWidget):
             self.encoding.addItem(encoding_title(encoding), encoding)
         self.lines = QCheckBox("Each line is a document")
         self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))
-        self.limit = QSpinBox(maximum=100_000_000, singleStep=128)
-        self.limit.setSpecialValueText("None")
-        self.limit.setLocale(QLocale(QLocale.Language.English))
-        self.limit.setGroupSeparatorShown(True)
-        self.limit.setKeyboardTracking(False)
+        self.limit: int | None = None
+        self.limit_field = QLineEdit(placeholderText="tokens")
+        self.limit_field.setMaximumWidth(90)
+        self.limit_field.setValidator(QRegularExpressionValidator("[0-9,]{0,11}", self))
         self.price_field = QLineEdit(placeholderText="per million")
         self.price_field.setMaximumWidth(90)
         self.price_field.setValidator(QRegularExpressionValidator(r"[0-9]{0,9}([.,][0-9]{0,9})?", self))
@@ -59,7 +58,7 @@ class CorpusOptions(QWidget):
             self.lines,
             self._label,
             captioned(
-                "Context limit", self.limit, "In tokens. Counts the documents over it, and what is cut."
+                "Context limit", self.limit_field, "In tokens. Counts the documents over it, and what is cut."
             ),
             captioned("Price", self.price_field, "What a million tokens cost, in any currency"),
             captioned("Encoding", self.encoding, "How the files' bytes stand for text"),
@@ -70,7 +69,7 @@ class CorpusOptions(QWidget):
         for signal in (self.column.activated, self.label.activated, self.encoding.activated):
             signal.connect(self.changed)
         self.lines.toggled.connect(self.changed)
-        self.limit.valueChanged.connect(self.changed)
+        self.limit_field.editingFinished.connect(self._take_limit)
         self.price_field.textChanged.connect(self.price_changed)
         self.offer([], several_files=False)
 
@@ -93,6 +92,13 @@ class CorpusOptions(QWidget):
         self._column.setVisible(bool(columns))
         self._label.setVisible(self.label.count() > 1)
         self.lines.setVisible(several_files or not columns)
+
+    def _take_limit(self) -> None:
+        """Not at each key, since a new limit means a new count."""
+        limit = int(self.limit_field.text().replace(",", "") or 0) or None
+        if limit != self.limit:
+            self.limit = limit
+            self.changed.emit()
 
     def corpus(self, paths: tuple[Path, ...]) -> Corpus:
         column, label, encoding = (box.currentData() for box in (self.column, self.label, self.encoding))

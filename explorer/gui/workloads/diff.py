@@ -50,7 +50,7 @@ class DiffView(WorkloadView):
             self.lists.addTab(table, table.accessibleName())
             table.chosen.connect(lambda at, table=table: self._open_token(table, at))
         tokens = holding(column(self.search, (self.lists, 1)))
-        panes = splitter(workspace, "diff.panes", (tokens, 680), (self.plot, 520))
+        panes = splitter(workspace, "diff.panes", (tokens, 560), (self.plot, 640))
         column(self.differences, self.notes, (panes, 1), on=self.results)
         column(
             row((self.headline, 1000), None, self._other, self.export_button),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
@@ -80,6 +80,8 @@ class WorkloadView(QWidget):
             self.opened.emit()
             if had_text:
                 self.workspace.notify("Undo brings back the text that was here before.")
+                once = Qt.ConnectionType.SingleShotConnection
+                self.workspace.text_changed.connect(self._withdraw_notice, once)
 
     def add_csv_export(self, title: str, name: str, table: Callable[[], Table]) -> QAction:
         """An entry in the Export menu, there while the results are."""
@@ -100,6 +102,9 @@ class WorkloadView(QWidget):
         button.setAccessibleName(entry.removesuffix("…"))
         button.clicked.connect(action.trigger)
         return button
+
+    def _withdraw_notice(self) -> None:
+        self.workspace.notify("")
 
     def _cancelled(self) -> None:
         self.show_nothing()

@@ -6,7 +6,7 @@ import pytest
 
 from explorer.analysis.corpus.documents import Corpus, Reader, columns, read_document
 from explorer.analysis.corpus.records import ColumnNeeded
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import Cancelled, ExplorerError
 
 TEXTS = ["Café, s'il vous plaît; merci", 'She said "no"\nand left', "tab\there", "text", " naïve € "]
 LABELS = ["a", "b", "a", "b", "a"]
@@ -182,3 +182,20 @@ def test_a_document_is_found_again_unless_its_file_changed(tmp_path):
     path.write_bytes(table().replace("here", "there").encode())
     with pytest.raises(ExplorerError, match="has changed"):
         read_document(corpus, str(path), 5, len(TEXTS[2]))
+
+
+def test_half_a_json_array_is_refused(tmp_path):
+    with pytest.raises(ExplorerError, match="never closed"):
+        read(tmp_path, '[{"text": "a"}, {"text": "b"}', "a.json", column="text")
+
+
+def test_skipping_can_be_cancelled(tmp_path):
+    def progress(done, total):
+        if reader.ledger.rows:
+            raise Cancelled
+
+    (tmp_path / "a.csv").write_text("id,text\n" + "1,\n" * 25_000)
+    reader = Reader(Corpus((tmp_path / "a.csv",), "text"), progress)
+    with pytest.raises(Cancelled):
+        list(reader)
+    assert (reader.ledger.rows, len(reader.ledger.listed)) == (10_000, 1000)

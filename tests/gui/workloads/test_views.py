@@ -2,15 +2,15 @@ import json
 import threading
 
 import pytest
-from explorer.core.baselines import BASELINES
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer.analysis.corpus import measure
+from explorer.core.baselines import BASELINES
 from explorer.gui.workloads import VIEWS
 from explorer.gui.workloads import view as base
 from explorer.gui.workspace import Slot
-from tests.gui.driving import settle
+from tests.gui.driving import number, settle
 from tests.vocabularies import ours
 
 TABLE = "id;Body;kind\n" + "".join(
@@ -66,7 +66,7 @@ def test_a_corpus_follows_its_options_and_the_vocabularies(corpus, qtbot, qtmode
     assert cells(corpus.summary, "Tokens") == ["288", "42"]
     qtbot.keyClicks(corpus.options.price_field, "10000")
     assert cells(corpus.summary, "Cost") == ["2.88", "0.42"]
-    corpus.options.limit.setValue(8)
+    qtbot.keyClicks(corpus.options.limit_field, "8\r")
     choose(corpus.options.label, "kind")
     corpus.workspace.add_extra(BASELINES["characters"]())
     settle(corpus.workspace)
@@ -185,3 +185,15 @@ def test_moved_ids_cannot_be_missed(show, qtbot):
     assert clicked.args == [ours("gpt2"), 15496]
     click(qtbot, view.differences, 0)
     assert view.workspace.text.string() == "Hello world"
+
+
+def test_in_the_window_an_example_opens_in_the_ab_view(open_window, qtbot):
+    window = open_window(ours("gpt2"), ours("roberta"))
+    window.show_tab("Compare")
+    tab = window.view("Compare")
+    view = tab.show_view("Vocabularies")
+    settle(window.workspace)
+    click(qtbot, view.differences, 0)
+    settle(window.workspace)
+    assert tab.side_by_side.isVisible()
+    assert number(window.findChild(QLabel, "compareCountA")) == 2

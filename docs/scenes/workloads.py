@@ -1,0 +1,41 @@
+"""The pictures of docs/workloads.md."""
+
+import csv
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from explorer.analysis.languages import read_parallel
+from explorer.gui import theme
+
+
+def _view(stage, title, *vocabularies):
+    view = stage.show("Compare", "", *vocabularies).show_view(title)
+    stage.settle()
+    return view
+
+
+def corpus(stage):
+    view = _view(stage, "Corpus", "gpt2", "o200k_base")
+    rows = [(each.language, line) for each in read_parallel().passages for line in each.text.splitlines()]
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        with Path("tickets.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("language", "text"), *rows])
+        view.options.limit_field.setText("128")
+        view.options.limit_field.editingFinished.emit()
+        view.options.price_field.setText("2.50")
+        view.set_paths([Path("tickets.csv")])
+        stage.settle()
+
+
+def languages(stage):
+    _view(stage, "Languages", "gpt2", "o200k_base")
+
+
+def chat(stage):
+    _view(stage, "Chat", "HuggingFaceTB/SmolLM2-135M-Instruct", "o200k_base")
+    theme.apply("dark")
+
+
+def vocabulary_diff(stage):
+    _view(stage, "Vocabularies", "gpt2", "FacebookAI/roberta-base")
