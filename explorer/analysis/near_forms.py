@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from explorer.core.tokenizer import Tokenizer
 
-LONGEST_WORD = 60  # characters
+LONGEST_WORD = 32  # characters
 
 
 @dataclass(frozen=True)

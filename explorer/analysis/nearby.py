@@ -16,7 +16,7 @@ from explorer.core.marks import Mark
 MOST_TOKENS = 24  # that are explained at once
 _CHECKED = 96  # tokens on each side of the caret: more than any account or walk looks at
 _MARGINS = (64, 4096)  # further tokens on each side, which absorb the effects of an excerpt's ends
-_WORD = regex.compile(r"[\w'’]+")
+_WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?|\p{N}+")
 
 
 @dataclass(frozen=True)

@@ -86,9 +86,9 @@ class Reasons:
     def _rank(self, model: BPE, index: int) -> int | None:
         return model.rank_of(*self._pair(index))
 
-    def _around(self, index: int) -> range:
+    def _around(self, index: int, reach: int = _REACH) -> range:
         piece = self.pieces.tokens_of_piece(index)
-        return range(max(piece.start, index + 1 - _REACH), min(piece.stop, index + 1 + _REACH))
+        return range(max(piece.start, index + 1 - reach), min(piece.stop, index + 1 + reach))
 
     def _special(self, index: int) -> Words:
         token = index + 1 if self._marks[index + 1] & _ADDED else index
@@ -179,13 +179,14 @@ class Reasons:
         if self.tokenizer.sampling:
             return ("This split was drawn at random; the higher a split's score, the likelier it is.",)
         words = "Unigram takes the split with the highest total score."
-        run = self.pieces.run(self._around(index))
+        run = self.pieces.run(self._around(index, 4 * _REACH))
         if run is None:
             return (words,)
         offset = self.pieces.span(index)[1] - run.start
         best, other = (ranked_paths(model, run.data, 1, avoiding=at) for at in (None, offset))
+        nearby = "" if run.whole else " of the text nearby"
         if not other:
-            return (words, " No split into tokens avoids this boundary.")
+            return (words, f" No split{nearby} avoids this boundary.")
         ours = {self.pieces.span(token)[1] - run.start for token in run.tokens}
         shared = {0, len(run.data)} | (ours & set(other[0].ends))
         low, high = max(at for at in shared if at < offset), min(at for at in shared if at > offset)
@@ -196,7 +197,7 @@ class Reasons:
             return (words,)
         behind = best[0].score - other[0].score
         margin = f"scores {behind:.2f} less" if behind >= 0.005 else "scores about the same"
-        return (words, " The best one without this boundary, ", ids, f", {margin}.")
+        return (words, f" The best split{nearby} without this boundary, ", ids, f", {margin}.")
 
 
 def _lost(model: BPE, rival: Rival | None) -> Words:

@@ -88,17 +88,17 @@ class Rewrite:
 
 
 REWRITES = (
-    Rewrite("Compact JSON", "Removes the whitespace between JSON's keys and values.", compact_json),
-    Rewrite("Unescaped JSON", "Writes JSON's \\u escapes as the characters they stand for.", unescape_json),
+    Rewrite("Compact JSON", "Removes whitespace outside strings.", compact_json),
+    Rewrite("Unescaped JSON", "Writes \\u escapes as their characters.", unescape_json),
     Rewrite("LF for CRLF", "Ends each line with one character.", lambda text, _: text.replace("\r\n", "\n")),
     Rewrite(
         "Plain spaces",
-        "Turns no-break, thin and wide spaces into ordinary ones.",
+        "Replaces no-break, thin and wide spaces.",
         lambda text, _: _ODD_SPACE.sub(" ", text),
     ),
     Rewrite(
         "NFC",
-        "Joins letters to their accents, as Unicode's normalization form C does.",
+        "Unicode's form C: joins letters to accents.",
         lambda text, _: "\n".join(unicodedata.normalize("NFC", line) for line in text.split("\n")),
     ),
 )

@@ -84,7 +84,7 @@ def _merge_steps(model: BPE, run: Run) -> tuple[Step, ...]:
     rank_of = cache(lambda left, right: model.rank_of(left, right) if min(left, right) >= 0 else None)
     standing = dict(enumerate(merging.leaves))
     unit = "byte" if model.byte_level else "symbol"
-    opening = f"Start from {counted(len(standing), unit)}. "
+    opening = f"{quoted(_text(run.data))} starts as {counted(len(standing), unit)}. "
     steps, newest = [], None
     for join in merging.joins:
         symbols, place = tuple(standing.values()), list(standing).index(join.start)
@@ -208,6 +208,6 @@ def _path_steps(model: Unigram, run: Run) -> tuple[Step, ...]:
             )
             if any(tree.id < 0 for tree in path.trees):
                 words += (" Some characters have no token, so it is written ", run.ids, ".")
-        candidates = tuple(Candidate(other.trees, other.score, other is path) for other in paths)
+        candidates = tuple(Candidate(other.trees, other.score, other is paths[0]) for other in paths)
         steps.append(Step(path.trees, words, candidates, scores=path.scores))
     return tuple(steps)

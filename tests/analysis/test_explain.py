@@ -3,6 +3,7 @@ import pytest
 import explorer
 from explorer.analysis.merging import Merging
 from explorer.analysis.reasons import Reasons
+from explorer.analysis.stepping import ranked_paths
 from explorer.core.baselines import BASELINES
 from explorer.core.models import BPE
 from explorer.core.stream import Stream
@@ -157,3 +158,14 @@ def test_a_skipped_merge_is_not_called_missing():
     tokenizer = toy("l o").sampled(1.0, 0)
     assert reasons(tokenizer, "low") == [(1, "model"), (2, "no-merge")]
     assert described(tokenizer, "low")[0] == "“l” and “o” have a merge (rank 0), but dropout skipped it."
+
+
+def test_unigram_names_the_best_split_that_avoids_a_boundary():
+    tokenizer = ours("t5")
+    found = Reasons(tokenizer.encode("unbelievably"))
+    paths = ranked_paths(tokenizer.model, "▁unbelievably".encode(), 10_000)
+    for index, boundary in enumerate(paths[0].ends[:-1]):
+        rival = next(path for path in paths if boundary not in path.ends)
+        *_, ids, margin = found.account(index).words
+        assert set(ids) <= {tree.id for tree in rival.trees}
+        assert margin == f", scores {paths[0].score - rival.score:.2f} less."

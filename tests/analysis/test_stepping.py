@@ -38,7 +38,7 @@ def test_lower_by_eye():
     assert pairs == [("e r", 0, True), ("l o", 1, False), ("w e", 3, False)]
     assert (
         spell(tokenizer, steps[0].words)
-        == "Start from 5 bytes. “e” + “r” has the lowest rank, 0, and becomes “er”."
+        == "“lower” starts as 5 bytes. “e” + “r” has the lowest rank, 0, and becomes “er”."
     )
     assert spell(tokenizer, steps[-1].words) == "No two neighbours have a merge: 2 tokens."
     assert spelled(tokenizer, steps[-1].symbols[0].children) == "lo w"

@@ -36,7 +36,7 @@ def test_steps_end_in_the_ids(explain):
 def test_for_people(explain):
     out = explain("r50k", "--text", "strawberry", "--steps")
     assert "st|raw|berry\n" in out
-    assert "s t r a w b e r r y\n    Start from 10 bytes." in out
+    assert "s t r a w b e r r y\n    “strawberry” starts as 10 bytes." in out
     assert ["·strawberry", "1", "·strawberry"] in map(str.split, out.splitlines())
 
 

@@ -85,7 +85,8 @@ class Follower(QObject, Generic[T]):
         if not is_showing(self._view):
             self.invalidate()
         elif error := self._workspace.encoding_error(Slot.A):
-            self._fail(error)
+            # The parts of a page that study the whole text just fade, rather than each repeat the error.
+            self.message.show_error("" if self._whole_text else error)
         elif (encoding := self._workspace.encoding(Slot.A)) is not None:
             self.message.clear()
             if work := self._ask(encoding):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QScrollArea, QWidget
 
 from explorer.analysis.phrases import Words, spell, visible
 from explorer.core.tokenizer import Tokenizer
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 W = TypeVar("W", bound=QWidget)
 
+_UNBROKEN = 4  # tokens in a row that are kept on one line
 _LONGEST_LINK = 24  # characters; a label cannot wrap within one
 
 
@@ -32,6 +33,13 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
     area.setAccessibleName(name)
     area.setWidget(holding(layout))
     return area
+
+
+def card(layout: QLayout) -> QFrame:
+    layout.setContentsMargins(*[theme.GAP] * 4)
+    frame = theme.set_role(QFrame(), "card")
+    frame.setLayout(layout)
+    return frame
 
 
 class Prose(QLabel):
@@ -65,16 +73,17 @@ class Prose(QLabel):
             text = text if len(text) <= _LONGEST_LINK else text[: _LONGEST_LINK - 1] + "…"
             style = (
                 f"color:{colors.text.name()}; background:{colors.tints[tint % len(colors.tints)].name()};"
-                f"font-family:'{family}'; text-decoration:none; white-space:nowrap"
+                "text-decoration:none; white-space:nowrap"
             )
+            text = f"""<span style="font-family:'{family}'">{escape(text)}</span>"""
             # The left-to-right marks keep a row of Arabic or Hebrew tokens in their order.
-            return f'&lrm;<a href="{id}" style="{style}">&#8239;{escape(text)}&#8239;</a>&lrm;'
+            return f'&lrm;<a href="{id}" style="{style}">&#8239;{text}&#8239;</a>&lrm;'
 
         def html(part: str | int | tuple[int, ...]) -> str:
             if isinstance(part, str):
-                return escape(part).replace("”", "”&lrm;")
+                return escape(part).replace("”", "”&lrm;").replace("(rank ", "(rank&nbsp;")
             ids = (part,) if isinstance(part, int) else part
-            return "&#8202;".join(link(id, tint) for tint, id in enumerate(ids))
+            return ("&#8202;" if len(ids) > _UNBROKEN else "&#8239;").join(link(id, tint) for tint, id in enumerate(ids))
 
         self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
 
@@ -84,15 +93,16 @@ class Prose(QLabel):
 
 
 class TokenLine(QWidget):
-    """A row of chips with a figure at its right."""
+    """A figure, in a column as wide as `widest`, and the row of chips that it is about."""
 
-    def __init__(self, workspace: Workspace, limit: int) -> None:
+    def __init__(self, workspace: Workspace, limit: int, widest: str) -> None:
         super().__init__()
         self.tokens = TokenRow(workspace, limit=limit)
         self.figure = label()
         self.figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
         self.figure.setContentsMargins(0, 2, 0, 0)
-        row((self.tokens, 1), self.figure, on=self, gap=4)
+        self.figure.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest))
+        row(self.figure, (self.tokens, 1), on=self)
 
     def show_tokens(self, tokenizer: Tokenizer, ids: Sequence[int], figure: str, role: str = "muted") -> None:
         self.tokens.set_tokens(tokenizer, ids)

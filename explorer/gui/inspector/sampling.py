@@ -41,11 +41,10 @@ class Sampling(QWidget):
             box.setAlignment(Qt.AlignmentFlag.AlignRight)
             box.valueChanged.connect(self._adjusted)
         self.summary = label(wrap=True)
-        self._caption = label(role="muted")
-        self.samples = Stack(lambda: TokenLine(workspace, 30), gap=4)
+        self._caption = label(role="muted", wrap=True)
+        self.samples = Stack(lambda: TokenLine(workspace, 30, "00,000"), gap=4)
         self.plot = LazyPlot(workspace, "Lengths of the samples", "Length in tokens", "Samples", 130)
-        lines = row(self._caption, None, label("Whole sample", "muted"))
-        self._results = holding(column(self.summary, self.plot, lines, self.samples, gap=6))
+        self._results = holding(column(self.summary, self.plot, self._caption, self.samples, gap=6))
         self.follower = Follower(workspace, self._results, self._ask, self._show_spread, whole_text=True)
         column(
             self._heading,
@@ -117,7 +116,8 @@ class Sampling(QWidget):
         at_caret = selection.start <= len(samples[0].data)
         start, end = excerpt(samples[0].data, selection.start if at_caret else 0)
         where = "at the caret" if at_caret else "at the start"
-        self._caption.setText(f"Seeds {self.spread.seed:,} to {self.spread.seed + _SHOWN - 1:,}, {where}")
+        seed = self.spread.seed
+        self._caption.setText(f"Seeds {seed:,} to {seed + _SHOWN - 1:,}: each one's length, and its tokens {where}")
         for line, sample in zip(self.samples.resize_to(len(samples)), samples, strict=True):
             line.show_tokens(samples[0].tokenizer, covering(sample, start, end), f"{len(sample):,}")
 

@@ -9,7 +9,7 @@ from explorer.analysis.nearby import Focus
 from explorer.analysis.stepping import Step, Walk
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, scrolling
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.inspector.stage import Stage
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector
 
 _STEP_MS = 1100
-_HEADINGS = {"Rank": "Pairs that have a merge", "Length": "Tokens that fit here", "Score": "The best paths"}
+_HEADINGS = {"Rank": "Pairs that have a merge, by rank", "Length": "Tokens that fit here, by length", "Score": "The best paths, by total score"}
 _FORMATS = {"Rank": ",.0f", "Length": ".0f", "Score": ".2f"}
 _LISTED = 6
 
@@ -39,7 +39,7 @@ class StepsPage(QWidget):
         self._timer.timeout.connect(self._tick)
 
         self.play_button = QPushButton("Pause")
-        self.play_button.setFixedWidth(self.play_button.sizeHint().width() // 4 * 3)
+        self.play_button.setFixedWidth(self.play_button.sizeHint().width())
         self.play_button.clicked.connect(self._play_or_pause)
         self.back_button = self._stepper("‹", "Previous Step", -1, "Ctrl+,")
         self.next_button = self._stepper("›", "Next Step", 1, "Ctrl+.")
@@ -62,12 +62,10 @@ class StepsPage(QWidget):
         self.tree = MergeTree(fit_height=True)
         self.tree.activated.connect(self._open)
         self._tree = holding(column(label("The tree so far", "heading"), self.tree, gap=4))
-        self._heading, self._figure = label(role="heading"), label(role="heading")
-        self.candidates = Stack(lambda: TokenLine(workspace, 24), gap=3)
+        self._heading = label(role="heading")
+        self.candidates = Stack(lambda: TokenLine(workspace, 24, "✓ 000,000"), gap=3)
         self._more = label(role="muted")
-        self._candidates = holding(
-            column(row(self._heading, None, self._figure), self.candidates, self._more, gap=4)
-        )
+        self._candidates = holding(column(self._heading, card(column(self.candidates, self._more)), gap=4))
 
         parts = controls, self.stage, self.caption, self._note, self._tree, self._candidates, None
         self._body = scrolling(column(*parts), "Steps")
@@ -128,7 +126,6 @@ class StepsPage(QWidget):
         self._note.setVisible(bool(walk.note))
         self._tree.setVisible(walk.figure == "Rank")
         self._heading.setText(_HEADINGS.get(walk.figure, ""))
-        self._figure.setText(walk.figure)
         for control in (self.play_button, self.slider, self.back_button, self.next_button):
             control.setEnabled(len(walk.steps) > 1)
         with QSignalBlocker(self.slider):

@@ -14,7 +14,7 @@ from explorer.analysis.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui import theme
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, scrolling
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
@@ -85,7 +85,7 @@ class _FormPair(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.lines = TokenLine(workspace, 6), TokenLine(workspace, 6)
+        self.lines = TokenLine(workspace, 8, "0"), TokenLine(workspace, 8, "0")
         row(*((line, 1) for line in self.lines), on=self, gap=2 * theme.GAP)
 
 
@@ -98,9 +98,9 @@ class WhyPage(QWidget):
         self.cards = Stack(lambda: BoundaryCard(workspace), gap=6)
         self.forms = Stack(lambda: _FormPair(workspace), gap=4)
         headings = row(
-            (label("Near forms", "heading"), 1), (label("after a space", "muted"), 1), gap=2 * theme.GAP
+            (label("Near forms", "heading"), 1), (label("After a space", "muted"), 1), gap=2 * theme.GAP
         )
-        self._forms = holding(column(headings, self.forms, gap=4))
+        self._forms = card(column(headings, self.forms, gap=4))
         self._forms.setToolTip("Each form is encoded by itself. The figure is its number of tokens.")
         self._list = scrolling(column(self.title, self.tokens, self.cards, None, gap=6), "Boundaries")
         self._body = holding(column((self._list, 1), self._forms))
@@ -121,14 +121,14 @@ class WhyPage(QWidget):
         if answer.ids != self.tokens.ids:
             self._list.verticalScrollBar().setValue(0)
         self.tokens.set_tokens(tokenizer, answer.ids)
-        for card, boundary in zip(
+        for each, boundary in zip(
             self.cards.resize_to(len(answer.boundaries)), answer.boundaries, strict=True
         ):
-            card.show_boundary(tokenizer, boundary)
+            each.show_boundary(tokenizer, boundary)
         self._forms.setVisible(bool(answer.forms))
         lengths = {len(form.ids) for form in answer.forms if not form.lost}
         fewest = min(lengths) if len(lengths) > 1 else None
         lines = [line for pair in self.forms.resize_to(len(answer.forms) // 2) for line in pair.lines]
         for line, form in zip(lines, answer.forms, strict=True):
             role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
-            line.show_tokens(tokenizer, form.ids, "lossy" if form.lost else str(len(form.ids)), role)
+            line.show_tokens(tokenizer, form.ids, f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids)), role)
