@@ -17,10 +17,11 @@ from explorer.gui.workspace import Slot, Workspace
 T = TypeVar("T")
 
 # Python work on another thread still competes with painting, so it waits for a gap between keystrokes.
-_PAUSE_MS = 40
+_PAUSE_MS = 30
+_TYPING_PAUSE_MS = 180
 _LONG_PAUSE_MS = 600  # before work that grows with a large text
 _LARGE_BYTES = 100_000
-_STALE_MS = 250
+_STALE_MS = 450
 
 
 class Follower(QObject, Generic[T]):
@@ -52,6 +53,7 @@ class Follower(QObject, Generic[T]):
         self._stale = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._stale.timeout.connect(lambda: self._fade.setEnabled(True))
         self.current = False
+        self._studied = workspace.text
         self._watcher = workspace.watch(view, self._changed, *signals)
         workspace.encoding_changed.connect(self._encoding_changed)
         self.task.cancelled.connect(self._stopped)
@@ -71,8 +73,9 @@ class Follower(QObject, Generic[T]):
 
     def _changed(self) -> None:
         self.current = False
-        large = self._whole_text and self._workspace.text.size > _LARGE_BYTES
-        self._pause.start(_LONG_PAUSE_MS if large else _PAUSE_MS)
+        text = self._workspace.text
+        pause = _PAUSE_MS if text is self._studied else _TYPING_PAUSE_MS
+        self._pause.start(_LONG_PAUSE_MS if self._whole_text and text.size > _LARGE_BYTES else pause)
         self.task.cancel()
         if not self._stale.isActive():
             self._stale.start()
@@ -89,6 +92,7 @@ class Follower(QObject, Generic[T]):
             self.message.show_error("" if self._whole_text else error)
         elif (encoding := self._workspace.encoding(Slot.A)) is not None:
             self.message.clear()
+            self._studied = self._workspace.text
             if work := self._ask(encoding):
                 self.task.start(work, self._finish, self._fail)
             else:
