@@ -179,7 +179,7 @@ class Reasons:
         if self.tokenizer.sampling:
             return ("This split was drawn at random; the higher a split's score, the likelier it is.",)
         words = "Unigram takes the split with the highest total score."
-        run = self.pieces.run(self._around(index, 4 * _REACH))
+        run = self.pieces.run(self._around(index, 2 * _REACH))
         if run is None:
             return (words,)
         offset = self.pieces.span(index)[1] - run.start

@@ -146,10 +146,10 @@ def breakdown(data: bytes, tokens: _Tokens, progress: Progress = silent) -> Brea
     inside = (np.frombuffer(data + b"\0", np.uint8) & 0xC0) == 0x80
 
     def has(wanted: int) -> NDArray[np.bool_]:
-        return np.not_equal(bits & wanted, 0)
+        return (bits & wanted).astype(bool)
 
     def marked(mark: Mark) -> NDArray[np.bool_]:
-        return np.not_equal(marks & int(mark), 0)
+        return (marks & int(mark)).astype(bool)
 
     wordless = ~has(_LETTER | _DIGIT)
     tests = {

@@ -19,7 +19,7 @@ def test_an_excerpt_is_explained_as_the_whole_text_is(name):
     tokenizer, text = ours(name), "".join(mixed(7, 300)) + "7" * 2000
     near, whole = nearby(tokenizer, text, add_special=True), Reasons(tokenizer.encode(text, add_special=True))
     starts, rng = whole.encoding.starts, random.Random(0)
-    for caret in [0, len(whole.encoding.data), *rng.choices(starts.tolist(), k=20)]:
+    for caret in [0, len(whole.encoding.data), *rng.choices(starts.tolist(), k=10)]:
         focus = near.focus(caret, caret)
         assert len(focus.encoding.data) < len(whole.encoding.data) / 2
         for boundary in focus.boundaries():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
@@ -159,7 +159,8 @@ class CostsPage(QWidget):
         ours = self._highlights is not None
         self._highlights = None
         if kind is not None and self._breakdown and self.kinds.current:
-            self._highlights = starts, ends = self._breakdown.spans(kind)
+            starts, ends = self._breakdown.spans(kind)
+            self._highlights = cast(Spans, (starts, ends))
             self._workspace.highlight(self._highlights)
             ahead = int(starts.searchsorted(self._workspace.selection.start)) % len(starts)
             self._workspace.stretch_requested.emit(int(starts[ahead]), int(ends[ahead]))

@@ -12,7 +12,7 @@ from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot
+from explorer.gui.inspector.parts import LazyPlot, named
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
@@ -30,9 +30,11 @@ class FewerMerges(QWidget):
         self.points: list[Point] = []
         self._drawn: object = None  # what `points` are of
         self._marker: Any = None
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES, accessibleName="Merges kept")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Merges kept")
+        self.slider.setMaximum(_NOTCHES)
         self.slider.valueChanged.connect(self._slid)
-        self.count = QSpinBox(accessibleName="Number of merges", keyboardTracking=False)
+        self.count = named(QSpinBox(), "Number of merges")
+        self.count.setKeyboardTracking(False)
         self.count.setGroupSeparatorShown(True)
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.count.valueChanged.connect(self._counted)

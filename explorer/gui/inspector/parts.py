@@ -35,6 +35,12 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
     return area
 
 
+def named(widget: W, name: str) -> W:
+    """Give a widget the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def card(layout: QLayout) -> QFrame:
     layout.setContentsMargins(*[theme.GAP] * 4)
     frame = theme.set_role(QFrame(), "card")
@@ -83,7 +89,9 @@ class Prose(QLabel):
             if isinstance(part, str):
                 return escape(part).replace("”", "”&lrm;").replace("(rank ", "(rank&nbsp;")
             ids = (part,) if isinstance(part, int) else part
-            return ("&#8202;" if len(ids) > _UNBROKEN else "&#8239;").join(link(id, tint) for tint, id in enumerate(ids))
+            return ("&#8202;" if len(ids) > _UNBROKEN else "&#8239;").join(
+                link(id, tint) for tint, id in enumerate(ids)
+            )
 
         self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
 

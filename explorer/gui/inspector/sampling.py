@@ -14,7 +14,7 @@ from explorer.core.live import LiveEncoding
 from explorer.core.models import Unigram
 from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine
+from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine, named
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
@@ -35,10 +35,11 @@ class Sampling(QWidget):
         self._heading = label(role="heading")
         self.switch = QCheckBox()
         self.switch.toggled.connect(self._apply)
-        self.amount = QDoubleSpinBox(singleStep=0.05, value=_USUAL_AMOUNT, keyboardTracking=False)
-        self.seed = QSpinBox(maximum=999_999, keyboardTracking=False, accessibleName="Seed")
+        self.amount = QDoubleSpinBox(singleStep=0.05, value=_USUAL_AMOUNT)
+        self.seed = named(QSpinBox(maximum=999_999), "Seed")
         for box in (self.amount, self.seed):
             box.setAlignment(Qt.AlignmentFlag.AlignRight)
+            box.setKeyboardTracking(False)
             box.valueChanged.connect(self._adjusted)
         self.summary = label(wrap=True)
         self._caption = label(role="muted", wrap=True)
@@ -117,7 +118,9 @@ class Sampling(QWidget):
         start, end = excerpt(samples[0].data, selection.start if at_caret else 0)
         where = "at the caret" if at_caret else "at the start"
         seed = self.spread.seed
-        self._caption.setText(f"Seeds {seed:,} to {seed + _SHOWN - 1:,}: each one's length, and its tokens {where}")
+        self._caption.setText(
+            f"Seeds {seed:,} to {seed + _SHOWN - 1:,}: each one's length, and its tokens {where}"
+        )
         for line, sample in zip(self.samples.resize_to(len(samples)), samples, strict=True):
             line.show_tokens(samples[0].tokenizer, covering(sample, start, end), f"{len(sample):,}")
 

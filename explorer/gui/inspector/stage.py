@@ -154,7 +154,7 @@ class Stage(QFrame):
         """The chips, in centred lines."""
         metrics, room = QFontMetricsF(self.font()), width - 2 * _EDGE
         least = QFontMetricsF(self._small).horizontalAdvance("−00.0") - _GAP / 2 if step.scores else 0
-        lines: list[list[float]] = [[]]
+        lines: list[list[int]] = [[]]
         for symbol in step.symbols:
             size = min(round(max(metrics.horizontalAdvance(self._text(symbol)) + 10, least)), room)
             if lines[-1] and sum(lines[-1]) + _GAP * len(lines[-1]) + size > room:

@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QSlider, QToolButton, QWidget
 
 from explorer.analysis.nearby import Focus
 from explorer.analysis.stepping import Step, Walk
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, named, scrolling
 from explorer.gui.inspector.stage import Stage
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label
@@ -21,7 +22,11 @@ if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector
 
 _STEP_MS = 1100
-_HEADINGS = {"Rank": "Pairs that have a merge, by rank", "Length": "Tokens that fit here, by length", "Score": "The best paths, by total score"}
+_HEADINGS = {
+    "Rank": "Pairs that have a merge, by rank",
+    "Length": "Tokens that fit here, by length",
+    "Score": "The best paths, by total score",
+}
 _FORMATS = {"Rank": ",.0f", "Length": ".0f", "Score": ".2f"}
 _LISTED = 6
 
@@ -44,8 +49,9 @@ class StepsPage(QWidget):
         self.back_button = self._stepper("‹", "Previous Step", -1, "Ctrl+,")
         self.next_button = self._stepper("›", "Next Step", 1, "Ctrl+.")
         menu_action(self, "Tools", "Play or Pause the Steps", self._play_or_pause, "Ctrl+Alt+P")
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=0, pageStep=1)
-        self.slider.setAccessibleName("Step")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Step")
+        self.slider.setMaximum(0)
+        self.slider.setPageStep(1)
         self.slider.valueChanged.connect(self._show_step)
         self.slider.actionTriggered.connect(self._pause)
         self._position = label(role="muted")
@@ -82,7 +88,11 @@ class StepsPage(QWidget):
             self._pause()
             self.slider.setValue(self.slider.value() + by)
 
-        button = QToolButton(text=text, toolTip=f"{name} ({shortcut})", accessibleName=name)
+        button = named(QToolButton(), name)
+        button.setText(text)
+        button.setToolTip(
+            f"{name} ({QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)})"
+        )
         button.setMinimumWidth(28)
         button.clicked.connect(step)
         menu_action(self, "Tools", name, step, shortcut)

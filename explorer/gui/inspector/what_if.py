@@ -9,7 +9,7 @@ from explorer.core.models import BPE, Unigram, WordPiece
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui import theme
 from explorer.gui.inspector.fewer_merges import FewerMerges
-from explorer.gui.inspector.parts import scrolling
+from explorer.gui.inspector.parts import named, scrolling
 from explorer.gui.inspector.sampling import Sampling
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.widgets.labels import label
@@ -28,14 +28,14 @@ class OtherPattern(QWidget):
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
         self._workspace, self._variant = workspace, variant
-        self.choice = QComboBox(accessibleName="Split pattern", maxVisibleItems=20, minimumContentsLength=10)
+        self.choice = named(QComboBox(maxVisibleItems=20, minimumContentsLength=10), "Split pattern")
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.choice.addItem("The vocabulary's own", None)
         for name, title in PATTERN_CHOICES.items():
             self.choice.addItem(title, name)
         self.choice.addItem("Your own regex…", _OWN_REGEX)
         self.choice.activated.connect(self._chosen)
-        self.regex = QLineEdit(accessibleName="Your own regex", placeholderText=r"Such as \p{L}+|\p{N}|\s+|.")
+        self.regex = named(QLineEdit(placeholderText=r"Such as \p{L}+|\p{N}|\s+|."), "Your own regex")
         self.regex.setFont(theme.mono_font())
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._apply)

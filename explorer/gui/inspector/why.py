@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -24,6 +24,7 @@ from explorer.gui.workspace import Workspace
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector
 
+_BATCH = 5
 _SEAM = 7
 _TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
 
@@ -93,6 +94,9 @@ class WhyPage(QWidget):
     def __init__(self, inspector: "Inspector") -> None:
         super().__init__()
         workspace = inspector.workspace
+        self._answer: _Answer | None = None
+        self._later = QTimer(self, singleShot=True, interval=20)
+        self._later.timeout.connect(lambda: self._add_cards(len(self.cards.shown)))
         self.title = label(role="heading")
         self.tokens = TokenRow(workspace)
         self.cards = Stack(lambda: BoundaryCard(workspace), gap=6)
@@ -111,24 +115,38 @@ class WhyPage(QWidget):
         column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
 
+    def _add_cards(self, done: int) -> None:
+        """A few at a time, as laying out text is slow enough to hold up a keystroke."""
+        if self._answer is None:
+            return
+        boundaries = self._answer.boundaries[: done + _BATCH]
+        for each, boundary in zip(
+            self.cards.resize_to(len(boundaries))[done:], boundaries[done:], strict=True
+        ):
+            each.show_boundary(self._answer.tokenizer, boundary)
+        if len(boundaries) < len(self._answer.boundaries):
+            self._later.start()
+
     def _show(self, answer: _Answer | None) -> None:
+        if answer is not None and answer == self._answer:
+            return
+        self._answer = answer
+        self._later.stop()
         self._body.setVisible(answer is not None)
         self._empty.setVisible(answer is None)
         if answer is None:
             return
         tokenizer = answer.tokenizer
         self.title.setText(answer.title)
-        if answer.ids != self.tokens.ids:
-            self._list.verticalScrollBar().setValue(0)
+        self._list.verticalScrollBar().setValue(0)
         self.tokens.set_tokens(tokenizer, answer.ids)
-        for each, boundary in zip(
-            self.cards.resize_to(len(answer.boundaries)), answer.boundaries, strict=True
-        ):
-            each.show_boundary(tokenizer, boundary)
+        self._add_cards(0)
         self._forms.setVisible(bool(answer.forms))
         lengths = {len(form.ids) for form in answer.forms if not form.lost}
         fewest = min(lengths) if len(lengths) > 1 else None
         lines = [line for pair in self.forms.resize_to(len(answer.forms) // 2) for line in pair.lines]
         for line, form in zip(lines, answer.forms, strict=True):
             role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
-            line.show_tokens(tokenizer, form.ids, f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids)), role)
+            line.show_tokens(
+                tokenizer, form.ids, f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids)), role
+            )
