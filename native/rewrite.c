@@ -1,4 +1,4 @@
-/* The simple rewrites: by a table of characters, at matches, and of whitespace. */
+/* The simple rewrites: by a table of characters, at matches, of whitespace, and from ids. */
 #include "text.h"
 
 static const te_string NOTHING = {(const uint8_t *)"", 0}, SPACE = {(const uint8_t *)" ", 1};
@@ -120,4 +120,19 @@ te_status te_mark_spaces(te_string marker, bool any_whitespace, size_t prefixed,
     marking job = {marker, prefixed, pieces};
     return any_whitespace ? rewrite_pieces(mark_words, &job, text, pieces, out)
                           : rewrite_pieces(mark_spaces, &job, text, pieces, out);
+}
+
+te_status te_join(const uint8_t *blob, const int32_t *offsets, size_t count, const int32_t *order,
+                  size_t order_count, uint8_t *out, size_t *size) {
+    size_t at = 0;
+    for (size_t k = 0; k < order_count; k++) {
+        size_t i = (size_t)order[k];
+        if (i >= count) return TE_BAD_ARGUMENT;
+        size_t length = (size_t)(offsets[i + 1] - offsets[i]);
+        if (length > INT32_MAX - at) return TE_TOO_LARGE;
+        if (out && length) memcpy(out + at, blob + offsets[i], length);
+        at += length;
+    }
+    *size = at;
+    return TE_OK;
 }

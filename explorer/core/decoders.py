@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from explorer.core.expressions import Pattern, replaced
 from explorer.core.vocabulary import Kind, Vocabulary
-from explorer.native.boundary import Ints
+from explorer.native.boundary import Ints, ints
+from explorer.native.text import join
 
 _BYTE_TOKEN = re.compile(rb"<0x[0-9A-Fa-f]{2}>")
 _WORDPIECE_CLEANUP = [
@@ -24,30 +25,35 @@ class Spellings:
     """A sequence of tokens, stored so that a decoder works once on each distinct one."""
 
     distinct: list[bytes]
-    order: NDArray[np.intp]
+    order: Ints
     """Token i is `distinct[order[i]]`. There is at least one."""
     special: NDArray[np.bool_]
 
     def map(self, change: Callable[[bytes], bytes]) -> "Spellings":
         return replace(self, distinct=list(map(change, self.distinct)))
 
-    def map_at(self, where: int | NDArray[np.bool_], change: Callable[[bytes], bytes]) -> "Spellings":
-        """Change only the token at a position, or those under a mask."""
-        chosen, inverse = np.unique(self.order[where], return_inverse=True)
+    def map_at(self, where: slice | NDArray[np.bool_], change: Callable[[bytes], bytes]) -> "Spellings":
+        """Change only the tokens of a slice, or those under a mask."""
+        chosen, inverse = _numbered(self.order[where])
         order = self.order.copy()
         order[where] = len(self.distinct) + inverse
         return replace(self, distinct=self.distinct + [change(self.distinct[i]) for i in chosen], order=order)
 
     def joined(self, separator: bytes = b"") -> bytes:
-        return separator.join(map(self.distinct.__getitem__, self.order.tolist()))
+        table = Vocabulary.of([token + separator for token in self.distinct])
+        return join(table.blob, table.offsets, self.order).removesuffix(separator)
 
     def fused(self, separator: bytes = b"") -> "Spellings":
-        return Spellings([self.joined(separator)], np.zeros(1, np.intp), np.zeros(1, np.bool_))
+        return Spellings([self.joined(separator)], ints([0]), np.zeros(1, np.bool_))
 
-    @property
-    def later(self) -> NDArray[np.bool_]:
-        """A mask of all but the first token."""
-        return np.arange(len(self.order)) > 0
+
+def _numbered(values: Ints) -> tuple[list[int], Ints]:
+    """The distinct values, and the place of each value among them. No sort: that is slow on millions."""
+    places = np.zeros(values.max(initial=0) + 1, np.int32)
+    places[values] = 1
+    distinct = np.flatnonzero(places) if len(values) > 1000 else np.unique(values)
+    places[distinct] = np.arange(len(distinct))
+    return distinct.tolist(), places[values]
 
 
 class Decoder(Protocol):
@@ -61,12 +67,10 @@ class Decoder(Protocol):
 
 def decode(decoders: tuple[Decoder, ...], vocabulary: Vocabulary, ids: Ints) -> bytes:
     """The text of these ids, which the vocabulary must have. Without decoders, their bytes joined."""
-    if len(ids) == 0:
-        return b""
-    distinct, order = np.unique(ids, return_inverse=True)
-    tokens = Spellings(
-        [vocabulary[id] for id in distinct.tolist()], order, vocabulary.kinds[ids] == Kind.SPECIAL
-    )
+    if len(ids) == 0 or not decoders:
+        return join(vocabulary.blob, vocabulary.offsets, ints(ids))
+    distinct, order = _numbered(ids)
+    tokens = Spellings([vocabulary[id] for id in distinct], order, vocabulary.kinds[ids] == Kind.SPECIAL)
     for decoder in decoders:
         tokens = decoder.apply(tokens)
     return tokens.joined()
@@ -81,7 +85,7 @@ class MetaspaceDecoder:
         marker = self.replacement.encode()
         if self.strip_prefix:
             # tokenizers deletes every marker of the first token, and so loses the spaces of "▁▁▁".
-            tokens = tokens.map_at(0, lambda token: token.removeprefix(marker))
+            tokens = tokens.map_at(slice(1), lambda token: token.removeprefix(marker))
         return tokens.map(lambda token: token.replace(marker, b" "))
 
     def describe(self) -> str:
@@ -120,7 +124,9 @@ class WordPieceDecoder:
 
     def apply(self, tokens: Spellings) -> Spellings:
         prefix = self.prefix.encode()
-        tokens = tokens.map_at(tokens.later, lambda t: t[len(prefix) :] if t.startswith(prefix) else b" " + t)
+        tokens = tokens.map_at(
+            slice(1, None), lambda t: t[len(prefix) :] if t.startswith(prefix) else b" " + t
+        )
         return tokens.map(_cleaned) if self.cleanup else tokens
 
     def describe(self) -> str:
@@ -128,7 +134,7 @@ class WordPieceDecoder:
 
 
 def _cleaned(token: bytes) -> bytes:
-    for old, new in _WORDPIECE_CLEANUP:
+    for old, new in () if token.lstrip(b" ").isalnum() else _WORDPIECE_CLEANUP:
         token = token.replace(old, new)
     return token
 
@@ -140,7 +146,7 @@ class SuffixDecoder:
     def apply(self, tokens: Spellings) -> Spellings:
         if not (suffix := self.suffix.encode()):
             return tokens
-        tokens = tokens.map_at(-1, lambda token: token.replace(suffix, b""))
+        tokens = tokens.map_at(slice(-1, None), lambda token: token.replace(suffix, b""))
         return tokens.map(lambda token: token.replace(suffix, b" "))
 
     def describe(self) -> str:

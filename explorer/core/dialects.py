@@ -42,6 +42,12 @@ _UNSTEADY_PROPERTY = re.compile(
 _DEEPEST = 50
 
 
+def shown(source: str, longest: int | None = None) -> str:
+    """A pattern for a person: on one line, between slashes, with its backslashes as they were typed."""
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in source)
+    return f"/{line}/" if longest is None or len(line) <= longest else f"/{line[: longest - 1]}…/"
+
+
 @dataclass
 class Translation:
     """Reads `source` once, from left to right. `result` is for `regex.V1`."""
@@ -58,7 +64,7 @@ class Translation:
     def __post_init__(self) -> None:
         self.result = self._alternatives(frozenset(), depth=0)
         if self._at < len(self.source):
-            self._refuse("a ) that closes nothing")
+            self._fail("a ) that closes nothing", r"Remove it, or write \)")
 
     @property
     def shortest_run(self) -> int | None:
@@ -74,11 +80,10 @@ class Translation:
         return self.dialect == Dialect.ONIGURUMA
 
     def _refuse(self, what: str) -> NoReturn:
-        shown = self.source if len(self.source) <= 60 else self.source[:59] + "…"
-        raise ExplorerError(
-            f"The pattern {shown!r} has {what} at position {self._at}, which cannot be matched exactly. "
-            "Spell the pattern without it."
-        )
+        self._fail(f"{what}, which cannot be matched exactly", "Spell the pattern without it")
+
+    def _fail(self, what: str, remedy: str) -> NoReturn:
+        raise ExplorerError(f"The pattern {shown(self.source, 60)} has {what}. {remedy}.")
 
     def _take(self, expected: re.Pattern[str]) -> re.Match[str] | None:
         if found := expected.match(self.source, self._at):
@@ -138,7 +143,7 @@ class Translation:
                 flags if opening or not setting else self._with(flags, setting), depth + 1
             )
             if not self._skip(")"):
-                self._refuse("a ( that is never closed")
+                self._fail("a ( that is never closed", r"Close it, or write \(")
             return f"{opening[0] if opening and not opening[0][-2:-1].isalnum() else '(?:'}{inner})"
         if anchor := self._anchor(flags):
             return anchor
@@ -152,7 +157,9 @@ class Translation:
             return "(?s:.)" if "dotall" in flags else r"[^\n]"
         if named := self._named_set(flags, inside=False):
             return named
-        if self.source[self._at] in "(?*+":
+        if (sign := self.source[self._at]) in "?*+":
+            self._fail(f"a {sign} with nothing to repeat", f"Remove it, or write \\{sign}")
+        if sign == "(":
             self._refuse(f"the construct {self.source[self._at : self._at + 3]}")
         if self._onig and "caseless" in flags and self.source[self._at : self._at + 2].lower() in _LIGATURES:
             self._refuse("letters that ignore case and could match a ligature")
@@ -208,7 +215,7 @@ class Translation:
             return chr(code)
         escaped = self._skip("\\")
         if self._at == len(self.source):
-            self._refuse("an unfinished end")
+            self._fail("an unfinished end", "Complete the last escape or range")
         character = self.source[self._at]
         if escaped and character in _CONTROLS:
             character = _CONTROLS[character]
@@ -224,7 +231,7 @@ class Translation:
     def _range(self, first: str, last: str, flags: frozenset[str]) -> str:
         """The inside of a set. Case is spelled out, since `regex` alone would match "i" with "İ"."""
         if first > last:
-            self._refuse("a range that runs backwards")
+            self._fail("a range that runs backwards", "Put its lower end first")
         self.edges |= {ord(first), ord(last) + 1}
         spelled = rf"\U{ord(first):08x}" + (rf"-\U{ord(last):08x}" if first != last else "")
         if "caseless" not in flags:
@@ -243,7 +250,7 @@ class Translation:
         while not (members and self._skip("]")):
             ahead = self.source[self._at : self._at + 2]
             if not ahead:
-                self._refuse("a [ that is never closed")
+                self._fail("a [ that is never closed", r"Close it, or write \[")
             if ahead == "[:" or (ahead in ("--", "~~") and not self._onig):
                 self._refuse(f"the set syntax {ahead}")
             if self._skip("&&"):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
 from explorer.core import characters
-from explorer.core.dialects import Dialect, Translation
+from explorer.core.dialects import Dialect, Translation, shown
 from explorer.core.stream import Stream
 from explorer.native import text
 from explorer.native.boundary import Ints, ints
@@ -39,7 +39,7 @@ class Regex:
         _ = self._compiled  # a pattern is refused when the file is opened, not at the first keystroke
 
     def __repr__(self) -> str:
-        return "/" + self.source.replace("\r", r"\r").replace("\n", r"\n") + "/"
+        return shown(self.source)
 
     @cached_property
     def _translation(self) -> Translation:

@@ -252,6 +252,16 @@ def grapheme_value(name: str) -> int:
     return int(getattr(lib, "TE_GB_" + name.upper().replace(" ", "_")))
 
 
+def join(blob: bytes, offsets: Ints, order: Ints) -> bytes:
+    """The strings of `blob` that `order` numbers, one after the other."""
+    size = ffi.new("size_t *")
+    arguments = pointer(blob), pointer(offsets), len(offsets) - 1, pointer(order), len(order)
+    check(lib.te_join(*arguments, ffi.NULL, size))
+    joined = np.empty(size[0], np.uint8)
+    check(lib.te_join(*arguments, pointer(joined), size))
+    return joined.tobytes()
+
+
 def map_spans(edit_lists: Sequence[Ints], starts: Ints, ends: Ints, exclusive: bool) -> tuple[Ints, Ints]:
     """Through each list of edits in turn. There must be at least one."""
     count = len(starts)

@@ -176,6 +176,11 @@ enum {
 te_status te_map_graphemes(const te_charsmap *map, const uint8_t *break_table, te_string text,
                            const te_pieces *pieces, te_rewritten *out);
 
+/* The strings blob[offsets[i], offsets[i + 1]), for each i of `order`, which must be below `count`. Adds up
+ * their sizes in `*size`, and writes them one after the other if `out` is not NULL. */
+te_status te_join(const uint8_t *blob, const int32_t *offsets, size_t count, const int32_t *order,
+                  size_t order_count, uint8_t *out, size_t *size);
+
 /* --- The way back -------------------------------------------------------------------------------------- */
 
 /* Ordered spans of a rewritten text as spans of the text before; the outputs may be the inputs. A span that

@@ -55,8 +55,8 @@ def decoded(decoders, *tokens):
 @pytest.mark.parametrize(("decoders", "reference"), PAIRS)
 def test_text_is_that_of_tokenizers(decoders, reference):
     chance = random.Random(1)
-    for _ in range(200):
-        tokens = [chance.choice(TOKENS[:-1]), *chance.choices(TOKENS, k=chance.randint(0, 6))]
+    for length in [*range(7)] * 30 + [2000]:
+        tokens = [chance.choice(TOKENS[:-1]), *chance.choices(TOKENS, k=length)]
         assert decoded(decoders, *tokens) == reference.decode(tokens), tokens
 
 

@@ -59,7 +59,7 @@ def test_matches_are_those_of_tiktoken(source):
         ("[[:alpha:]]", r"\[:"), ("(?i)é", "outside ASCII"), ("(?i)ss", "ligature"),
         (r"(?i)\p{Lu}", "ignoring case"), ("(?~a)", r"\(\?~"), ("(a", "never closed"),
         ("a)", "closes nothing"), ("[a", "never closed"), ("a\\", "unfinished"), ("[z-a]", "backwards"),
-        ("*a", r"\*a"), (r"\p{Nonsense}", "not valid"), ("(" * 99, "too deeply"),
+        ("*a", "nothing to repeat"), (r"\p{Nonsense}", "not valid"), ("(" * 99, "too deeply"),
         (r"\p{Extended_Pictographic}", "property"), ("a{9999999}", "repetition count"),
         (r"\x{D800}", "D800"),
     ],
@@ -67,6 +67,12 @@ def test_matches_are_those_of_tiktoken(source):
 def test_what_cannot_be_matched_exactly_is_refused_by_name(source, named):
     with pytest.raises(ExplorerError, match=named):
         Regex(source)
+
+
+def test_a_typing_mistake_is_shown_as_it_was_typed():
+    with pytest.raises(ExplorerError) as error:
+        Regex(r"(\w+")
+    assert str(error.value) == r"The pattern /(\w+/ has a ( that is never closed. Close it, or write \(."
 
 
 def test_a_runaway_pattern_is_stopped(monkeypatch):

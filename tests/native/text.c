@@ -207,6 +207,17 @@ static void check_literal_matches(const step *s, const stream *in) {
     CHECK(next == s->matches.count);
 }
 
+static void check_join(const step *s) {
+    const int32_t order[] = {2, 0, 2, LITERALS};
+    size_t size, first = (size_t)(s->offsets[3] - s->offsets[2]);
+    CHECK(te_join(s->blob, s->offsets, LITERALS, order, 4, NULL, &size) == TE_BAD_ARGUMENT);
+    CHECK(te_join(s->blob, s->offsets, LITERALS, order, 3, NULL, &size) == TE_OK);
+    uint8_t *joined = block(size, 1);
+    CHECK(te_join(s->blob, s->offsets, LITERALS, order, 3, joined, &size) == TE_OK);
+    CHECK(size == 2 * first + (size_t)s->offsets[1] && !memcmp(joined + first, s->blob, size - 2 * first));
+    free(joined);
+}
+
 static te_status apply(const step *s, te_string text, const te_pieces *pieces, te_rewritten *out) {
     te_charsmap charsmap = {s->units, s->option & 64 ? UNITS : UNITS / 2, {POOL, sizeof POOL - 1}};
     const int32_t ids[LITERALS] = {7, 8, -1, 9};
@@ -239,6 +250,7 @@ static te_status take_step(step *s, stream *current) {
     s->matches = (te_matches){block(s->matches.count, sizeof(te_match)), s->matches.count, 0};
     CHECK(find(s, current, &pieces) == TE_OK);
     if (!(s->option & 128)) check_literal_matches(s, current);
+    check_join(s);
 
     te_rewritten out = {0};
     status = apply(s, text, &pieces, &out);
