@@ -1,6 +1,6 @@
 """The side files of a model folder: the roles of special tokens, added tokens, and the chat template."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -191,7 +191,7 @@ def _with_tokenizer_config(config: Config, data: bytes) -> Config:
 
 
 # A later file overrides an earlier one.
-_SIDE_READERS = {
+_SIDE_READERS: dict[str, Callable[[Config, bytes], Config]] = {
     "config.json": _with_model_config,
     "added_tokens.json": _with_added_tokens,
     "special_tokens_map.json": lambda config, data: _with_names(config, Fields.of(jsonfile.parse(data))),

@@ -14,10 +14,11 @@ from typing import IO, Any
 from explorer.base import limits
 from explorer.base.errors import Cancelled, ExplorerError, PatternNeeded
 from explorer.core.tokenizer import Source
+from explorer.native import model
 
 MAX_FILE_BYTES = limits.VOCABULARY_BYTES
-MAX_TOKENS = limits.VOCABULARY_TOKENS
-MAX_MERGES = 4_000_000
+MAX_TOKENS = model.MAX_TOKENS
+MAX_MERGES = model.MAX_MERGES
 MAX_TOKEN_BYTES = 1 << 20
 MAX_ADDED_TOKENS = 200_000
 MAX_STEPS = 64  # in one normalizer, pre-tokenizer or decoder

@@ -81,8 +81,7 @@ class _Header:
 
     def merges(self, vocabulary: Vocabulary) -> Merges:
         listed = self.fields.get("merges", list)
-        # A left half may begin with a space.
-        pairs = [[line[:cut], line[cut + 1 :]] if (cut := line.find(" ", 1)) > 0 else line for line in listed]
+        pairs = [line if line.count(" ") == 1 else _halves(line) for line in listed]
         return tables.first_of_each_pair(tables.merges_of(pairs, self.ids, vocabulary))
 
     def role(self, role: str) -> int:
@@ -96,6 +95,12 @@ class _Header:
             return (self.roles[role],) if wanted and role in self.roles else ()
 
         return Template(side("bos_token", bos), side("eos_token", eos))
+
+
+def _halves(merge: str) -> list[str]:
+    """llama.cpp cuts at the first space that is not the merge's first character."""
+    left, space, right = merge[1:].partition(" ")
+    return [merge[:1] + left, right] if space else [merge]
 
 
 def read(path: Path, request: Request) -> Tokenizer:

@@ -1,5 +1,6 @@
 """Token and merge tables as files spell them, to and from the core's arrays."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats.files import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
-from explorer.native.boundary import ints
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _STAND_INS = {byte: 256 + i for i, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))}
@@ -84,12 +84,12 @@ def merges_of(
 ) -> Merges:
     """From "left right" or [left, right] items. A right half loses its `prefix` in the result."""
     check_limit(len(pairs), MAX_MERGES, "merges")
-    flat: list[int] = []
+    flat = array("i")
     skip = len(prefix)
     try:
         for pair in pairs:
             left, right = pair if type(pair) is list else pair.split(" ")
-            flat += ids[left], ids[right], ids[left + right[skip:]]
+            flat.extend((ids[left], ids[right], ids[left + right[skip:]]))
     except KeyError as error:
         needed = quoted(error.args[0])
         raise damaged(
@@ -98,7 +98,7 @@ def merges_of(
         ) from error
     except (ValueError, TypeError, AttributeError) as error:
         raise damaged(f"merge {len(flat) // 3 + 1:,}, {quoted(pair)}, is not a pair of tokens") from error
-    rows = ints(flat).reshape(-1, 3)
+    rows = np.frombuffer(flat, np.intc).reshape(-1, 3)
     # A merge of tokens that the model never produces can never fire.
     return Merges.of(rows[(vocabulary.kinds[rows] != Kind.SPECIAL).all(axis=1)])
 

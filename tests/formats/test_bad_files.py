@@ -76,7 +76,7 @@ BAD = [
     (with_model(vocab={"a": -1}), "the id -1"),
     (with_model(vocab={"a": 0, "b": 0}), "share the id 0"),
     (with_model(vocab=[]), "model.vocab should be an object"),
-    (samples.rank_file() + b"YWJj 99999999999\n", "over 4,000,000 ids"),
+    (samples.rank_file() + b"YWJj 99999999999\n", "over 2,000,000 ids"),
     (samples.rank_file() + b"YWJj 7\n", "several tokens have the rank 7"),
     (samples.rank_file() + b"bG8= 262\n", "ranks 256 and 262 are the same token"),
     (samples.rank_file() + b"no good\nYWJj 262\n", "line 263, 'no good'"),
