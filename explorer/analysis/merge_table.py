@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.token_search import containing, text_order, unescaped
-from explorer.base.progress import Progress, silent
+from explorer.analysis.token_search import containing, text_order, unescaped, without_markers
 from explorer.core.models import BPE
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
@@ -59,10 +58,10 @@ class MergeTable:
     ranks: Ints  # by row; -1 for a token that no merge makes
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer, progress: Progress = silent) -> "MergeTable":
+    def of(cls, tokenizer: Tokenizer) -> "MergeTable":
         """The table of tokens; `.merges` is the other."""
         vocabulary, model = tokenizer.vocabulary, tokenizer.model
-        plain = vocabulary if model.byte_level else _plain(tokenizer, vocabulary, progress)
+        plain = without_markers(tokenizer, vocabulary)
         ids, ranks = ints(np.flatnonzero(vocabulary.kinds)), np.full(len(vocabulary), -1, np.int32)
         if isinstance(model, BPE):
             ranks[: len(model.ranks)] = model.ranks
@@ -127,6 +126,13 @@ class MergeTable:
         merges = self.tokenizer.merges
         return ints(np.flatnonzero((merges.left == id) | (merges.right == id)))
 
+    def holding(self, row: int) -> Ints:
+        """The rows of the longer tokens whose text holds this row's."""
+        text, found = self.plain[self.ids[row]], np.zeros(len(self.plain), bool)
+        if text:
+            found[containing(self.plain, text)] = True
+        return ints(np.flatnonzero(found[self.ids] & (self.lengths > len(text))))
+
     def kind(self, row: int) -> str:
         """Such as "base", "merged" or "special"."""
         kind, model = Kind(self.vocabulary.kinds[self.ids[row]]), self.tokenizer.model
@@ -141,8 +147,8 @@ class MergeTable:
     def remark(self, row: int) -> str:
         """What is surprising about a row, if anything."""
         model = self.tokenizer.model
-        if not isinstance(model, BPE):
-            return f"{model.algorithm} has no merges."
+        if not (isinstance(model, BPE) and len(model.merges)):
+            return "This vocabulary has no merges, so the token has no tree."
         if self.of_merges and not self.fires(row):
             return "This merge is never applied: merges of lower rank always take its text first."
         if self.kind(row) == "no merge" and model.whole_piece:
@@ -211,12 +217,3 @@ class MergeTable:
             for needle in needles | other_cases if fold else ():
                 found[containing(vocabulary, needle, fold=True)] = True
         return found[self.ids], exact[self.ids]
-
-
-def _plain(tokenizer: Tokenizer, vocabulary: Vocabulary, progress: Progress) -> Vocabulary:
-    tokens = []
-    for id, kind in enumerate(vocabulary.kinds.tolist()):
-        if id % 4096 == 0:
-            progress(id, len(vocabulary))
-        tokens.append(tokenizer.token_bytes(id) if kind else b"")
-    return Vocabulary.of(tokens)

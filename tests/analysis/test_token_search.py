@@ -1,9 +1,11 @@
 import random
 
 import numpy as np
+import pytest
 
-from explorer.analysis.token_search import containing, text_order, unescaped
+from explorer.analysis.token_search import containing, text_order, unescaped, without_markers
 from explorer.core.vocabulary import Vocabulary
+from tests.vocabularies import ours
 
 
 def random_tokens(rng):
@@ -31,6 +33,15 @@ def test_order_agrees_with_python():
     for _ in range(20):
         tokens = random_tokens(rng)
         assert [tokens[id] for id in np.argsort(text_order(Vocabulary.of(tokens)))] == sorted(tokens)
+
+
+@pytest.mark.parametrize("name", ["bert", "mistral-v1", "codes"])
+def test_markers_go_as_they_do_from_one_token(name):
+    tokenizer = ours(name)
+    plain, size = without_markers(tokenizer, tokenizer.vocabulary), len(tokenizer.vocabulary)
+    ids = [id for id in range(size) if (id < 1200 or id % 23 == 0) and tokenizer.vocabulary.has(id)]
+    assert [plain[id] for id in ids] == [tokenizer.token_bytes(id) for id in ids]
+    assert len(plain.blob) < len(tokenizer.vocabulary.blob)
 
 
 def test_escapes():

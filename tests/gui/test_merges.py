@@ -147,9 +147,16 @@ def test_a_model_without_merges_shows_tokens_and_scores(tab, window):
     window.workspace.set_vocabulary(Slot.A, tokenizer)
     QTest.keyClicks(settled(tab).search, '" the"')
     id = tokenizer.vocabulary.ids["▁the".encode()]
-    assert np.isclose(float(cell(tab, "Score").data()), tokenizer.vocabulary.scores[id])
+    assert np.isclose(float(cell(tab, "Score").data()), tokenizer.vocabulary.scores[id], atol=1e-4)
     assert cell(tab, "Uses").data() == "2"
     assert not tab.all_tokens.isEnabled()
+    longer = tab.details.parents
+    holder = longer.model().index(0, 1)
+    text = holder.data()
+    assert text.startswith("▁the") and text != "▁the"
+    longer.setCurrentIndex(holder)
+    QTest.keyClick(longer, Qt.Key.Key_Return)
+    assert cell(tab, "Token").data() == text
 
 
 def test_hidden_it_does_no_work(tab, window, monkeypatch):

@@ -35,7 +35,7 @@ class Overview(QWidget):
         self.summary = Message()
         self.summary.setObjectName("compareSummary")
         panes = splitter(
-            workspace, "compare.overview", (self.stretches, 430), (self.bars, 400), (self.running, 400)
+            workspace, "compare.overview", (self.stretches, 410), (self.bars, 470), (self.running, 360)
         )
         for index in range(panes.count()):
             panes.setStretchFactor(index, 1)

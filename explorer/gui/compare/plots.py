@@ -16,7 +16,7 @@ from explorer.gui.widgets.plot import Plot
 from explorer.gui.workspace import Workspace
 from explorer.native.boundary import Ints, ints
 
-_NAME_WIDTH = 150
+_NAME_WIDTH = 190
 
 
 @dataclass(frozen=True, eq=False)

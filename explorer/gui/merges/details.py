@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer.analysis.merge_table import Field, MergeTable
 from explorer.analysis.phrases import counted
-from explorer.analysis.trees import Tree, tree_of
+from explorer.analysis.trees import tree_of
 from explorer.core.models import BPE
 from explorer.gui.merges.rows import MergeView
 from explorer.gui.widgets.chips import token_facts
@@ -16,6 +16,7 @@ from explorer.gui.widgets.message import empty_state
 from explorer.gui.workspace import Workspace
 
 _PARENT_FIELDS = (Field.RANK, Field.LEFT, Field.RIGHT, Field.RESULT)
+_HOLDER_FIELDS = (Field.ID, Field.TOKEN, Field.SCORE)
 
 
 class Details(QStackedWidget):
@@ -37,8 +38,8 @@ class Details(QStackedWidget):
         self.parents.clicked.connect(lambda index: self.parents.open_cell(index.siblingAtColumn(0)))
         self.parents.opened.connect(self.opened)
         self._heading = label(role="heading")
-        self._built_on = holding(column(self._heading, self.parents, gap=4))
-        panes = splitter(workspace, "merges.details", (self.tree, 320), (self._built_on, 200), vertical=True)
+        built_on = holding(column(self._heading, self.parents, gap=4))
+        panes = splitter(workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True)
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
 
@@ -52,9 +53,18 @@ class Details(QStackedWidget):
         text, *facts = token_facts(tokenizer, id)
         self.title.setText(f"“{text}”")
         self.facts.setText("\n".join(filter(None, [" · ".join(facts), table.remark(row)])))
-        self.tree.set_forest(tokenizer, [tree_of(model, id, rank) if isinstance(model, BPE) else Tree(id)])
-        ranks = table.built_on(id)
-        self.parents.merges.show(table.merges, _PARENT_FIELDS, ranks, None)
-        self._heading.setText(f"{counted(len(ranks), 'merge') if len(ranks) else 'No merge is'} built on it")
-        self._built_on.setVisible(table.merges.of_merges)
+        has_merges = table.merges.of_merges
+        if has_merges and isinstance(model, BPE):
+            self.tree.set_forest(tokenizer, [tree_of(model, id, rank)])
+            rows = table.built_on(id)
+            self.parents.merges.show(table.merges, _PARENT_FIELDS, rows, None)
+            heading = f"{counted(len(rows), 'merge') if len(rows) else 'No merge is'} built on it"
+        else:
+            rows = table.holding(row)
+            fields = tuple(field for field in table.fields if field in _HOLDER_FIELDS)
+            self.parents.merges.show(table, fields, rows, None)
+            heading = f"Part of {counted(len(rows), 'longer token') if len(rows) else 'no other token'}"
+        self._heading.setText(heading)
+        self.parents.setAccessibleName(heading)
+        self.tree.setVisible(has_merges)
         self.setCurrentIndex(1)

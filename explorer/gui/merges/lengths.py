@@ -13,6 +13,7 @@ from explorer.gui.workspace import Workspace
 from explorer.native.boundary import Ints, ints
 
 MOST_DOTS = 1500
+_NO_ROWS = ints([])
 
 
 class LengthPlot(Plot):
@@ -26,7 +27,7 @@ class LengthPlot(Plot):
         self.setToolTip("Click to select the nearest row")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._table: MergeTable | None = None
-        self._rows = ints([])
+        self._rows = _NO_ROWS
         self._selected: int | None = None
         self._top = 1.0
         self.dots = pg.ScatterPlotItem(pen=None)
@@ -34,7 +35,7 @@ class LengthPlot(Plot):
         self.scene().sigMouseClicked.connect(self._pick)
         theme.on_change(self._draw)
 
-    def show_rows(self, table: MergeTable, rows: Ints) -> None:
+    def show_rows(self, table: MergeTable | None, rows: Ints = _NO_ROWS) -> None:
         """`rows` are in the table's own order."""
         if table is not self._table or not np.array_equal(rows, self._rows):
             self._table, self._rows, self._selected = table, rows, None
@@ -51,12 +52,12 @@ class LengthPlot(Plot):
             self.setYRange(0, 1.08 * max(self._top, lengths.max(initial=0)), padding=0)
 
     def _draw(self) -> None:
+        self.getPlotItem().clear()
         if (table := self._table) is None:
             return
         color, every = self._workspace.color(table.tokenizer), -(-len(self._rows) // MOST_DOTS) or 1
         sample = self._rows[::every]
         lengths, few = table.lengths[sample], len(sample) < 200
-        self.getPlotItem().clear()
         brush = theme.faded(color, 0.8 if few else 0.3)
         self.dots.setData(table.positions[sample], lengths, brush=brush, size=6 if few else 4)
         self.addItem(self.dots)

@@ -46,7 +46,7 @@ def list_rows(
     ):
         tokens = last.tokens
     else:
-        tokens = MergeTable.of(tokenizer, progress)
+        tokens = MergeTable.of(tokenizer)
     table = tokens if place.all_tokens else tokens.merges
     if last and last.table is table and last.encoding is encoding:
         uses = last.uses

@@ -54,6 +54,10 @@ class MergeModel(RowsModel[int]):
         self.rows, self.columns = order.data, [self._column(table, field) for field in fields]
         self.endResetModel()
 
+    def clear(self) -> None:
+        self.table, self.order = None, ints([])
+        self.set_rows(())
+
     def show_uses(self, uses: Counts | None) -> None:
         """None while they are not known."""
         self._uses = uses
@@ -89,11 +93,15 @@ class MergeModel(RowsModel[int]):
 
             return Column(field.value, spelling, mono=True, help=help)
         scores = table.vocabulary.scores
+        whole = field is Field.SCORE and scores is not None and np.array_equal(scores, scores.round())
         cells: dict[Field, tuple[Callable[[int], Any], str | None]] = {
             Field.RANK: (lambda row: table.ranks[row] if table.ranks[row] >= 0 else None, ","),
             Field.ID: (lambda row: table.ids[row], "d"),  # as it is typed into code
             Field.KIND: (table.kind, None),
-            Field.SCORE: (lambda row: None if scores is None else scores[table.ids[row]], ",.7g"),
+            Field.SCORE: (
+                lambda row: None if scores is None else scores[table.ids[row]],
+                ",.0f" if whole else ",.4f",
+            ),
             Field.BYTES: (lambda row: table.lengths[row], ","),
             Field.USES: (lambda row: PENDING if self._uses is None else self._uses[row] or None, ","),
         }

@@ -187,7 +187,7 @@ class MergesTab(QWidget):
         if tokenizer is not None and tokenizer is not self._home:
             query = Query(self.search.text(), self.used_only.isChecked())
             self._home, self._behind, self._ahead = tokenizer, [], []
-            self._place = Place(tokenizer, bool(self._place and self._place.all_tokens), query)
+            self._place = Place(tokenizer, False, query)
             self._arriving = False
             self._show_controls(self._place)
 
@@ -201,6 +201,11 @@ class MergesTab(QWidget):
         self._task.start(
             lambda progress: list_rows(place, encoding, last, progress), self._show, patience=0.02
         )
+        shown = self.table.merges.table
+        if shown is not None and shown.tokenizer is not place.tokenizer:  # never under another's name
+            for part in (self.table.merges, self.details, self.count):
+                part.clear()
+            self.plot.show_rows(None)
 
     def _encoding(self, tokenizer: Tokenizer) -> LiveEncoding | None:
         workspace = self._workspace
