@@ -68,7 +68,7 @@ class SideBySide(QWidget):
         self._workspace = workspace
         self.verdict = ElidedLabel(role="title")
         self.verdict.setObjectName("compareVerdict")
-        self._legend = label("▲ a boundary that only this side has", "muted")
+        self._legend = label("▲ a boundary that the other side lacks", "muted")
         self.editors = {slot: MarkedEditor(workspace, slot) for slot in Slot}
         self._captions = {slot: ElidedLabel(role="muted") for slot in Slot}
         scroll_together(*self.editors.values())

@@ -1,0 +1,46 @@
+"""Searching and sorting a merge table, against the same in plain Python."""
+
+import statistics
+import time
+
+import numpy as np
+
+from explorer.analysis.merge_table import Field, MergeTable, Query
+from tests.vocabularies import ours
+
+
+def milliseconds(work):
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return 1000 * statistics.median(times)
+
+
+def main():
+    tokenizer = ours("gguf-llama-bpe")
+    table = MergeTable.of(tokenizer).merges
+    tokens, uses = [table.vocabulary[id] for id in table.ids.tolist()], np.zeros(len(table), np.int64)
+
+    def search(text):
+        needle = text.encode()
+        return (
+            lambda: table.select(Query(text), uses),
+            lambda: [row for row, token in enumerate(tokens) if needle in token.lower()],
+        )
+
+    cases = {f"search {text!r}": search(text) for text in ("e", " inter")}
+    cases["first sort by text"] = (
+        lambda: MergeTable.of(tokenizer).merges.select(Query(field=Field.RESULT), uses),
+        lambda: sorted(range(len(tokens)), key=tokens.__getitem__),
+    )
+    print(f"{tokenizer.label}, {len(table):,} rows; CPU time")
+    for name, (fast, plain) in cases.items():
+        assert sorted(fast().tolist()) == sorted(plain())
+        mine, theirs = milliseconds(fast), milliseconds(plain)
+        print(f"{name:20} {mine:6.1f} ms   plain Python {theirs:6.1f} ms   ratio {theirs / mine:.1f}")
+
+
+if __name__ == "__main__":
+    main()
