@@ -14,7 +14,17 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 NATIVE = HERE.parents[1] / "native"
-COMMON = ["-std=c11", "-O1", "-g", "-Wall", "-Wextra", "-Wshadow", "-Wpedantic", "-Werror", "-ffp-contract=off"]
+COMMON = [
+    "-std=c11",
+    "-O1",
+    "-g",
+    "-Wall",
+    "-Wextra",
+    "-Wshadow",
+    "-Wpedantic",
+    "-Werror",
+    "-ffp-contract=off",
+]
 COMMON += ["-DTE_TEST_ALLOCATOR", f"-I{NATIVE}", f"-I{NATIVE / 'include'}", "-pthread"]
 MEMORY = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 BUILDS = {  # name: flags, and the drivers that it is for (None for all)

@@ -1,0 +1,106 @@
+"""Cold encoding, threads, unbroken runs, opening and memory, against the fastest peers.
+
+Each run is the first encode of a `str` in a fresh process; contenders take turns, the figures are medians,
+and everyone's ids are checked to be the same. We give spans too; the peers give ids only.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from explorer.core.added import AddedTokens
+from tests import vocabularies
+from tests.benchmarks.corpus import corpora
+
+ROOT = Path(__file__).resolve().parents[2]
+VOCABULARIES = {"GPT-2": "r50k", "Llama 3": "llama3", "o200k": "o200k"}
+FAST_PEERS = ("gigatoken", "fastokens", "tokenizers")
+UNBROKEN = {
+    "one letter": "a",
+    "spaces": " ",
+    "newlines": "\n",
+    "digits": "0123456789",
+    "DNA": "ACGT",
+    "CJK": "".join(map(chr, range(0x4E00, 0x9FA6))),
+}
+
+
+def run(library, threads, name, text, scratch):
+    tokenizer, file = vocabularies.ours(name), vocabularies.path(name)
+    if library in FAST_PEERS and not (file := scratch / f"{name}.json").exists():
+        # fastokens cannot read the gaps that o200k's special tokens leave between ids.
+        (replace(tokenizer, added=AddedTokens()) if name == "o200k" else tokenizer).save(file)
+    python = os.environ["TOKENIZERS_1_PYTHON"] if library == "tokenizers" else sys.executable
+    command = [python, "-P", Path(__file__).with_name("contenders.py"), library, file, text, str(threads)]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "SPLIT_PATTERN": tokenizer.splitters[0].regex}
+    return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def race(contenders, name, text, rounds, scratch):
+    """For each (library, threads), the median of each figure."""
+    runs = [[run(*contender, name, text, scratch) for contender in contenders] for _ in range(rounds)]
+    if len({result["ids"] for results in runs for result in results}) > 1:
+        sys.exit(f"The ids differ for {name} on {text.name}: {list(zip(contenders, runs[0], strict=True))}")
+    return [
+        {key: statistics.median(result[key] for result in results) for key in ("seconds", "open", "peak")}
+        for results in zip(*runs, strict=True)
+    ]
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+
+
+def real_text(rounds, scratch):
+    contenders = [("explorer", 1), ("explorer", 2), ("tiktoken", 1), *((peer, 1) for peer in FAST_PEERS)]
+    row("Vocabulary", "Corpus", "Our MB/s", *(f"× {peer}" for peer in (*FAST_PEERS, "tiktoken")),
+        "Two threads", "Memory ÷ gigatoken", "Opening ÷ tiktoken")  # fmt: skip
+    leads = []
+    for title, name in VOCABULARIES.items():
+        for corpus, path in corpora().items():
+            ours, two, tiktoken, *peers = race(contenders, name, path, rounds, scratch)
+            ratios = [peer["seconds"] / ours["seconds"] for peer in (*peers, tiktoken)]
+            leads.append(min(ratios))
+            row(title, corpus, round(path.stat().st_size / ours["seconds"] / 1e6), *ratios,
+                ours["seconds"] / two["seconds"], ours["peak"] / peers[0]["peak"],
+                ours["open"] / tiktoken["open"])  # fmt: skip
+    print(f"\nGeometric mean against the fastest peer of each row: {statistics.geometric_mean(leads):.2f}\n")
+
+
+def unbroken(rounds, scratch):
+    row(
+        "1 MB unbroken",
+        *(f"{title}: {what}" for title in VOCABULARIES for what in ("× gigatoken", "10 MB ÷ 1 MB")),
+    )
+    for kind, alphabet in UNBROKEN.items():
+        text = "".join(random.Random(0).choices(alphabet, k=10**7 // len(alphabet[0].encode())))
+        (large := scratch / "large.txt").write_bytes(text.encode())
+        (small := scratch / "small.txt").write_bytes(text[: len(text) // 10].encode())
+        cells = []
+        for name in VOCABULARIES.values():
+            ours, peer = race([("explorer", 1), ("gigatoken", 1)], name, small, rounds, scratch)
+            (tenfold,) = race([("explorer", 1)], name, large, rounds, scratch)
+            cells += [peer["seconds"] / ours["seconds"], tenfold["seconds"] / ours["seconds"]]
+        row(kind, *cells)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", choices=["real_text", "unbroken"])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (real_text, unbroken):
+            if arguments.only in (None, part.__name__):
+                part(arguments.rounds, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
