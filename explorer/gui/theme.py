@@ -136,7 +136,7 @@ def apply(scheme: str = "system") -> None:
     chosen = DARK if scheme == "dark" or (scheme != "light" and system_dark) else LIGHT
     if chosen is state.colors:
         return
-    if state.colors is None:
+    if state.colors is None and application.style().name() != "fusion":
         application.setStyle("Fusion")
     state.colors = chosen
     application.setPalette(_palette(chosen))

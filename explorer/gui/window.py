@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
@@ -22,6 +22,7 @@ from explorer.gui.session import Session
 from explorer.gui.tokens import TokensTab
 from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.message import Message
+from explorer.gui.widgets.tabs import Tabs
 from explorer.gui.workspace import Origin, Slot, Workspace
 from explorer.library.loading import DEFAULTS, load
 
@@ -42,10 +43,9 @@ class MainWindow(QMainWindow):
         self._specs, self._pattern = vocabularies, pattern
         self.workspace = workspace = Workspace(self)
         self.session = Session(workspace)
-        theme.apply(workspace.preference(SCHEME, "system"))
         self.message = Message(closable=True)
         self.files = Files(workspace, self.message, self)
-        self.tabs = QTabWidget(objectName="tabs")
+        self.tabs = Tabs(objectName="tabs")
         self.tabs.setAccessibleName("Views")
         self.tabs.tabBar().setAccessibleName("Views")
         self.tabs.setCornerWidget(self.files.status)
@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.files.changed.connect(self._retitle)
         self._retitle()
         self.setAcceptDrops(True)
+        theme.apply(workspace.preference(SCHEME, "system"))  # last, or each widget is styled at every move
         self._size_up()
         self.tokens.editor.setFocus()
         if self.session.problems:
@@ -133,7 +134,8 @@ class MainWindow(QMainWindow):
         page = self.tabs.widget(TABS.index(title))
         assert page and (layout := page.layout())
         layout.addWidget(view)
-        view.show()
+        if self.tabs.parent():  # a layout would show it only later, and views ask whether they are showing
+            view.show()
 
     def _tab_changed(self, index: int) -> None:
         self.view(TABS[index])

@@ -16,21 +16,17 @@ LAUNCHES = 9
 
 _UNTIL_PAINTED = """
 import os
-from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow, QPlainTextEdit
-class Stop(QObject):
-    def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint:
-            QTimer.singleShot(0, lambda: os._exit(0))
-        return False
-application, stop = QApplication([]), Stop()
-{window}
-window.findChild(QPlainTextEdit{name}).viewport().installEventFilter(stop)
+application = QApplication([])
+{}
 window.show()
-application.exec()
+while not window.windowHandle().isExposed():
+    application.processEvents()
+window.repaint()
+os._exit(0)
 """
 _BARE = "window = QMainWindow(); window.setCentralWidget(QPlainTextEdit()); window.resize(1280, 800)"
-_OURS = "import explorer.cli, explorer.gui; window = explorer.gui.create_window(); window.started = True"
+_OURS = "import explorer.cli, explorer.gui; window = explorer.gui.create_window()"
 _UNTIL_COUNTED = """
 import os, explorer.cli, explorer.gui
 from PySide6.QtWidgets import QApplication
@@ -41,17 +37,25 @@ application.exec()
 """
 
 
-def launches():
+def launches(home):
     scripts = {
-        "bare window with an editor": _UNTIL_PAINTED.format(window=_BARE, name=""),
-        "ours, ready for typing": _UNTIL_PAINTED.format(window=_OURS, name=", 'editor'"),
+        "bare window with an editor": _UNTIL_PAINTED.format(_BARE),
+        "ours, ready for typing": _UNTIL_PAINTED.format(_OURS),
         "ours, first count shown": _UNTIL_COUNTED,
     }
+    # With compiled bytecode, as an installed program has. The median passes over the run that writes it.
+    environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{home}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
     times = {name: [] for name in scripts}
     for _ in range(LAUNCHES):
         for name, script in scripts.items():
             start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, stderr=subprocess.DEVNULL)
+            subprocess.run(
+                [sys.executable, "-c", script],
+                cwd=ROOT,
+                env=environment,
+                check=True,
+                stderr=subprocess.DEVNULL,
+            )
             times[name].append(time.perf_counter() - start)
     bare = statistics.median(next(iter(times.values())))
     print("Launch")
@@ -122,7 +126,7 @@ def main():
     with tempfile.TemporaryDirectory() as home:
         corpora()  # before the home folder moves
         os.environ["TOKENIZER_EXPLORER_HOME"] = home
-        launches()
+        launches(home)
         keystrokes()
 
 

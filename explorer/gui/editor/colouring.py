@@ -83,13 +83,15 @@ class Backdrops:
     """Keeps the pictures of the rows last painted, since a keystroke changes few of them."""
 
     def __init__(self) -> None:
-        self._pictures: dict[object, QPixmap] = {}
+        self._pictures: dict[object, tuple[QPixmap, bool]] = {}
+        self.split = False  # whether they hold a character that is cut across tokens
 
     def clear(self) -> None:
         self._pictures.clear()
 
     def paint(self, painter: QPainter, rows: list[Row], visible: Visible, whitespace: bool) -> None:
-        scale, used = looks.scale_of(painter), {}
+        scale = looks.scale_of(painter)
+        used: dict[object, tuple[QPixmap, bool]] = {}
         for row in rows:
             chips = visible.chips(row)
             changes = tuple(
@@ -100,16 +102,17 @@ class Backdrops:
                     )
                 ]
             )
-            key = row.look, row.area.width(), chips, changes, whitespace, scale
-            picture = self._pictures.get(key)
-            if picture is None:
+            key = row.look, chips, changes, whitespace, scale
+            drawn = self._pictures.get(key) or used.get(key)
+            if drawn is None:
                 picture = looks.blank_picture(row.area.width(), row.area.height(), scale)
                 with QPainter(picture) as behind:
                     behind.setRenderHint(QPainter.RenderHint.Antialiasing)
                     _paint_row(behind, row, chips, changes, whitespace)
-            used[key] = picture
-            painter.drawPixmap(round(row.area.x()), round(row.area.y()), picture)
-        self._pictures = used
+                    drawn = picture, _paint_counts(behind, row, chips)
+            used[key] = drawn
+            painter.drawPixmap(round(row.area.x()), round(row.area.y()), drawn[0])
+        self._pictures, self.split = used, any(split for _, split in used.values())
 
 
 def _paint_row(
@@ -124,11 +127,15 @@ def _paint_row(
     def band(x: float, to: float) -> QRectF:
         return QRectF(min(x, to), 1, abs(to - x), height)
 
+    def edge(offset: int, between_pieces: bool) -> Edge:
+        """No seam runs through a character: it would be hard to read."""
+        return Edge.ROUND if between_pieces else Edge.SEAM if row.is_between_clusters(offset) else Edge.OPEN
+
     for start, end, look, opens, closes in chips:
         parts = row.stretches(start, end)
         for index, (x, to) in enumerate(parts):
-            first = Edge.OPEN if start < 0 or index else Edge.ROUND if opens else Edge.SEAM
-            last = Edge.OPEN if end > size or index < len(parts) - 1 else Edge.ROUND if closes else Edge.SEAM
+            first = Edge.OPEN if start < 0 or index else edge(start, opens)
+            last = Edge.OPEN if end > size or index < len(parts) - 1 else edge(end, closes)
             looks.paint_token(painter, band(x, to), look, (first, last) if x <= to else (last, first))
     for start, end, kind in changes:
         for part in row.stretches(start, end):
@@ -141,7 +148,6 @@ def _paint_row(
     for start, end, *_ in chips:
         if start == end:
             looks.paint_pin(painter, row.x(start), band(0, 0), theme.colors().special)
-    _paint_counts(painter, row, chips)
 
 
 def _joins_emoji(data: bytes, found: re.Match[bytes]) -> bool:
@@ -149,11 +155,14 @@ def _joins_emoji(data: bytes, found: re.Match[bytes]) -> bool:
     return found[0] == "\u200d".encode() and data[found.end() : found.end() + 1] in (b"\xf0", b"\xe2")
 
 
-def _paint_counts(painter: QPainter, row: Row, chips: tuple[Chip, ...]) -> None:
-    """Beside each character that is cut across tokens, how many it took."""
-    cuts = [start for start, *_ in chips]
+def _paint_counts(painter: QPainter, row: Row, chips: tuple[Chip, ...]) -> bool:
+    """Under each character that is cut across tokens, how many it took. Says whether there was one."""
+    if row.data.isascii():
+        return False
+    cuts = [start for start, end, *_ in chips if start < end]
     inner = [cut for cut in cuts if 0 <= cut < len(row.data) and is_continuation(row.data[cut])]
     for start, end, x, to in row.clusters if inner else ():
         if bisect_left(inner, start) < bisect_left(inner, end):
             area = QRectF(min(x, to), 1, abs(to - x), row.area.height() - 2)
             looks.paint_count(painter, area, 1 + bisect_left(cuts, end) - bisect_right(cuts, start))
+    return bool(inner)

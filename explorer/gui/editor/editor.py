@@ -1,7 +1,6 @@
 """The editor that every tab uses."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -21,7 +20,6 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from explorer.core.marks import Change
 from explorer.gui import theme
-from explorer.gui.editor import looks
 from explorer.gui.editor.colouring import Backdrops, Visible
 from explorer.gui.editor.describing import CHANGES, describe_token, selected_tokens
 from explorer.gui.editor.exact import ExactEdit
@@ -49,17 +47,16 @@ class Editor(ExactEdit):
     """The shared text, coloured by the vocabulary in `slot`. Any number of editors can show it at once."""
 
     hovered = Signal(object)  # the index of the token under the pointer, or None
-    looks_changed = Signal(object, object)  # the sets of looks and of changes that are in view
+    looks_changed = Signal(object, object, bool)  # in view: looks, changes, and any split character
 
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
         self.slot = slot
         self._backdrops = Backdrops()
         self._highlights: Spans | None = None
-        self._boundaries: Sequence[int] | None = None
         self._hovered: int | None = None
         self._zoom: int | None = None
-        self._in_view: tuple[set[int], set[int]] = set(), set()
+        self._in_view: object = None
         self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
         self.setPlaceholderText("Type or paste text here, or drop a file.")
         self.document().setDocumentMargin(theme.MARGIN)
@@ -79,15 +76,6 @@ class Editor(ExactEdit):
         """Pick out these spans, until the next edit."""
         self._highlights = spans
         self.viewport().update()
-
-    def set_boundaries(self, offsets: Sequence[int] | None) -> None:
-        """Pin these sorted offsets, in the vocabulary's colour, until the next edit."""
-        self._boundaries = offsets
-        self.viewport().update()
-
-    def visible_range(self) -> tuple[int, int]:
-        rows = visible_rows(self)
-        return (rows[0].start, rows[-1].end) if rows else (0, 0)
 
     def reveal(self, offset: int) -> None:
         """Scroll, if need be, so that this offset is in view. The selection stays as it is."""
@@ -158,7 +146,7 @@ class Editor(ExactEdit):
                 self._paint_marks(painter, rows)
                 self._paint_current(painter, rows, visible)
         super().paintEvent(event)
-        in_view = set(visible.looks), {kind for *_, kind in visible.changes}
+        in_view = set(visible.looks), {kind for *_, kind in visible.changes}, self._backdrops.split
         if in_view != self._in_view:
             self._in_view = in_view
             self.looks_changed.emit(*in_view)
@@ -229,7 +217,8 @@ class Editor(ExactEdit):
         return next((row for row in visible_rows(self) if row.area.contains(point)), None)
 
     def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
-        colors, tokenizer = theme.colors(), self.workspace.tokenizer(self.slot)
+        """Draw between the tokens' colours and the text. A subclass may add its own."""
+        colors = theme.colors()
         if self._highlights is not None:
             painter.fillRect(self.viewport().rect(), theme.faded(colors.base, 0.7))
             painter.setPen(colors.accent)
@@ -238,12 +227,6 @@ class Editor(ExactEdit):
             for row in rows:
                 for i in range(bisect_right(ends, row.start), bisect_left(starts, row.end)):
                     _outline(painter, row, int(starts[i]), int(ends[i]))
-        if self._boundaries is not None and tokenizer:
-            color, offsets = self.workspace.color(tokenizer), self._boundaries
-            for row in rows:
-                for offset in offsets[bisect_left(offsets, row.start) : bisect_left(offsets, row.end)]:
-                    x = row.area.x() + row.x(int(offset) - row.start)
-                    looks.paint_pin(painter, x, row.area.adjusted(0, 1, 0, -1), color)
 
     def _paint_current(self, painter: QPainter, rows: list[Row], visible: Visible) -> None:
         encoding = self.workspace.encoding(self.slot)
@@ -268,7 +251,7 @@ class Editor(ExactEdit):
             self.hovered.emit(index)
 
     def _forget_marks(self) -> None:
-        self._highlights = self._boundaries = None
+        self._highlights = None
 
     def _recolour(self, slot: Slot) -> None:
         if slot is self.slot:

@@ -14,6 +14,7 @@ from explorer.gui.widgets.labels import tooltip
 _ENTRIES = {
     "pre-tokenizer cut": "a gap: the text was cut here before any merging",
     "no merge": "a dotted seam: one piece, which the vocabulary could not join further",
+    "split character": "one character that took several tokens, with a dash for each",
     "special": "an added or special token that the text spells",
     "inserted": "a token that stands for no text, such as [CLS] or a lone word-start marker",
     "unknown": "the vocabulary has no token for this, so the model never sees it",
@@ -63,8 +64,9 @@ class Legend(QWidget):
                 )
                 right = left
 
-    def _list(self, shown: set[int], changes: set[int]) -> None:
+    def _list(self, shown: set[int], changes: set[int], split: bool) -> None:
         self.entries = ["pre-tokenizer cut", "no merge"] if shown else []
+        self.entries += ["split character"] * split
         self.entries += [name for name, look in _LOOKS.items() if look in shown]
         self.entries += [name for name, change in _CHANGES.items() if change in changes]
         self.setAccessibleDescription(", ".join(self.entries))
@@ -72,8 +74,12 @@ class Legend(QWidget):
 
 
 def _paint_swatch(painter: QPainter, area: QRectF, name: str) -> None:
+    painter.save()
     if name == "inserted":
         looks.paint_pin(painter, area.right() - 6, area, theme.colors().special)
+    elif name == "split character":
+        looks.paint_token(painter, area, 0)
+        looks.paint_count(painter, area, 3)
     elif name in _LOOKS:
         looks.paint_token(painter, area, _LOOKS[name])
     elif name in _CHANGES:
@@ -84,3 +90,4 @@ def _paint_swatch(painter: QPainter, area: QRectF, name: str) -> None:
         cut, half = Edge.SEAM if name == "no merge" else Edge.ROUND, area.width() / 2
         looks.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (Edge.ROUND, cut))
         looks.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, Edge.ROUND))
+    painter.restore()

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QApplication
 
 from explorer.core.marks import Change, Mark
 from explorer.gui import theme
@@ -179,16 +180,18 @@ def paint_sign(painter: QPainter, area: QRectF, character: str) -> None:
 
 
 def paint_count(painter: QPainter, area: QRectF, count: int) -> None:
-    """How many tokens one character took, at its top right."""
-    size = max(8, round(area.height() * 0.42))
-    badge = QRectF(0, area.top() - 1, size * (0.15 + 0.6 * len(str(count))), size)
-    badge.moveRight(area.right())
-    font = QFont(painter.font())
-    font.setPixelSize(size)
-    font.setBold(True)
-    painter.setFont(font)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colors().base)
-    painter.drawRoundedRect(badge, 2, 2)
-    painter.setPen(theme.colors().warning)
-    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(count))
+    """How many tokens one character took: a dash for each, and the number too where there is room."""
+    colors, size = theme.colors(), max(7, round(area.height() * 0.36))
+    room = area.adjusted(1, 0, -1, 0)
+    if room.width() >= 1.6 * size:
+        font = QFont(QApplication.font())
+        font.setPixelSize(size)
+        font.setBold(True)
+        painter.setFont(font)
+        painter.setPen(colors.warning)
+        room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(str(count)))
+        painter.drawText(QPointF(room.right() + 1, area.bottom() + 1), str(count))
+    step = room.width() / count
+    for index in range(count):
+        dash = QRectF(room.left() + index * step, area.bottom() - 2, step - min(1, step / 3), 2)
+        painter.fillRect(dash, colors.warning)

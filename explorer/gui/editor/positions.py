@@ -73,6 +73,11 @@ class Positions:
             within = len(before.decode("utf-16-le", "ignore").encode())
         return self._offsets[index] + min(within, self._sizes[index])
 
+    def read(self, start: int, end: int) -> bytes:
+        """Bytes of one display block: quicker than asking the text, row after row."""
+        index = self._find(self._offsets, start)
+        return self._read(index)[start - self._offsets[index] : end - self._offsets[index]]
+
     def is_soft_break(self, position: int) -> bool:
         """Whether the character at this position is one."""
         index = self._find(self._positions, max(position, 0))
@@ -122,6 +127,7 @@ class Positions:
         yield data[start:], ends_soft
 
     def _index(self) -> None:
+        self._last_read = -1, b""
         self._offsets = list(accumulate(self._sizes, initial=0))
         self._positions = list(accumulate(self._units, initial=0))
 
@@ -129,7 +135,9 @@ class Positions:
         return min(bisect_right(starts, value), len(self._sizes)) - 1
 
     def _read(self, index: int) -> bytes:
-        return self.text.read(self._offsets[index], self._offsets[index + 1])
+        if self._last_read[0] != index:
+            self._last_read = index, self.text.read(self._offsets[index], self._offsets[index + 1])
+        return self._last_read[1]
 
     def _is_ascii(self, index: int) -> bool:
         return self._sizes[index] == self._units[index] - self._soft[index]

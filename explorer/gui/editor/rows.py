@@ -21,33 +21,37 @@ Cluster = tuple[int, int, float, float]
 """What is drawn as one character: its start and end in the row's bytes, and the x of each."""
 
 
-class Row:
-    """One line on the screen. It is valid until the editor next changes. Its methods count from `start`."""
+class _Paragraph:
+    """What the rows of one block share."""
 
-    def __init__(
-        self, editor: ExactEdit, block: QTextBlock, line: QTextLine, origin: QPointF, bidi: bool
-    ) -> None:
-        self._block, self._layout, self._line, self._bidi = block, block.layout(), line, bidi
-        self._cell = editor.fontMetrics().horizontalAdvance(" ")
+    def __init__(self, block: QTextBlock, cell: int) -> None:
+        self.block, self.layout, self.cell = block, block.layout(), cell
+        text = block.text()
+        self.bidi = not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+        self.length = block.length() - 1
         # The layout, unlike the text, holds what an input method is still composing.
-        self._composing = self._layout.preeditAreaText()
-        self._composed_at = self._layout.preeditAreaPosition() if self._composing else block.length()
-        self._first, last = (
-            min(place, max(self._composed_at, place - units(self._composing)))
-            for place in (line.textStart(), line.textStart() + line.textLength())
-        )
-        self.start = editor.positions.offset(block.position() + self._first)
-        self.end = editor.positions.offset(block.position() + last + (last == block.length() - 1))
-        self.data = editor.positions.text.read(self.start, self.end)
-        self.is_last = last == block.length() - 1 and not block.next().isValid()
-        self.area = QRectF(origin.x(), origin.y() + line.y(), editor.viewport().width(), line.height())
-        self.look = (
-            self.data,
-            line.height(),
-            self._composing,
-            self._composing and self._composed_at,
-            bidi and block.text(),
-        )
+        composing = self.layout.preeditAreaText()
+        self._composed = units(composing)
+        self._composed_at = self.layout.preeditAreaPosition() if composing else self.length
+        self.look = (composing and (composing, self._composed_at), self.bidi and text)
+
+    def in_layout(self, place: int) -> int:
+        return place + self._composed if place > self._composed_at else place
+
+    def in_block(self, place: int) -> int:
+        return min(place, max(self._composed_at, place - self._composed))
+
+
+class Row:
+    """One line on the screen, valid until the editor next changes. `stretches` and `x` count from `start`."""
+
+    def __init__(self, paragraph: _Paragraph, line: QTextLine, area: QRectF, start: int, data: bytes) -> None:
+        self._paragraph, self._line, self._bidi = paragraph, line, paragraph.bidi
+        self._first = paragraph.in_block(line.textStart())
+        self.area, self.start, self.end, self.data = area, start, start + len(data), data
+        self._xs: dict[int, float] = {}
+        self.is_last = False
+        self.look = data, area.width(), area.height(), paragraph.look
 
     def stretches(self, start: int, end: int) -> list[tuple[float, float]]:
         """The x of the start and of the end of these bytes; of each part, where the direction changes.
@@ -81,6 +85,11 @@ class Row:
             return after[0][0]
         return self.stretches(offset - 1, offset)[0][1] if self.data else self._x(0)
 
+    def is_between_clusters(self, offset: int) -> bool:
+        if self._plain or offset >= len(self.data):
+            return True
+        return self._starts[bisect_right(self._starts, offset) - 1] == offset
+
     def draw(self, painter: QPainter) -> None:
         self._line.draw(painter, self.area.topLeft() - QPointF(0, self._line.y()))
 
@@ -93,7 +102,7 @@ class Row:
         body = self.data.removesuffix(b"\n")
         cuts, offset, place = [], 0, 0
         for character in body.decode():
-            if not offset or self._layout.isValidCursorPosition(self._in_layout(place)):
+            if not offset or self._paragraph.layout.isValidCursorPosition(self._in_layout(place)):
                 cuts.append((offset, place))
             offset, place = offset + len(character.encode()), place + units(character)
         cuts.append((offset, place))
@@ -105,11 +114,13 @@ class Row:
         if body != self.data:
             x, direction = xs[-1], 1
             if self._bidi:
-                direction = -1 if self._block.textDirection() == Qt.LayoutDirection.RightToLeft else 1
+                direction = (
+                    -1 if self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft else 1
+                )
                 x = (min if direction < 0 else max)(
                     edge for cluster in clusters or [(0, 0, x)] for edge in cluster[2:]
                 )
-            clusters.append((len(body), len(self.data), x, x + direction * self._cell))
+            clusters.append((len(body), len(self.data), x, x + direction * self._paragraph.cell))
         return clusters
 
     @cached_property
@@ -122,16 +133,17 @@ class Row:
 
     def _plain_x(self, offset: int) -> float:
         if offset == len(self.data) and self.data.endswith(b"\n"):
-            return self._x(offset - 1) + self._cell
+            return self._x(offset - 1) + self._paragraph.cell
         return self._x(offset)
 
     def _in_layout(self, place: int) -> int:
-        place += self._first
-        return place + units(self._composing) if place > self._composed_at else place
+        return self._paragraph.in_layout(place + self._first)
 
     def _x(self, place: int) -> float:
-        found: Any = self._line.cursorToX(self._in_layout(place))
-        return float(found[0])
+        if place not in self._xs:
+            found: Any = self._line.cursorToX(self._in_layout(place))
+            self._xs[place] = found[0]
+        return self._xs[place]
 
     def _glyph_edges(self, first: int, last: int) -> tuple[float, float] | None:
         """Where the direction changes, a caret position does not say where the character beside it is."""
@@ -151,11 +163,22 @@ def visible_rows(editor: ExactEdit) -> list[Row]:
 
 def rows_from(editor: ExactEdit, block: QTextBlock, origin: QPointF, height: float) -> Iterator[Row]:
     """The rows between 0 and `height`, when this block's corner is at `origin`."""
-    while block.isValid() and origin.y() < height:
-        block_height, layout = editor.blockBoundingRect(block).height(), block.layout()
-        text = block.text()
-        bidi = not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
-        for line in map(layout.lineAt, range(layout.lineCount())):
-            if -line.height() < origin.y() + line.y() < height:
-                yield Row(editor, block, line, origin, bidi)
-        origin, block = origin + QPointF(0, block_height), block.next()
+    positions, width = editor.positions, editor.viewport().width()
+    left, top, cell = origin.x(), origin.y(), editor.fontMetrics().horizontalAdvance(" ")
+    while block.isValid() and top < height:
+        block_height, following = editor.blockBoundingRect(block).height(), block.next()
+        paragraph, position = _Paragraph(block, cell), block.position()
+        for line in map(paragraph.layout.lineAt, range(paragraph.layout.lineCount())):
+            area = QRectF(left, top + line.y(), width, line.height())
+            if area.bottom() > 0 and area.top() < height:
+                first = line.textStart()
+                first, last = paragraph.in_block(first), paragraph.in_block(first + line.textLength())
+                ends_block = last == paragraph.length
+                start, end = (
+                    positions.offset(position + first),
+                    positions.offset(position + last + ends_block),
+                )
+                row = Row(paragraph, line, area, start, positions.read(start, end))
+                row.is_last = ends_block and not following.isValid()
+                yield row
+        top, block = top + block_height, following

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.analysis.phrases import counted, visible
 from explorer.gui import theme
@@ -55,8 +55,10 @@ class TokenRow(QWidget):
         self._tokenizer: Tokenizer | None = None
         self.ids: list[int] = []
         self._texts: list[str] = []
+        self._widths: list[int] = []
         self._current = 0
         self.setFont(theme.mono_font())
+        self._measure()
         self.setMouseTracking(True)
         self.setAccessibleName("Tokens")
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -70,6 +72,7 @@ class TokenRow(QWidget):
         self._texts = [visible(tokenizer.token_text(id)) for id in self.ids] if tokenizer else []
         if len(every) > self._limit:
             self._texts.append(f"and {len(every) - self._limit:,} more")
+        self._measure()
         self.setAccessibleDescription(" ".join(self._texts))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self.ids else Qt.FocusPolicy.NoFocus)
         self.updateGeometry()
@@ -77,10 +80,10 @@ class TokenRow(QWidget):
 
     def areas(self, width: int | None = None) -> list[QRectF]:
         """Where each chip lies."""
-        metrics, width = QFontMetricsF(self.font()), width or self.width()
+        width = width or self.width()
         areas, x, y, height = [], 0, 0, self._chip_height()
-        for text in self._texts:
-            size = min(round(metrics.horizontalAdvance(text)) + 2 * _PADDING, width)
+        for size in self._widths:
+            size = min(size, width)
             if x and x + size > width:
                 x, y = 0, y + height + _SPACING
             areas.append(QRectF(x, y, size, height))
@@ -105,16 +108,15 @@ class TokenRow(QWidget):
                 else:
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self._tokenizer:
-            index = self._index_at(QPointF(event.pos()))
-            facts = [] if index is None else token_facts(self._tokenizer, self.ids[index])
-            QToolTip.showText(event.globalPos(), tooltip("\n".join(facts)), self)
-            return True
-        return super().event(event)
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._measure()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._index_at(event.position()) is not None
+        index = self._index_at(event.position())
+        over = index is not None
+        facts = token_facts(self._tokenizer, self.ids[index]) if self._tokenizer and index is not None else []
+        self.setToolTip(tooltip("\n".join(facts)))
         self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -130,8 +132,13 @@ class TokenRow(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _measure(self) -> None:
+        metrics = QFontMetricsF(self.font())
+        self._widths = [round(metrics.horizontalAdvance(text)) + 2 * _PADDING for text in self._texts]
+        self._height = self.fontMetrics().height() + 4
+
     def _chip_height(self) -> int:
-        return self.fontMetrics().height() + 4
+        return self._height
 
     def _index_at(self, point: QPointF) -> int | None:
         return next((i for i, area in enumerate(self.areas()[: len(self.ids)]) if area.contains(point)), None)

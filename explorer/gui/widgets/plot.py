@@ -63,7 +63,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """The axes' titles, with their units."""
         self._titles = x, y
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
-            self.getPlotItem().getAxis(side).setLabel(escape(title), color=theme.colors().muted.name())
+            axis = self.getPlotItem().getAxis(side)
+            axis.setLabel(escape(title), color=theme.colors().muted.name())
+            axis.resizeEvent()  # only there does pyqtgraph centre the title
 
     def line(self, x: Any, y: Any, color: QColor, name: str | None = None, **pen: Any) -> Any:
         """Add a curve; with a `name`, to a legend too. `pen` goes to `pyqtgraph.mkPen`."""
