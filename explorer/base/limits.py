@@ -11,9 +11,6 @@ EDITOR_BYTES = 100 * MB
 VOCABULARY_BYTES = 256 * MB
 """A vocabulary file, or the header of a GGUF file. The largest in use are about 35 MB."""
 
-VOCABULARY_TOKENS = 4_000_000
-"""One more than the highest id. The largest vocabularies in use have about 500,000 tokens."""
-
 JSON_DEPTH = 100
 """How deeply a JSON file may nest."""
 

@@ -134,11 +134,6 @@ def read_text(path: Path | str, encoding: str | None = None, *, limit: int = TEX
         return stream.read()
 
 
-def decode_text(name: str, data: bytes, encoding: str | None = None) -> TextFile:
-    """`read_text` for bytes already in memory."""
-    return TextStream(name, io.BytesIO(data), encoding).read()
-
-
 @dataclass(frozen=True)
 class FileList:
     """The files to read, and what was passed over, each with the reason."""

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import PatternNeeded
-from explorer.base.textfile import guess_warning, read_text
+from explorer.base.textfile import STANDARD_INPUT, guess_warning, read_text
 from explorer.cli.output import progress_bar, warn
 
 if TYPE_CHECKING:
@@ -87,9 +87,6 @@ def read_input(path: str, encoding: str | None) -> str:
     """The exact text of a file or "-", with a warning if its encoding was guessed."""
     file = read_text(path, encoding)
     if not file.certain:
-        warn_of_guess("standard input" if path == "-" else path, file.encoding)
+        name = "standard input" if path == STANDARD_INPUT else path
+        warn(f"{guess_warning(name, file.encoding)} If that is wrong, pass --encoding.")
     return file.text
-
-
-def warn_of_guess(name: str, encoding: str) -> None:
-    warn(f"{guess_warning(name, encoding)} If that is wrong, pass --encoding.")

@@ -6,7 +6,7 @@ import pytest
 from explorer.base import textfile
 from explorer.base.charsets import ENCODINGS, BinaryFile, WrongEncoding, encoding_title
 from explorer.base.errors import ExplorerError
-from explorer.base.textfile import TextFile, decode_text, list_files, open_text, read_text
+from explorer.base.textfile import TextFile, TextStream, list_files, open_text, read_text
 
 AWKWARD = "top\r\n\rend\n12\u00a0kg\u2028\ufeff🦩\x85"
 SENTENCES = {
@@ -19,6 +19,10 @@ SENTENCES = {
     "chinese": "今天火车晚点了，所以客人们要在车站一直等到深夜才能回家。\n",
     "hindi": "आज रेलगाड़ी देर से आई इसलिए मेहमान रात तक स्टेशन पर रहेंगे।",
 }
+
+
+def decode_text(name, data, encoding=None):
+    return TextStream(name, io.BytesIO(data), encoding).read()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
