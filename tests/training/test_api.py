@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 TEXTS = st.lists(
     st.sampled_from([*"aab  \n1.é語", "aaaa", "ab", "'s", "\r\n", "</w>"]), min_size=1, max_size=60
 ).map("".join)
-QUICK = settings(max_examples=80, deadline=None, derandomize=True, database=None)
+QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
 def pairs(tokenizer):

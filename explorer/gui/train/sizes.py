@@ -133,7 +133,8 @@ class SizeView(QWidget):
             self.other.plot.getAxis("left").showLabel(False)
             self.other.plot.getPlotItem().legend.hide()
         base = base_of(list(runs.values()))
-        top = max(map(_top_of, runs.values()))
+        legend = min(0.4, 6 * self.fontMetrics().height() / self.main.plot.height())
+        top = max(_top_of(run, legend if run is history else 0) for run in runs.values())
         for curves in runs:
             curves.plot.setYRange(0, top, padding=0)
 
@@ -151,7 +152,7 @@ class SizeView(QWidget):
             self.show_runs(*self._shown)
 
 
-def _top_of(run: History) -> float:
-    """A height for the plot at which the curves stay clear of the legend in its upper left."""
+def _top_of(run: History, covered: float) -> float:
+    """A height for the plot at which the curves' first half stays under a legend that covers that share."""
     curves = [curve for curve in map(run.bytes_per_token, Sample) if curve is not None]
-    return float(max(max(1.08 * curve[-1], 1.6 * curve[len(curve) // 2]) for curve in curves))
+    return float(max(max(1.08 * curve[-1], curve[len(curve) // 2] / (1 - covered)) for curve in curves))

@@ -97,6 +97,7 @@ class TrainTab(QWidget):
         self.pace.currentIndexChanged.connect(lambda: setattr(self.runner, "pace", self.pace.currentData()))
         self.status = ElidedLabel(role="muted")
         reading = TaskProgress(self.runner.reading, cancellable=False)
+        reading.bar.setAccessibleName("Reading the text")
         comparing = TaskProgress(self.runner.comparing, "Comparing")
         buttons = self.train_button, self.pause_button, self.step_button, self.stop_button
         return holding(row(*buttons, self.pace, (self.status, 2), (reading, 1), (comparing, 1)))
@@ -126,6 +127,7 @@ class TrainTab(QWidget):
         self.size_box.valueChanged.connect(lambda size: self.choose_merges(size - self.size_box.minimum()))
         self.keeping = KeepBar(workspace, self.message)
         panes = splitter(workspace, "train.results", (self.table, 360), (self.views, 590))
+        panes.setStretchFactor(0, 1)
         bottom = row(label("Size"), (self.slider, 2), self.size_box, (self.keeping, 4))
         return holding(column((panes, 1), bottom))
 

@@ -127,6 +127,7 @@ def test_curves_and_figures_stand_beside_the_base(window, trained, qtmodeltester
 
 def test_any_point_is_kept_and_nothing_is_replaced_unasked(window, trained, click, qtbot):
     plot = trained.sizes.main.plot
+    trained.grab()  # pyqtgraph settles its axes when it paints
     at = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(300, 1.5)))
     qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=at)
     assert abs(trained.merges - 44) <= 2
