@@ -21,7 +21,7 @@ def test_the_declaration_of_human_rights(name, english, hindi):
     assert costs["Hindi"].ratio == hindi / english
 
 
-@pytest.mark.parametrize(("name", "least"), [("gpt2", 0.95), ("cl100k", 0.95), ("o200k", 0.85)])
+@pytest.mark.parametrize(("name", "least"), [("gpt2", 0.95), ("cl100k", 0.95), ("o200k", 0.9)])
 def test_the_built_in_passage_ranks_languages_as_the_declaration_does(name, least):
     own, theirs = by_language(None, name), by_language(shared("udhr"), name)
     assert own.keys() == theirs.keys()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.tokens import chat_tokens
 from explorer.analysis.diff.tokens import TokenDiff
@@ -102,8 +104,7 @@ def _as_tokens(tokenizer: Tokenizer, text: str, *, add_special: bool = False) ->
 
 def _cut_differently(pair: Pair, texts: Iterable[str]) -> Example | None:
     def differs(text: str) -> bool:
-        a, b = (each.encode(text).ends.tolist() for each in pair)
-        return a != b
+        return not np.array_equal(*(each.encode(text).ends for each in pair))
 
     return _example(pair, filter(differs, islice(texts, TRIED)), _as_tokens)
 
@@ -120,7 +121,7 @@ def _ids(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
     partner = dict(zip(tokens.shared_a.tolist(), tokens.shared_b.tolist(), strict=True))
 
     def same_tokens(text: str) -> bool:
-        return [partner.get(id) for id in a.encode(text).ids.tolist()] == b.encode(text).ids.tolist()
+        return [partner.get(id) for id in a.encode(text).ids.tolist()] == list(b.encode(text).ids)
 
     texts = filter(same_tokens, ["Hello world", "the", *_texts(a, moved[0][:TRIED])])
     sides = (f"[{each.token_text(int(ids[0]))}] is {ids[0]}" for each, ids in zip(pair, moved, strict=True))

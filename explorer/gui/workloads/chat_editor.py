@@ -83,7 +83,9 @@ class _MessageBox(QWidget):
 
     def _fit(self) -> None:
         lines = min(max(round(self.content.document().size().height()), _LINES[0]), _LINES[1])
-        self.content.setFixedHeight(lines * self.content.fontMetrics().lineSpacing() + 14)
+        self.content.setFixedHeight(
+            lines * (self.content.fontMetrics().lineSpacing() + 4) + 16
+        )  # tall scripts
 
 
 class ChatEditor(QTabWidget):

@@ -2,8 +2,10 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+import regex
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QToolTip
@@ -19,11 +21,12 @@ if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 MAX_SHOWN = 3000  # tokens; all are counted and exported
+_CLUSTER = regex.compile(r"\r|\X")
 
 
 @dataclass(frozen=True)
 class _Run:
-    """Tokens that are drawn as one, because they share a character."""
+    """Tokens that are drawn as one, because a change of colour inside a cluster would break its shaping."""
 
     tokens: range
     text: str
@@ -32,8 +35,11 @@ class _Run:
 def _runs(chat: ChatTokens) -> list[_Run]:
     runs: list[_Run] = []
     first = start = 0
-    for index, end in enumerate(chat.ends[:MAX_SHOWN].tolist()):
-        if end > start and (end == len(chat.data) or chat.data[end] & 0xC0 != 0x80):
+    ends = chat.ends[:MAX_SHOWN].tolist()
+    clusters = _CLUSTER.findall(chat.data[: max(ends, default=0)].decode(errors="ignore"))
+    breaks = set(accumulate(len(cluster.encode()) for cluster in clusters))
+    for index, end in enumerate(ends):
+        if end > start and end in breaks:
             text = "".join(map(_shown, chat.data[start:end].decode()))
             runs.append(_Run(range(first, index + 1), text))
             first, start = index + 1, end

@@ -159,6 +159,14 @@ def test_a_chat_is_counted_as_it_is_edited(show, qtbot):
     assert clicked.args == [ours("smollm2"), 1]
 
 
+def test_a_cluster_that_tokens_cut_is_drawn_whole(show):
+    view = show("Chat", "smollm2")
+    view.editor.boxes[0].content.setPlainText("नमस्ते")
+    settle(view.workspace)
+    line = view.text.document().findBlockByNumber(3)
+    assert [line.text()[each.start :][: each.length] for each in line.textFormats()][:3] == ["न", "म", "स्ते"]
+
+
 def test_bad_json_is_kept_and_shows_no_count(show):
     view = show("Chat", "o200k")
     view.editor.set_json('[{"role": "user", "content": "Hi"')
