@@ -22,6 +22,7 @@ HeldOut = Corpus | Literal["tenth"] | None
 SMALL_PIECES, SMALL_BYTES = 120, 1_500
 """A corpus with no more distinct pieces, and bytes in them, can be followed word by word."""
 
+_LEAST_TO_HOLD_OUT = 2_000  # bytes: a tenth of less measures nothing, and would be missed in a worked example
 _BATCH_BYTES = 1 << 18
 _MOST_AT_ONCE = 1_000
 
@@ -48,6 +49,8 @@ class Training:
             )
 
         training, held = count(corpus, held_out == "tenth")
+        if held.size and training.size + held.size < _LEAST_TO_HOLD_OUT:
+            training, held = count(corpus)
         if not len(training.pieces):
             what = "holds nothing but spaces or special tokens" if training.size else "is empty"
             raise ExplorerError(" ".join([f"The corpus {what}. Give some text to train on.", *notes]))
@@ -85,7 +88,7 @@ class Training:
             tuple(base_lengths),
             nothing,
             self._spellings,
-            notes=tuple(notes),
+            notes=tuple(dict.fromkeys(notes)),
         )
 
     @property

@@ -49,6 +49,10 @@ def test_overfitting_shows_on_the_held_out_tenth():
     assert training[-1] - held[-1] > training[half] - held[half] > training[0] - held[0] == 0
 
 
+def test_nothing_is_held_out_of_a_tiny_text():
+    assert Training(corpus(EXAMPLE), Options(), held_out="tenth").history.sizes[:2] == (len(EXAMPLE), 0)
+
+
 def test_held_out_text_is_never_learned_from():
     history = Training(corpus("ab"), Options(), held_out=corpus("xy xy xy")).finish()
     assert [history.spellings[history.result(rank)] for rank in range(len(history))] == [b"ab"]

@@ -86,7 +86,6 @@ def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodelt
 
 def test_a_byte_level_tie_names_the_ids_that_settle_it(window, tab, finish):
     window.workspace.set_text("rs\npq\nrs\npq")
-    choose(tab.form.held_out, NOTHING)
     finish(1)
     tab.choose_merges(0)
     settle(window.workspace)
