@@ -70,7 +70,7 @@ def _headline(counts: Sequence[Count], winners: tuple[int, ...]) -> str:
     if len(winners) > 1:
         *rest, last = (counts[index].name for index in winners)
         return f"{', '.join(rest)} and {last} tie for the fewest tokens{among}"
-    rivals = [count for count in others if not (undercut and count.loss.lost)]
+    rivals = [count for count in others if not count.loss.lost] or ([] if undercut else others)
     if not rivals:
         return f"Only {best.name} keeps the whole text"
     second = min(rivals, key=lambda count: count.tokens)

@@ -29,6 +29,7 @@ def counts(*rows):
         ([20, (10, CASED)], (1,), "B needs 50% fewer tokens"),
         ([(2, UNKNOWN), (0, Loss(dropped=1))], (), "No winner: both lose part of the text"),
         ([100, 80, 60], (2,), "C is shortest: 25% fewer tokens than B"),
+        ([100, (80, UNKNOWN), 60], (2,), "C is shortest: 40% fewer tokens than A"),
         ([9, 5, 5], (1, 2), "B and C tie for the fewest tokens"),
         (
             [100, (2, UNKNOWN), 60],

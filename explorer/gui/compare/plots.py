@@ -17,6 +17,7 @@ from explorer.gui.workspace import Workspace
 from explorer.native.boundary import Ints, ints
 
 _NAME_WIDTH = 190
+_SHORTEST_AXIS = 12  # a shorter one would get ticks at half a token
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class _SeriesPlot(Plot):
 
     def _redraw(self) -> None:
         self.getPlotItem().clear()
-        self._draw(max([1, *(each.count.tokens for each in self.series)]))
+        self._draw(max([_SHORTEST_AXIS, *(each.count.tokens for each in self.series)]))
 
     def _draw(self, most: int) -> None:
         raise NotImplementedError
@@ -87,13 +88,15 @@ class LengthBars(_SeriesPlot):
         axis = self.getPlotItem().getAxis("left")
         axis.setTicks([list(enumerate(names))])
         axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, names), default=0) + 12)
+        # Room for each name; but the window must still fit a small screen.
+        self.setMinimumHeight(min(300, 80 + self.fontMetrics().height() * max(3, len(names))))
         spare = max(0, 4 - len(self.series)) / 2  # two bars are not made fat to fill the height
         self.setYRange(-0.5 - spare, len(self.series) - 0.5 + spare, padding=0)
         self._fit()
 
     def _fit(self) -> None:
         """Leave room after each bar for its figure."""
-        width, ends = max(1.0, self.getPlotItem().getViewBox().width()), [1.0]
+        width, ends = max(1.0, self.getPlotItem().getViewBox().width()), [float(_SHORTEST_AXIS)]
         for each in self.series:
             taken = (self.fontMetrics().horizontalAdvance(_figure(each)) + 12) / width
             ends.append(each.count.tokens / max(0.25, 1 - taken))
@@ -117,7 +120,7 @@ class RunningCount(_SeriesPlot):
             self.line(
                 each.characters[last], each.tokens[last], self._workspace.color(each.label), style=style
             )
-        characters = max([1, *(int(each.characters[-1]) for each in self.series)])
+        characters = max([_SHORTEST_AXIS, *(int(each.characters[-1]) for each in self.series)])
         self.setRange(xRange=(0, characters), yRange=(-0.06 * most, 1.06 * most), padding=0.02)
 
     def _jump(self, event: Any) -> None:

@@ -3,12 +3,14 @@
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from explorer.analysis.alignment import Stretch, stretches
 from explorer.analysis.phrases import visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
+from explorer.gui import theme
+from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import empty_state
 from explorer.gui.widgets.tables import Column, RowsModel, Table
 from explorer.gui.workspace import Workspace
@@ -56,8 +58,9 @@ class StretchList(QStackedWidget):
         self.table.setObjectName("stretchList")
         self.table.pressed.connect(self._visit)
         self.table.chosen.connect(self._visit)
-        self._note = empty_state("")
-        self.addWidget(self._note)
+        self._note, self._card = empty_state(""), theme.set_role(QFrame(), "card")
+        column(self._note, on=self._card)
+        self.addWidget(self._card)
         self.addWidget(self.table)
         self._task.failed.connect(lambda error: self.say(str(error)))
 
@@ -68,7 +71,7 @@ class StretchList(QStackedWidget):
         self.model.set_rows([])
         self._note.setText(text)
         self.setEnabled(True)
-        self.setCurrentWidget(self._note)
+        self.setCurrentWidget(self._card)
 
     def stop(self) -> None:
         self._task.cancel()
@@ -107,10 +110,10 @@ class StretchList(QStackedWidget):
             self._visit(index)
 
     def _size_columns(self) -> None:
-        for section, column in enumerate(_COLUMNS[1:], 1):
+        for section, each in enumerate(_COLUMNS[1:], 1):
             cells = [
-                column.title,
-                *(format(column.value(row), column.number or "") for row in self.model.rows),
+                each.title,
+                *(format(each.value(row), each.number or "") for row in self.model.rows),
             ]
             self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(max(cells, key=len)) + 22)
 
