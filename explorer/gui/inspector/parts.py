@@ -83,13 +83,13 @@ class Prose(QLabel):
             )
             text = f"""<span style="font-family:'{family}'">{escape(text)}</span>"""
             # The left-to-right marks keep a row of Arabic or Hebrew tokens in their order.
-            return f'&lrm;<a href="{id}" style="{style}">&#8239;{text}&#8239;</a>&lrm;'
+            return f'&lrm;<a href="{id}" style="{style}">&nbsp;{text}&nbsp;</a>&lrm;'
 
         def html(part: str | int | tuple[int, ...]) -> str:
             if isinstance(part, str):
                 return escape(part).replace("”", "”&lrm;").replace("(rank ", "(rank&nbsp;")
             ids = (part,) if isinstance(part, int) else part
-            return ("&#8202;" if len(ids) > _UNBROKEN else "&#8239;").join(
+            return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(
                 link(id, tint) for tint, id in enumerate(ids)
             )
 

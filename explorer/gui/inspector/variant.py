@@ -19,6 +19,8 @@ from explorer.gui.workspace import Slot, Workspace
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
+_TRIAL_BYTES = 50_000
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -45,7 +47,7 @@ class Variant(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._task = workspace.worker.task(self)
+        self.task = workspace.worker.task(self)
         self.original = self.tokenizer = workspace.tokenizer(Slot.A)
         self.changes = self.applied = Changes()  # as asked for, and as `tokenizer` has them
         self.error: ExplorerError | None = None
@@ -60,7 +62,7 @@ class Variant(QObject):
         if wanted != self.changes:
             self.changes = wanted
             # A build under way is left to finish, so that a dragged slider recolours as it goes.
-            if not self._task.busy:
+            if not self.task.busy:
                 self._build()
 
     def leave(self) -> None:
@@ -82,7 +84,7 @@ class Variant(QObject):
             self._restart(chosen)
 
     def _restart(self, original: "Tokenizer") -> None:
-        self._task.cancel()
+        self.task.cancel()
         self.original = self.tokenizer = original
         self.changes = self.applied = Changes()
         self.error = None
@@ -90,13 +92,15 @@ class Variant(QObject):
         self.changed.emit()
 
     def _build(self) -> None:
-        original, changes = self.original, self.changes
+        original, changes, text = self.original, self.changes, self._workspace.text
         if original is None:
             return
 
         def work(progress: Progress) -> "Tokenizer":
             variant = changes.applied_to(original)
-            variant.encode("warm")  # so that the editor's first encoding is quick enough not to flicker
+            # A trial finds most regexes that run out of time before the editor has to wait for them. It also
+            # warms the variant up, so that the editor's first encoding is quick enough not to flicker.
+            variant.encode(text.read(0, min(text.size, _TRIAL_BYTES)).decode(errors="ignore"))
             return variant
 
         def finish(variant: "Tokenizer | None", error: ExplorerError | None) -> None:
@@ -108,7 +112,7 @@ class Variant(QObject):
             if self.changes != changes:
                 self._build()
 
-        self._task.start(work, lambda variant: finish(variant, None), lambda error: finish(None, error))
+        self.task.start(work, lambda variant: finish(variant, None), lambda error: finish(None, error))
 
 
 class VariantBanner(QFrame):

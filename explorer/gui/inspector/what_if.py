@@ -15,6 +15,7 @@ from explorer.gui.inspector.variant import Variant
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import Message, empty_state
+from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
@@ -42,8 +43,15 @@ class OtherPattern(QWidget):
         self.regex.textEdited.connect(lambda: self._typing.start())
         self.regex.returnPressed.connect(self._apply)
         self.message = Message()
+        trying = TaskProgress(variant.task, "Trying the what-if", cancellable=False)
         column(
-            label("Another split pattern", "heading"), self.choice, self.regex, self.message, on=self, gap=6
+            label("Another split pattern", "heading"),
+            self.choice,
+            self.regex,
+            trying,
+            self.message,
+            on=self,
+            gap=6,
         )
         variant.restarted.connect(self._reset)
         workspace.watch(self, self._show_error, variant.changed, workspace.encoding_changed)

@@ -5,9 +5,12 @@ import sys
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
+from explorer.core import expressions
 from explorer.gui.inspector import Inspector
 from explorer.gui.workspace import Slot
+from tests.gui.driving import number, settle
 from tests.vocabularies import ours
 
 LEFT = Qt.MouseButton.LeftButton
@@ -121,6 +124,26 @@ def test_a_bad_regex_is_shown_in_place_and_a_good_one_applies(qtbot, inspect):
     qtbot.mouseClick(inspector.banner.leave_button, LEFT)
     qtbot.waitUntil(lambda: count(workspace) == 3)
     assert pattern.choice.currentIndex() == 0
+
+
+def test_a_regex_that_runs_out_of_time_never_reaches_the_editor(qtbot, inspect, monkeypatch):
+    monkeypatch.setattr(expressions, "SECONDS", 0.05)
+    inspector, workspace, page = inspect("bert", "a" * 60 + "!", "What if")
+    inspector.variant.change(pattern="(a|aa)+$")
+    qtbot.waitUntil(page.pattern.message.isVisible)
+    assert "(a|aa)+$" in page.pattern.message.text()
+    assert workspace.tokenizer(Slot.A) is ours("bert") and count(workspace)
+
+
+def test_in_the_window_a_what_if_changes_the_counts_and_opens_in_compare(qtbot, open_window):
+    window = open_window(ours("gpt2"), ours("bert"))
+    qtbot.keyClicks(window.findChild(QWidget, "editor"), "strawberry")
+    inspector = window.findChild(Inspector)
+    inspector.variant.change(merges=0)
+    qtbot.waitUntil(lambda: number(window.findChild(QWidget, "tokenCount")) == 10)
+    qtbot.mouseClick(inspector.banner.compare_button, LEFT)
+    settle(window.workspace)
+    assert [number(window.findChild(QWidget, f"compareCount{slot}")) for slot in "AB"] == [3, 10]
 
 
 @pytest.mark.parametrize("name", ["gpt2", "t5"])
