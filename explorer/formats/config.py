@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.added import AddedToken
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.formats import jsonfile
 from explorer.formats.files import (
@@ -75,7 +75,7 @@ class Config:
         """A `complete` file, tokenizer.json, keeps its own template and flags, as in tokenizers."""
         tokenizer = replace(
             tokenizer,
-            added=AddedTokens(self._added_to(tokenizer, complete)),
+            added=replace(tokenizer.added, tokens=self._added_to(tokenizer, complete)),
             roles={**tokenizer.roles, **self.roles},
             chat_template=self.chat_template or tokenizer.chat_template,
             settings={**tokenizer.settings, **self.settings},

@@ -67,7 +67,8 @@ def vocabulary_by_id(ids: Mapping[str, Any], *, byte_level: bool = False) -> Voc
     for spelling, id in ids.items():
         if type(id) is not int or not 0 <= id < MAX_TOKENS:
             raise damaged(
-                f"token {quoted(spelling)} has the id {quoted(id)}, outside 0 to {MAX_TOKENS - 1:,}"
+                f"token {quoted(spelling)} has the id {quoted(id)}, not a whole number from 0 to "
+                f"{MAX_TOKENS - 1:,}"
             )
     spellings = [""] * (max(ids.values(), default=-1) + 1)
     kinds = bytearray(len(spellings))
