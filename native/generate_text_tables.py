@@ -24,7 +24,8 @@ TARGET = Path(__file__).resolve().parent.parent / "resources" / "unicode.json"
 EVERY = "".join(map(chr, [*range(0xD800), *range(0xE000, 0x110000)]))
 ASSIGNED: list[str] = regex.findall(r"[^\p{Cn}\p{Co}]", EVERY)
 SYLLABLES = range(0xAC00, 0xD7A4)
-SEPARATOR = "<|next probe|>"
+SEPARATOR, SINGLE_WORD = "<|next probe|>", "<|single word|>"
+BYTES = {"type": "BPE", "merges": [], "byte_fallback": True}
 
 # llama.cpp's tables are those of Unicode 15.1, which lacks these.
 NEW_IN_16 = """897 1B4E-1B4F 1B7F 1C89-1C8A 2427-2429 31E4-31E5 A7CB-A7CD A7DA-A7DC 105C0-105F3 10D40-10D65
@@ -50,7 +51,8 @@ def ranges(characters: Iterable[str]) -> list[int]:
 def ask(probes: list[str], model: Tables, **steps: Any) -> list[list[int]]:
     """The ids of each probe, from the installed tokenizers with this pipeline. The separator's id is 256."""
     flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
-    file = {"version": "1.0", "added_tokens": [{"id": 256, "content": SEPARATOR, **flags}], **steps}
+    word = {"id": 257, "content": SINGLE_WORD, **flags, "single_word": True}
+    file = {"version": "1.0", "added_tokens": [{"id": 256, "content": SEPARATOR, **flags}, word], **steps}
     vocabulary = {f"<0x{byte:02X}>": byte for byte in range(256)}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "tokenizer.json")
@@ -66,8 +68,7 @@ def ask(probes: list[str], model: Tables, **steps: Any) -> list[list[int]]:
 
 def normalized(normalizer: Tables, form: str = "{}", among: list[str] = ASSIGNED) -> dict[str, str]:
     """What the normalizer makes of `form` around each character."""
-    model = {"type": "BPE", "merges": [], "byte_fallback": True}
-    answers = ask([form.format(c) for c in among], model, normalizer=normalizer)
+    answers = ask([form.format(c) for c in among], BYTES, normalizer=normalizer)
     return {c: bytes(ids).decode() for c, ids in zip(among, answers, strict=True)}
 
 
@@ -81,6 +82,12 @@ def cut_into(count: int, pre_tokenizer: Tables) -> list[int]:
              "max_input_chars_per_word": 100}  # fmt: skip
     answers = ask([f"a{c}a" for c in ASSIGNED], model, pre_tokenizer=pre_tokenizer)
     return ranges(c for c, ids in zip(ASSIGNED, answers, strict=True) if len(ids) == count)
+
+
+def word_neighbours() -> list[int]:
+    """The characters beside which an added token with `single_word` is not matched."""
+    answers = ask([SINGLE_WORD + c for c in ASSIGNED], BYTES)
+    return ranges(c for c, ids in zip(ASSIGNED, answers, strict=True) if ids[0] != 257)
 
 
 def bert(**options: bool) -> Tables:
@@ -130,6 +137,7 @@ def probe_tokenizers() -> Tables:
         "punctuation": cut_into(3, {"type": "Punctuation", "behavior": "Isolated"}),
         "digits": cut_into(3, {"type": "Digits", "individual_digits": True}),
         "word": cut_into(1, {"type": "Whitespace"}),
+        "single word": word_neighbours(),
     }
 
 

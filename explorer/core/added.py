@@ -28,7 +28,7 @@ class AddedToken:
 class _Finder:
     """Cuts one group of tokens out, leftmost and then longest first."""
 
-    def __init__(self, tokens: list[AddedToken], spellings: list[bytes]) -> None:
+    def __init__(self, tokens: list[AddedToken], spellings: list[bytes], recent: bool) -> None:
         self._literals = text.Literals(spellings)
         self._all_ids = ints([token.id for token in tokens])
         self._ordinary_ids = ints([-1 if token.special else token.id for token in tokens])
@@ -37,7 +37,7 @@ class _Finder:
             t.lstrip * text.LSTRIP | t.rstrip * text.RSTRIP | t.single_word * text.SINGLE_WORD for t in tokens
         ]
         self._flags = np.array(flags, np.uint8)
-        self._word = membership("word") if any(token.single_word for token in tokens) else None
+        self._word = membership("single word", recent) if any(t.single_word for t in tokens) else None
 
     def cut(self, stream: Stream, parse_special: bool) -> Stream:
         if self._all_special and not parse_special:
@@ -54,6 +54,8 @@ class AddedTokens:
     """Without `parse_special`, the special ones stay text; the others are cut out all the same."""
 
     tokens: tuple[AddedToken, ...] = ()
+    recent: bool = False
+    """For `single_word`, know the word characters that tokenizers 1.0.0 knows."""
 
     def cut_raw(self, stream: Stream, parse_special: bool) -> Stream:
         """Cut out the tokens that are looked for before normalization."""
@@ -65,7 +67,7 @@ class AddedTokens:
             return stream
         if normalizers not in self._normalized_finders:
             spellings = [_normalized(token.content, normalizers) for token in self._normalized_tokens]
-            self._normalized_finders[normalizers] = _Finder(self._normalized_tokens, spellings)
+            self._normalized_finders[normalizers] = _Finder(self._normalized_tokens, spellings, self.recent)
         return self._normalized_finders[normalizers].cut(stream, parse_special)
 
     @cached_property
@@ -76,7 +78,7 @@ class AddedTokens:
     @cached_property
     def _raw(self) -> _Finder | None:
         tokens = [token for token in self._by_priority if not token.normalized]
-        return _Finder(tokens, [token.content.encode() for token in tokens]) if tokens else None
+        return _Finder(tokens, [token.content.encode() for token in tokens], self.recent) if tokens else None
 
     @cached_property
     def _normalized_tokens(self) -> list[AddedToken]:

@@ -70,9 +70,9 @@ def table(*classes: tuple[Runs, int], default: int = 0) -> Table:
 
 
 @cache
-def membership(name: str) -> Table:
+def membership(name: str, recent: bool = False) -> Table:
     """1 for the characters of a named set, else 0."""
-    return table((runs(name), 1))
+    return table((runs(name, recent), 1))
 
 
 @cache

@@ -63,6 +63,12 @@ def test_swallowed_whitespace_is_a_gap():
     assert sources(text, stream) == ["a", "<mask>", "b"]
 
 
+def test_recent_tables_know_newer_word_characters():
+    tokens = (AddedToken(9, "<mask>", single_word=True),)
+    assert cut(AddedTokens(tokens), "<mask>\u088f").ids.tolist() == [9, -1]
+    assert cut(AddedTokens(tokens, recent=True), "<mask>\u088f").ids.tolist() == [-1]
+
+
 def test_only_special_tokens_can_be_read_as_text():
     added = AddedTokens((AddedToken(1, "<s>"), AddedToken(2, "Sjögren", special=False)))
     assert cut(added, "<s>Sjögren").ids.tolist() == [1, 2]
