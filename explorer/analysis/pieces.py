@@ -1,10 +1,10 @@
 """The pieces behind an encoding's tokens, in stretches short enough to study."""
 
-from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
@@ -39,18 +39,18 @@ class Pieces:
         self._skipped = int(np.argmin(inserted)) if len(self._starts) else 0
 
     @cached_property
-    def _firsts(self) -> list[int]:
+    def _firsts(self) -> NDArray[np.intp]:
         """The first token of each piece, and the end of the last."""
         end = self._skipped + len(self._starts)
         opens = self.encoding.marks[self._skipped : end] & int(Mark.PIECE_START)
-        return [*(np.flatnonzero(opens) + self._skipped).tolist(), end]
+        return np.append(np.flatnonzero(opens) + self._skipped, end)
 
     def span(self, token: int) -> tuple[int, int]:
         """Where a token that is not the template's lies in the stream."""
         return int(self._starts[token - self._skipped]), int(self._ends[token - self._skipped])
 
     def tokens_of_piece(self, token: int) -> range:
-        piece = bisect_right(self._firsts, token)
+        piece = self._firsts.searchsorted(token, "right")
         return range(self._firsts[piece - 1], self._firsts[piece])
 
     def piece_span(self, token: int) -> tuple[int, int]:

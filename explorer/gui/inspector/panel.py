@@ -3,12 +3,13 @@
 from importlib import import_module
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.gui import theme
 from explorer.gui.inspector.variant import Variant, VariantBanner
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.widgets.tabs import Tabs
 from explorer.gui.workspace import Slot, Workspace
 
 _PAGES = {
@@ -32,7 +33,7 @@ class Inspector(QWidget):
         self.variant = Variant(workspace, self)
         self.banner = VariantBanner(workspace, self.variant)
         self._pages: dict[str, QWidget] = {}
-        self._tabs = QTabWidget()
+        self._tabs = Tabs()
         self._tabs.setAccessibleName("Inspector pages")
         self._tabs.tabBar().setAccessibleName("Inspector pages")
         for number, (title, (_, _, entry)) in enumerate(_PAGES.items(), 1):

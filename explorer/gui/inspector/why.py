@@ -96,10 +96,10 @@ class WhyPage(QWidget):
         workspace = inspector.workspace
         self._answer: _Answer | None = None
         self._later = QTimer(self, singleShot=True, interval=20)
-        self._later.timeout.connect(lambda: self._add_cards(len(self.cards.shown)))
         self.title = label(role="heading")
         self.tokens = TokenRow(workspace)
         self.cards = Stack(lambda: BoundaryCard(workspace), gap=6)
+        self._later.timeout.connect(lambda: self._add_cards(len(self.cards.shown)))
         self.forms = Stack(lambda: _FormPair(workspace), gap=4)
         headings = row(
             (label("Near forms", "heading"), 1), (label("After a space", "muted"), 1), gap=2 * theme.GAP
