@@ -42,12 +42,15 @@ def build_menus(window: "MainWindow") -> None:
         return result
 
     def editing(title: str, name: str, keys: Keys) -> QAction:
-        return entry(title, partial(_edit, window, name), keys)
+        result = entry(title, partial(_edit, window, name), keys)
+        if name not in ("undo", "redo"):  # the keys are only shown: whatever has the focus handles them
+            result.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return result
 
     def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
         return lambda: use(_vocabulary_button(window, slot))
 
-    undo, redo = editing("&Undo", "undo", Keys.Undo), editing("&Redo", "redo", Keys.Redo)
+    undo, redo = editing("&Undo", "undo", Keys.Undo), _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y")
     titles = [window.tabs.tabText(index) for index in range(window.tabs.count())]
     bar = [
         menu(
