@@ -63,7 +63,5 @@ def decode_pasted(tokenizer: "Tokenizer", pasted: str) -> tuple[str, str]:
         return text, ""
     if "\ufffd" in text:
         return text, "Some of these ids hold only part of a character, which U+FFFD now stands for."
-    return (
-        text,
-        f"You pasted {counted(len(ids), 'id')}, but their text encodes differently, as {counted(len(again), 'token')}.",
-    )
+    count = counted(len(again), "token")
+    return text, f"You pasted {counted(len(ids), 'id')}, but their text encodes differently, as {count}."

@@ -30,10 +30,6 @@ class Edit:
     def inverse(self) -> "Edit":
         return Edit(self.start, self.inserted, self.removed)
 
-    def moved(self, offset: int) -> int:
-        """Where an offset from before the edit is after it."""
-        return offset if offset < self.start else max(offset, self.old_end) - self.old_end + self.new_end
-
     def joined(self, later: "Edit") -> "Edit | None":
         """Both as one step, if `later` goes on typing the same word or erasing in the same place."""
         if self.inserted and not later.removed and later.start == self.new_end:
@@ -67,7 +63,7 @@ class Document:
         return bool(self._undone)
 
     def replace(self, start: int, end: int, inserted: str, *, typed: bool = False) -> Edit:
-        """Replace bytes `start` to `end`, which lie on character boundaries. `typed` edits undo by the word."""
+        """Replace whole characters, from byte `start` to `end`. `typed` edits are undone by the word."""
         data, surrogates = utf8(inserted)
         check_size(self.text.size - (end - start) + len(data))
         self.replaced_surrogates = surrogates
@@ -119,8 +115,8 @@ def check_size(size: int) -> None:
     """Refuse a text of `size` bytes if the editor cannot hold it."""
     if size > EDITOR_BYTES:
         raise ExplorerError(
-            f"That would be {describe_size(size)} of text, and the editor holds {describe_size(EDITOR_BYTES)}. "
-            "To count a larger text, add it as a corpus in Compare."
+            f"That would be {describe_size(size)} of text, and the editor holds "
+            f"{describe_size(EDITOR_BYTES)}. To count a larger text, add it as a corpus in Compare."
         )
 
 

@@ -57,7 +57,8 @@ class Source:
         except UnicodeEncodeError as error:
             character = error.object[error.start]
             raise WrongEncoding(
-                f"{encoding_title(self.encoding)} has no “{character}” (U+{ord(character):04X}), so nothing was saved."
+                f"{encoding_title(self.encoding)} has no “{character}” (U+{ord(character):04X}), "
+                "so nothing was saved."
             ) from None
 
 
@@ -208,10 +209,10 @@ class Files(QObject):
 
     def _list_encodings(self) -> None:
         self.encoding_menu.clear()
-        for encoding, script in ENCODINGS.items() if self._reopens else ():
-            entry = self.encoding_menu.addAction(f"{encoding_title(encoding)}\t{script}")
-            entry.triggered.connect(
-                lambda _=False, encoding=encoding: self._reopens and self.open(self._reopens, encoding)
-            )
+        if self._reopens is None:
+            return
+        for encoding, script in ENCODINGS.items():
+            title = f"{encoding_title(encoding)}\t{script}"
+            entry = self.encoding_menu.addAction(title, partial(self.open, self._reopens, encoding))
             entry.setCheckable(True)
             entry.setChecked(self.source is not None and self.source.encoding == encoding)

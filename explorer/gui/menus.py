@@ -12,7 +12,6 @@ from explorer import __version__
 from explorer.base.storage import data_folder
 from explorer.gui import theme
 from explorer.gui.editor.editor import ZOOM, zoom
-from explorer.gui.editor.exact import ExactEdit
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.watching import is_showing
 from explorer.gui.widgets.actions import action
@@ -50,7 +49,10 @@ def build_menus(window: "MainWindow") -> None:
     def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
         return lambda: use(_vocabulary_button(window, slot))
 
-    undo, redo = editing("&Undo", "undo", Keys.Undo), _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y")
+    undo, redo = (
+        editing("&Undo", "undo", Keys.Undo),
+        _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y"),
+    )
     titles = [window.tabs.tabText(index) for index in range(window.tabs.count())]
     bar = [
         menu(
@@ -122,7 +124,7 @@ def _with_keys(entry: QAction, keys: str) -> QAction:
 
 
 def _add_views_entries(window: QWidget, menu: QMenu) -> None:
-    """They stay only while the menu is open: an entry in the menu bar keeps its shortcut alive on every tab."""
+    """They stay only while the menu is open, or their shortcuts would be alive on every tab."""
     name = menu.title().replace("&", "")
     entries = [
         entry
@@ -150,10 +152,8 @@ def _add_views_entries(window: QWidget, menu: QMenu) -> None:
 def _edit(window: "MainWindow", name: str) -> None:
     """An Edit entry acts on what has the focus; undo and redo otherwise act on the shared text."""
     focus = window.focusWidget()
-    is_field = isinstance(focus, QLineEdit | QPlainTextEdit | QTextEdit)
-    if name in ("undo", "redo") and not (
-        isinstance(focus, ExactEdit) or (is_field and not focus.isReadOnly())
-    ):  # type: ignore[union-attr]
+    has_history = isinstance(focus, QLineEdit | QPlainTextEdit | QTextEdit) and not focus.isReadOnly()
+    if name in ("undo", "redo") and not has_history:
         getattr(window.workspace, name)()
     elif method := getattr(focus, name, None):
         method()

@@ -24,7 +24,7 @@ from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.tabs import Tabs
 from explorer.gui.workspace import Origin, Slot, Workspace
-from explorer.library.loading import DEFAULTS, load
+from explorer.library import DEFAULTS
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -45,13 +45,15 @@ class MainWindow(QMainWindow):
         self.session = Session(workspace)
         self.message = Message(closable=True)
         self.files = Files(workspace, self.message, self)
-        self.tabs = Tabs(objectName="tabs")
+        self.tabs = Tabs()
+        self.tabs.setObjectName("tabs")
         self.tabs.setAccessibleName("Views")
         self.tabs.tabBar().setAccessibleName("Views")
         self.tabs.setCornerWidget(self.files.status)
         self._views: dict[str, QWidget] = {}
-        for title in TABS:
-            self.tabs.addTab(holding(column()), title)
+        self._pages = {title: column() for title in TABS}
+        for title, page in self._pages.items():
+            self.tabs.addTab(holding(page), title)
         self.tokens = TokensTab(workspace)
         self._place("Tokens", self.tokens)
         notices = column(self.message)
@@ -84,12 +86,15 @@ class MainWindow(QMainWindow):
 
     def show_tab(self, title: str) -> None:
         self.tabs.setCurrentIndex(TABS.index(title))
+        view, focus = self.view(title), self.focusWidget()
+        if view.focusProxy() and not (focus and view.isAncestorOf(focus)):
+            view.setFocus()
 
     def restore_tab(self) -> None:
         if (title := self.workspace.preference(_TAB, "")) in TABS:
             self.show_tab(title)
 
-    def findChild(self, kind: Any, name: str = "", *options: Any) -> Any:  # type: ignore[override]
+    def findChild(self, kind: Any, name: str = "", *options: Any) -> Any:
         """As Qt's, but a search by name also looks in the tabs that are yet to be built."""
         found = super().findChild(kind, name, *options) if name else super().findChild(kind)
         for title in TABS:
@@ -131,9 +136,7 @@ class MainWindow(QMainWindow):
 
     def _place(self, title: str, view: QWidget) -> None:
         self._views[title] = view
-        page = self.tabs.widget(TABS.index(title))
-        assert page and (layout := page.layout())
-        layout.addWidget(view)
+        self._pages[title].addWidget(view)
         if self.tabs.parent():  # a layout would show it only later, and views ask whether they are showing
             view.show()
 
@@ -189,4 +192,6 @@ class MainWindow(QMainWindow):
 
 
 def _reopen(origin: Origin, progress: Progress) -> "Tokenizer":
+    from explorer.library.loading import load
+
     return load(origin.spec, pattern=origin.pattern, progress=progress, download=False)

@@ -306,7 +306,7 @@ class Workspace(QObject):
         return value if type(value) is type(default) else default
 
     def set_preference(self, key: str, value: Any) -> None:
-        """Keep a small JSON value across restarts. Never the user's text: they may have chosen to keep none."""
+        """Keep a small JSON value across restarts. Never the user's text: they may want none kept."""
         if self.preferences.get(key) != value:
             self.preferences[key] = value
             self.preferences_changed.emit()

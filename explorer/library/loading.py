@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
-from explorer.library import DEFAULTS as DEFAULTS
 from explorer.library import catalogue, hub, openai, own
 from explorer.library.catalogue import Entry, Origin
 from explorer.library.hub import Repository

@@ -113,10 +113,8 @@ def keystrokes():
                 workspace.tokenizer(Slot.A).encode(workspace.text.read())
             )
             medians.append(statistics.median(times))
-            slow = sorted(times)[-2]
-            print(
-                f"  {tab + ', ' + name:30}{medians[-1] * 1000:8.1f} ms{medians[-1] / medians[0]:7.2f}x{slow * 1000:8.1f} ms"
-            )
+            figures = f"{medians[-1] * 1000:8.1f} ms{medians[-1] / medians[0]:7.2f}x"
+            print(f"  {tab + ', ' + name:30}{figures}{sorted(times)[-2] * 1000:8.1f} ms")
     window.close()
 
 

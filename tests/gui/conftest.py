@@ -24,7 +24,7 @@ def workspace(qapp):
 
 @pytest.fixture
 def open_window(qtbot):
-    """`open_window(A, B, file=...)` shows the real window and waits for it. A and B are specs or Tokenizers."""
+    """`open_window(A, B, file=...)` shows the real window, settled. A and B are specs or Tokenizers."""
 
     def open_window(*vocabularies, file=None):
         specs = [str(each) if not hasattr(each, "model") else "bytes" for each in vocabularies]

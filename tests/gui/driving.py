@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from explorer.gui.editor.exact import exact_mime_data
+from explorer.gui.editor.clipboard import exact_mime_data
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

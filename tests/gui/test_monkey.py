@@ -1,4 +1,4 @@
-"""Random use of the real window. For a long run: MONKEY_STEPS=5000 MONKEY_SEED=7 pytest tests/gui/test_monkey.py"""
+"""Random use of the real window. For a long run, set MONKEY_STEPS=5000 and any MONKEY_SEED."""
 
 import gc
 import os
@@ -80,7 +80,8 @@ class Monkey:
     def click(self, editor):
         point = QPoint(self.rng.randrange(editor.width()), self.rng.randrange(editor.height()))
         self.qtbot.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, pos=point)
-        self.window.tokens.ids.pick(self.rng.randrange(40)) if self.rng.random() < 0.3 else None
+        if self.rng.random() < 0.3:
+            self.window.tokens.ids.pick(self.rng.randrange(40))
 
     def paste(self, editor):
         if self.workspace.text.size > 30_000:

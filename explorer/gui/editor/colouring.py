@@ -39,7 +39,7 @@ class Visible:
 
     @classmethod
     def of(cls, encoding: "LiveEncoding | None", text: Text, start: int, end: int) -> "Visible":
-        """If the encoding is of an earlier text, the colours stay where they were and what is new has none."""
+        """If the encoding is of an earlier text, its colours stay in place and what is new has none."""
         visible = cls()
         if encoding is not None and encoding.text is text:
             visible._add(encoding, start, end, 0, text.size, 0)

@@ -29,7 +29,7 @@ _CONTROLS = {"\r": "carriage return", "\x85": "next line"}
 
 
 def selected_tokens(encoding: "LiveEncoding", selection: Selection) -> range:
-    """The indices of the tokens that the selection touches; for a bare caret, of the token it is in or after."""
+    """By index, the tokens that the selection touches; for a bare caret, the one it is in or after."""
     if selection.tokens is not None:
         return selection.tokens
     if not len(encoding):

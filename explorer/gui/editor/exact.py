@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os.path import commonprefix
+from itertools import takewhile
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragLeaveEvent, QDropEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from explorer.gui.editor.clipboard import exact_mime_data, exact_text
 from explorer.gui.editor.positions import Positions, displayed, units, whole_characters
 from explorer.gui.watching import is_showing
 from explorer.gui.workspace import Workspace
@@ -16,7 +17,8 @@ Key = Qt.Key
 Standard = QKeySequence.StandardKey
 
 # Qt takes in a long text by this much at a turn of the event loop.
-_SLICE_BYTES = 400_000
+_SLICE_BYTES = 250_000
+_SLICE_LINES = 8_000
 
 
 class ExactEdit(QPlainTextEdit):
@@ -123,7 +125,8 @@ class ExactEdit(QPlainTextEdit):
         cursor = self.textCursor()
         if event.replacementLength():
             start = min(max(0, cursor.position() + event.replacementStart()), self.positions.length)
-            self.workspace.select(*map(self.positions.offset, (start, start + event.replacementLength())))
+            end = start + event.replacementLength()
+            self.workspace.select(self.positions.offset(start), self.positions.offset(end))
         if (
             event.commitString()
             or event.replacementLength()
@@ -196,10 +199,11 @@ class ExactEdit(QPlainTextEdit):
             return
         shown, text = self.positions.text, self.workspace.text
         start, old_end, new_end = text.difference(shown)
-        start, end = whole_characters(text, start, new_end)
-        old_end += end - new_end
-        if end - start > _SLICE_BYTES:
-            _, end = whole_characters(text, start, start + _SLICE_BYTES)
+        end = min(new_end, start + _SLICE_BYTES)
+        while text.read(start, end).count(b"\n") > _SLICE_LINES:
+            end = (start + end) // 2
+        if end < new_end:
+            _, end = whole_characters(text, start, end)
             text = shown.replaced(start, old_end, text.read(start, end))
         self._rewrite(*self.positions.replace(text, start, old_end, end))
 
@@ -256,8 +260,8 @@ class ExactEdit(QPlainTextEdit):
         first, last = position, position + removed
         if removed and added > 1:  # Qt may report more than changed, and the rest may hold blanks
             before = self.positions.display(first, last)
-            head = commonprefix([before, inserted])
-            tail = commonprefix([before[len(head) :][::-1], inserted[len(head) :][::-1]])
+            head = _shared_start(before, inserted)
+            tail = _shared_start(before[len(head) :][::-1], inserted[len(head) :][::-1])
             inserted = inserted[len(head) : len(inserted) - len(tail)]
             first, last = first + units(head), last - units(tail)
         start, end = self.positions.offset(first), self.positions.offset(last)
@@ -275,17 +279,5 @@ class ExactEdit(QPlainTextEdit):
         self._follow()
 
 
-def exact_mime_data(text: str) -> QMimeData:
-    # Made by Qt: one made in Python crashes the process if the clipboard still holds it when Python ends.
-    data = QPlainTextEdit().createMimeDataFromSelection()
-    data.setText(text)
-    if text.startswith(("\ufeff", "\ufffe")) and data.text() != text:  # taken for a byte-order mark
-        data.setText(f"\ufeff{text}")
-    return data
-
-
-def exact_text(source: QMimeData) -> str:
-    """Qt drops a leading U+FEFF when it decodes another program's bytes."""
-    text = source.text()
-    marked = f"\ufeff{text}"
-    return marked if source.data("text/plain").data() == marked.encode(errors="surrogatepass") else text
+def _shared_start(one: str, other: str) -> str:
+    return "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

@@ -1,4 +1,4 @@
-"""How each kind of token, change and invisible character is drawn: in the editor, its legend and the id list."""
+"""How each kind of token, change and invisible character is drawn."""
 
 from enum import IntEnum
 from functools import lru_cache
@@ -36,7 +36,7 @@ _MARKED = [
 _ANY_MARK = sum(mark for mark, _ in _MARKED)
 
 # Strokes in a square around the middle of the character's cell, from -1 to 1.
-_STROKES = {
+_STROKES: dict[str, list[list[tuple[float, float]]]] = {
     "tab": [[(-1, 0), (1, 0)], [(0.4, -0.6), (1, 0), (0.4, 0.6)]],
     "newline": [[(0.8, -1), (0.8, 0.4), (-0.9, 0.4)], [(-0.3, -0.2), (-0.9, 0.4), (-0.3, 1)]],
     "return": [[(1, 0), (-1, 0)], [(-0.3, -0.7), (-1, 0), (-0.3, 0.7)]],

@@ -91,7 +91,7 @@ class Positions:
         return displayed(whole[2 * (start - base) : 2 * (end - base)].decode("utf-16-le"))
 
     def replace(self, text: Text, start: int, old_end: int, new_end: int) -> tuple[int, int, int]:
-        """Move on to `text`, which differs in this stretch. Returns the same three numbers for the display."""
+        """Move on to `text`, which differs in this stretch. Returns the stretch of the display."""
         first, last = self._find(self._offsets, start), self._find(self._offsets, old_end)
         removed = self.position(start), self.position(old_end)
         old_length, growth = self.length, new_end - old_end

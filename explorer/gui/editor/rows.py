@@ -76,7 +76,7 @@ class Row:
         return parts
 
     def areas(self, start: int, end: int) -> Iterator[QRectF]:
-        """The rectangles, in the viewport, of the part of this stretch of the whole text that is in the row."""
+        """The rectangles, in the viewport, of the row's part of this stretch of the whole text."""
         for x, to in self.stretches(start - self.start, end - self.start):
             yield QRectF(self.area.x() + min(x, to), self.area.y(), abs(to - x), self.area.height())
 
@@ -118,7 +118,7 @@ class Row:
                     -1 if self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft else 1
                 )
                 x = (min if direction < 0 else max)(
-                    edge for cluster in clusters or [(0, 0, x)] for edge in cluster[2:]
+                    edge for cluster in clusters or [(0, 0, x, x)] for edge in cluster[2:]
                 )
             clusters.append((len(body), len(self.data), x, x + direction * self._paragraph.cell))
         return clusters

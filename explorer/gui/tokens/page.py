@@ -1,4 +1,4 @@
-"""The coloured text as HTML. The text of its one <pre> is the user's; all else is drawn by the style sheet."""
+"""The coloured text as HTML. The text of its <pre> is the user's; the style sheet draws all else."""
 
 from collections.abc import Iterator
 from html import escape
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 _BATCH = 5_000
 _STYLE = """
 body { margin: 2rem; font: 14px system-ui, sans-serif }
-pre { font: 15px/1.8 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext }
+pre { font: 15px/1.8 ui-monospace, monospace }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext }
 span { border-radius: 3px }
 span[data-count]::after { content: attr(data-count); font-size: 9px; vertical-align: super }
 span[data-token]::before { content: attr(data-token); font-size: 11px; font-style: italic; padding: 0 2px }

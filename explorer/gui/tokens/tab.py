@@ -53,6 +53,7 @@ class TokensTab(QWidget):
         self._lower = QTabBar(expanding=False)
         self._make_actions()
         self._lay_out()
+        self.setFocusProxy(self.editor)
 
         self.editor.hovered.connect(self._hover)
         self.ids.hovered.connect(self._hover)
@@ -175,7 +176,7 @@ class TokensTab(QWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         encoding, text, selection = workspace.encoding(Slot.A), workspace.text, workspace.selection
-        self.sizes.setText(_sizes(text.chars, text.size, len(encoding) if encoding is not None else 0))
+        self.sizes.setText(_APART.join(_sizes(text.chars, text.size, len(encoding or ()))))
         facts = []
         if encoding is not None:
             tokens = selected_tokens(encoding, selection)
@@ -185,16 +186,16 @@ class TokensTab(QWidget):
                 start, end = whole_characters(text, selection.start, selection.end)
                 characters = text.chars_before(end) - text.chars_before(start)
                 sizes = _sizes(characters, selection.end - selection.start, len(tokens))
-                facts = [f"Selection: {counted(len(tokens), 'token')}", sizes]
+                facts = [f"Selection: {counted(len(tokens), 'token')}", *sizes]
             elif tokens:
                 facts = describe_token(encoding, tokens[0])
         # Each phrase is isolated, so that a right-to-left token does not reorder the line.
         self.facts.setText(_APART.join(fact if fact.isascii() else f"\u2066{fact}\u2069" for fact in facts))
 
 
-def _sizes(characters: int, size: int, tokens: int) -> str:
+def _sizes(characters: int, size: int, tokens: int) -> list[str]:
     ratio = [f"{size / tokens:.2f} bytes per token"] if tokens else []
-    return _APART.join([counted(characters, "character"), counted(size, "byte"), *ratio])
+    return [counted(characters, "character"), counted(size, "byte"), *ratio]
 
 
 def _switch(title: str, entry: QAction) -> QCheckBox:

@@ -57,7 +57,7 @@ def splitter(
 
 
 def reserve_scroll_bar(area: QAbstractScrollArea) -> None:
-    """Keep the scroll bar's room when it is not needed: one that came and went would wrap everything again."""
+    """Keep the scroll bar's room when it is not needed: its coming and going would wrap all again."""
     area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
     bar = area.verticalScrollBar()
     bar.setEnabled(False)

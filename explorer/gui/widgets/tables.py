@@ -28,7 +28,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 @dataclass(frozen=True)
 class Column(Generic[R]):
-    """`value(row)` fills a cell, and None leaves it empty. A `number` format such as "," or ".1%" aligns it right."""
+    """`value(row)` fills a cell, unless it is None. A `number` format, such as ",", aligns it right."""
 
     title: str
     value: Callable[[R], Any]
@@ -38,7 +38,7 @@ class Column(Generic[R]):
 
 
 class RowsModel(QAbstractTableModel, Generic[R]):
-    """A read-only table over any sequence. Cells are made when they are shown, so `range(200_000)` is fine."""
+    """A read-only table over any sequence. Cells are made when shown, so `range(200_000)` is fine."""
 
     def __init__(self, columns: Sequence[Column[R]], parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -98,7 +98,7 @@ class RowsModel(QAbstractTableModel, Generic[R]):
 
 
 class Table(QTableView):
-    """A table view in the window's style. `name` is its accessible name; the `stretch` columns share spare width."""
+    """`name` is the table's accessible name; the `stretch` columns share the spare width."""
 
     def __init__(
         self,

@@ -1,5 +1,9 @@
 """The text that is tokenized is exactly what was typed, pasted or opened."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QInputMethodEvent, QTextCursor
@@ -46,6 +50,23 @@ def test_awkward_characters_survive_editing_undo_and_copy(qtbot, editor):
     assert (QApplication.clipboard().text(), editor.toPlainText()) == (AWKWARD, "")
     editor.undo()
     assert editor.toPlainText() == AWKWARD
+
+
+def test_a_pasted_lone_surrogate_is_replaced_and_not_dropped(editor):
+    paste(editor, "a\r\n🦩\ud83e b\r\udc00")
+    assert editor.toPlainText() == "a\r\n🦩\ufffd b\r\ufffd"
+
+
+def test_the_process_ends_cleanly_with_copied_text_on_the_clipboard():
+    script = """
+from PySide6.QtWidgets import QApplication
+from explorer.gui import create_window
+application, window = QApplication([]), create_window()
+window.tokens.editor.setPlainText("copied")
+window.tokens.editor.selectAll()
+window.tokens.editor.copy()
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3]).returncode == 0
 
 
 def test_the_usual_methods_are_exact(editor):

@@ -112,7 +112,9 @@ def test_pasted_ids_are_decoded(qtbot, show):
 def test_a_token_links_to_its_row(qtbot, show):
     tab = show("gpt2", "Hello world")
     with qtbot.waitSignal(show.window.workspace.token_requested) as request:
-        qtbot.mouseClick(tab.editor.viewport(), Qt.MouseButton.LeftButton, CONTROL, middle_of(tab, 6, 9).toPoint())
+        qtbot.mouseClick(
+            tab.editor.viewport(), Qt.MouseButton.LeftButton, CONTROL, middle_of(tab, 6, 9).toPoint()
+        )
     assert (request.args[1], show.window.tabs.currentIndex()) == (995, 1)
 
 
