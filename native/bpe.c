@@ -196,21 +196,20 @@ te_status te_bpe(te_encoder *e, const uint8_t *text, size_t start, size_t end, t
         te_emit(out, id, end);
         return TE_OK;
     }
-    return (m->plain ? te_bpe_plain : te_bpe_merge)(e, text, start, end, out);
+    return te_bpe_plain(e, text, start, end, out);
 }
 
-te_status te_bpe_parts(te_encoder *e, int32_t id, int32_t parts[2], uint32_t *last_rank) {
+te_status te_bpe_parts(te_encoder *e, int32_t id, te_parts *parts) {
     word w;
     size_t size = te_token_size(e->model, id);
     te_status status = base_symbols(e, te_token(e->model, id), 0, size, &w);
     if (status || (status = merge_all(e, &w, 0, NULL))) return status;
-    parts[0] = parts[1] = -1;
-    *last_rank = w.last_rank;
+    *parts = (te_parts){{-1, -1}, w.last_rank};
     if (!w.count) return TE_OK;
     const symbol *first = w.symbols, *second = first->next < 0 ? NULL : w.symbols + first->next;
-    if (!second) parts[0] = first->id;
+    if (!second) parts->ids[0] = first->id;
     else if (second->next < 0 && first->rank != FROZEN && second->rank != FROZEN)
-        parts[0] = first->id, parts[1] = second->id;
+        parts->ids[0] = first->id, parts->ids[1] = second->id;
     return TE_OK;
 }
 

@@ -51,6 +51,46 @@ static te_status allocate(te_model *m, size_t merges) {
     if (m->spec.scores && !(m->priority = te_malloc((merges + 1) * sizeof *m->priority))) return TE_NO_MEMORY;
     if (!m->spellings || !m->pairs.slots || !m->left || !m->right || !m->result || !m->ranks) return TE_NO_MEMORY;
     memset(m->ranks, -1, tokens * sizeof *m->ranks);
+    if (!m->plain) return TE_OK;
+    m->byte_pairs = te_malloc(0x10000 * sizeof *m->byte_pairs);
+    m->partial_merges = te_calloc(0x10000, sizeof *m->partial_merges);
+    m->chars = te_calloc(0x10000, sizeof *m->chars);
+    if (!m->byte_pairs || !m->partial_merges || !m->chars) return TE_NO_MEMORY;
+    for (size_t i = 0; i < 0x10000; i++) m->byte_pairs[i] = TE_NO_RANK;
+    return TE_OK;
+}
+
+static void add_merge(te_model *m, uint32_t rank) {
+    int32_t left = m->left[rank], right = m->right[rank];
+    te_pair_set(&m->pairs, left, right, rank);
+    if (!m->plain || te_token_size(m, m->result[rank]) != 2) return;
+    uint8_t first = *te_token(m, left), second = *te_token(m, right);
+    if (m->byte_ids[first] == left && m->byte_ids[second] == right) m->byte_pairs[first << 8 | second] = rank;
+}
+
+/* Encodes the own text of up to TE_BATCH tokens. */
+static te_status find_parts(te_encoder *e, const int32_t *ids, size_t count, te_parts *parts) {
+    const te_model *m = e->model;
+    te_short *stretches = te_reserve(&e->stretches, TE_BATCH, sizeof *stretches);
+    if (!stretches) return TE_NO_MEMORY;
+    size_t owners[TE_BATCH], loaded = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *token = te_token(m, ids[i]);
+        size_t size = te_token_size(m, ids[i]);
+        parts[i] = (te_parts){{-1, -1}, TE_NO_RANK};
+        if (!te_matchable(m, ids[i])) continue;
+        if (te_is_plain(m, token, 0, size) && te_short_load(m, token, 0, size, stretches + loaded) == size)
+            owners[loaded++] = i;
+        else if (te_bpe_parts(e, ids[i], parts + i)) return TE_NO_MEMORY;
+    }
+    te_short_merge(m, stretches, loaded);
+    for (size_t i = 0; i < loaded; i++) {
+        const te_short *s = stretches + i;
+        uint64_t first = te_short_tokens(s), second = first & (first - 1);
+        if (second & (second - 1)) continue;
+        parts[owners[i]] = (te_parts){{s->ids[te_lowest_bit(first)], second ? s->ids[te_lowest_bit(second)] : -1},
+                                      s->last_rank};
+    }
     return TE_OK;
 }
 
@@ -74,16 +114,18 @@ static te_status take_listed(te_model *m, te_encoder *e, const te_model_spec *gi
     for (uint32_t rank = 0; rank < m->merge_count; rank++) {
         m->left[rank] = given->left[rank], m->right[rank] = given->right[rank];
         if (!spells(m, m->left[rank], m->right[rank], m->result[rank])) return TE_BAD_MERGE;
-        te_pair_set(&m->pairs, m->left[rank], m->right[rank], rank);
+        add_merge(m, rank);
     }
     if (m->spec.prefix_size || m->spec.suffix_size) return TE_OK;
-    for (int32_t id = 0; id < (int32_t)m->spec.token_count; id++) {
-        int32_t parts[2];
-        uint32_t rank;
-        if (!te_matchable(m, id)) continue;
-        te_status status = te_bpe_parts(e, id, parts, &rank);
-        if (status) return status;
-        if (parts[0] == id && parts[1] < 0 && rank != TE_NO_RANK) m->ranks[id] = (int32_t)rank;
+    for (size_t done = 0, count; done < m->spec.token_count; done += count) {
+        int32_t ids[TE_BATCH];
+        te_parts parts[TE_BATCH];
+        for (count = 0; count < TE_BATCH && done + count < m->spec.token_count; count++)
+            ids[count] = (int32_t)(done + count);
+        if (find_parts(e, ids, count, parts)) return TE_NO_MEMORY;
+        for (size_t i = 0; i < count; i++)
+            if (parts[i].ids[0] == ids[i] && parts[i].ids[1] < 0 && parts[i].last_rank != TE_NO_RANK)
+                m->ranks[ids[i]] = (int32_t)parts[i].last_rank;
     }
     return TE_OK;
 }
@@ -104,16 +146,26 @@ static uint32_t *by_size(const te_model *m) {
 
 /* With the merges of all shorter tokens known, a token's text comes to its two halves, if it is ever made. */
 static te_status recover(te_model *m, te_encoder *e) {
-    uint32_t *order = by_size(m), unused;
+    uint32_t *order = by_size(m);
     te_status status = order ? TE_OK : TE_NO_MEMORY;
-    for (size_t i = 0; !status && i < m->merge_count; i++) {
-        uint32_t rank = order[i];
-        int32_t id = m->result[rank], parts[2] = {-1, -1};
-        if (te_matchable(m, id)) status = te_bpe_parts(e, id, parts, &unused);
-        bool made = parts[1] >= 0 && te_matchable(m, parts[0]) && te_matchable(m, parts[1]) &&
-                    spells(m, parts[0], parts[1], id) && te_pair_rank(&m->pairs, parts[0], parts[1]) == TE_NO_RANK;
-        m->left[rank] = made ? parts[0] : -1, m->right[rank] = parts[1];
-        if (made) te_pair_set(&m->pairs, parts[0], parts[1], rank);
+    for (size_t done = 0, count; !status && done < m->merge_count; done += count) {
+        int32_t ids[TE_BATCH];
+        te_parts parts[TE_BATCH];
+        for (count = 0; count < TE_BATCH && done + count < m->merge_count; count++) {
+            ids[count] = m->result[order[done + count]];
+            if (te_token_size(m, ids[count]) != te_token_size(m, ids[0])) break;
+        }
+        status = find_parts(e, ids, count, parts);
+        for (size_t i = 0; !status && i < count; i++) {
+            uint32_t rank = order[done + i];
+            int32_t left = parts[i].ids[0], right = parts[i].ids[1];
+            /* Bytes always spell their token; fallback and unknown symbols do not. */
+            bool made = right >= 0 && te_pair_rank(&m->pairs, left, right) == TE_NO_RANK &&
+                        ((m->plain && m->all_bytes) ||
+                         (te_matchable(m, left) && te_matchable(m, right) && spells(m, left, right, ids[i])));
+            m->left[rank] = made ? left : -1, m->right[rank] = right;
+            if (made) add_merge(m, rank);
+        }
     }
     free(order);
     if (status) return status;
@@ -122,8 +174,7 @@ static te_status recover(te_model *m, te_encoder *e) {
         if (m->left[rank] < 0) continue;
         m->left[count] = m->left[rank], m->right[count] = m->right[rank], m->result[count] = m->result[rank];
         m->ranks[m->result[count]] = (int32_t)count;
-        te_pair_set(&m->pairs, m->left[count], m->right[count], count);
-        count++;
+        add_merge(m, count++);
     }
     m->merge_count = count;
     tie_equal_scores(m);
@@ -150,22 +201,32 @@ static void find_marker_cuts(te_model *m) {
     }
 }
 
+static void filter_lookups(te_model *m) {
+    for (int32_t id = 0; m->spec.whole_piece && id < (int32_t)m->spec.token_count; id++) {
+        if (m->ranks[id] >= 0 || te_token_size(m, id) < 2) continue;
+        uint64_t hash = te_hash(te_token(m, id), te_token_size(m, id));
+        m->looked_up[hash % TE_LOOKUP_FILTER / 8] |= (uint8_t)(1 << hash % 8);
+    }
+}
+
 te_status te_bpe_prepare(te_model *m, const te_model_spec *given) {
+    m->plain = given->byte_level && !given->prefix_size && !given->suffix_size && !given->scores &&
+               !given->all_occurrences && !given->sentencepiece;
     te_status status = allocate(m, given->merge_count);
     if (status) return status;
     index_spellings(m);
     m->merge_count = given->merge_count;
     for (size_t rank = 0; rank < m->merge_count; rank++) m->result[rank] = given->result[rank];
     tie_equal_scores(m);
-    m->plain = given->byte_level && !given->prefix_size && !given->suffix_size && !given->scores &&
-               !given->all_occurrences && !given->sentencepiece;
 
     te_encoder e = {.model = m};
     status = given->left ? take_listed(m, &e, given) : recover(m, &e);
-    free(e.nodes.data), free(e.queue.data), free(e.spelling.data);
+    te_release(&e, 0);
     if (status) return status;
     find_marker_cuts(m);
-    return m->plain ? te_bpe_plain_prepare(m) : TE_OK;
+    filter_lookups(m);
+    if (m->plain) te_short_prepare(m);
+    return TE_OK;
 }
 
 size_t te_merge_count(const te_model *m) { return m->merge_count; }

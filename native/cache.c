@@ -2,15 +2,15 @@
 
 #include "table.h"
 
-enum { INDEX_SLOTS = 1 << 17, RECORD_WORDS = (7 << 20) / 4 };
+enum { RECORD_WORDS = (6 << 20) / 4, LARGEST_RECORD = 2 * TE_LONG_BYTES };
 
 te_status te_cache_init(te_cache *cache) {
-    size_t entries = (size_t)2 << TE_SHORT_BITS;
-    size_t size = entries * sizeof *cache->lines + INDEX_SLOTS * sizeof *cache->index + RECORD_WORDS * 4;
+    size_t entries = (size_t)2 << TE_WORD_BITS;
+    size_t size = entries * sizeof *cache->lines + TE_LONG_SLOTS * sizeof *cache->index + RECORD_WORDS * 4;
     cache->lines = te_table_new(size, &cache->block);
     if (!cache->lines) return TE_NO_MEMORY;
     cache->index = (uint64_t *)(cache->lines + entries);
-    cache->records = (uint32_t *)(cache->index + INDEX_SLOTS);
+    cache->records = (uint32_t *)(cache->index + TE_LONG_SLOTS);
     cache->records_used = 1; /* so that an empty slot points at a record of size 0 */
     return TE_OK;
 }
@@ -41,39 +41,26 @@ static void pack(uint32_t *packed, size_t start, const te_tokens *out, size_t fi
         *packed++ = (uint32_t)((size_t)out->ends[i] - start) << 24 | (uint32_t)out->ids[i];
 }
 
-void te_short_put(te_short_entry *line, te_short_key key, size_t start, const te_tokens *out, size_t first) {
-    te_short_entry *entry = line + (line->key.high != 0);
+void te_word_put(te_word_entry *line, te_word_key key, size_t start, const te_tokens *out, size_t first) {
+    te_word_entry *entry = line + (line->key.high && !te_word_holds(line, key));
     entry->key = key;
     pack(entry->tokens, start, out, first);
     entry->tokens[0] |= (uint32_t)(out->count - first) << 28;
 }
 
-bool te_long_get(const te_cache *cache, uint64_t hash, const uint8_t *text, size_t start, size_t end,
-                 te_tokens *out) {
-    uint64_t slot = cache->index[hash % INDEX_SLOTS];
-    if (slot >> 32 != hash >> 32) return false;
-    const uint32_t *record = cache->records + (uint32_t)slot;
-    size_t count = *record & 0xFFFF;
-    if (*record >> 16 != end - start || memcmp(record + 1 + count, text + start, end - start)) return false;
-    for (size_t i = 0; i < count; i++) {
-        out->ids[out->count + i] = (int32_t)(record[1 + i] & TE_ID_MASK);
-        out->ends[out->count + i] = (int32_t)(start + (record[1 + i] >> 24));
-    }
-    out->count += count;
-    return true;
+void te_long_make_room(te_cache *cache, size_t pieces) {
+    if (cache->records_used + pieces * LARGEST_RECORD <= RECORD_WORDS) return;
+    memset(cache->index, 0, TE_LONG_SLOTS * sizeof *cache->index);
+    cache->records_used = 1;
 }
 
 void te_long_put(te_cache *cache, uint64_t hash, const uint8_t *text, size_t start, size_t end,
                  const te_tokens *out, size_t first) {
     size_t size = end - start, count = out->count - first, words = 1 + count + (size + 3) / 4;
-    if (cache->records_used + words > RECORD_WORDS) {
-        memset(cache->index, 0, INDEX_SLOTS * sizeof *cache->index);
-        cache->records_used = 1;
-    }
     uint32_t *record = cache->records + cache->records_used;
     *record = (uint32_t)(size << 16 | count);
     pack(record + 1, start, out, first);
     memcpy(record + 1 + count, text + start, size);
-    cache->index[hash % INDEX_SLOTS] = hash >> 32 << 32 | cache->records_used;
+    *te_long_slot(cache, hash) = hash >> 32 << 32 | cache->records_used;
     cache->records_used += words;
 }

@@ -112,3 +112,12 @@ void *te_reserve(te_buffer *buffer, size_t count, size_t item_size) {
     }
     return buffer->data;
 }
+
+void te_release(te_encoder *e, size_t larger_than) {
+    te_buffer *buffers[] = {&e->nodes, &e->queue, &e->spelling, &e->stretches};
+    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) {
+        if (buffers[i]->size <= larger_than) continue;
+        free(buffers[i]->data);
+        *buffers[i] = (te_buffer){0};
+    }
+}

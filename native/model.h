@@ -6,7 +6,10 @@
 #include "cache.h"
 #include "explorer.h"
 #include "pairs.h"
+#include "short.h"
 #include "trie.h"
+
+enum { TE_LOOKUP_FILTER = 1 << 16 };
 
 /* A character of two or three bytes that BPE joins into one token, and the rank at which that is complete. */
 typedef struct {
@@ -32,8 +35,9 @@ struct te_model {
 
     bool cuts_at_marker;      /* a piece may be cut before a "▁" ... */
     bool joins_marker[256];   /* ... unless it follows one of these bytes, as it does within some token */
-    bool plain;               /* bytes and ranks are all there is to it, so bpe_plain.c applies */
-    bool all_bytes;           /* every byte that UTF-8 uses has a token */
+    bool plain;               /* bytes and ranks are all there is to it, so short.c and bpe_plain.c apply */
+    bool all_bytes;           /* every byte has a token */
+    uint8_t looked_up[TE_LOOKUP_FILTER / 8]; /* a bit for the hash of each token that only lookup finds */
     uint32_t *byte_pairs;     /* plain: the rank of two single bytes, by first << 8 | second */
     te_whole_char *chars;     /* plain: by code point, below U+10000 */
     uint32_t *partial_merges; /* plain: by the two bytes it joins, the lowest rank that takes part of a character */
@@ -48,7 +52,7 @@ typedef struct {
 struct te_encoder {
     const te_model *model;
     te_cache cache;
-    te_buffer nodes, queue, spelling;
+    te_buffer nodes, queue, spelling, stretches;
     double sampling;
     uint64_t random;
 };
@@ -86,6 +90,17 @@ TE_INLINE bool te_falls_back(const te_model *m, const uint8_t *bytes, size_t siz
     return !size;
 }
 
+/* Whether the model is plain, and has a token for each of these bytes. */
+TE_INLINE bool te_is_plain(const te_model *m, const uint8_t *text, size_t start, size_t end) {
+    while (m->plain && !m->all_bytes && start < end && m->byte_ids[text[start]] >= 0) start++;
+    return m->plain && (m->all_bytes || start == end);
+}
+
+/* False if whole-piece lookup surely gives this piece nothing that its merges would not. */
+TE_INLINE bool te_may_look_up(const te_model *m, uint64_t hash) {
+    return m->looked_up[hash % TE_LOOKUP_FILTER / 8] >> hash % 8 & 1;
+}
+
 /* Uniform in [0, 1), by SplitMix64. */
 TE_INLINE double te_random(te_encoder *e) {
     uint64_t z = e->random += 0x9E3779B97F4A7C15u;
@@ -98,18 +113,24 @@ TE_INLINE double te_random(te_encoder *e) {
 int32_t te_find_token(const te_model *m, const uint8_t *bytes, size_t size);
 
 te_status te_bpe_prepare(te_model *m, const te_model_spec *given);
-te_status te_bpe_plain_prepare(te_model *m);
 
 /* Each of these appends tokens that tile text[start, end), which is not empty. */
 te_status te_bpe(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out);
 te_status te_wordpiece(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out);
 te_status te_unigram(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out);
-/* Merges alone, with no whole-piece lookup: for any model and size; and faster, for a plain model. */
+/* Merges alone, with no whole-piece lookup: for any model and size; and the same, faster where it is plain. */
 te_status te_bpe_merge(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out);
 te_status te_bpe_plain(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out);
 
-/* The rank of the last merge in encoding a token's own text, and what that left: one id if it came to a
- * single token, else two; both -1 if it left more or dropped something. */
-te_status te_bpe_parts(te_encoder *e, int32_t id, int32_t parts[2], uint32_t *last_rank);
+/* What merging a token's own text leaves: one id, or two, or (both -1) more. */
+typedef struct {
+    int32_t ids[2];
+    uint32_t last_rank; /* of the last merge made, or TE_NO_RANK */
+} te_parts;
+
+te_status te_bpe_parts(te_encoder *e, int32_t id, te_parts *parts);
+
+/* Frees those of an encoder's buffers that are larger than this. */
+void te_release(te_encoder *e, size_t larger_than);
 
 #endif

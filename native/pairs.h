@@ -6,6 +6,8 @@
 
 enum { TE_RANK_BITS = 22, TE_NO_RANK = (1 << TE_RANK_BITS) - 1, TE_BUCKET = 4 };
 
+#define TE_NO_PAIR (((uint64_t)1 << 42) - 1) /* the key of two ids that no vocabulary reaches */
+
 /* A slot is (left + 1, right, rank) in 21, 21 and 22 bits, or 0. A bucket of four fills from its first slot
  * and seldom overflows into the next, so a lookup is one cache line and next to no unpredictable branch. */
 typedef struct {
@@ -23,9 +25,13 @@ TE_INLINE uint32_t te_pair_home(const te_pairs *pairs, uint64_t key) {
 
 TE_INLINE uint64_t te_least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
+TE_INLINE void te_pair_prefetch(const te_pairs *pairs, uint64_t key) {
+    te_prefetch(pairs->slots + (size_t)te_pair_home(pairs, key) * TE_BUCKET);
+}
+
 /* The rank, or TE_NO_RANK. */
-TE_INLINE uint32_t te_pair_rank(const te_pairs *pairs, int32_t left, int32_t right) {
-    uint64_t key = te_pair_key(left, right), wanted = key << TE_RANK_BITS;
+TE_INLINE uint32_t te_key_rank(const te_pairs *pairs, uint64_t key) {
+    uint64_t wanted = key << TE_RANK_BITS;
     for (uint32_t bucket = te_pair_home(pairs, key);; bucket = bucket + 1 == pairs->buckets ? 0 : bucket + 1) {
         const uint64_t *slot = pairs->slots + (size_t)bucket * TE_BUCKET;
         /* XOR clears the key of the right slot, leaving its rank, and leaves every other slot larger. */
@@ -33,6 +39,10 @@ TE_INLINE uint32_t te_pair_rank(const te_pairs *pairs, int32_t left, int32_t rig
                                  te_least(slot[2] ^ wanted, slot[3] ^ wanted));
         if (TE_LIKELY(te_least(rank, slot[3]) < TE_NO_RANK)) return (uint32_t)te_least(rank, TE_NO_RANK);
     }
+}
+
+TE_INLINE uint32_t te_pair_rank(const te_pairs *pairs, int32_t left, int32_t right) {
+    return te_key_rank(pairs, te_pair_key(left, right));
 }
 
 /* Adds the pair, or gives it a new rank. The table always has more slots than pairs. */

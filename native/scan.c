@@ -163,7 +163,7 @@ size_t te_scan(te_pattern pattern, const uint8_t *text, size_t from, size_t to, 
         if (vector && to - from >= 64 && !(te_load64(text + from) & 0x8080808080808080u)) {
             count += te_scan_avx2(pattern, text, from, to, ends + count, capacity - count);
             if (count) from = (size_t)ends[count - 1];
-            if (count == capacity) break;
+            if (count && capacity - count < 64) break; /* the next call has room for a window again */
         }
 #endif
         from = (size_t)(piece_end(pattern, text + from, text + to) - text);
@@ -176,12 +176,14 @@ size_t te_split(te_pattern pattern, const uint8_t *text, const te_pieces *pieces
                 int32_t *ends, int32_t *ids) {
     size_t count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
-        size_t from = (size_t)pieces->starts[i], to = (size_t)pieces->ends[i], made = 1;
-        if (pieces->ids[i] < 0) made = te_scan(pattern, text, from, to, ends + count, to - from);
-        else ends[count] = (int32_t)to;
-        for (size_t j = 0; j < made; j++, count++) {
-            starts[count] = j ? ends[count - 1] : (int32_t)from;
-            ids[count] = pieces->ids[i];
+        size_t from = (size_t)pieces->starts[i], to = (size_t)pieces->ends[i];
+        if (pieces->ids[i] >= 0) {
+            starts[count] = (int32_t)from, ends[count] = (int32_t)to, ids[count++] = pieces->ids[i];
+            continue;
+        }
+        while (from < to) {
+            size_t stop = count + te_scan(pattern, text, from, to, ends + count, to - from);
+            for (; count < stop; from = (size_t)ends[count++]) starts[count] = (int32_t)from, ids[count] = -1;
         }
     }
     return count;

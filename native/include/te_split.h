@@ -15,8 +15,9 @@ typedef enum {
     TE_PATTERN_COUNT
 } te_pattern;
 
-/* Cut text[from, to) into pieces, which tile it. Writes the ends of the first `capacity` of them and returns
- * how many it wrote; to go on, call again with `from` at the last end. `to` counts as the end of the text. */
+/* Cut text[from, to) into pieces, which tile it. Writes the ends of the first of them, at most `capacity`,
+ * and returns how many it wrote; to go on, call again with `from` at the last end. With room for one piece
+ * a byte and 64 more, one call writes them all. `to` counts as the end of the text. */
 size_t te_scan(te_pattern pattern, const uint8_t *text, size_t from, size_t to, int32_t *ends, size_t capacity);
 
 /* Scan every piece that is not an added token. The outputs need room for one piece a byte, and one more for

@@ -20,8 +20,8 @@ static void exercise(input *in) {
         if (malformed && !draw(in, 4)) buffer[size++] = (uint8_t)draw(in, 256);
     }
     uint8_t *text = exactly(buffer, size);
-    int32_t ends[MOST], other[MOST];
-    size_t count = te_scan(pattern, text, 0, size, ends, size);
+    int32_t ends[MOST + 64], other[MOST + 64];
+    size_t count = te_scan(pattern, text, 0, size, ends, size + 64);
     CHECK(size ? (size_t)ends[count - 1] == size : count == 0);
 
     /* With room for one piece only, the vector scanner never runs. */
@@ -31,8 +31,8 @@ static void exercise(input *in) {
     }
 
     size_t cut = te_safe_cut(pattern, text, draw(in, size + 1), size);
-    size_t head = te_scan(pattern, text, 0, cut, other, MOST);
-    size_t both = head + te_scan(pattern, text, cut, size, other + head, MOST - head);
+    size_t head = te_scan(pattern, text, 0, cut, other, cut + 64);
+    size_t both = head + te_scan(pattern, text, cut, size, other + head, size - cut + 64);
     CHECK(malformed || (both == count && !memcmp(ends, other, count * sizeof *ends)));
     free(text);
 }
