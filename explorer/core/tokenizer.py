@@ -14,7 +14,7 @@ from explorer.core.added import AddedTokens
 from explorer.core.decoders import Decoder, decode
 from explorer.core.encoding import Encoding
 from explorer.core.models import BPE, Model, Sampling, Unigram
-from explorer.core.normalizers import MarkSpaces, PrefixSpace, Scheme
+from explorer.core.normalizers import MARKER, MarkSpaces, PrefixSpace
 from explorer.core.patterns import Scan
 from explorer.core.splitters import PATTERN_CHOICES, Metaspace, splitters_for
 from explorer.core.stream import Step, Stream
@@ -24,7 +24,8 @@ from explorer.native.boundary import ints
 from explorer.native.scan import NO_SCANNER
 
 MAX_TEXT_BYTES = 2_000_000_000  # offsets are 32-bit
-SPACE_MARKER = "\u2581".encode()
+SPACE_MARKER = MARKER.encode()
+_REWRITERS = (MarkSpaces, Metaspace, PrefixSpace)
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Tokenizer:
     @cached_property
     def splits(self) -> bool:
         """Whether any splitter cuts, as some only rewrite."""
-        return self.splitters != _rewriters(self.splitters)
+        return any(not isinstance(s, _REWRITERS) or getattr(s, "split", False) for s in self.splitters)
 
     @cached_property
     def longest_added(self) -> int:
@@ -228,12 +229,9 @@ class Tokenizer:
     def with_pattern(self, pattern: str) -> "Tokenizer":
         """The same tokenizer, cutting pieces by a named pattern or a regular expression."""
         label = self._varied(f"split: {pattern if pattern in PATTERN_CHOICES else 'own pattern'}")
-        cutters, rewriters = splitters_for(pattern), _rewriters(self.splitters)
-        # The model cannot do without its markers, but only the first of the new pieces may get one in front.
-        rewriters = tuple(_at_start_only(step) if cutters else step for step in rewriters)
-        prefixes = tuple(step for step in rewriters if isinstance(step, PrefixSpace))
-        marking = tuple(step for step in rewriters if step not in prefixes)
-        return replace(self, splitters=(*prefixes, *cutters, *marking), variant=label)
+        # Some splitters also rewrite the text, and the model cannot do without their markers.
+        rewriters = (step.unsplit() for step in self.splitters if isinstance(step, _REWRITERS))
+        return replace(self, splitters=(*splitters_for(pattern), *rewriters), variant=label)
 
     def sampled(self, amount: float, seed: int = 0) -> "Tokenizer":
         """The same tokenizer, encoding at random: by dropout for BPE, with smoothing alpha for Unigram."""
@@ -260,21 +258,6 @@ class Tokenizer:
         from explorer import formats  # they import this module
 
         formats.write(self, Path(path), overwrite=overwrite)
-
-
-def _rewriters(splitters: tuple[Step, ...]) -> tuple[Step, ...]:
-    """What the splitters do besides cutting."""
-    return tuple(
-        replace(step, split=False) if isinstance(step, Metaspace) else step
-        for step in splitters
-        if isinstance(step, Metaspace | MarkSpaces | PrefixSpace)
-    )
-
-
-def _at_start_only(step: Step) -> Step:
-    if isinstance(step, Metaspace | MarkSpaces) and step.prepend == Scheme.ALWAYS:
-        return Metaspace(step.replacement, Scheme.FIRST, split=False)
-    return step
 
 
 def _as_utf8(text: str | bytes) -> tuple[bytes, int]:
