@@ -27,6 +27,7 @@ from explorer.gui.workspace import Workspace
 
 _FILE, _EDITED, _RECENT = "files.current", "files.edited", "files.recent"
 _RECENT_COUNT = 10
+_BRING_BACK = "Bring It Back"
 _PATIENCE_SECONDS = 0.1
 _VOCABULARY_SUFFIXES = {".tiktoken", ".model", ".gguf", ".codes", ".bpe", ".spm"}
 _VOCABULARY_NAMES = {"tokenizer.json", "tekken.json", "vocab.json", "vocab.txt", "merges.txt"}
@@ -142,6 +143,8 @@ class Files(QObject):
     def _opened(self, path: Path, file: TextFile) -> None:
         workspace = self._workspace
         nothing_to_undo = not workspace.text.size and not workspace.document.can_undo
+        unsaved = self.source is None or self._saved is not workspace.text
+        restored = workspace.text.size and not workspace.document.can_undo
         if not workspace.set_text(file.text):
             return
         if nothing_to_undo:
@@ -153,7 +156,10 @@ class Files(QObject):
             self._message.show_text(
                 guess_warning(path.name, file.encoding), "warning", self._other_encoding()
             )
-        elif self._message.action_title == self._other_encoding()[0]:
+        elif restored and unsaved and workspace.document.can_undo:
+            way_back = _BRING_BACK, workspace.undo
+            self._message.show_text(f"{path.name} took the place of your earlier text.", "info", way_back)
+        elif self._message.action_title or self._message.level == "error":
             self._message.clear()
 
     def _not_opened(self, path: Path, error: ExplorerError) -> None:
@@ -191,6 +197,8 @@ class Files(QObject):
         self._note_edit()
 
     def _note_edit(self) -> None:
+        if self._message.action_title == _BRING_BACK:  # Undo would now take back something else
+            self._message.clear()
         self._workspace.set_preference(_EDITED, self._saved is not self._workspace.text)
         self.changed.emit()
 

@@ -179,6 +179,12 @@ class MainWindow(QMainWindow):
             task = workspace.worker.task(self)
             task.failed.connect(self.message.show_error)
             task.start(partial(_reopen, origin), partial(workspace.add_extra, origin=origin))
+        for slot in Slot:
+            workspace.loader(slot).busy_changed.connect(self._clear_error)
+
+    def _clear_error(self, trying_again: bool) -> None:
+        if trying_again and self.message.level == "error":
+            self.message.clear()
 
     def _open(self, spec: str, slot: Slot | None) -> None:
         workspace = self.workspace

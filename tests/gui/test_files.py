@@ -66,3 +66,12 @@ def test_opening_can_be_undone_and_save_then_leaves_the_file_alone(opened, tmp_p
     window.files.recent_menu.aboutToShow.emit()
     listed = [entry.text() for entry in window.files.recent_menu.actions()]
     assert listed[0].endswith("second.txt") and listed[1].endswith("a&&b.txt") and first.exists()
+
+
+def test_a_file_named_at_launch_does_not_cost_the_unsaved_text(open_window, opened):
+    earlier = open_window("bytes", "bytes")
+    paste(earlier.tokens.editor, "never saved")
+    earlier.close()
+    window, _ = opened(b"from a file")
+    window.message.findChild(QPushButton).click()
+    assert window.tokens.editor.toPlainText() == "never saved"

@@ -144,6 +144,8 @@ def _paint_row(
         character = found[0].decode()
         if (whitespace or not looks.is_everyday(character)) and not _joins_emoji(row.data, found):
             x, to = row.stretches(*found.span())[0]
+            if x > row.area.width():  # Qt does not wrap spaces: thousands may hang over the edge
+                break
             looks.paint_sign(painter, band(x, to), character)
     for start, end, *_ in chips:
         if start == end:
