@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from explorer.core.baselines import BASELINES
 
 from explorer.analysis.languages import ReferenceNeeded, language_of, measure_languages, read_parallel
 from explorer.base.errors import ExplorerError
+from explorer.core.baselines import BASELINES
 from tests.vocabularies import ours, shared
 
 

@@ -82,7 +82,7 @@ def measure(
     options: Options = Options(),  # noqa: B008 - frozen
     progress: Progress = silent,
 ) -> CorpusResult:
-    """Memory grows by 12 bytes a document, and 8 more for each vocabulary."""
+    """Of each document it keeps only the line, the size and a length for each vocabulary."""
     reader = Reader(corpus, progress)
     with ExitStack() as stack:
         spools = [stack.enter_context(closing(TokenSpool())) if corpus.label else None for _ in tokenizers]

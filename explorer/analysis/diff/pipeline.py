@@ -11,7 +11,7 @@ import numpy as np
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.tokens import chat_tokens
 from explorer.analysis.diff.tokens import TokenDiff
-from explorer.analysis.phrases import counted
+from explorer.analysis.phrases import counted, visible
 from explorer.analysis.report import common_start
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress
@@ -93,18 +93,26 @@ def _texts(tokenizer: Tokenizer, ids: Iterable[Any]) -> Iterator[str]:
             yield tokenizer.token_bytes(int(id)).decode()
 
 
+def _boxed(text: str) -> str:
+    return f"[{visible(text)}]"
+
+
+def _token(tokenizer: Tokenizer, id: int) -> str:
+    return _boxed(tokenizer.token_text(id))
+
+
 def _as_ids(tokenizer: Tokenizer, text: str) -> str:
     return str(tokenizer.encode(text).ids.tolist())
 
 
 def _as_tokens(tokenizer: Tokenizer, text: str, *, add_special: bool = False) -> str:
     ids = tokenizer.encode(text, add_special=add_special).ids.tolist()
-    return " ".join(f"[{tokenizer.token_text(id)}]" for id in ids)
+    return " ".join(_token(tokenizer, id) for id in ids)
 
 
 def _cut_differently(pair: Pair, texts: Iterable[str]) -> Example | None:
     def differs(text: str) -> bool:
-        return not np.array_equal(*(each.encode(text).ends for each in pair))
+        return not np.array_equal(pair[0].encode(text).ends, pair[1].encode(text).ends)
 
     return _example(pair, filter(differs, islice(texts, TRIED)), _as_tokens)
 
@@ -124,7 +132,7 @@ def _ids(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
         return [partner.get(id) for id in a.encode(text).ids.tolist()] == list(b.encode(text).ids)
 
     texts = filter(same_tokens, ["Hello world", "the", *_texts(a, moved[0][:TRIED])])
-    sides = (f"[{each.token_text(int(ids[0]))}] is {ids[0]}" for each, ids in zip(pair, moved, strict=True))
+    sides = (f"{_token(each, int(ids[0]))} is {ids[0]}" for each, ids in zip(pair, moved, strict=True))
     title = f"{counted(len(moved[0]), 'id')} moved"
     yield Difference("ids", title, next(sides), next(sides), _example(pair, texts, _as_ids))
 
@@ -132,7 +140,7 @@ def _ids(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
 def _one_sided(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
     for side, (tokenizer, ids) in enumerate(zip(pair, (tokens.only_a, tokens.only_b), strict=True)):
         if len(ids):
-            listed = _listed([f"[{tokenizer.token_text(id)}]" for id in ids[:4].tolist()], len(ids))
+            listed = _listed([_token(tokenizer, id) for id in ids[:4].tolist()], len(ids))
             used = (
                 text
                 for id in ids[:TRIED].tolist()
@@ -144,20 +152,17 @@ def _one_sided(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
             yield Difference(f"only_{'ab'[side]}", title, a, b, _example(pair, used, _as_tokens))
 
 
-def merge_text(tokenizer: Tokenizer, rank: int) -> tuple[str, str] | None:
+def _merge(tokenizer: Tokenizer, rank: int) -> str:
     if rank >= len(tokenizer.merges):
-        return None
+        return f"ends after {rank:,} merges"
     merge = tokenizer.merges[rank]
-    return tokenizer.token_text(merge.left), tokenizer.token_text(merge.right)
+    return f"{_token(tokenizer, merge.left)} + {_token(tokenizer, merge.right)}"
 
 
 def _merges(pair: Pair, rank: int | None) -> Iterator[Difference]:
     if rank is None:
         return
-    a, b = (
-        "[{}] + [{}]".format(*halves) if (halves := merge_text(each, rank)) else f"ends after {rank:,} merges"
-        for each in pair
-    )
+    a, b = (_merge(each, rank) for each in pair)
     made = (each.merges.result[at : at + 1] for at in range(rank, rank + TRIED) for each in pair)
     texts = (text for at, ids in enumerate(made) for text in _texts(pair[at % 2], ids))
     # Only a text that both split into the same pieces puts the difference down to merges.
@@ -180,8 +185,8 @@ def _model(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
         changed = abs(ours[tokens.shared_a] - theirs[tokens.shared_b]) > 1e-4
         if changed.any():
             ids, first = tokens.shared_a[changed], int(changed.argmax())
-            token = pair[0].token_text(int(ids[0]))
-            a, b = (f"[{token}] scores {s:g}" for s in (ours[ids[0]], theirs[tokens.shared_b[first]]))
+            token = _token(pair[0], int(ids[0]))
+            a, b = (f"{token} scores {s:g}" for s in (ours[ids[0]], theirs[tokens.shared_b[first]]))
             example = _cut_differently(pair, [*_PROBES, *_texts(pair[0], ids[:TRIED])])
             yield Difference("scores", f"{counted(len(ids), 'score')} changed", a, b, example)
 
@@ -196,11 +201,11 @@ def _run(steps: Sequence[Step], text: str) -> Stream:
 def _pieces(tokenizer: Tokenizer, text: str) -> str:
     stream = _run(tokenizer.splitters, text)
     spans = zip(stream.starts.tolist(), stream.ends.tolist(), strict=True)
-    return " ".join(f"[{stream.data[start:end].decode(errors='backslashreplace')}]" for start, end in spans)
+    return " ".join(_boxed(stream.data[start:end].decode(errors="backslashreplace")) for start, end in spans)
 
 
 def _normalized(tokenizer: Tokenizer, text: str) -> str:
-    return f"[{_run(tokenizer.normalizers, text).data.decode()}]"
+    return _boxed(_run(tokenizer.normalizers, text).data.decode())
 
 
 def _steps(
@@ -225,7 +230,7 @@ def _added(pair: Pair) -> Iterator[Difference]:
     )
     if only_a or only_b:
         example = _example(pair, [*only_b, *only_a], _as_tokens)
-        a, b = (_listed(names, len(names)) for names in (only_a, only_b))
+        a, b = (_listed(list(map(visible, names[:4])), len(names)) for names in (only_a, only_b))
         yield Difference("added_tokens", "Added tokens on one side", a, b, example)
     if changed := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
         flags = ("special", "normalized", "lstrip", "rstrip", "single_word")

@@ -58,7 +58,7 @@ class VocabularyDiff:
         rows: list[list[Cell]] = []
         for each in self.differences:
             example = (
-                (each.example.text, each.example.a, each.example.b)
+                (f"“{each.example.text}”", each.example.a, each.example.b)
                 if each.example
                 else ("none found", "", "")
             )

@@ -73,3 +73,8 @@ def test_families_are_matched_by_the_text_of_their_tokens(name, word):
     assert b.token_text(partners[a.vocabulary.ids[b" low"]]) == word
     assert diff.tokens.shared + len(diff.tokens.only_b) == b.vocabulary.size
     assert "matched by the text" in diff.notes[0]
+
+
+def test_tokens_of_white_space_can_be_seen():
+    merges = kinds(diff_vocabularies(ours("gpt2"), ours("o200k")))["merges"]
+    assert (merges.a, merges.b, merges.example.b) == ("[·] + [t]", "[·] + [·]", "[··]")
