@@ -11,6 +11,8 @@ te_status te_cache_init(te_cache *cache) {
     if (!cache->lines) return TE_NO_MEMORY;
     cache->index = (uint64_t *)(cache->lines + entries);
     cache->records = (uint32_t *)(cache->index + TE_LONG_SLOTS);
+    /* Any text reaches all over the two hashed tables. Mapping them now spares the first one the faults. */
+    for (volatile char *at = (char *)cache->lines; at < (char *)cache->records; at += 4096) *at = 0;
     cache->records_used = 1; /* so that an empty slot points at a record of size 0 */
     return TE_OK;
 }

@@ -37,14 +37,17 @@ class Model:
         self._handle = create("te_model", lib.te_model_new, lib.te_model_free, c_spec)
         self._token_count = c_spec.token_count
         self._tokens_per_byte = 2 if c_spec.suffix_apart else 1
-        self._idle: list[Any] = []
+        self._idle = [self._new_encoder()]
+
+    def _new_encoder(self) -> Any:
+        return create("te_encoder", lib.te_encoder_new, lib.te_encoder_free, self._handle)
 
     @contextmanager
     def _encoder(self) -> Iterator[Any]:
         try:
             encoder = self._idle.pop()
         except IndexError:
-            encoder = create("te_encoder", lib.te_encoder_new, lib.te_encoder_free, self._handle)
+            encoder = self._new_encoder()
         yield encoder
         if len(self._idle) < MAX_THREADS:
             self._idle.append(encoder)
