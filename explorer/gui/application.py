@@ -1,5 +1,6 @@
 """Starting the window, and keeping it alive through the unexpected."""
 
+import gc
 import os
 import signal
 import sys
@@ -59,11 +60,22 @@ def run(
     window.show()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
-    # Python handles a signal only when it next runs.
-    pulse = QTimer(application, interval=500)
-    pulse.timeout.connect(lambda: None)
+    # Python would collect garbage on whichever thread was running, and Qt objects must not die on a task's.
+    # The timer also gives Python a turn in which to handle a signal.
+    gc.disable()
+    pulse = QTimer(application, interval=250)
+    pulse.timeout.connect(_collect_garbage)
     pulse.start()
-    return application.exec()
+    try:
+        return application.exec()
+    finally:
+        gc.enable()
+
+
+def _collect_garbage() -> None:
+    young, middle, old = gc.get_count()
+    if young > 1000:
+        gc.collect(2 if old > 10 else 1 if middle > 10 else 0)
 
 
 class _ExceptionHook:

@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.started:
-            self._starter.start(0)
+            self._starter.start(15)  # once the frame is on the screen
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.started = True

@@ -174,8 +174,12 @@ class Worker(QObject):
         return self._tasks[-1]
 
     @property
+    def busy(self) -> list[Task]:
+        return [task for task in self._tasks if isValid(task) and task.busy]
+
+    @property
     def idle(self) -> bool:
-        return not any(task.busy for task in self._tasks if isValid(task))
+        return not self.busy
 
     def shutdown(self, timeout: float = 5.0) -> None:
         """Cancel everything and wait for the threads, but not for ever: one may be stuck on the network."""

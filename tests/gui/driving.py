@@ -20,7 +20,7 @@ def settle(workspace, timeout=60):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         quiet = quiet + 1 if workspace.worker.idle else 0
         if not quiet:
-            assert time.monotonic() < deadline, "the window did not settle"
+            assert time.monotonic() < deadline, [task.parent() for task in workspace.worker.busy]
             time.sleep(0.002)
 
 

@@ -30,7 +30,7 @@ class ExactEdit(QPlainTextEdit):
         self.workspace = workspace
         self.positions = Positions()
         self.following = False  # true while the widget is being brought in line with the workspace
-        self._unread: tuple[int, int, int] | None = None
+        self._unread: tuple[int, int, int] | None = None  # what Qt has just edited
         self._reveal_when_complete = False
         self.setUndoRedoEnabled(False)
         self._next_slice = QTimer(self, singleShot=True, interval=0)
@@ -189,10 +189,9 @@ class ExactEdit(QPlainTextEdit):
             self._next_slice.start()
 
     def _complete(self) -> None:
-        if not self.complete:
-            while not self.complete:
-                self._take_slice()
-            self._follow_selection()
+        while not self.complete:
+            self._take_slice()
+        self._follow_selection()
 
     def _take_slice(self) -> None:
         if self.complete:
@@ -247,12 +246,15 @@ class ExactEdit(QPlainTextEdit):
         if not self.following:
             # Qt sometimes counts the paragraph mark that ends every document.
             excess = max(0, position + removed - self.positions.length)
-            self._unread = position, removed - excess, max(0, added - excess)
+            self._unread = position, removed - excess, added - excess
 
     def _read_back(self) -> None:
         if self._unread is None:
             return
         (position, removed, added), self._unread = self._unread, None
+        length = self.document().characterCount() - 1
+        if added < 0 or length != self.positions.length - removed + added:  # as after QTextDocument.clear
+            position, removed, added = 0, self.positions.length, length
         cursor = QTextCursor(self.document())
         cursor.setPosition(position)
         cursor.setPosition(position + added, QTextCursor.MoveMode.KeepAnchor)

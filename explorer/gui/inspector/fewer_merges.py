@@ -12,9 +12,9 @@ from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot, named
+from explorer.gui.inspector.parts import LazyPlot
 from explorer.gui.inspector.variant import Changes, Variant
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Slot, Workspace

@@ -35,12 +35,6 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
     return area
 
 
-def named(widget: W, name: str) -> W:
-    """Give a widget the name that a screen reader says."""
-    widget.setAccessibleName(name)
-    return widget
-
-
 def card(layout: QLayout) -> QFrame:
     layout.setContentsMargins(*[theme.GAP] * 4)
     frame = theme.set_role(QFrame(), "card")

@@ -14,9 +14,9 @@ from explorer.core.live import LiveEncoding
 from explorer.core.models import Unigram
 from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine, named
+from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine
 from explorer.gui.inspector.variant import Variant
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Workspace

@@ -10,10 +10,10 @@ from explorer.analysis.nearby import Focus
 from explorer.analysis.stepping import Step, Walk
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, named, scrolling
+from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.inspector.stage import Stage
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state

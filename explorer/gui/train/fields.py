@@ -17,13 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.gui import theme
-from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import column, row
-
-
-def named(widget: theme.W, name: str) -> theme.W:
-    widget.setAccessibleName(name)
-    return widget
 
 
 def choice(name: str, items: Mapping[Any, str]) -> QComboBox:

@@ -16,9 +16,9 @@ from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui import theme
 from explorer.gui.picker import VocabularyChooser
-from explorer.gui.train.fields import PathList, choice, choose, named, number
+from explorer.gui.train.fields import PathList, choice, choose, number
 from explorer.gui.train.runner import Request
-from explorer.gui.widgets.labels import label, tooltip
+from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.workspace import Slot, Workspace
 from explorer.training.corpus import Corpus
 from explorer.training.lesson import EXAMPLE

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from explorer import formats
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.train.fields import named
 from explorer.gui.widgets.actions import ask_save_path, menu_action
-from explorer.gui.widgets.labels import label, tooltip
+from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.message import Message
 from explorer.gui.workspace import Origin, Slot, Workspace

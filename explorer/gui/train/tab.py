@@ -15,7 +15,7 @@ from explorer.analysis.phrases import counted
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.gui import theme
-from explorer.gui.train.fields import choice, choose, named, number
+from explorer.gui.train.fields import choice, choose, number
 from explorer.gui.train.form import FILES, Form
 from explorer.gui.train.keeping import KeepBar
 from explorer.gui.train.lesson import LessonView
@@ -23,7 +23,7 @@ from explorer.gui.train.merges import LearnedModel
 from explorer.gui.train.runner import Runner, State
 from explorer.gui.train.sizes import SizeView
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import ElidedLabel, label, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, label, named, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress

@@ -20,6 +20,12 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, selectable: boo
     return theme.set_role(result, role) if role else result
 
 
+def named(widget: theme.W, name: str) -> theme.W:
+    """Give a widget the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def tooltip(text: str) -> str:
     """`text` in the form that a tooltip shows literally, with its spaces and line breaks."""
     wrapping = "pre" if max(map(len, text.split("\n"))) < 70 else "pre-wrap"

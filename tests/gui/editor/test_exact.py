@@ -78,6 +78,25 @@ def test_the_usual_methods_are_exact(editor):
     assert editor.toPlainText() == AWKWARD + "\rx\u2028\ny\n\xa0"
 
 
+def test_edits_made_through_qt_s_document_are_read_back(editor):
+    editor.setPlainText("old\r\n" * 3000)
+    editor.document().setPlainText("new\n🦩")
+    assert editor.toPlainText() == "new\n🦩"
+    editor.setProperty("plainText", "z" * 20_000)
+    assert editor.toPlainText() == "z" * 20_000
+    editor.document().clear()
+    assert editor.toPlainText() == ""
+
+
+def test_a_paste_past_the_limit_is_refused(qtbot, editor, workspace, monkeypatch):
+    monkeypatch.setattr("explorer.core.document.EDITOR_BYTES", 4)
+    editor.setPlainText("full")
+    with qtbot.waitSignals([workspace.notified] * 2):
+        paste(editor, "more")
+        qtbot.keyClicks(editor, "x")
+    assert editor.toPlainText() == "full"
+
+
 def test_typing_at_the_end_of_a_crlf_line_keeps_its_line_end(qtbot, editor):
     editor.setPlainText("top\r\nend")
     qtbot.keyClick(editor, Key.Key_End)
