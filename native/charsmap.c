@@ -76,6 +76,20 @@ static inline bool is_plain(const sentence_job *job, const uint8_t *text, size_t
     return job->plain[text[at]] && (at + 1 == end || text[at + 1] < 0x80);
 }
 
+/* Where the characters from `at` on that stay as they are, and are no spaces, come to an end. */
+static inline size_t skip_untouched(const sentence_job *job, const uint8_t *text, size_t at, size_t end) {
+    te_string replacement;
+    while (at < end) {
+        if (is_plain(job, text, at, end)) at++;
+        else if (text[at] == ' ' || starts_with(text + at, end - at, job->marker) ||
+                 (job->spared && te_starts_literal(job->spared, text[at])) ||
+                 find_key(&job->map, text + at, end - at, true, &replacement))
+            break;
+        else read_character(text, &at, end);
+    }
+    return at;
+}
+
 /* Where the stretches from `at` on that trimming would remove come to an end. */
 static inline size_t skip_blanks(const sentence_job *job, const uint8_t *text, size_t at, size_t end) {
     while (at < end && !is_plain(job, text, at, end)) {
@@ -125,12 +139,9 @@ static void normalize_sentence(te_writer *writer, size_t index, size_t start, si
     bool after_space = collapse, trimming = false;
     size_t looked_ahead = start;
     for (size_t at = start; at < end;) {
-        if (!prefix_due && is_plain(job, text, at, end)) {
-            do at++;
-            while (at < end && is_plain(job, text, at, end));
-            after_space = false;
-            continue;
-        }
+        size_t untouched = prefix_due ? at : skip_untouched(job, text, at, end);
+        if (untouched > at) after_space = false;
+        if ((at = untouched) == end) break;
         stretch next = next_stretch(job, text, at, end);
         te_string output = next.output;
         if (collapse) {
@@ -230,13 +241,30 @@ typedef struct {
 
 enum { LONGEST_WHOLE_CLUSTER = 5 };
 
+/* The first offset from `at` on where a key starts, or `end`. Moves `*cluster` on to a cluster's start that
+ * is not after it. Most text has few keys, and this is much cheaper than finding every cluster. */
+static inline size_t next_key(const grapheme_job *job, const uint8_t *text, size_t at, size_t end,
+                              size_t *cluster) {
+    te_string replacement;
+    for (int previous = TE_GB_PREPEND; at < end;) {
+        size_t start = at;
+        while (at + 1 < end && job->plain[text[at]] && text[at + 1] < 0x80) at++;
+        if (at > start) *cluster = start = at;
+        int current = job->break_table[read_character(text, &at, end)];
+        if (current == TE_GB_OTHER && previous != TE_GB_PREPEND) *cluster = start;
+        if (find_key(&job->map, text + start, end - start, true, &replacement)) return start;
+        previous = current;
+    }
+    return end;
+}
+
 static void map_clusters(te_writer *writer, size_t index, size_t at, size_t end, void *context) {
     (void)index;
     const grapheme_job *job = context;
     const uint8_t *text = writer->input.bytes;
     te_string replacement;
-    while (at < end) {
-        while (at + 1 < end && job->plain[text[at]] && text[at + 1] < 0x80) at++;
+    for (size_t key = at; at < end;) {
+        if (key < at && (key = next_key(job, text, at, end, &at)) == end) break;
         size_t cluster = cluster_end(job->break_table, text, at, end);
         /* The key may be only the cluster's start: the rest is then lost, as it is in tokenizers. */
         if (cluster - at <= LONGEST_WHOLE_CLUSTER &&
