@@ -21,6 +21,7 @@ from explorer.formats.jsonfile import Fields, base64_bytes
 Json = dict[str, Any]
 _BEHAVIORS = {behavior.value: behavior for behavior in s.Behavior}
 _SCHEMES = {scheme.value: scheme for scheme in n.Scheme}
+NEWER_TABLES = "it follows the Unicode tables of format 2.0, and 1.0 is what is written"
 _MAX_COUNT = 1 << 30
 
 # tiktoken's spelling means something else to Oniguruma. It is Llama 3's, with final whitespace kept whole.
@@ -212,10 +213,7 @@ def _written_value(key: str, value: object) -> object:
 
 def written(step: Any) -> list[Json]:
     """A normalizer, splitter or decoder in format 1.0."""
-    require(
-        not getattr(step, "recent", False),
-        "it follows the Unicode tables of format 2.0, and 1.0 is what is written",
-    )
+    require(not getattr(step, "recent", False), NEWER_TABLES)
     match step:
         case n.UnicodeForm():
             return [{"type": step.form}]

@@ -50,7 +50,7 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
     return Tokenizer(
         request.name or file.default_name,
         model,
-        added=AddedTokens(added),
+        added=AddedTokens(added, recent),
         normalizers=normalizers,
         splitters=splitters,
         template=template,
@@ -161,6 +161,9 @@ def _settings(document: Fields) -> dict[str, str]:
 def render(tokenizer: Tokenizer) -> list[bytes]:
     added = sorted(tokenizer.added.tokens, key=lambda token: token.id)
     require(len({token.id for token in added}) == len(added), "one of its special tokens has two spellings")
+    require(
+        not (tokenizer.added.recent and any(token.single_word for token in added)), components.NEWER_TABLES
+    )
     model, ids = json_models.written(tokenizer, ())
     if _numbered(added, ids, len(model["vocab"])) != tuple(added):
         # tokenizers would number them afresh, unless the model's own vocabulary holds them.

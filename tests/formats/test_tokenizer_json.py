@@ -115,6 +115,15 @@ def test_the_two_spellings_of_llama_2_differ(tmp_path):
     assert (ids(newer, " Hi"), ids(newer, "<s>Hi")) == ([5], [0, 4])
 
 
+@pytest.mark.parametrize(("version", "found"), [("1.0", True), ("2.0", False)])
+def test_a_single_word_follows_the_unicode_of_its_format(tmp_path, version, found):
+    """U+088F is a letter since Unicode 17, which only tokenizers 1.0 knows."""
+    added = [{"id": 262, "content": "<mask>", "single_word": True}]
+    tokenizer = opened(tmp_path, samples.byte_level_json(version=version, added_tokens=added))
+    assert (262 in ids(tokenizer, "<mask>\u088f")) == found
+    assert (formats.refusal(tokenizer, "tokenizer.json") is None) == found
+
+
 def test_truncation_and_padding_are_shown_and_never_applied():
     tokenizer = vocabularies.ours("minilm")
     assert (tokenizer.settings["Truncation"], tokenizer.settings["Padding"]) == (
