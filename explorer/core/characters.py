@@ -7,6 +7,7 @@
 import json
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,12 @@ def mapping(name: str, recent: bool = False) -> dict[str, str]:
     if not recent:
         return rules
     return {c: new for c, new in (rules | _data().get(f"recent {name}", {})).items() if new != c}
+
+
+def syllable_parts() -> dict[str, str]:
+    """The jamo of each Hangul syllable, which the map "canonical" leaves out."""
+    leads, vowels, tails = (members([run]) for run in (slice(0x1100, 0x1113), *_JAMO_THAT_COMPOSE))
+    return dict(zip(members([SYLLABLES]), map("".join, product(leads, vowels, ["", *tails])), strict=True))
 
 
 def table(*classes: tuple[Runs, int], default: int = 0) -> Table:

@@ -153,13 +153,35 @@ def _listed(title: str, actions: dict[str, bool]) -> str:
     return f"{title}: {chosen or 'no change'}"
 
 
+def _members(name: str, recent: bool) -> set[str]:
+    return set(characters.members(characters.runs(name, recent)))
+
+
 @cache
-def _bert_cleaning(clean: bool, pad: bool, recent: bool) -> CharacterMap:
-    rules = CharacterMap().pad(characters.IDEOGRAPHS if pad else [])
-    if clean:
-        rules.replace(dict.fromkeys(characters.WHITE_SPACE.replace(" ", ""), " "))
-        rules.delete(characters.runs("bert controls", recent))
-    return rules
+def _bert_map(step: "BertNormalizer", for_ordering: bool) -> CharacterMap:
+    """All of BERT's stages as one map. `for_ordering` keeps the accents that marks are not moved across."""
+    rules = characters.mapping("lower", step.recent) if step.lowercase else {}
+    if step.strips:
+        accents = _members("bert accents", step.recent)
+        if for_ordering:
+            accents &= _members("ordered marks", step.recent)
+        rules = rules | dict.fromkeys(accents, "")
+        folding, canonical = str.maketrans(rules), characters.mapping("canonical", step.recent)
+        rules |= {c: parts.translate(folding) for c, parts in canonical.items()} | characters.syllable_parts()
+    result = CharacterMap().replace(rules).pad(characters.IDEOGRAPHS if step.handle_chinese_chars else [])
+    if step.clean_text:
+        result.replace(dict.fromkeys(characters.WHITE_SPACE.replace(" ", ""), " "))
+        result.delete(characters.runs("bert controls", step.recent))
+    return result
+
+
+@cache
+def _beyond_bert_map(recent: bool) -> text.Table:
+    """The rare characters that need NFD as well: marks that survive, and ideographs that decompose."""
+    marks = _members("ordered marks", recent) - _members("bert accents", recent)
+    padded, canonical = characters.table((characters.IDEOGRAPHS, 1)), characters.mapping("canonical", recent)
+    rare = marks | {c for c, parts in canonical.items() if padded[ord(c)] or marks.intersection(parts)}
+    return characters.table((characters.runs_of(rare), 1))
 
 
 @dataclass(frozen=True)
@@ -177,14 +199,12 @@ class BertNormalizer:
         return self.lowercase if self.strip_accents is None else self.strip_accents
 
     def apply(self, stream: Stream) -> Stream:
-        cleaning = _bert_cleaning(self.clean_text, self.handle_chinese_chars, self.recent)
-        stream = stream.rewritten(self, cleaning.apply(stream))
-        if self.strips and not stream.data.isascii():
-            stream = stream.rewritten(self, characters.normal_form("NFD", self.recent).apply(stream))
-        if self.strips or self.lowercase:
-            folding = _folding(self.lowercase, "bert accents" if self.strips else "", self.recent)
-            stream = stream.rewritten(self, folding.apply(stream))
-        return stream
+        plain = not self.strips or stream.data.isascii()
+        if plain or len(text.find_runs(stream, _beyond_bert_map(self.recent), 1)) == 0:
+            return stream.rewritten(self, _bert_map(self, for_ordering=False).apply(stream))
+        stream = stream.rewritten(self, _bert_map(self, for_ordering=True).apply(stream))
+        stream = stream.rewritten(self, characters.normal_form("NFD", self.recent).apply(stream))
+        return stream.rewritten(self, _folding(False, "bert accents", self.recent).apply(stream))
 
     def describe(self) -> str:
         actions = {"drop control characters": self.clean_text, "space out Chinese": self.handle_chinese_chars}
@@ -201,8 +221,7 @@ def _gguf_bert(lowercase: bool, strip_accents: bool) -> CharacterMap:
         deleted += characters.runs("gguf accents")
         bases = {c: parts[0] for c, parts in characters.mapping("canonical").items()}
         bases |= characters.mapping("gguf bases")
-        syllables = characters.members([characters.SYLLABLES])
-        bases |= {c: chr(0x1100 + number // (21 * 28)) for number, c in enumerate(syllables)}
+        bases |= {c: parts[0] for c, parts in characters.syllable_parts().items()}
     gone = characters.table((deleted, 1))
     rules = lower | {c: "" if gone[ord(base)] else lower.get(base, base) for c, base in bases.items()}
     spacing = {c: " " for c in characters.WHITE_SPACE if gone[ord(c)]}

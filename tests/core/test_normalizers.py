@@ -165,3 +165,8 @@ def test_a_long_run_of_marks_is_ordered():
 def test_a_text_may_grow_many_times_over():
     assert run("ﷺ" * 1000, ours.UnicodeForm("NFKC")).data.decode() == theirs.NFKC().normalize_str("ﷺ" * 1000)
     assert run(" " * 5000, ours.Replace(" ", "▁")).data.decode() == "▁" * 5000
+
+
+def test_bert_orders_the_marks_that_survive_but_not_across_a_stripped_vowel_sign():
+    for text in ("x\U0001d16d\u0301\U0001d165", "x\U0001d16d\u0941\U0001d165"):
+        assert pieces(run(text, ours.BertNormalizer())) == [theirs.BertNormalizer().normalize_str(text)]

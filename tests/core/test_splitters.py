@@ -83,6 +83,8 @@ def test_first_means_offset_0_of_the_original_text(step, reference):
     for text in texts(3, 300, extra=["``", " ", "\x01"]):
         if isinstance(step, normalizers.Precompiled) and set(text) & set("¨´ﷺ"):
             continue  # beside a deleted character, tokenizers misplaces the parts of one that holds a space
+        if isinstance(step, normalizers.BertNormalizer) and text.startswith("\U0001d165"):
+            continue  # tokenizers gives a reordered mark the offset of the place that it moves to
         stream = run(text, step, ours.WhitespaceSplit(), ours.Metaspace(prepend=Scheme.FIRST))
         assert "".join(pieces(stream)) == bytes(tokenizer.encode(text).ids).decode(), ascii(text)
 
