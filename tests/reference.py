@@ -1,4 +1,4 @@
-"""The algorithms by their definitions: slow, and plain enough to check by eye. The C is tested against them."""
+"""The algorithms by their definitions, plain enough to check by eye. The C is tested against them."""
 
 from itertools import pairwise
 

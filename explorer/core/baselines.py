@@ -71,7 +71,7 @@ class Words(Model):
     ) -> tuple[Ints, Ints, Ints]:
         data, known = stream.data, self._ids
         starts, ends, _ = scan.split(scanner, data, stream.starts, stream.ends, stream.ids)
-        spans = zip(memoryview(starts), memoryview(ends), strict=True)
+        spans = zip(starts.data, ends.data, strict=True)
         with self._lock:
             return ints([known.setdefault(data[start:end], len(known)) for start, end in spans]), starts, ends
 

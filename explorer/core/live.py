@@ -121,7 +121,7 @@ class LiveEncoding:
             starts = old.starts[old.marks & np.uint8(Mark.PIECE_START) != 0]
         starts = np.unique(starts[starts < old.end])
         leads = np.frombuffer(self.text.read(old.start, old.end), np.uint8)[starts - old.start]
-        return starts[leads & 0xC0 != 0x80]
+        return ints(starts[leads & 0xC0 != 0x80])
 
     def _gather(self, measure: int, low: int, high: int) -> tuple[int, int, Stretch]:
         """The blocks that hold `low` to `high`: the first's index, the one past the last, and all as one."""

@@ -31,7 +31,7 @@ def random_merges(rng, base):
     """Tokens and pairs. Half the time the pairs are shuffled, so that some rank before their own halves."""
     tokens, pairs = list(dict.fromkeys(base(LETTERS))), []
     for _ in range(rng.randint(1, 40)):
-        symbols = reference.bpe(base("".join(rng.choices(LETTERS, k=4))), {pair: 0 for pair in pairs})
+        symbols = reference.bpe(base("".join(rng.choices(LETTERS, k=4))), dict.fromkeys(pairs, 0))
         at = rng.randrange(len(symbols))
         if len(pair := tuple(symbols[at : at + 2])) == 2 and pair not in pairs:
             pairs.append(pair)
