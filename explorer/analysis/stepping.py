@@ -101,11 +101,11 @@ def _merge_steps(model: BPE, run: Run) -> tuple[Step, ...]:
         del standing[join.middle]
         standing[join.start] = join.tree
         opening, newest = "", place
-    return (*steps, *_last_steps(run, merging, tuple(standing.values()), opening, newest))
+    return (*steps, *_last_steps(model, run, merging, tuple(standing.values()), opening, newest))
 
 
 def _last_steps(
-    run: Run, merging: Merging, symbols: tuple[Tree, ...], opening: str, newest: int | None
+    model: BPE, run: Run, merging: Merging, symbols: tuple[Tree, ...], opening: str, newest: int | None
 ) -> tuple[Step, ...]:
     """Where merging stops; and, if the encoder's tokens are other than that, what makes them so."""
     stop = opening + ("One symbol is left" if len(symbols) == 1 else "No two neighbours have a merge")
@@ -116,6 +116,8 @@ def _last_steps(
             stop += " The encoder gets there sooner, by looking the whole piece up."
         return (Step(symbols, (stop,), (), newest),)
     last: Words = ("Last, what is no usable token gives way to its parts, its bytes or the unknown token.",)
+    if model.suffix_apart:
+        last = ("Last, the end-of-word mark, which is no token by itself, goes with the one before it.",)
     if looked_up is not None:
         last = ("Found by whole-piece lookup: ", looked_up, " is a token, though merges never reach it.")
     stop += f", so merging stops at {counted(len(symbols), 'symbol')}."

@@ -71,7 +71,7 @@ class Encoding:
 
     @cached_property
     def lossless(self) -> bool:
-        """Whether decoding gives the text back. Start and end tokens that `add_special` added do not count."""
+        """Whether decoding gives the text back. The tokens that `add_special` added do not count."""
         return not self.replaced_surrogates and self.tokenizer.decode_bytes(self.ids[self._own]) == self.data
 
     @cached_property

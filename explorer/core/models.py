@@ -149,7 +149,7 @@ class BPE(Model):
     """Byte-pair encoding: merge the neighbours of lowest rank, the leftmost on a tie, until none can.
 
     Without `listed` merges, any two neighbours that spell a token merge: by its score if the vocabulary has
-    scores (SentencePiece), else by its id (tiktoken). `merges` are then recovered, one for each token reached.
+    scores (SentencePiece), else by its id (tiktoken). `merges` are then recovered: one a token reached.
     """
 
     listed: Merges | None = None
@@ -226,6 +226,24 @@ class BPE(Model):
             made, first = np.unique(self.merges.result, return_index=True)
             ranks[made] = first
         return ranks
+
+    def encode(
+        self, stream: Stream, scanner: int, *, threads: int | None = 1, sampling: Sampling | None = None
+    ) -> tuple[Ints, Ints, Ints]:
+        ids, starts, ends = super().encode(stream, scanner, threads=threads, sampling=sampling)
+        if not self.suffix_apart:
+            return ids, starts, ends
+        # A suffix that merged with nothing is no unit to subword-nmt. The token before it ends the word.
+        bare = (starts == ends) & (ids == self.vocabulary.ids.get(self.suffix))
+        last = np.flatnonzero(bare[1:])
+        last = last[ids[last] < len(self.vocabulary)]
+        ids[last] = self._with_suffix[ids[last]]
+        return ids[~bare], starts[~bare], ends[~bare]
+
+    @cached_property
+    def _with_suffix(self) -> Ints:
+        known = self.vocabulary.ids
+        return ints([known.get(token + self.suffix, id) for id, token in enumerate(self.vocabulary.tokens)])
 
     def rank_of(self, left: int, right: int) -> int | None:
         rank = self._native.rank_of(left, right)

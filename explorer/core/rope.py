@@ -1,4 +1,4 @@
-"""An immutable sequence whose items have sizes, with edits and look-ups that cost about the same at any length.
+"""An immutable sequence of sized items, with edits and look-ups that cost about the same at any length.
 
 It is a tree of two levels, which is enough for the tens of thousands of items that a text comes to.
 """

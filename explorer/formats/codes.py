@@ -22,8 +22,7 @@ _VERSIONS = {"0.1": 1, "0.2": 2}
 FIRST_LINE = re.compile(r"#version:|[^ \r\n] (?:[^ \r\n]|[^ \r\n]?</w>)(?: \d+)? *(?:[\r\n]|\Z)")
 _NOTE = (
     "Codes have no ids and no alphabet: these ids are this program's own, and a character that is in no "
-    "merge "
-    "counts as one unknown token, where subword-nmt would pass it through as one unit."
+    "merge counts as one unknown token, where subword-nmt would pass it through as one unit."
 )
 
 
@@ -55,8 +54,10 @@ def from_pairs(
     In version 2 "low" starts as l, o, w</w>; in version 1 as l, o, w, </w>. `alphabet` adds characters.
     """
     characters = sorted(set(alphabet).union(*(left + right.removesuffix(END) for left, right in pairs)))
-    finals = [END] if version == 1 else [character + END for character in characters]
+    finals = [character + END for character in characters]
     made = [left + right for left, right in pairs]
+    if version == 1:  # any unit can end a word, whether or not a merge joins it to the mark
+        made += [END, *(unit + END for unit in made if not unit.endswith(END))]
     # A half that no line makes never occurs, and subword-nmt lets it be.
     spellings = list(dict.fromkeys([*characters, *finals, *made, *(half for pair in pairs for half in pair)]))
     ids = {spelling: id for id, spelling in enumerate(spellings, 1)}
@@ -80,11 +81,7 @@ def segment(tokenizer: Tokenizer, text: str) -> str:
     """The text as subword-nmt's apply-bpe writes it: "lowest" becomes "low@@ est"."""
     encoding = tokenizer.encode(text)
     data = encoding.data
-    spans = [
-        span
-        for span in zip(encoding.starts.tolist(), encoding.ends.tolist(), strict=True)
-        if span[0] < span[1]
-    ]
+    spans = list(zip(encoding.starts.tolist(), encoding.ends.tolist(), strict=True))
     if not spans:
         return text
     parts = [data[: spans[0][1]]]

@@ -46,3 +46,10 @@ def test_random_codes_in_any_order_and_their_export(tmp_path, version):
         text = "".join(rng.choices("aaabbcd ", k=300))
         for data in (content, (tmp_path / "again.codes").read_bytes()):
             assert codes.segment(tokenizer, text) == applied(BPE(io.StringIO(data.decode())), text)
+
+
+def test_an_unmerged_end_of_word_is_no_token_in_version_1():
+    tokenizer = codes.from_pairs("", [("l", "o"), ("w", "</w>")], version=1)
+    encoding = tokenizer.encode("low lo ol")
+    assert [tokenizer.token_text(id) for id in encoding.ids] == ["lo", "w</w>", "lo</w>", "o", "l</w>"]
+    assert encoding.lossless
