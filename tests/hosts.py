@@ -64,7 +64,9 @@ class Host(ThreadingHTTPServer):
 
     def serve_model(self, id, files, *, revision=None, commit=COMMIT):
         listing = {"id": id, "sha": commit, "siblings": [{"rfilename": name} for name in files]}
-        self.serve(f"/api/models/{id}" + (f"/revision/{revision}" if revision else ""), json.dumps(listing).encode())
+        self.serve(
+            f"/api/models/{id}" + (f"/revision/{revision}" if revision else ""), json.dumps(listing).encode()
+        )
         for name, data in files.items():
             git_id = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
             self.serve(f"/{id}/resolve/{commit}/{name}", data, ETag=f'"{git_id}"', X_Repo_Commit=commit)

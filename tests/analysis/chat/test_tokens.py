@@ -2,12 +2,12 @@ import json
 import shutil
 
 import pytest
-from explorer.core.baselines import BASELINES
 
 import explorer
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.tokens import TEMPLATE, NoTemplate, chat_tokens
 from explorer.base.errors import ExplorerError
+from explorer.core.baselines import BASELINES
 from tests.vocabularies import folder, ours
 
 

@@ -2,7 +2,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from explorer.core.baselines import BASELINES
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
@@ -12,6 +11,7 @@ from explorer.analysis.corpus.documents import Corpus
 from explorer.analysis.corpus.measure import measure
 from explorer.analysis.corpus.tally import Options
 from explorer.base.errors import ExplorerError
+from explorer.core.baselines import BASELINES
 from explorer.native.boundary import ints
 from tests.vocabularies import ours, shared
 
