@@ -12,7 +12,9 @@ All offsets are bytes of the text's UTF-8. This module is on the path to first p
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
@@ -92,6 +94,7 @@ class Workspace(QObject):
         self._extras: dict[Tokenizer, Origin | None] = {}
         self._colors: dict[str, int] = {}
         self._loaders = {slot: self.worker.task(self) for slot in Slot}
+        self._reading = Lock()
         self._encoders = {slot: SlotEncoder(self.worker, self) for slot in Slot}
         self._viewers: dict[Slot, list[QWidget]] = {slot: [] for slot in Slot}
         for slot, encoder in self._encoders.items():
@@ -174,9 +177,11 @@ class Workspace(QObject):
         """Load on `loader(slot)`, then `set_vocabulary`. An error goes to `failed`, or else to `notify`."""
 
         def work(progress: Progress) -> "Tokenizer":
-            from explorer.library.loading import load
+            # From disk, one at a time: they share the GIL, and the first count waits only for A.
+            with nullcontext() if download else self._reading:
+                from explorer.library.loading import load
 
-            return load(spec, pattern=pattern, progress=progress, download=download)
+                return load(spec, pattern=pattern, progress=progress, download=download)
 
         self._loaders[slot].start(
             work,

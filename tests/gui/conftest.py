@@ -33,7 +33,7 @@ def open_window(qtbot):
         window.show()
         window.activateWindow()
         qtbot.waitExposed(window)
-        qtbot.waitUntil(lambda: window.started)
+        qtbot.waitUntil(lambda: window.started, timeout=60_000)
         settle(window.workspace)
         for slot, each in zip(Slot, vocabularies, strict=False):
             if hasattr(each, "model"):

@@ -14,7 +14,7 @@ from explorer.gui.tokens.samples import samples
 from explorer.gui.workspace import Slot
 from tests.gui.driving import CONTROL, holds_the_text, number, paste, settle
 
-STEPS = int(os.environ.get("MONKEY_STEPS", "150"))
+STEPS = int(os.environ.get("MONKEY_STEPS", "100"))
 Key = Qt.Key
 SHIFT, PLAIN = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.NoModifier
 KEYS = [

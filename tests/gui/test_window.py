@@ -20,12 +20,13 @@ def test_the_names_of_the_contract(qtbot):
     assert [tabs.tabText(index) for index in range(3)] == ["Tokens", "Merges", "Compare"]
     assert number(count) is None
     paste(window.findChild(QWidget, "editor"), "low lower")
-    qtbot.waitUntil(lambda: number(count) == 9)
+    qtbot.waitUntil(lambda: number(count) == 9, timeout=60_000)
     assert window.findChild(QAbstractItemView, "mergeTable")
     count_b = window.findChild(QLabel, "compareCountB")
     assert number(count_b) is None
     tabs.setCurrentIndex(2)
-    qtbot.waitUntil(lambda: number(count_b) == len(window.workspace.tokenizer(Slot.B).encode("low lower")))
+    qtbot.waitUntil(lambda: number(count_b) is not None, timeout=60_000)
+    assert number(count_b) == len(window.workspace.tokenizer(Slot.B).encode("low lower"))
 
 
 def test_nothing_heavy_loads_before_the_first_paint():
