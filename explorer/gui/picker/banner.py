@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QPushButton, QWidget
 
 from explorer.gui.picker.opening import open_vocabulary
 from explorer.gui.widgets.message import Message
@@ -31,6 +32,9 @@ class FirstLaunchBanner(Message):
         self._label.setWordWrap(False)
         layout.setStretchFactor(self._label, 0)
         layout.insertStretch(layout.count() - 1, 1)
+        # A click leaves the focus in the editor: the banner is about to go, and a paste comes next.
+        for each in self.findChildren(QAbstractButton):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         workspace.vocabulary_changed.connect(self._refresh)
         workspace.preferences_changed.connect(self._refresh)
         self._refresh()

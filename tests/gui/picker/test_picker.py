@@ -203,3 +203,12 @@ def test_the_picker_stays_within_its_window(bench):
     bench.layout().setAlignment(bench.more, Qt.AlignmentFlag.AlignRight)
     bench.settle()
     assert bench.search("", bench.more).geometry().right() <= bench.geometry().right()
+
+
+def test_a_click_on_the_banner_leaves_the_focus_in_the_editor(host, window, qtbot):
+    host.serve_model("openai-community/gpt2", BERT_FILES)
+    button = window.findChild(FirstLaunchBanner).buttons["GPT-2"]
+    qtbot.mouseClick(window.windowHandle(), LEFT, pos=button.mapTo(window, button.rect().center()))
+    settle(window.workspace)
+    assert window.workspace.tokenizer(Slot.A).name == "GPT-2"
+    assert window.focusWidget().objectName() == "editor"
