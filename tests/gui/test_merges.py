@@ -57,7 +57,7 @@ def test_search_selects_the_exact_match_and_the_models_are_sound(tab, qtmodeltes
     QTest.keyClicks(tab.search, " the")
     assert cell(tab, "Result").data() == tab.details.title.text()[1:-1] == "·the"
     assert all("·the" in text.lower() for text in shown(tab, "Result"))
-    assert len(tab.plot.dots.data) == tab.table.model().rowCount()
+    assert len(tab.plot.dots.positions) == tab.table.model().rowCount()
     qtmodeltester.check(tab.details.parents.model())
     qtmodeltester.check(tab.table.model())
 

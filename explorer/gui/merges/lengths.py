@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from explorer.analysis.merge_table import MergeTable
 from explorer.gui import theme
@@ -14,6 +15,33 @@ from explorer.native.boundary import Ints, ints
 
 MOST_DOTS = 1500
 _NO_ROWS = ints([])
+
+
+class _Dots(pg.GraphicsObject):  # type: ignore[misc]
+    """Dots that all look alike, in one call. pyqtgraph's scatter plot works out a style for each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.positions = self.lengths = np.zeros(0)
+        self._pen = QPen()
+
+    def show_dots(self, positions: Ints, lengths: Ints, color: QColor, size: int) -> None:
+        self.positions, self.lengths = positions.astype(float), lengths.astype(float)
+        self._pen = QPen(color, size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
+        self._pen.setCosmetic(True)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        self.prepareGeometryChange()
+        super().viewTransformChanged()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if len(self.positions):
+            painter.setPen(self._pen)
+            painter.drawPointsNp(self.positions, self.lengths)
 
 
 class LengthPlot(Plot):
@@ -30,8 +58,11 @@ class LengthPlot(Plot):
         self._rows = _NO_ROWS
         self._selected: int | None = None
         self._top = 1.0
-        self.dots = pg.ScatterPlotItem(pen=None)
+        self.dots = _Dots()
+        self._mean = pg.PlotCurveItem(antialias=True)
         self.ring = pg.ScatterPlotItem(size=11, brush=None)
+        for item in (self.dots, self._mean, self.ring):
+            self.addItem(item, ignoreBounds=True)
         self.scene().sigMouseClicked.connect(self._pick)
         theme.on_change(self._draw)
 
@@ -52,18 +83,17 @@ class LengthPlot(Plot):
             self.setYRange(0, 1.08 * max(self._top, lengths.max(initial=0)), padding=0)
 
     def _draw(self) -> None:
-        self.getPlotItem().clear()
+        for item in (self.dots, self._mean, self.ring):
+            item.setVisible(self._table is not None)
         if (table := self._table) is None:
             return
         color, every = self._workspace.color(table.tokenizer), -(-len(self._rows) // MOST_DOTS) or 1
         sample = self._rows[::every]
         lengths, few = table.lengths[sample], len(sample) < 200
         brush = theme.faded(color, 0.8 if few else 0.3)
-        self.dots.setData(table.positions[sample], lengths, brush=brush, size=6 if few else 4)
-        self.addItem(self.dots)
+        self.dots.show_dots(table.positions[sample], lengths, brush, 6 if few else 4)
         positions, means = table.mean_lengths
-        self.line(positions, means, color)
-        self.addItem(self.ring)
+        self._mean.setData(positions, means, pen=pg.mkPen(color, width=2))
         dots = "each row shown" if every == 1 else f"one row in {every:,}"
         axis = "Rank" if table.of_merges else "Id"
         self.set_titles(f"{axis} (dots: {dots}; line: mean of all rows)", "Length (bytes)")

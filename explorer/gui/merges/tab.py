@@ -19,7 +19,7 @@ from explorer.gui.merges.rows import MergeView
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.slots import SlotEncoder
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import ElidedLabel
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
@@ -88,7 +88,7 @@ class MergesTab(QWidget):
         self.all_tokens = QCheckBox("All tokens")
         self.all_tokens.setToolTip("List tokens rather than merges, base and special ones included")
         self.all_tokens.toggled.connect(self._switch)
-        self.count = label(role="muted")
+        self.count = ElidedLabel(role="muted")
         self.count.setObjectName("mergeCount")
         self.visit = Message()
         self.message = Message()
@@ -126,7 +126,7 @@ class MergesTab(QWidget):
         controls = row(
             self.vocabulary, row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12
         )
-        status = row(self.count, None, TaskProgress(self._task, "Listing", cancellable=False))
+        status = row((self.count, 1), TaskProgress(self._task, "Listing", cancellable=False))
         listed = holding(column(status, (self.table, 1), gap=4))
         left = splitter(self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True)
         panes = splitter(self._workspace, "merges.panes", (left, 740), (self.details, 500))
@@ -199,7 +199,7 @@ class MergesTab(QWidget):
         if last and last.encoding is not encoding:
             self.table.merges.show_uses(None)
         self._task.start(
-            lambda progress: list_rows(place, encoding, last, progress), self._show, patience=0.02
+            lambda progress: list_rows(place, encoding, last, progress), self._show, patience=0.004
         )
         shown = self.table.merges.table
         if shown is not None and shown.tokenizer is not place.tokenizer:  # never under another's name
@@ -304,7 +304,7 @@ class MergesTab(QWidget):
             hint = "This text uses no such row." if self._workspace.text.size else "There is no text yet."
             self.message.show_text(hint, action=("Show unused rows too", self.used_only.toggle))
         elif table.of_merges:
-            hint = "No merge matches. Base and special tokens are made by no merge."
+            hint = "No merge matches. Base and special tokens are listed under All tokens."
             self.message.show_text(hint, action=("Search all tokens", self.all_tokens.toggle))
         else:
             self.message.show_text("No token matches. Try a shorter part of the text.")
