@@ -9,6 +9,7 @@ import os
 import runpy
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent
@@ -53,6 +54,10 @@ class Stage:
         self.settle()
 
     def settle(self):
+        """Some views wait for a gap in typing, so wait for one too."""
+        for _ in range(2):
+            settle(self.workspace)
+            time.sleep(0.25)
         settle(self.workspace)
 
 
