@@ -1,5 +1,6 @@
 """Steps that cut a text into the pieces that the model sees one at a time."""
 
+import re
 import string
 from dataclasses import dataclass
 from enum import StrEnum
@@ -304,7 +305,7 @@ def splitters_for(pattern: str) -> tuple[Step, ...]:
         return (WhitespaceRuns(),)
     if pattern == "none":
         return ()
-    if not set(pattern) & set("\\[.|+*"):
+    if re.fullmatch(r"[\w -]*(\.\d+)?", pattern):
         # As a regex this would match only itself, and every other character would be dropped.
         raise ExplorerError(
             f"There is no split pattern {pattern!r}. Use a regex, or one of: {', '.join(PATTERN_CHOICES)}."

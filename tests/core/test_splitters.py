@@ -141,3 +141,6 @@ def test_a_rank_file_drops_what_its_pattern_does_not_match():
 def test_a_misspelled_name_is_not_taken_for_a_regex():
     with pytest.raises(ExplorerError, match=r"no split pattern 'gpt-2'.*gpt2"):
         ours.splitters_for("gpt-2")
+    with pytest.raises(ExplorerError, match="no split pattern"):
+        ours.splitters_for("qwen3.5")
+    assert pieces(run("b ab", *ours.splitters_for("a?b"))) == ["b", "ab"]
