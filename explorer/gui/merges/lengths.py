@@ -41,7 +41,7 @@ class _Dots(pg.GraphicsObject):  # type: ignore[misc]
     def paint(self, painter: QPainter, *_: object) -> None:
         if len(self.positions):
             painter.setPen(self._pen)
-            painter.drawPointsNp(self.positions, self.lengths)
+            painter.drawPointsNp(self.positions, self.lengths)  # type: ignore[arg-type]
 
 
 class LengthPlot(Plot):
