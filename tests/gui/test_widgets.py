@@ -10,7 +10,7 @@ from explorer.gui.widgets.tables import RIGHT, Column, RowsModel
 from explorer.gui.workspace import Slot
 
 
-def test_a_table_formats_and_sorts_numbers_as_numbers(qtmodeltester):
+def test_a_table_formats_and_sorts_numbers_as_numbers(qapp, qtmodeltester):
     model = RowsModel([Column("Name", lambda row: row[0]), Column("Count", lambda row: row[1], ",")])
     model.set_rows([("a", 10_000), ("b", None), ("c", 9)])
     model.sort(1)
