@@ -29,3 +29,8 @@ def near_forms(tokenizer: Tokenizer, word: str) -> list[Form]:
         Form(text, tuple(encoding.ids.tolist()), encoding.loss.lost > 0)
         for text, encoding in zip(texts, encodings, strict=True)
     ]
+
+
+def ignores_case(forms: list[Form]) -> bool:
+    """Whether a word's `near_forms` come in several cases, and all of those give the same tokens."""
+    return len(forms) > 2 and all(form.ids == forms[index % 2].ids for index, form in enumerate(forms))

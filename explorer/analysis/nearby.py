@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import regex
@@ -27,6 +28,15 @@ class Explained:
     left: int
     right: int
     account: Account
+
+
+@dataclass(frozen=True)
+class Run:
+    """Tokens in a row, every boundary between which has the same account."""
+
+    ids: tuple[int, ...]
+    account: Account
+    inside: bool  # rather than at an end of the tokens in focus
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +76,18 @@ class Focus:
             Explained(self.origin + starts.item(i + 1), ids.item(i), ids.item(i + 1), reasons.account(i))
             for i in range(max(0, self.tokens.start - 1), min(len(ids) - 1, self.tokens.stop))
         ]
+
+    def runs(self) -> list[Run]:
+        """`boundaries`, with neighbours that have one account told once: those inside, then the two ends."""
+        ids, boundaries = self.ids, self.boundaries()
+        first = 1 if self.tokens.start else 0
+        last = first + len(ids) - 1
+        runs = []
+        for account, alike in groupby(boundaries[first:last], lambda boundary: boundary.account):
+            head, *rest = alike
+            runs.append(Run((head.left, head.right, *(each.right for each in rest)), account, True))
+        ends = boundaries[:first] + boundaries[last:]
+        return runs + [Run((each.left, each.right), each.account, False) for each in ends]
 
     def walk(self) -> Walk:
         tokenizer = self.encoding.tokenizer

@@ -205,9 +205,8 @@ def _path_steps(model: Unigram, run: Run) -> tuple[Step, ...]:
         words: Words = (f"Runner-up {place}: {paths[0].score - path.score:z.2f} behind the best path.",)
         if not place:
             alone = "This is the only path" if len(paths) == 1 else "This is the best path"
-            words = (
-                f"A token's score is its log probability. {alone}: its scores add up to {path.score:.2f}.",
-            )
+            total = f"{path.score:.2f}".replace("-", "−")
+            words = (f"A token's score is its log probability. {alone}: its scores add up to {total}.",)
             if any(tree.id < 0 for tree in path.trees):
                 words += (" Some characters have no token, so it is written ", run.ids, ".")
         candidates = tuple(Candidate(other.trees, other.score, other is paths[0]) for other in paths)

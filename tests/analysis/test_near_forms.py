@@ -1,4 +1,4 @@
-from explorer.analysis.near_forms import near_forms
+from explorer.analysis.near_forms import ignores_case, near_forms
 from tests.vocabularies import ours, reference
 
 
@@ -20,3 +20,9 @@ def test_a_script_without_case_has_two_forms_and_loss_is_flagged():
 
 def test_what_is_no_word_has_no_forms():
     assert near_forms(ours("gpt2"), " \n") == near_forms(ours("gpt2"), "a" * 1000) == []
+
+
+def test_only_a_vocabulary_that_folds_case_ignores_it():
+    assert ignores_case(near_forms(ours("bert"), "Token"))
+    assert not ignores_case(near_forms(ours("gpt2"), "Token"))
+    assert not ignores_case(near_forms(ours("bert"), "2048"))

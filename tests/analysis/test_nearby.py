@@ -3,6 +3,7 @@ import random
 import pytest
 
 from explorer.analysis.nearby import MOST_TOKENS, Nearby
+from explorer.analysis.phrases import barred
 from explorer.analysis.reasons import Reasons
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
@@ -51,3 +52,17 @@ def test_a_sample_is_explained_as_it_was_drawn():
     assert [tree.id for tree in focus.walk().steps[-1].symbols] == ours("gpt2").encode(
         " strawberry"
     ).ids.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "caret", "expected"),
+    [
+        ("2048000", 2, [("204|800|0", True)]),
+        ("is 2048000 now", 5, [("·|204", True), ("204|800|0", True), ("is|·", False), ("0|·now", False)]),
+        ("one two", 0, [("one|·two", False)]),
+        ("one two", 7, [("one|·two", False)]),
+    ],
+)
+def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, caret, expected):
+    runs = nearby(ours("o200k"), text).focus(caret, caret).runs()
+    assert [(barred(ours("o200k"), run.ids), run.inside) for run in runs] == expected

@@ -18,7 +18,7 @@ from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.parts import Stack, scrolling
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import PENDING, label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Spans
@@ -105,7 +105,7 @@ class CostsPage(QWidget):
         self._highlights: Spans | None = None
         self._measured: Text | None = None
 
-        self.title = label(role="heading", wrap=True)
+        self.title = label(f"{PENDING} tokens, by kind", "heading", wrap=True)
         self.bars = Stack(self._make_bar, gap=0)
         kinds = holding(column(self.title, self.bars, gap=4))
         self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)

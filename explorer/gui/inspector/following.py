@@ -28,7 +28,7 @@ class Follower(QObject, Generic[T]):
     """After a change, runs the work that `ask(encoding)` returns, and hands its result to `show`.
 
     `ask` returns None if what is shown still holds. Nothing runs while `view` is hidden, and `view` fades
-    if it is out of date for long enough to be read.
+    if it is out of date for long enough to be read. What went out of date while hidden comes back faded.
     """
 
     def __init__(
@@ -54,12 +54,21 @@ class Follower(QObject, Generic[T]):
         self._stale.timeout.connect(lambda: self._fade.setEnabled(True))
         self.current = False
         self._studied = workspace.text
-        self._watcher = workspace.watch(view, self._changed, *signals)
+        self._watcher = workspace.watch(view, self._changed)
+        for signal in signals:
+            signal.connect(self.invalidate)
         workspace.encoding_changed.connect(self._encoding_changed)
         self.task.cancelled.connect(self._stopped)
         view.installEventFilter(self)
 
+    @property
+    def faded(self) -> bool:
+        return self._fade.isEnabled()
+
     def invalidate(self) -> None:
+        self.current = False
+        if not is_showing(self._view):
+            self._fade.setEnabled(True)
         self._watcher.invalidate()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from explorer.analysis.near_forms import Form, near_forms
-from explorer.analysis.nearby import Explained, Focus
+from explorer.analysis.near_forms import Form, ignores_case, near_forms
+from explorer.analysis.nearby import Focus, Run
 from explorer.analysis.phrases import counted
 from explorer.analysis.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
 from explorer.core.tokenizer import Tokenizer
@@ -24,8 +24,7 @@ from explorer.gui.workspace import Workspace
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector
 
-_BATCH = 5
-_SEAM = 7
+_BATCH = 4
 _TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
 
 
@@ -34,7 +33,8 @@ class _Answer:
     tokenizer: Tokenizer
     ids: list[int]
     title: str
-    boundaries: list[Explained]
+    inside: list[Run]
+    ends: list[Run]
     forms: list[Form]
 
 
@@ -42,17 +42,16 @@ def _study(focus: Focus) -> _Answer:
     tokenizer, count = focus.encoding.tokenizer, counted(len(focus.tokens), "token")
     title = f"{count} at the caret" if not focus.selected else f"{count} selected"
     title = f"The first {count} selected" if focus.cut_short else title
-    return _Answer(tokenizer, focus.ids, title, focus.boundaries(), near_forms(tokenizer, focus.word()))
+    runs = focus.runs()
+    inside, ends = ([run for run in runs if run.inside is wanted] for wanted in (True, False))
+    return _Answer(tokenizer, focus.ids, title, inside, ends, near_forms(tokenizer, focus.word()))
 
 
 class _Neighbours(TokenRow):
-    """Two chips, and a line between them: solid for a cut, dotted where only the model keeps them apart."""
+    """Chips with a line between each two: solid for a cut, dotted where only the model keeps them apart."""
 
+    gap = 10
     reason = SPLIT
-
-    def areas(self, width: int | None = None) -> list[QRectF]:
-        areas = super().areas((width or self.width()) - _SEAM)
-        return [area.translated(_SEAM if area.left() else 0, 0) for area in areas]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -61,24 +60,26 @@ class _Neighbours(TokenRow):
         style = Qt.PenStyle.SolidLine if self.reason in (SPLIT, SPECIAL) else Qt.PenStyle.DotLine
         with QPainter(self) as painter:
             painter.setPen(QPen(color, 2, style, Qt.PenCapStyle.FlatCap))
-            for left in self.areas()[:1]:
-                painter.drawLine(QLineF(left.topRight(), left.bottomRight()).translated(_SEAM - 2, 0))
+            for left in self.areas()[:-1]:
+                painter.drawLine(QLineF(left.topRight(), left.bottomRight()).translated(self.gap / 2, 0))
 
 
 class BoundaryCard(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         theme.set_role(self, "card")
-        self._pair = _Neighbours(workspace)
+        self.tokens = _Neighbours(workspace)
         self.title = label(role="muted")
+        self.title.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.title.setContentsMargins(0, 2, 0, 0)
         self.prose = Prose(workspace)
-        column(row((self._pair, 1), self.title), self.prose, on=self, margin=theme.GAP, gap=5)
+        column(row((self.tokens, 1), self.title), self.prose, on=self, margin=theme.GAP, gap=5)
 
-    def show_boundary(self, tokenizer: Tokenizer, boundary: Explained) -> None:
-        self._pair.reason = boundary.account.reason
-        self._pair.set_tokens(tokenizer, [boundary.left, boundary.right])
-        self.title.setText(_TITLES[boundary.account.reason])
-        self.prose.say(tokenizer, boundary.account.words)
+    def show_run(self, tokenizer: Tokenizer, run: Run) -> None:
+        self.tokens.reason = run.account.reason
+        self.tokens.set_tokens(tokenizer, run.ids)
+        self.title.setText(_TITLES[run.account.reason])
+        self.prose.say(tokenizer, run.account.words)
 
 
 class _FormPair(QWidget):
@@ -99,14 +100,20 @@ class WhyPage(QWidget):
         self.title = label(role="heading")
         self.tokens = TokenRow(workspace)
         self.cards = Stack(lambda: BoundaryCard(workspace), gap=6)
+        self.end_cards = Stack(lambda: BoundaryCard(workspace), gap=6)
+        self._ends = holding(column(label("At the edges", "heading"), self.end_cards, gap=4))
+        self._ends.setContentsMargins(0, 4, 0, 0)
         self._later.timeout.connect(lambda: self._add_cards(len(self.cards.shown)))
         self.forms = Stack(lambda: _FormPair(workspace), gap=4)
         headings = row(
             (label("Near forms", "heading"), 1), (label("After a space", "muted"), 1), gap=2 * theme.GAP
         )
-        self._forms = card(column(headings, self.forms, gap=4))
+        self.caseless = label("Upper and lower case give the same tokens.", "muted", wrap=True)
+        self._forms = card(column(headings, self.forms, self.caseless, gap=4))
         self._forms.setToolTip("Each form is encoded by itself. The figure is its number of tokens.")
-        self._list = scrolling(column(self.title, self.tokens, self.cards, None, gap=6), "Boundaries")
+        self._list = scrolling(
+            column(self.title, self.tokens, self.cards, self._ends, None, gap=6), "Boundaries"
+        )
         self._body = holding(column((self._list, 1), self._forms))
         self._empty = empty_state(
             "Type or paste some text, and put the caret in a word to see why it splits."
@@ -119,12 +126,15 @@ class WhyPage(QWidget):
         """A few at a time, as laying out text is slow enough to hold up a keystroke."""
         if self._answer is None:
             return
-        boundaries = self._answer.boundaries[: done + _BATCH]
-        for each, boundary in zip(
-            self.cards.resize_to(len(boundaries))[done:], boundaries[done:], strict=True
-        ):
-            each.show_boundary(self._answer.tokenizer, boundary)
-        if len(boundaries) < len(self._answer.boundaries):
+        runs = self._answer.inside[: done + _BATCH]
+        complete = len(runs) == len(self._answer.inside)
+        ends = self._answer.ends if complete else []
+        cards = self.cards.resize_to(len(runs))[done:] + self.end_cards.resize_to(len(ends))
+        for each, run in zip(cards, runs[done:] + ends, strict=True):
+            each.show_run(self._answer.tokenizer, run)
+        self.cards.setVisible(bool(runs))
+        self._ends.setVisible(bool(ends))
+        if not complete:
             self._later.start()
 
     def _show(self, answer: _Answer | None) -> None:
@@ -141,11 +151,17 @@ class WhyPage(QWidget):
         self._list.verticalScrollBar().setValue(0)
         self.tokens.set_tokens(tokenizer, answer.ids)
         self._add_cards(0)
-        self._forms.setVisible(bool(answer.forms))
-        lengths = {len(form.ids) for form in answer.forms if not form.lost}
+        self._show_forms(tokenizer, answer.forms)
+
+    def _show_forms(self, tokenizer: Tokenizer, forms: list[Form]) -> None:
+        caseless = ignores_case(forms)
+        forms = forms[:2] if caseless else forms
+        self.caseless.setVisible(caseless)
+        self._forms.setVisible(bool(forms))
+        lengths = {len(form.ids) for form in forms if not form.lost}
         fewest = min(lengths) if len(lengths) > 1 else None
-        lines = [line for pair in self.forms.resize_to(len(answer.forms) // 2) for line in pair.lines]
-        for line, form in zip(lines, answer.forms, strict=True):
+        lines = [line for pair in self.forms.resize_to(len(forms) // 2) for line in pair.lines]
+        for line, form in zip(lines, forms, strict=True):
             role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
             line.show_tokens(
                 tokenizer, form.ids, f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids)), role

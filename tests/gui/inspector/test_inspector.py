@@ -42,8 +42,9 @@ def said(page):
 
 def test_why_follows_the_caret(qtbot, inspect):
     _, workspace, page = inspect("gpt2", "strawberry jam", "Why")
-    qtbot.waitUntil(lambda: len(page.cards.shown) == 3)
-    assert [card.title.text() for card in page.cards.shown] == ["No merge", "No merge", "Pre-tokenizer cut"]
+    qtbot.waitUntil(lambda: len(page.cards.shown) == 2)
+    cards = page.cards.shown + page.end_cards.shown
+    assert [card.title.text() for card in cards] == ["No merge", "No merge", "Pre-tokenizer cut"]
     assert said(page)[0].startswith("No merge joins “st” and “raw”.")
     assert [line.figure.text() for line in page.forms.shown[0].lines] == ["3", "1"]
     workspace.select(13, 13)
@@ -68,7 +69,15 @@ def test_a_hidden_inspector_does_nothing_and_catches_up(qtbot, inspect):
     with qtbot.assertNotEmitted(page.follower.task.busy_changed, wait=150):
         workspace.set_text("strawberry")
     page.show()
+    assert page.follower.faded and not page.follower.current  # it still shows "one"
     qtbot.waitUntil(lambda: len(page.tokens.ids) == 3)
+    assert not page.follower.faded
+
+
+def test_forms_that_differ_only_in_ignored_case_are_shown_once(qtbot, inspect):
+    _, _, page = inspect("bert", "Tokenization", "Why")
+    qtbot.waitUntil(page.caseless.isVisible)
+    assert len(page.forms.shown) == 1
 
 
 def test_steps_by_button_slider_and_play(qtbot, inspect):
