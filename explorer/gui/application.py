@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer import __version__
 from explorer.base.storage import data_folder
+from explorer.gui.preloading import Preloader
 from explorer.gui.window import TITLE, MainWindow
 
 Spec = str | os.PathLike[str]
@@ -58,6 +59,7 @@ def run(
     if file is None:
         window.restore_tab()
     window.show()
+    Preloader(window.workspace.worker, window)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
     # Python would collect garbage on whichever thread was running, and Qt objects must not die on a task's.
