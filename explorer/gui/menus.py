@@ -89,8 +89,9 @@ def build_menus(window: "MainWindow") -> None:
         ),
         menu(
             "&View",
-            *(entry(t, partial(window.show_tab, t), f"Ctrl+{i}") for i, t in enumerate(titles, 1)),
+            *(entry(t, partial(window.enter_tab, t), f"Ctrl+{i}") for i, t in enumerate(titles, 1)),
             entry("&Next Control", window.focusNextChild, "F6"),
+            entry("P&revious Control", window.focusPreviousChild, "Shift+F6"),
             None,
             _with_keys(entry("Zoom &In", partial(zoom, workspace, 1), Keys.ZoomIn), "Ctrl+="),
             entry("Zoom &Out", partial(zoom, workspace, -1), Keys.ZoomOut),
@@ -155,7 +156,7 @@ def _edit(window: "MainWindow", name: str) -> None:
     has_history = isinstance(focus, QLineEdit | QPlainTextEdit | QTextEdit) and not focus.isReadOnly()
     if name in ("undo", "redo") and not has_history:
         getattr(window.workspace, name)()
-    elif method := getattr(focus, name, None):
+    elif method := getattr(focus, name, None) or getattr(window, name, None):
         method()
 
 

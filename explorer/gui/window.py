@@ -7,19 +7,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import resource
 from explorer.gui import theme
+from explorer.gui.editor import Editor
 from explorer.gui.files import Files, looks_like_vocabulary
 from explorer.gui.menus import SCHEME, build_menus
 from explorer.gui.picker import open_vocabulary
 from explorer.gui.picker.opening import start_opening
 from explorer.gui.session import Session
 from explorer.gui.tokens import TokensTab
+from explorer.gui.widgets.focus import move_focus
 from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.tabs import Tabs
@@ -90,6 +100,12 @@ class MainWindow(QMainWindow):
         if view.focusProxy() and not (focus and view.isAncestorOf(focus)):
             view.setFocus()
 
+    def enter_tab(self, title: str) -> None:
+        """Show a tab, with the focus on its text or table, even if it was showing already."""
+        self.show_tab(title)
+        if (view := self.view(title)).focusProxy():
+            view.setFocus()
+
     def restore_tab(self) -> None:
         if (title := self.workspace.preference(_TAB, "")) in TABS:
             self.show_tab(title)
@@ -106,6 +122,23 @@ class MainWindow(QMainWindow):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.started:
             self._starter.start(15)  # once the frame is on the screen
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self.centralWidget(), forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        else:
+            super().keyPressEvent(event)
+
+    def paste(self) -> None:
+        """A paste that the focus has no use for goes to the editor in view, if there is one."""
+        for editor in self.findChildren(Editor):
+            if editor.isVisible():
+                editor.setFocus()
+                editor.paste()
+                return
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.started = True

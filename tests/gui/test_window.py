@@ -4,13 +4,25 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLabel, QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QCheckBox,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QTabWidget,
+    QWidget,
+)
 
 from explorer.base.storage import resource
 from explorer.gui import create_window, theme
+from explorer.gui.picker import VocabularyButton
 from explorer.gui.widgets.actions import menu_action
+from explorer.gui.window import TABS
 from explorer.gui.workspace import Slot
-from tests.gui.driving import number, paste, settle
+from tests.gui.driving import CONTROL, number, paste, settle
 
 
 def test_the_names_of_the_contract(qtbot):
@@ -112,3 +124,47 @@ def test_zoom_and_theme_reach_the_editor(qtbot, open_window):
     theme.apply("dark")
     assert editor.grab().toImage().pixelColor(100, 150) == theme.DARK.base
     theme.apply("light")
+
+
+def test_a_paste_reaches_the_editor_from_a_button(open_window):
+    window = open_window("bytes", "bytes")
+    button = window.tokens.findChild(VocabularyButton).button
+    button.setFocus()
+    paste(button, "low")
+    assert window.workspace.text.string() == "low" and window.focusWidget() is window.tokens.editor
+    window.show_tab("Merges")
+    paste(window.view("Merges").used_only, "er")
+    assert window.workspace.text.string() == "low"  # never into a text that is out of sight
+
+
+def test_the_keyboard_reaches_every_control_in_reading_order(qtbot, open_window):
+    window = open_window()
+    window.workspace.set_text("strawberry")
+    page = window.tokens.inspector.show_page("Steps")
+    qtbot.waitUntil(page.slider.isVisible)
+
+    def visited(move):
+        stops = []
+        while move() and window.focusWidget() not in stops:
+            stops.append(window.focusWidget())
+        return stops
+
+    for title in TABS:
+        window.enter_tab(title)
+        settle(window.workspace)
+        stops = visited(window.focusNextChild)
+        controls = [
+            each
+            for kind in (QPushButton, QCheckBox, QSlider, QAbstractItemView)
+            for each in window.findChildren(kind)
+            if each.isVisible() and each.isEnabled() and each.focusPolicy() != Qt.FocusPolicy.NoFocus
+        ]
+        assert len(controls) > 3 and {each.focusProxy() or each for each in controls} <= set(stops)
+        assert set(visited(window.focusPreviousChild)) == set(stops)
+
+    window.enter_tab("Tokens")
+    stops = visited(window.focusNextChild)
+    assert stops.index(window.tokens.ids) < stops.index(page.play_button) < stops.index(page.slider)
+    page.slider.setFocus()
+    qtbot.keyClick(page.slider, Qt.Key.Key_1, CONTROL)
+    assert window.focusWidget() is window.tokens.editor
