@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.token_search import containing, text_order, unescaped, without_markers
+from explorer.analysis.trees import kind_of
 from explorer.core.models import BPE
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
-from explorer.core.vocabulary import Kind, Vocabulary
+from explorer.core.vocabulary import Vocabulary
 from explorer.native.boundary import Ints, ints
 
 Counts = NDArray[np.int64]
@@ -134,15 +135,7 @@ class MergeTable:
         return ints(np.flatnonzero(found[self.ids] & (self.lengths > len(text))))
 
     def kind(self, row: int) -> str:
-        """Such as "base", "merged" or "special"."""
-        kind, model = Kind(self.vocabulary.kinds[self.ids[row]]), self.tokenizer.model
-        if kind is not Kind.NORMAL or not isinstance(model, BPE):
-            return kind.name.lower()
-        if self.ranks[row] >= 0:
-            return "merged"
-        plain = self.plain[self.ids[row]]
-        symbols = len(plain) if model.byte_level else len(plain.decode(errors="ignore").strip())
-        return "base" if symbols <= 1 else "no merge"
+        return kind_of(self.tokenizer, int(self.ids[row]))
 
     def remark(self, row: int) -> str:
         """What is surprising about a row, if anything."""

@@ -5,7 +5,7 @@ Style a stock widget with `set_role`: labels take "title", "heading", "muted" an
 and "quiet", and a QFrame "card" or "rule". Views have `MARGIN` around them and `GAP` between their parts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -194,3 +194,9 @@ def _style_sheet(c: Colors, points: float) -> str:
         "figure": f"{points * 1.7}pt",
     }
     return Template(resource("theme/window.qss").read_text("utf-8")).substitute(values)
+
+
+def tints_of(ids: Iterable[int], previous: int = -1) -> list[int]:
+    """A token's tint follows its id, so it is known again in another view; but neighbours always differ."""
+    count = len(LIGHT.tints)
+    return [previous := (id + 2 * (id % count == previous)) % count for id in ids]

@@ -1,5 +1,7 @@
 """The count of a slot's tokens, and what must be known beside it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -36,11 +38,15 @@ class LossLabel(ElidedLabel):
     def _refresh(self) -> None:
         encoding, error = self._workspace.encoding(self._slot), self._workspace.encoding_error(self._slot)
         notes, role = [str(error)] if error else [], "error"
+        aside = ""
         if encoding is not None:
             loss = encoding.loss
-            notes = [f"Text lost: {loss.describe()}" if loss.lost else loss.describe(), *encoding.warnings]
+            lost, kept = replace(loss, normalized=0).describe(), type(loss)(loss.normalized).describe()
+            notes = [lost and f"Text lost: {lost}", *encoding.warnings]
+            # Normalizing loses nothing, so beside a loss it is left to the tooltip.
+            notes, aside = (notes, kept and f"Not lost: {kept}") if lost else ([kept, *notes], "")
             role = "error" if loss.lost else "warning" if encoding.warnings else "muted"
         self.setText("  ·  ".join(filter(None, notes)))
-        self.setToolTip(tooltip("\n".join(filter(None, notes))))
+        self.setToolTip(tooltip("\n".join(filter(None, [*notes, aside]))))
         if role != self.property("role"):
             theme.set_role(self, role)

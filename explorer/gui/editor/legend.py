@@ -10,10 +10,12 @@ from explorer.gui.editor import looks
 from explorer.gui.editor.editor import Editor
 from explorer.gui.editor.looks import Edge, Look
 from explorer.gui.widgets.labels import tooltip
+from explorer.gui.workspace import Slot, Workspace
 
 _ENTRIES = {
     "pre-tokenizer cut": "a gap: the text was cut here before any merging",
     "no merge": "a dotted seam: one piece, which the vocabulary could not join further",
+    "model's choice": "a dotted seam, under a model without merges: it chose to divide the piece here",
     "split character": "one character that took several tokens, with a dash for each",
     "special": "an added or special token that the text spells",
     "inserted": "a token that stands for no text, such as [CLS] or a lone word-start marker",
@@ -36,14 +38,17 @@ _SWATCH = 20
 class Legend(QWidget):
     """Right-aligned; where there is no room for all, the unusual entries come first."""
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, workspace: Workspace, editor: Editor) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._in_view: tuple[set[int], set[int], bool] = set(), set(), False
         self.entries: list[str] = []
         self.setAccessibleName("Legend")
         self.setToolTip(
             tooltip("\n".join(f"{name.capitalize()}: {words}." for name, words in _ENTRIES.items()))
         )
         editor.looks_changed.connect(self._list)
+        workspace.vocabulary_changed.connect(lambda: self._list(*self._in_view))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
@@ -65,7 +70,10 @@ class Legend(QWidget):
                 right = left
 
     def _list(self, shown: set[int], changes: set[int], split: bool) -> None:
-        self.entries = ["pre-tokenizer cut", "no merge"] if shown else []
+        self._in_view = shown, changes, split
+        tokenizer = self._workspace.tokenizer(Slot.A)
+        seam = "no merge" if tokenizer and hasattr(tokenizer.model, "ranks") else "model's choice"
+        self.entries = ["pre-tokenizer cut", seam] if shown else []
         self.entries += ["split character"] * split
         self.entries += [name for name, look in _LOOKS.items() if look in shown]
         self.entries += [name for name, change in _CHANGES.items() if change in changes]
@@ -87,7 +95,7 @@ def _paint_swatch(painter: QPainter, area: QRectF, name: str) -> None:
             looks.paint_token(painter, area, 0)
         looks.paint_change(painter, area, _CHANGES[name])
     else:
-        cut, half = Edge.SEAM if name == "no merge" else Edge.ROUND, area.width() / 2
+        cut, half = Edge.ROUND if name == "pre-tokenizer cut" else Edge.SEAM, area.width() / 2
         looks.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (Edge.ROUND, cut))
         looks.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, Edge.ROUND))
     painter.restore()

@@ -72,18 +72,13 @@ def is_everyday(character: str) -> bool:
 
 
 def looks_of(ids: list[int], marks: list[int], first: int) -> list[int]:
-    """A token's tint follows its id, so that typing does not recolour the rest; neighbours always differ."""
-    looks = []
-    previous = ids[0] % TINTS if ids and first % 2 else -1
-    for id, mark in zip(ids, marks, strict=True):
-        look = id % TINTS
-        if mark & _ANY_MARK:
-            look = next(look for flag, look in _MARKED if mark & flag)
-        elif look == previous:
-            look = (look + 2) % TINTS
-        looks.append(look)
-        previous = look
-    return looks
+    """Each token's tint or `Look`. In a run of one token, tints alternate by index from `first`."""
+    in_run = first % 2 and len(ids) > 1 and ids[0] == ids[1]
+    tints = theme.tints_of(ids, ids[0] % TINTS if in_run else -1)
+    return [
+        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tint
+        for tint, mark in zip(tints, marks, strict=True)
+    ]
 
 
 def fill_and_edge(look: int, colors: theme.Colors) -> tuple[QColor, QColor]:

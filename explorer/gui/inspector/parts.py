@@ -72,7 +72,7 @@ class Prose(QLabel):
             text = visible(tokenizer.token_text(id))
             text = text if len(text) <= _LONGEST_LINK else text[: _LONGEST_LINK - 1] + "…"
             style = (
-                f"color:{colors.text.name()}; background:{colors.tints[tint % len(colors.tints)].name()};"
+                f"color:{colors.text.name()}; background:{colors.tints[tint].name()};"
                 "text-decoration:none; white-space:nowrap"
             )
             text = f"""<span style="font-family:'{family}'">{escape(text)}</span>"""
@@ -83,9 +83,7 @@ class Prose(QLabel):
             if isinstance(part, str):
                 return escape(part).replace("”", "”&lrm;").replace("(rank ", "(rank&nbsp;")
             ids = (part,) if isinstance(part, int) else part
-            return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(
-                link(id, tint) for tint, id in enumerate(ids)
-            )
+            return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids, theme.tints_of(ids)))
 
         self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
 

@@ -146,7 +146,7 @@ class TokensTab(QWidget):
         paste.setDefaultAction(self.ids.paste_action)
         tools = row(
             self._lower,
-            (Legend(self.editor), 1),
+            (Legend(workspace, self.editor), 1),
             TaskProgress(self.ids.task),
             theme.set_role(_menu_button("Copy", copying), "quiet"),
             paste,
@@ -199,7 +199,7 @@ def _sizes(characters: int, size: int, tokens: int) -> list[str]:
 
 
 def _switch(title: str, entry: QAction) -> QCheckBox:
-    box = QCheckBox(title)
+    box = QCheckBox(title, focusPolicy=Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
     box.setToolTip(tooltip(entry.toolTip()))
     box.setChecked(entry.isChecked())
     box.toggled.connect(entry.setChecked)

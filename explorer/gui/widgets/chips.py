@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _PADDING = 4
 _SPACING = 3
+_UNMERGED = {"base": "a base token", "no merge": "made by no merge"}
 
 
 def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
@@ -26,7 +27,12 @@ def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
     facts = [visible(tokenizer.token_text(id)[:80]), f"id {id}", f"{counted(len(data), 'byte')}: {shown}"]
     ranks = getattr(tokenizer.model, "ranks", ())
     if len(tokenizer.merges) and id < len(ranks):
-        facts.append(f"merge rank {ranks[id]:,}" if ranks[id] >= 0 else "made by no merge")
+        from explorer.analysis.trees import kind_of  # loads numpy, which the first paint does without
+
+        if ranks[id] >= 0:
+            facts.append(f"merge rank {ranks[id]:,}")
+        elif origin := _UNMERGED.get(kind_of(tokenizer, id)):
+            facts.append(origin)
     return facts
 
 
@@ -47,6 +53,8 @@ def paint_chip(painter: QPainter, area: QRectF, text: str, tint: int, *, current
 
 class TokenRow(QWidget):
     """Chips that wrap like words. A click, or the arrow keys and Enter, opens one in the Merges tab."""
+
+    gap = _SPACING  # between neighbours on a line
 
     def __init__(self, workspace: "Workspace", parent: QWidget | None = None, *, limit: int = 200) -> None:
         super().__init__(parent)
@@ -87,7 +95,7 @@ class TokenRow(QWidget):
             if x and x + size > width:
                 x, y = 0, y + height + _SPACING
             areas.append(QRectF(x, y, size, height))
-            x += size + _SPACING
+            x += size + self.gap
         return areas
 
     def heightForWidth(self, width: int) -> int:
@@ -102,9 +110,11 @@ class TokenRow(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(theme.colors().muted)
+            tints = theme.tints_of(self.ids)
             for index, (area, text) in enumerate(zip(self.areas(), self._texts, strict=True)):
                 if index < len(self.ids):
-                    paint_chip(painter, area, text, index, current=self.hasFocus() and index == self._current)
+                    current = self.hasFocus() and index == self._current
+                    paint_chip(painter, area, text, tints[index], current=current)
                 else:
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 

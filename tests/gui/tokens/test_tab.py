@@ -124,7 +124,9 @@ def test_what_was_lost_is_said_and_drawn(show):
     tab.view_actions[1].toggle()
     settle(show.window.workspace)
     show.window.repaint()
-    assert tab.loss.text().startswith("Text lost: 1 character unknown, 1 dropped, 1 changed")
+    assert tab.loss.text() == "Text lost: 1 character unknown, 1 dropped, 1 changed"
+    assert "Not lost: " in tab.loss.toolTip()
+    assert tab.findChild(Legend).entries[:2] == ["pre-tokenizer cut", "model's choice"]
     assert {"inserted", "unknown", "normalized", "changed", "dropped"} <= set(tab.findChild(Legend).entries)
     assert tab.normalized.toPlainText() == "cafe 🦩 ab"
 
