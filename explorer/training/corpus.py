@@ -23,10 +23,11 @@ BLOCK_BYTES = 1 << 18
 """About how much text is split at once. The result does not depend on it."""
 
 HELD_OUT_PERIOD = 40_000
-"""The last tenth of every so many bytes is held out, or of the whole of a shorter text."""
+"""The last tenth of every so many bytes is held out. A shorter text has shorter stripes: see `_period`."""
 
 _MOST_THREADS = 8  # each has a counter of its own, and one thread does all the reading
 _NAMED_IN_A_NOTE = 3
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,12 @@ def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally,
         tally.add(stream.data, starts[mask], ends[mask], ids[mask], int(sizes[mask].sum()))
 
 
+def _period(size: int) -> int:
+    """Up to ten stripes: the end alone of a file that goes from Hindi to Japanese is all Japanese."""
+    stripes = min(max(size // 1000, 1), 10)
+    return min(-(-size // stripes), HELD_OUT_PERIOD)
+
+
 def _stripe_edges(chunk: _Chunk, threshold: int) -> list[int]:
     """Where held-out stripes begin and end, each moved up to the start of a character."""
     edges = set()
@@ -153,7 +160,7 @@ def _chunks(
                     yield text[start : start + BLOCK_BYTES]
 
         for offset, data, covered in chunks_of(name, blocks(), pipeline):
-            yield _Chunk(data, offset, covered, min(size, HELD_OUT_PERIOD))
+            yield _Chunk(data, offset, covered, _period(size))
 
     for text in corpus.texts:
         yield from chunked("The text", iter([text]), len(text), lambda: 0)
@@ -175,6 +182,8 @@ def _chunks(
     if guesses:
         others = f" So were the encodings of {len(guesses) - 1:,} more." if len(guesses) > 1 else ""
         note(f"{guesses[0]}{others} If that is wrong, name the encoding.")
+    if table := next((path for path in listed.files if path.suffix.lower() in _TABLES), None):
+        note(f"{table.name} is read as plain text, with every column. To learn from one, save it by itself.")
     if skipped:
         examples = ", ".join(f"{path.name} ({reason})" for path, reason in skipped[:_NAMED_IN_A_NOTE])
         others = f" and {len(skipped) - _NAMED_IN_A_NOTE:,} more" if len(skipped) > _NAMED_IN_A_NOTE else ""

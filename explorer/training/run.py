@@ -14,6 +14,7 @@ from explorer.training.corpus import Corpus, Counted, count_pieces
 from explorer.training.history import History, Sample
 from explorer.training.options import Options, check_number
 from explorer.training.pieces import encode_pieces
+from explorer.training.saving import writable
 from explorer.training.seeds import pipeline_for, seed_for
 
 HeldOut = Corpus | Literal["tenth"] | None
@@ -41,7 +42,7 @@ class Training:
     ) -> None:
         check_number("The number of threads", threads, 1, 4096)
         pipeline = pipeline_for(options)
-        notes: list[str] = []
+        notes = list(writable(options.extend)[1]) if options.extend else []
 
         def count(corpus: Corpus, hold_out: bool = False) -> tuple[Counted, Counted]:
             return count_pieces(

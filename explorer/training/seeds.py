@@ -17,6 +17,7 @@ from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts, Trainer
 from explorer.training.options import SUBWORD_NMT, Options
 from explorer.training.pieces import characters_in, encode_pieces, within_words
+from explorer.training.saving import writable
 
 NAME = "Trained vocabulary"
 _SOURCE = Source("trained here")
@@ -130,7 +131,7 @@ def _bpe_of(tokenizer: Tokenizer) -> BPE:
 
 def _base(base: Tokenizer, special_tokens: tuple[str, ...]) -> tuple[Tokenizer, BPE]:
     """The base under a name of its own, with the special tokens that it lacks."""
-    model = _bpe_of(base)
+    model, base = _bpe_of(base), writable(base)[0]
     present = {token.content for token in base.added.tokens}
     tokens, next_id = list(base.added.tokens), len(base.vocabulary)
     for content in special_tokens:

@@ -83,6 +83,18 @@ def test_every_short_file_gives_its_last_tenth(write):
     assert (as_dict(kept), as_dict(held)) == ({b" kept": 54}, {b" held": 6})
 
 
+def test_the_held_out_tenth_comes_from_all_through_a_file(write):
+    held = count(Corpus((write(" left" * 2000 + " rite" * 2000),)), hold_out=True)[1]
+    assert as_dict(held) == {b" left": 200, b" rite": 200}
+
+
+def test_a_table_is_said_to_be_read_whole(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,low\n")
+    notes = []
+    count_pieces(Corpus((tmp_path,)), pipeline_for(Options()), note=notes.append)
+    assert notes[0].startswith("a.csv is read as plain text, with every column")
+
+
 def test_no_piece_spans_two_files(write):
     assert as_dict(count(Corpus((write("ab"), write("cd"))))[0]) == {b"ab": 1, b"cd": 1}
 

@@ -2,7 +2,9 @@
 
 import base64
 import io
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import tiktoken
 from subword_nmt.apply_bpe import BPE
@@ -10,9 +12,11 @@ from tokenizers import ByteLevelBPETokenizer
 from tokenizers import Tokenizer as Reference
 
 import explorer
+from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.formats import codes, ranks
-from tests.vocabularies import udhr
+from explorer.training import saving
+from tests.vocabularies import shared, udhr
 
 UNSEEN = "It's 2024!\r\n\n  Überall   मानव 人人生而自由 🙂<|end|>go\nup\n"
 
@@ -82,3 +86,33 @@ def test_merges_that_hold_a_newline_come_back_or_are_refused(write, tmp_path):
     for name in "vocab.json", "out.codes":
         with pytest.raises(explorer.ExplorerError, match="cannot be saved"):
             tokenizer.save(tmp_path / name)
+
+
+def test_a_base_in_format_2_is_extended_into_a_file_that_gives_our_ids(write, tmp_path, text):
+    base = explorer.load(shared("tokenizer-json/smollm2-format-2.0.json"))
+    with pytest.warns(UserWarning, match="format 2.0"):
+        tokenizer = explorer.train(write(text), merges=50, extend=base)
+    tokenizer.save(tmp_path / "out.json")
+    text += UNSEEN + "a\U0001246fb"  # a digit in the newer tables alone
+    assert Reference.from_file(str(tmp_path / "out.json")).encode(text).ids == list(
+        tokenizer.encode(text).ids
+    )
+    assert np.array_equal(tokenizer.merges.result[: len(base.merges)], base.merges.result)
+
+
+def test_a_second_spelling_in_the_base_is_left_out(write, tmp_path):
+    base = explorer.train(write("ab"), merges=1, special_tokens="<s>")
+    base = replace(base, added=AddedTokens((*base.added.tokens, AddedToken(0, "<alias>"))))
+    with pytest.warns(UserWarning, match="<alias> is left out: it is a second spelling of <s>"):
+        explorer.train(write("cd"), merges=1, extend=base).save(tmp_path / "out.json")
+    assert explorer.load(tmp_path / "out.json").encode("<s>abcd").ids.tolist() == [0, 257, 258]
+
+
+def test_a_refusal_names_the_formats_that_would_do(write):
+    tokenizer = explorer.train(write("low lower"), merges=2, pattern="o200k")
+    assert saving.refusal(tokenizer, "tiktoken") is None
+    assert saving.refusal(tokenizer, "vocab.json").endswith(
+        "Export it as Hugging Face tokenizer.json (.json) or tiktoken rank file (.tiktoken) instead."
+    )
+    assert saving.left_out(tokenizer, "tokenizer.json") == ""
+    assert "chat template" in saving.left_out(replace(tokenizer, chat_template="x"), "tokenizer.json")

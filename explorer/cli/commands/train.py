@@ -18,6 +18,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.cli import options
 from explorer.cli.output import print_json, print_table, progress_bar, warn
+from explorer.training import saving
 from explorer.training.corpus import Corpus
 from explorer.training.history import History, Sample
 from explorer.training.lesson import EXAMPLE
@@ -71,12 +72,11 @@ def run(arguments: Namespace) -> None:
         training = Training(corpus, wanted, threads=arguments.threads, progress=progress)
     with progress_bar("Merging", " merges") as progress:
         history = training.finish(progress)
-    written = formats.write(
-        history.tokenizer(), arguments.output, format=format, overwrite=arguments.overwrite
-    )
+    tokenizer = history.tokenizer()
+    written = formats.write(tokenizer, arguments.output, format=format, overwrite=arguments.overwrite)
     for message in filter(None, (*history.notes, history.shortfall)):
         warn(message)
-    _report(history, written, formats.EXPORTS[format].leaves_out, arguments.json)
+    _report(history, written, saving.left_out(tokenizer, format), arguments.json)
 
 
 def _format(output: Path, style: str) -> str:
@@ -98,11 +98,9 @@ def _check_output(output: Path, format: str, overwrite: bool, wanted: Options) -
     one_merge = replace(wanted, merges=1, min_frequency=1, max_token_length=None)
     try:
         trial = Training(Corpus(texts=(EXAMPLE.encode(),)), one_merge).finish().tokenizer()
-    except (
-        ExplorerError
-    ):  # such as a regex that matches none of the example; the real run will say what matters
-        return
-    if refusal := formats.refusal(trial, format):
+    except ExplorerError:
+        return  # such as a regex that matches none of the example; the real run will say what matters
+    if refusal := saving.refusal(trial, format):
         raise ExplorerError(refusal)
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from explorer import formats
+from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.labels import label, named, tooltip
@@ -17,6 +18,7 @@ from explorer.gui.widgets.message import Message
 from explorer.gui.workspace import Origin, Slot, Workspace
 from explorer.library import own
 from explorer.library.loading import load
+from explorer.training import saving
 from explorer.training.history import History
 
 T = TypeVar("T")
@@ -61,7 +63,10 @@ class KeepBar(QWidget):
         def work(tokenizer: Tokenizer) -> tuple[Tokenizer, str] | None:
             if not overwrite and own.find(tokenizer.name):
                 return None
-            spec = own.keep(tokenizer, tokenizer.name, overwrite=overwrite)
+            try:
+                spec = own.keep(tokenizer, tokenizer.name, overwrite=overwrite)
+            except ExplorerError as error:
+                raise ExplorerError(saving.refusal(tokenizer, "tokenizer.json") or str(error)) from error
             return load(spec), spec
 
         def done(result: tuple[Tokenizer, str] | None) -> None:
@@ -78,9 +83,11 @@ class KeepBar(QWidget):
             self._workspace.library_changed.emit()
             use = partial(self._workspace.set_vocabulary, Slot.A, kept, Origin(spec))
             text = f"“{name}” is in your library, with {kept.vocabulary.size:,} tokens."
+            text += " The base's chat template is not kept with it." if had_template else ""
             self._message.show_text(text, "good", ("Use as A", use))
 
         name = self._name
+        had_template = self._history is not None and self._history.seed.tokenizer.chat_template
         self._with_result(work, done)
 
     def try_out(self) -> None:
@@ -100,20 +107,18 @@ class KeepBar(QWidget):
     def export(self, path: Path, format: str, overwrite: bool = False) -> None:
         """The save dialog has asked about overwriting `path`, but not any file written beside it."""
 
-        def work(tokenizer: Tokenizer) -> list[Path]:
-            return formats.write(tokenizer, path, format=format, overwrite=True)
-
-        def done(written: list[Path]) -> None:
-            left_out = formats.EXPORTS[format].leaves_out
+        def work(tokenizer: Tokenizer) -> str:
+            written = formats.write(tokenizer, path, format=format, overwrite=True)
+            left_out = saving.left_out(tokenizer, format)
             caveat = f" This format does not store {left_out}." if left_out else ""
-            self._message.show_text(f"Wrote {' and '.join(map(str, written))}.{caveat}", "good")
+            return f"Wrote {' and '.join(map(str, written))}.{caveat}"
 
         beside = [other for other in formats.export_paths(path, format) if other != path and other.exists()]
         if beside and not overwrite:
             replace_it = ("Replace It", lambda: self.export(path, format, True))
             self._message.show_text(f"{beside[0]} exists, so nothing was written.", "warning", replace_it)
         else:
-            self._with_result(work, done)
+            self._with_result(work, lambda report: self._message.show_text(report, "good"))
 
     def _ask_export(self, format: str) -> None:
         def ask(refusal: str | None) -> None:
@@ -126,7 +131,7 @@ class KeepBar(QWidget):
             ):
                 self.export(path, format)
 
-        self._with_result(lambda tokenizer: formats.refusal(tokenizer, format), ask)
+        self._with_result(lambda tokenizer: saving.refusal(tokenizer, format), ask)
 
     @property
     def _name(self) -> str:
