@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from explorer.gui import theme
-from explorer.gui.train.fields import choose
 from explorer.gui.train.runner import State
+from explorer.gui.widgets.fields import choose
 
 SOURCE = Path(__file__).resolve().parents[2] / "explorer"
 

@@ -23,7 +23,7 @@ def corpus(stage):
             csv.writer(file).writerows([("language", "text"), *rows])
         view.options.limit_field.setText("128")
         view.options.limit_field.editingFinished.emit()
-        view.options.price_field.setText("2.50")
+        view.options.price.field.setText("2.50")
         view.set_paths([Path("tickets.csv")])
         stage.settle()
 

@@ -18,7 +18,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def percent(part: int, whole: int) -> str:
+def percent(part: float, whole: float) -> str:
     """A whole percentage that reads 0% and 100% only when it is exactly that."""
     share = 100 * part / whole
     if 0 < share < 1:

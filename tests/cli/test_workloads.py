@@ -59,6 +59,20 @@ def test_compare_on_a_table(run, tmp_path):
     assert "The probe is rough" in printed
 
 
+def test_each_vocabulary_can_have_its_price(run, tmp_path):
+    (tmp_path / "a.txt").write_text("low lower")
+    line = "compare -v whitespace --price 9 -v bytes --price 1 a.txt"
+    assert [each["cost"] for each in run(f"{line} --json")["results"]] == [0.000018, 0.000009]
+    assert "Bytes is cheapest: 50% less than Whitespace." in run(line)
+
+
+@pytest.mark.parametrize(("tracked", "exact"), [(100, True), (2, False)])
+def test_json_says_when_occurrences_are_lower_bounds(run, tmp_path, monkeypatch, tracked, exact):
+    monkeypatch.setattr("explorer.analysis.corpus.words.MAX_TRACKED", tracked)
+    (tmp_path / "a.txt").write_text("low lower newest widest")
+    assert run("compare -v bytes a.txt --json")["results"][0]["occurrences_exact"] is exact
+
+
 def test_errors_are_one_line_and_destroy_nothing(run, tmp_path):
     (tmp_path / "a.csv").write_text(table := "id,text\n1,a\n")
     assert "has the columns 'id', 'text'" in run("compare -v bytes a.csv", 1)

@@ -1,13 +1,17 @@
+import shutil
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
+import explorer
 from explorer.analysis.alignment import unshared
 from explorer.analysis.comparison import saving
 from explorer.gui.compare import CompareTab
 from explorer.gui.workloads import VIEWS
-from explorer.gui.workspace import Slot
+from explorer.gui.workspace import Origin, Slot
 from tests.gui.driving import number, paste, settle
 from tests.vocabularies import ours
 
@@ -121,13 +125,25 @@ def test_ticking_more_vocabularies(compare):
     tab.extras.popup.hide()
 
 
+def test_a_or_b_is_not_ticked_again_under_another_path(compare, tmp_path):
+    workspace, tab, _ = compare(TEXT)
+    workspace.tokenizer(Slot.A).save(file := tmp_path / "mine.json")
+    copy = shutil.copy(file, tmp_path / "copy.json")
+    workspace.load(Slot.B, str(file))
+    settle(workspace)
+    tab.extras.chosen.emit(explorer.load(copy), Origin(str(copy)))
+    assert workspace.extras == []
+    tab.extras.chosen.emit(replace(explorer.load(copy), chat_template="x"), Origin(str(copy)))
+    assert len(workspace.extras) == 1
+
+
 def test_other_views_are_built_on_demand_and_give_way_to_a_text(compare):
     workspace, tab, view = compare(TEXT)
     widgets = len(QApplication.allWidgets())
     other = tab.show_view(VIEWS[0][0])
     assert len(QApplication.allWidgets()) > widgets
     assert other.isVisible() and not view.isVisible()
-    other.opened.emit()
+    other.opened.emit("Text")
     assert view.isVisible()
     tab.titles.setCurrentIndex(1)
     workspace.show_tab("Tokens")

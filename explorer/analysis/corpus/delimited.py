@@ -4,6 +4,7 @@ import csv
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 from explorer.analysis.corpus.records import Ledger, Record, find_column, folded, no_such_column
@@ -26,7 +27,7 @@ class Header:
     last_line: int
     below: list[list[str]]
 
-    @property
+    @cached_property
     def filled(self) -> int:
         return _filled(self.names)
 

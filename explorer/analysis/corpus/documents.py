@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from explorer.analysis.corpus import delimited, jsonlines
 from explorer.analysis.corpus.records import ColumnNeeded, Ledger, Record, folded, place
@@ -34,8 +33,12 @@ class Corpus:
     encoding: str | None = None
 
 
-class Document(NamedTuple):
-    """`line` is 0 for a whole file. A long one goes on in `more`, which must be read before the next."""
+@dataclass(slots=True)
+class Document:
+    """`line` is 0 for a whole file. A long one goes on in `more`, which must be read before the next.
+
+    There is one for each row, so it is not frozen: that makes it slower to build.
+    """
 
     file: str
     line: int
@@ -120,12 +123,16 @@ class Reader:
         if not kind and not corpus.lines:
             yield self._whole(stream, tag)
             return
+        line = 0
         for line, text, label in records:
-            data, replaced = utf8(text)
-            if replaced:
-                self.ledger.remark("A lone surrogate was counted as U+FFFD", file, line)
-            self._had_column |= bool(kind)
+            try:
+                data = text.encode()
+            except UnicodeEncodeError:
+                data, replaced = utf8(text)
+                if replaced:
+                    self.ledger.remark("A lone surrogate was counted as U+FFFD", file, line)
             yield Document(file, line, data, tag or label)
+        self._had_column |= bool(kind and line)
 
     def _whole(self, stream: TextStream, label: str) -> Document:
         chunks = (chunk.encode() for chunk in stream)

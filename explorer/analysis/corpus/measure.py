@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import ints
 
 BATCH_BYTES = 1 << 19  # enough to hide the cost of a call, little enough to stay in cache and cancel quickly
+_DOCUMENT_BYTES = 64  # what a document weighs in a batch besides its text
 LISTED = 25
 KEPT_BYTES = 1 << 14  # of each listed document
 _DAMPING = 20  # tokens added to both sides of a ratio, so that "2 against 1" does not head the list
@@ -47,12 +49,15 @@ class Places:
     _files: list[str] = field(default_factory=list)
     _firsts: list[int] = field(default_factory=list)
 
-    def add(self, document: Document) -> None:
-        if not self._files or self._files[-1] != document.file:
-            self._files.append(document.file)
-            self._firsts.append(len(self.lines))
-        self.lines.append(document.line)
-        self.sizes.append(len(document.data))
+    def extend(self, documents: Sequence[Document]) -> None:
+        first = len(self.lines)
+        for file, same in groupby(documents, attrgetter("file")):
+            if not self._files or self._files[-1] != file:
+                self._files.append(file)
+                self._firsts.append(first)
+            first += len(list(same))
+        self.lines.extend([document.line for document in documents])
+        self.sizes.extend([len(document.data) for document in documents])
 
     def __getitem__(self, index: int) -> tuple[str, int, int]:
         """File, line and size."""
@@ -110,10 +115,11 @@ class _Labels:
         self._spellings: dict[str, int] = {}
         self._labels = array("i")
 
-    def add(self, document: Document) -> int:
-        """The document's number among the probe's examples, or -1."""
-        if not self._column:
-            return -1
+    def numbered(self, documents: Sequence[Document]) -> NDArray[np.int32]:
+        """Each document's number among the probe's examples, or -1."""
+        return ints(list(map(self._add, documents)) if self._column else np.full(len(documents), -1))
+
+    def _add(self, document: Document) -> int:
         if (number := self._spellings.get(document.label)) is None:
             if not (label := folded(document.label)):
                 self._ledger.remark("No label, so left out of the probe", document.file, document.line)
@@ -164,32 +170,34 @@ class _Run:
         self.longest, self.divergent = _Leaders(), _Leaders()
 
     def read(self, documents: Iterator[Document]) -> None:
-        texts: list[bytes] = []
-        examples: list[int] = []
+        waiting: list[Document] = []
         size = 0
         for document in documents:
-            long = document.more is not None or len(document.data) > 2 * BATCH_BYTES
-            if texts and (long or size >= BATCH_BYTES):
-                self._add_batch(texts, examples)
-                texts, examples, size = [], [], 0
-            self.places.add(document)
+            length = len(document.data)
+            long = document.more is not None or length > 2 * BATCH_BYTES
+            if waiting and (long or size >= BATCH_BYTES):
+                self._add_batch(waiting)
+                waiting, size = [], 0
             if long:
-                self._add_long(document, self.labels.add(document))
+                self._add_long(document)
             else:
-                texts.append(document.data)
-                examples.append(self.labels.add(document))
-                size += len(document.data) + 16
-        if texts:
-            self._add_batch(texts, examples)
+                waiting.append(document)
+                size += length + _DOCUMENT_BYTES
+        if waiting:
+            self._add_batch(waiting)
 
-    def _add_batch(self, texts: list[bytes], examples: list[int]) -> None:
-        batch, numbers = Batch.of(texts), ints(examples)
+    def _add_batch(self, documents: list[Document]) -> None:
+        self.places.extend(documents)
+        texts = [document.data for document in documents]
+        batch, numbers = Batch.of(texts), self.labels.numbered(documents)
         for tally in self._tallies:
             self._reader.report()
             tally.add_batch(batch, numbers)
         self._rank(texts)
 
-    def _add_long(self, document: Document, example: int) -> None:
+    def _add_long(self, document: Document) -> None:
+        self.places.extend([document])
+        example = int(self.labels.numbered([document])[0])
         self.places.sizes[-1] = 0
         for chunk in chain([document.data], document.more or ()):
             self.places.sizes[-1] += len(chunk)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from explorer.analysis.corpus.costs import Prices, costs
 from explorer.analysis.corpus.measure import CorpusResult, Notable
 from explorer.analysis.corpus.records import place
 from explorer.analysis.corpus.tally import Totals
@@ -24,28 +25,33 @@ _ALWAYS = (
     Column("Longest", ",", "Tokens in the longest document"),
     Column("Lost", ",", "Characters that became unknown, or were dropped or changed"),
 )
-_LIMIT = (
-    Column("Over limit", ",", "Documents longer than the context limit"),
-    Column("Cut off", ".1%", "The share of the text's bytes that lies past the limit"),
-)
 _PROBE = (
     Column("Probe", ".3f", "Five-fold accuracy of naive Bayes on the tokens: a rough probe"),
     Column("±", ".3f", "Half the probe's 95% interval"),
 )
 
 
-def summary(result: CorpusResult, price: float | None = None) -> Table:
-    """A row for each vocabulary. `price` is for a million tokens, in any currency."""
-    columns = list(_ALWAYS)
-    if result.options.limit is not None:
-        columns += _LIMIT
-    if price is not None:
-        dearest = max(each.cost(price) or 0 for each in result.totals)
-        digits = 2 if dearest >= 1 else 4 if dearest >= 0.01 else 6
-        columns.append(Column("Cost", f",.{digits}f", "All tokens at your price, before any cut"))
+def summary(result: CorpusResult, prices: Prices = ()) -> Table:
+    """A row for each vocabulary."""
+    columns, spent = list(_ALWAYS), costs(result.totals, prices)
+    if (limit := result.options.limit) is not None:
+        columns += (
+            Column(f"Over {limit:,}", ",", "Documents longer than the context limit"),
+            Column("Cut off", ".1%", "The share of the text's bytes that lies past the limit"),
+        )
+    money: list[list[Cell]] = [[] for _ in spent]
+    if known := [cost for cost in spent if cost is not None]:
+        least = min(filter(None, known), default=1)
+        digits = 2 if least >= 1 else 4 if least >= 0.01 else 6
+        columns += (
+            Column("Price", ",.9g", "Your price for a million tokens"),
+            Column("Cost", f",.{digits}f", "All tokens at that price, before any cut"),
+        )
+        money = [[price, cost] for price, cost in zip(prices, spent, strict=True)]
     if result.corpus.label:
         columns += _PROBE
-    return Table("Vocabularies", tuple(columns), [_row(result, each, price) for each in result.totals])
+    rows = [_row(result, *each) for each in zip(result.totals, money, strict=True)]
+    return Table("Vocabularies", tuple(columns), rows)
 
 
 def bytes_per_token(result: CorpusResult, totals: Totals) -> float | None:
@@ -56,13 +62,12 @@ def share_cut(result: CorpusResult, totals: Totals) -> float | None:
     return None if totals.bytes_cut is None else totals.bytes_cut / max(result.size, 1)
 
 
-def _row(result: CorpusResult, totals: Totals, price: float | None) -> list[Cell]:
+def _row(result: CorpusResult, totals: Totals, money: list[Cell]) -> list[Cell]:
     row: list[Cell] = [totals.name, totals.tokens, bytes_per_token(result, totals), totals.words_whole]
     row += [*totals.percentiles, totals.loss.lost]
     if totals.over_limit is not None:
         row += [totals.over_limit, share_cut(result, totals)]
-    if price is not None:
-        row.append(totals.cost(price))
+    row += money
     if totals.accuracy:
         row += [totals.accuracy.value, totals.accuracy.margin]
     return row
@@ -147,6 +152,10 @@ def histogram(result: CorpusResult) -> Chart:
 def extent(result: CorpusResult) -> str:
     """Such as "1,200 documents, 3.4 MB, 2 rows skipped"."""
     parts = [counted(result.documents, "document"), describe_size(result.size), result.ledger.summary()]
+    if result.options.add_special:
+        parts.append("start and end tokens counted")
+    if not result.options.parse_special:
+        parts.append("special tokens read as text")
     return ", ".join(filter(None, parts))
 
 

@@ -43,10 +43,6 @@ class Totals:
     bytes_cut: int | None
     accuracy: Accuracy | None
 
-    def cost(self, price: float | None) -> float | None:
-        """At `price` for a million tokens."""
-        return None if price is None else self.tokens * price / 1e6
-
 
 class Tally:
     """Give it batches of short documents, or one long document in pieces."""

@@ -92,16 +92,17 @@ class WordTally:
         self.words += len(starts)
         if not len(token_starts):
             return
-        first = np.searchsorted(token_ends, starts, "right")
-        counts = np.searchsorted(token_starts, ends, "left") - first
-        first = np.minimum(first, len(token_starts) - 1)
+        last = len(token_starts) - 1
+        first = np.minimum(np.searchsorted(token_ends, starts, "right"), last)
+        several = (first < last) & (token_starts[np.minimum(first + 1, last)] < ends)
         covered = (token_starts[first] <= starts) & (token_ends[first] >= ends) & ~unknown[first]
-        self.whole += int(np.count_nonzero(covered & (counts == 1)))
-        cut = (counts > 1) & (ends - starts <= MAX_LISTED_BYTES)
+        self.whole += int(np.count_nonzero(covered & ~several))
+        cut = np.flatnonzero(several & (ends - starts <= MAX_LISTED_BYTES))
         starts, ends = starts[cut], ends[cut]
+        counts = np.searchsorted(token_starts, ends, "left") - first[cut]
         starts = starts - ((starts > 0) & (np.frombuffer(data, np.uint8)[starts - 1] == ord(" ")))
         spelled = [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        self._cut.update(zip(spelled, counts[cut].tolist(), strict=True))
+        self._cut.update(zip(spelled, counts.tolist(), strict=True))
         if len(self._cut) > MAX_TRACKED:
             self._cut = Counter(self._leaders(MAX_TRACKED // 4))
             self.pruned = True

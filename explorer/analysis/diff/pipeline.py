@@ -1,5 +1,6 @@
 """Each way in which two tokenizers differ, with a text that shows it where one can be found."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from explorer.core.tokenizer import Tokenizer
 
 TRIED = 300  # candidates for one example
 _NONE = "none"
+_RUN = re.compile(r"(\s)\1{4,}(?!\1|\d)")
 
 # Short texts, each aimed at one thing that patterns and normalizers disagree on; the plainest come first.
 _PROBES = (
@@ -94,7 +96,9 @@ def _texts(tokenizer: Tokenizer, ids: Iterable[Any]) -> Iterator[str]:
 
 
 def _boxed(text: str) -> str:
-    return f"[{visible(text)}]"
+    """No one can count fifty dots, so they are "[·×50]"."""
+    short = _RUN.sub(lambda run: f"{run[1]}×{len(run[0])}", text)
+    return f"[{visible(short)}]"
 
 
 def _token(tokenizer: Tokenizer, id: int) -> str:
@@ -230,12 +234,12 @@ def _added(pair: Pair) -> Iterator[Difference]:
     )
     if only_a or only_b:
         example = _example(pair, [*only_b, *only_a], _as_tokens)
-        a, b = (_listed(list(map(visible, names[:4])), len(names)) for names in (only_a, only_b))
+        a, b = (_listed(list(map(_boxed, names[:4])), len(names)) for names in (only_a, only_b))
         yield Difference("added_tokens", "Added tokens on one side", a, b, example)
     if changed := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
-        flags = ("special", "normalized", "lstrip", "rstrip", "single_word")
+        first, flags = changed[0], ("special", "normalized", "lstrip", "rstrip", "single_word")
         a, b = (
-            f"{changed[0]}: {', '.join(f for f in flags if getattr(side[changed[0]], f)) or 'no flags'}"
+            f"{_boxed(first)}: {', '.join(f for f in flags if getattr(side[first], f)) or 'no flags'}"
             for side in (ours, theirs)
         )
         texts = (text for name in changed for text in (f"a {name} b", f"a{name}b", name.upper()))

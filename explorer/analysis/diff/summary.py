@@ -1,6 +1,5 @@
 """The whole difference between two vocabularies, as a headline, tables and a chart."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +7,20 @@ from numpy.typing import NDArray
 
 from explorer.analysis.diff.pipeline import Difference, differences
 from explorer.analysis.diff.tokens import TokenDiff, diff_tokens, first_different_merge
-from explorer.analysis.phrases import counted
-from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table, distinct
+from explorer.analysis.phrases import counted, visible
+from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table, common_start, distinct
 from explorer.analysis.token_search import containing, unescaped
 from explorer.base.progress import Progress, silent
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints
 
 _TOKEN_COLUMNS = (Column("Token"), Column("Id in A", "d"), Column("Id in B", "d"))
+_CHANGES = {
+    "merges": "merges", "model": "model", "scores": "scores", "pattern": "split",
+    "normalizer": "normalizer", "added_token_flags": "added tokens", "template": "start and end tokens",
+    "roles": "roles of special tokens", "chat_template": "chat template",
+}  # fmt: skip
+_CONTEXT = 16  # characters kept before the place where two long texts part
 RESPELLED = "They mark words differently, so tokens were matched by the text they stand for: ▁low as ' low'."
 
 
@@ -32,6 +37,10 @@ class VocabularyDiff:
         return self.tokens.same_id < self.tokens.shared
 
     @property
+    def _kinds(self) -> set[str]:
+        return {each.kind for each in self.differences}
+
+    @property
     def headline(self) -> str:
         shared, same = self.tokens.shared, self.tokens.same_id
         if not self.differences:
@@ -39,7 +48,11 @@ class VocabularyDiff:
         if not shared:
             return "They share no tokens."
         if not self.ids_moved:
-            return f"They share {counted(shared, 'token')}, and every one keeps its id."
+            sides = ("A", self.tokens.only_a), ("B", self.tokens.only_b)
+            own = "".join(f" {len(ids):,} more only in {side}." for side, ids in sides if len(ids))
+            if changed := [name for kind, name in _CHANGES.items() if kind in self._kinds]:
+                own += f" Changed: {', '.join(changed)}."
+            return f"They share {counted(shared, 'token')}, and every one keeps its id.{own}"
         few = (
             "none keeps its" if not same else "only 1 keeps its" if same == 1 else f"only {same:,} keep their"
         )
@@ -53,16 +66,22 @@ class VocabularyDiff:
             notes.append(f"All {counted(len(self.a.merges), 'merge')} are the same, in the same order.")
         return notes
 
-    def difference_table(self, spell: Callable[[str], str] = str) -> Table:
+    def difference_table(self, *, brief: bool = False) -> Table:
+        """`brief` is for narrow cells: one line each, and long results begin near where they part."""
         columns = tuple(map(Column, ("Difference", "A", "B", "Example", "Under A", "Under B")))
         rows: list[list[Cell]] = []
         for each in self.differences:
-            example = (
-                (f"“{each.example.text}”", each.example.a, each.example.b)
-                if each.example
-                else ("none found", "", "")
-            )
-            rows.append([spell(cell) for cell in (each.title, each.a, each.b, *example)])
+            cells = [each.title, each.a, each.b, "none found", "", ""]
+            if (example := each.example) and brief:
+                text = (
+                    _on_one_line(example.text)
+                    if example.text == example.text.strip()
+                    else visible(example.text)
+                )
+                cells[3:] = f"“{text}”", *_from_parting(example.a, example.b)
+            elif example:
+                cells[3:] = f"“{example.text}”", example.a, example.b
+            rows.append([_on_one_line(cell) if brief else cell for cell in cells])
         return Table("Differences", columns, rows)
 
     def token_tables(self, query: str = "") -> list[Table]:
@@ -104,7 +123,16 @@ class VocabularyDiff:
             Series(names[0], [*shared, len(tokens.only_a)]),
             Series(names[1], [*shared, len(tokens.only_b)]),
         )
-        return Chart("In the other vocabulary", "Tokens", series, ["Same id", "Another id", "Missing"])
+        return Chart("Each vocabulary's tokens", "Tokens", series, ["Same id in both", "Moved", "Its own"])
+
+
+def _from_parting(a: str, b: str) -> tuple[str, str]:
+    start = common_start(a, b) - _CONTEXT
+    return (f"…{a[start:]}", f"…{b[start:]}") if start > _CONTEXT else (a, b)
+
+
+def _on_one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else visible(character) for character in text)
 
 
 def _matching(tokenizer: Tokenizer, query: str) -> NDArray[np.bool_]:

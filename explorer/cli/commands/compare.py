@@ -6,6 +6,7 @@ read with all that is under them. Files of any size are streamed.
 examples:
   tokenizer-explorer compare -v gpt2 -v gpt-4o prompt.txt
   tokenizer-explorer compare -v gpt2 -v gpt-4o tickets.csv --column body --limit 512 --price 2.50
+  tokenizer-explorer compare -v gpt-4 --price 0.50 -v gpt-4o --price 2.50 tickets/
   tokenizer-explorer compare -v whitespace -v gpt2 reviews.jsonl --column text --label sentiment --json
 """
 
@@ -15,6 +16,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from explorer.base.errors import ExplorerError
 from explorer.cli import options, reports
 from explorer.cli.output import print_json, progress_bar, warn
 
@@ -35,7 +37,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="a column of classes, or 'file' or 'folder': adds a rough probe, naive Bayes on the tokens",
     )
-    parser.add_argument("--price", type=_price, help="what a million tokens cost, in any currency")
+    parser.add_argument(
+        "--price",
+        type=_price,
+        action="append",
+        help="what a million tokens cost, in any currency: once for all, or once for each -v",
+    )
     options.add_encoding(parser)
     options.add_special_tokens(parser)
     options.add_json(parser)
@@ -53,13 +60,23 @@ def _price(text: str) -> float:
     return price
 
 
+def _prices(given: list[float] | None, count: int) -> list[float]:
+    if given and len(given) not in (1, count):
+        raise ExplorerError(
+            f"There are {len(given)} prices and {count} -v. Give one --price, or one for each."
+        )
+    return given * (count // len(given)) if given else []
+
+
 def run(arguments: Namespace) -> None:
     from explorer.analysis.corpus import tables
+    from explorer.analysis.corpus.costs import cheapest
     from explorer.analysis.corpus.documents import Corpus
     from explorer.analysis.corpus.measure import measure
     from explorer.analysis.corpus.tally import Options
 
     reports.check_exports(arguments)
+    prices = _prices(arguments.price, len(arguments.vocabularies))
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]
     corpus = Corpus(
         tuple(arguments.files), arguments.column, arguments.label, arguments.lines, arguments.encoding
@@ -67,11 +84,11 @@ def run(arguments: Namespace) -> None:
     chosen = Options(arguments.limit, arguments.parse_special, arguments.add_special)
     with progress_bar("Counting") as progress:
         result = measure(corpus, tokenizers, chosen, progress)
-    summary = tables.summary(result, arguments.price)
+    summary = tables.summary(result, prices)
     table = tables.every_document(result) if arguments.per_document else summary
     reports.export(arguments, lambda: table, lambda: tables.histogram(result))
     if arguments.json:
-        print_json(_as_json(result, arguments.vocabularies, arguments.price))
+        print_json(_as_json(result, arguments.vocabularies, prices))
     else:
         reports.print_report(summary)
         lists = [tables.fragmented(result), result.ledger.table()]
@@ -79,12 +96,21 @@ def run(arguments: Namespace) -> None:
             lists[:0] = tables.longest(result), tables.divergent(result)
         for each in lists:
             reports.print_report(each, rows=_PRINTED_ROWS, titled=True)
-        reports.print_lines([f"{tables.extent(result)}.", str(result.verdict), tables.probe_note(result)])
+        cheaper = cheapest(result.totals, prices)
+        reports.print_lines(
+            [
+                f"{tables.extent(result)}.",
+                str(result.verdict),
+                cheaper and f"{cheaper}.",
+                tables.probe_note(result),
+            ]
+        )
     for note in result.ledger.notes():
         warn(note)
 
 
-def _as_json(result: "CorpusResult", specs: list[str], price: float | None) -> dict[str, Any]:
+def _as_json(result: "CorpusResult", specs: list[str], prices: list[float]) -> dict[str, Any]:
+    from explorer.analysis.corpus.costs import costs
     from explorer.analysis.corpus.tables import bytes_per_token, share_cut
 
     def listed(documents: "tuple[Notable, ...]") -> list[dict[str, Any]]:
@@ -108,10 +134,11 @@ def _as_json(result: "CorpusResult", specs: list[str], price: float | None) -> d
             "words_whole": each.words_whole,
             "lengths": dict(zip(("p50", "p90", "p99", "max"), each.percentiles, strict=True)),
             "loss": asdict(each.loss),
-            "cost": each.cost(price),
+            "cost": cost,
             "fragmented_words": [asdict(word) for word in each.fragmented],
+            "occurrences_exact": each.occurrences_exact,
         }
-        for spec, each in zip(specs, result.totals, strict=True)
+        for spec, each, cost in zip(specs, result.totals, costs(result.totals, prices), strict=True)
     ]
     ledger = result.ledger
     skipped = [{**asdict(each), "line": each.line or None} for each in ledger.listed]

@@ -1,6 +1,7 @@
 """Ticking vocabularies to compare besides A and B."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
@@ -15,7 +16,9 @@ from explorer.gui.widgets.layouts import column
 from explorer.gui.worker import Task
 from explorer.gui.workspace import Origin, Slot, Workspace
 from explorer.library.choices import Choice, Status, choices
-from explorer.library.loading import title
+from explorer.library.loading import canonical, title
+
+_canonical = lru_cache(8)(canonical)  # it looks at the disk, and is asked for each row
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,16 @@ class _Entry:
         return self.spec or self.unsaved
 
 
+def _same(a: Tokenizer, b: Tokenizer) -> bool:
+    """One file, read alike, by whatever path or name. A fine-tune can differ in the files beside it."""
+
+    def identity(each: Tokenizer) -> tuple[object, ...]:
+        steps = each.added.tokens, each.normalizers, each.splitters, each.template
+        return each.source.sha256, each.variant, each.chat_template, each.roles, *steps
+
+    return a is b or (bool(a.source.sha256) and identity(a) == identity(b) and a.merges == b.merges)
+
+
 class ExtrasButton(VocabularyChooser):
     """Drops a list of what is at hand without a download; the picker offers the rest."""
 
@@ -40,6 +53,7 @@ class ExtrasButton(VocabularyChooser):
         self._entries: list[_Entry] = []
         self._seen: dict[object, _Entry] = {}  # once ticked, a file stays in the list
         self._opening: dict[str, Task] = {}  # a lane each, so that a second tick does not cancel the first
+        self._twins: dict[str, Tokenizer] = {}  # specs that turned out to open what A or B held
         self._listing = workspace.worker.task(self)
         self.list = QListWidget()
         self.list.setAccessibleName("Vocabularies to compare")
@@ -60,7 +74,7 @@ class ExtrasButton(VocabularyChooser):
         self.button.clicked.disconnect()
         self.button.clicked.connect(self.open_list)
         self.button.setAccessibleName("More vocabularies to compare")
-        self.chosen.connect(workspace.add_extra)
+        self.chosen.connect(self._add)
         workspace.extras_changed.connect(self._show_ticks)
         self._show_ticks()
 
@@ -114,7 +128,19 @@ class ExtrasButton(VocabularyChooser):
         tokenizer, origin = self._workspace.tokenizer(slot), self._workspace.origin(slot)
         if tokenizer is None or tokenizer.variant or entry.unsaved:
             return tokenizer is not None and tokenizer is entry.unsaved
-        return origin == Origin(entry.spec or "")
+        if self._twins.get(entry.spec or "") is tokenizer:
+            return True
+        return origin is not None and not origin.pattern and entry.spec == _canonical(origin.spec)
+
+    def _add(self, tokenizer: Tokenizer, origin: Origin | None = None) -> None:
+        for slot in Slot:
+            if (held := self._workspace.tokenizer(slot)) and _same(held, tokenizer):
+                if origin:
+                    self._twins[origin.spec] = held
+                self._workspace.notify(f"{tokenizer.label} is already compared, as {slot.value}.")
+                self._show_ticks()
+                return
+        self._workspace.add_extra(tokenizer, origin)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         entry, workspace = self._entries[self.list.row(item)], self._workspace
@@ -129,7 +155,7 @@ class ExtrasButton(VocabularyChooser):
             if entry.spec not in self._opening:
                 self._opening[entry.spec] = workspace.worker.task(self)
                 self._opening[entry.spec].busy_changed.connect(self._show_ticks)
-            start_opening(workspace, self._opening[entry.spec], entry.spec, workspace.add_extra)
+            start_opening(workspace, self._opening[entry.spec], entry.spec, self._add)
 
     def _remember_state(self, item: QListWidgetItem) -> None:
         self._pressed = item.checkState()

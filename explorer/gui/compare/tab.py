@@ -11,10 +11,8 @@ from explorer.gui.picker import VocabularyButton
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
-from explorer.gui.workloads import VIEWS
+from explorer.gui.workloads import TEXT_VIEW, VIEWS
 from explorer.gui.workspace import Slot, Workspace
-
-TEXT_VIEW = "Text"
 
 
 class CompareTab(QWidget):
@@ -54,7 +52,7 @@ class CompareTab(QWidget):
         if title not in self._views:
             view = self._views[title] = self._factories[title](self._workspace)
             self._stack.addWidget(view)
-            view.opened.connect(lambda: self.show_view(TEXT_VIEW))  # type: ignore[attr-defined]
+            view.opened.connect(self.show_view)  # type: ignore[attr-defined]
         self._stack.setCurrentWidget(self._views[title])
         self.titles.setCurrentIndex([TEXT_VIEW, *self._factories].index(title))
         self.setFocusProxy(self._views[title])

@@ -16,8 +16,9 @@ from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui import theme
 from explorer.gui.picker import VocabularyChooser
-from explorer.gui.train.fields import PathList, choice, choose, number
+from explorer.gui.train.paths import PathList
 from explorer.gui.train.runner import Request
+from explorer.gui.widgets.fields import choice, choose, number
 from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.workspace import Slot, Workspace
 from explorer.training.corpus import Corpus
@@ -88,8 +89,7 @@ class Form(QWidget):
         )
 
         self._heading("Options")
-        self.goal = choice("What the goal counts", {SIZE: "Size", MERGES: "Merges"})
-        self.goal.setMinimumContentsLength(4)
+        self.goal = choice("What the goal counts", {SIZE: "Size", MERGES: "Merges"}, characters=4)
         self.amount = number("Goal", 1, MAX_SIZE, DEFAULT_SIZE)
         self._rows.addRow(self.goal, self.amount)
         self.min_frequency = self._field(

@@ -15,7 +15,6 @@ from explorer.analysis.phrases import counted
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.gui import theme
-from explorer.gui.train.fields import choice, choose, number
 from explorer.gui.train.form import FILES, Form
 from explorer.gui.train.keeping import KeepBar
 from explorer.gui.train.lesson import LessonView
@@ -23,6 +22,7 @@ from explorer.gui.train.merges import LearnedModel
 from explorer.gui.train.runner import Runner, State
 from explorer.gui.train.sizes import SizeView
 from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.fields import choice, choose, number
 from explorer.gui.widgets.labels import ElidedLabel, label, named, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message, empty_state
@@ -92,8 +92,7 @@ class TrainTab(QWidget):
         self.pause_button = control("Resume", self._pause)
         self.pause_button.setMinimumWidth(self.pause_button.sizeHint().width())
         self.step_button, self.stop_button = control("Step", self._step), control("Stop", self._stop)
-        self.pace = choice("Merges a second", _PACES)
-        self.pace.setMinimumContentsLength(11)
+        self.pace = choice("Merges a second", _PACES, characters=11)
         self.pace.currentIndexChanged.connect(lambda: setattr(self.runner, "pace", self.pace.currentData()))
         self.status = ElidedLabel(role="muted")
         reading = TaskProgress(self.runner.reading, cancellable=False)

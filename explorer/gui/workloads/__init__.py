@@ -1,6 +1,6 @@
 """Compare's views of a real workload. Each is imported only when it is first shown.
 
-A view emits `opened` when it has put a text into the workspace, for the A/B view to show.
+A view emits `opened` with the title of the view to go to, as when it has put a text into the workspace.
 """
 
 from collections.abc import Callable
@@ -23,3 +23,4 @@ VIEWS = (
     ("Chat", _factory("chat", "ChatView")),
     ("Vocabularies", _factory("diff", "DiffView")),
 )
+TEXT_VIEW = "Text"  # the title of the A/B view, which comes before them

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
 
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 _FIRST = Conversation(({"role": "user", "content": "Hi"},))
+_PATIENCE_MS = 300
 _HINT = (
     "None of these vocabularies has a chat template.\n"
     "Choose a chat model, such as SmolLM2, Qwen or GPT-4o, or a template file."
@@ -58,6 +60,9 @@ class ChatView(WorkloadView):
         self.table.selectionModel().currentRowChanged.connect(self._row_changed)
         self._source, self._caption = ElidedLabel(role="muted"), ElidedLabel(role="heading")
         self._own = self.button("Own templates", "File", "Use the Models' Own Templates", self.set_template)
+        # Hiding the results at each key would flicker, but a slow template must not leave old counts up.
+        self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._overdue.timeout.connect(self._hide_if_counting)
         self._lay_out()
         self.add_csv_export("Totals", "chat", lambda: self.table.table)
         self._token_actions = [
@@ -128,6 +133,11 @@ class ChatView(WorkloadView):
 
         if tokenizers:
             self.run(work, self._show)
+            self._overdue.start()
+
+    def _hide_if_counting(self) -> None:
+        if self.task.busy:
+            self.show_nothing()
 
     def fail(self, error: ExplorerError) -> None:
         if isinstance(error, NoTemplate):
@@ -178,9 +188,8 @@ class ChatView(WorkloadView):
         self.open_text(self._chat().data.decode())
 
     def _ask_messages(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open messages", filter="JSON (*.json);;All files (*)")[
-            0
-        ]:
+        kinds = "JSON (*.json);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self, "Open messages", filter=kinds)[0]:
             self.errand("Opening", lambda _: read_text(name, limit=MAX_BYTES).text, self.editor.set_json)
 
     def _ask_template(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QTabWidget
 
 from explorer.analysis.corpus import tables
+from explorer.analysis.corpus.costs import cheapest
 from explorer.analysis.corpus.documents import columns, read_document
 from explorer.analysis.corpus.measure import CorpusResult, Notable, measure
 from explorer.analysis.corpus.records import ColumnNeeded
@@ -17,6 +18,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.gui import theme
 from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.fields import captioned
 from explorer.gui.widgets.labels import ElidedLabel, label, tooltip
 from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.workloads.corpus_options import CorpusOptions
@@ -53,7 +55,8 @@ class CorpusView(WorkloadView):
         self.longest.chosen.connect(lambda at: self._open(self._counted().longest[at]))
         self.divergent.chosen.connect(lambda at: self._open(self._counted().divergent[at]))
         self.words.chosen.connect(lambda at: self.open_text(str(self.words.table.rows[at][0])))
-        self.options.price_changed.connect(self._show_summary)
+        self.options.price.changed.connect(self._show_summary)
+        self.options.encoding.activated.connect(self._forget_columns)
         self.add_csv_export("Totals", "corpus", lambda: self.summary.table)
         self.add_csv_export("Every document", "documents", lambda: tables.every_document(self._counted()))
         self.add_csv_export("The list on show", "list", self._current_list)
@@ -65,10 +68,11 @@ class CorpusView(WorkloadView):
     def _lay_out(self) -> None:
         files = self.button("Files…", "File", "Count Corpus Files…", self._ask_files)
         folder = self.button("Folder…", "File", "Count a Corpus Folder…", self._ask_folder)
+        encoding = captioned("Encoding", self.options.encoding, "How the files' bytes stand for text")
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 560), (self.lists, 640))
         column(row((self.headline, 1), self.extent), self.summary, (panes, 1), self.notes, on=self.results)
         column(
-            row(files, folder, (self._source, 1), self.export_button),
+            row(files, folder, (self._source, 1), encoding, self.export_button),
             self.options,
             self.message,
             self.progress,
@@ -122,6 +126,9 @@ class CorpusView(WorkloadView):
         event.acceptProposedAction()
         self.set_paths([Path(url.toLocalFile()) for url in event.mimeData().urls()])
 
+    def _forget_columns(self) -> None:
+        self._columns_known = False
+
     def _offer(self, names: list[str], several_files: bool) -> None:
         self.options.offer(names, several_files=several_files)
         self._columns_known = True
@@ -130,7 +137,7 @@ class CorpusView(WorkloadView):
     def _show(self, result: CorpusResult, chart: Chart) -> None:
         self.result = result
         verdict, ledger = result.verdict, result.ledger
-        self.headline.setText(verdict.headline)
+        self.options.price.offer([each.name for each in result.totals])
         self.extent.setText(tables.extent(result))
         self._show_summary()
         self.plot.set_chart(chart)
@@ -147,7 +154,10 @@ class CorpusView(WorkloadView):
 
     def _show_summary(self) -> None:
         if self.result:
-            self.summary.show_table(tables.summary(self.result, self.options.price))
+            prices = self.options.price.prices([each.name for each in self.result.totals])
+            sentences = cheapest(self.result.totals, prices), self.result.verdict.headline
+            self.headline.setText(". ".join(filter(None, sentences)))
+            self.summary.show_table(tables.summary(self.result, prices))
             self.summary.fit_height()
 
     def _counted(self) -> CorpusResult:

@@ -5,52 +5,34 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from explorer.analysis.corpus.documents import PATH_LABELS, Corpus
 from explorer.analysis.corpus.records import folded
 from explorer.analysis.report import one_line
 from explorer.base.charsets import ENCODINGS, encoding_title
 from explorer.gui import theme
-from explorer.gui.widgets.labels import label, tooltip
-from explorer.gui.widgets.layouts import holding, row
-
-
-def captioned(caption: str, control: QWidget, help: str) -> QWidget:
-    title = label(caption, "muted")
-    title.setBuddy(control)
-    control.setAccessibleName(caption)
-    control.setToolTip(tooltip(help))
-    return holding(row(title, control, gap=5))
-
-
-def choice() -> QComboBox:
-    """A combo box that a long entry does not widen."""
-    box = QComboBox(minimumContentsLength=9)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.view().setMinimumWidth(240)
-    return box
+from explorer.gui.widgets.fields import captioned, choice
+from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.layouts import row
+from explorer.gui.workloads.prices import PriceField
 
 
 class CorpusOptions(QWidget):
     changed = Signal()  # the corpus must be counted again
-    price_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.column, self.label, self.encoding = choice(), choice(), choice()
-        self.encoding.addItem("Detect")
-        for encoding in ENCODINGS:
-            self.encoding.addItem(encoding_title(encoding), encoding)
+        self.column, self.label = choice("Text column", characters=9), choice("Label", characters=9)
+        encodings = {None: "Detect", **{name: encoding_title(name) for name in ENCODINGS}}
+        self.encoding = choice("Encoding", encodings, characters=9)  # the view puts it beside the files
         self.lines = QCheckBox("Each line is a document")
         self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))
         self.limit: int | None = None
         self.limit_field = QLineEdit(placeholderText="tokens")
         self.limit_field.setMaximumWidth(90)
         self.limit_field.setValidator(QRegularExpressionValidator("[0-9,]{0,11}", self))
-        self.price_field = QLineEdit(placeholderText="per million")
-        self.price_field.setMaximumWidth(90)
-        self.price_field.setValidator(QRegularExpressionValidator(r"[0-9]{0,9}([.,][0-9]{0,9})?", self))
+        self.price = PriceField()
         self._column = captioned("Text column", self.column, "The column or field that holds the documents")
         self._label = captioned("Label", self.label, "Adds a rough probe: can the tokens predict this label?")
         row(
@@ -60,8 +42,7 @@ class CorpusOptions(QWidget):
             captioned(
                 "Context limit", self.limit_field, "In tokens. Counts the documents over it, and what is cut."
             ),
-            captioned("Price", self.price_field, "What a million tokens cost, in any currency"),
-            captioned("Encoding", self.encoding, "How the files' bytes stand for text"),
+            self.price,
             None,
             on=self,
             gap=2 * theme.GAP,
@@ -70,7 +51,6 @@ class CorpusOptions(QWidget):
             signal.connect(self.changed)
         self.lines.toggled.connect(self.changed)
         self.limit_field.editingFinished.connect(self._take_limit)
-        self.price_field.textChanged.connect(self.price_changed)
         self.offer([], several_files=False)
 
     def offer(self, columns: Sequence[str], *, several_files: bool) -> None:
@@ -103,8 +83,3 @@ class CorpusOptions(QWidget):
     def corpus(self, paths: tuple[Path, ...]) -> Corpus:
         column, label, encoding = (box.currentData() for box in (self.column, self.label, self.encoding))
         return Corpus(paths, column, label, self.lines.isChecked(), encoding)
-
-    @property
-    def price(self) -> float | None:
-        text = self.price_field.text().replace(",", ".")
-        return float(text) if text.strip(".") else None

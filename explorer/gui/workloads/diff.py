@@ -8,10 +8,10 @@ from explorer.analysis.diff.summary import VocabularyDiff, diff_vocabularies
 from explorer.analysis.phrases import visible
 from explorer.analysis.report import Table
 from explorer.gui import theme
+from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
-from explorer.gui.workloads.corpus_options import captioned, choice
 from explorer.gui.workloads.tables import ReportTable
 from explorer.gui.workloads.view import WorkloadView
 from explorer.gui.workspace import Workspace
@@ -27,15 +27,14 @@ class DiffView(WorkloadView):
         super().__init__(workspace, "Vocabularies", "Tokens in common")
         self.result: VocabularyDiff | None = None
         self._others: list[Tokenizer] = []
-        self.other = choice()
-        self.other.setMinimumContentsLength(18)
+        self.other = choice("Vocabulary to use as B", characters=18)
         self._other = captioned("As B, use", self.other, "Which of the ticked vocabularies to set against A")
         self.headline = Message()
         self.headline.setStyleSheet(
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
         )
         self.notes = label(role="muted", wrap=True, selectable=True)
-        self.differences = ReportTable("Differences", "A click or Enter opens the example in the A/B view")
+        self.differences = ReportTable("Differences", "A click or Enter opens the example")
         self.differences.chosen.connect(self._open_example)
         self.search = QLineEdit(placeholderText="Find a token or id", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a token or id")
@@ -91,7 +90,7 @@ class DiffView(WorkloadView):
         self.result = result
         level = "error" if result.ids_moved else "info" if result.differences else "good"
         self.headline.show_text(result.headline, level)
-        self.differences.show_table(result.difference_table(_on_one_line))
+        self.differences.show_table(result.difference_table(brief=True))
         self.differences.fit_height(8)
         self.differences.setVisible(bool(result.differences))
         self.notes.setText(" ".join([f"A is {result.a.label}; B is {result.b.label}.", *result.notes]))
@@ -123,14 +122,13 @@ class DiffView(WorkloadView):
         return self.result
 
     def _open_example(self, at: int) -> None:
-        if example := self._compared().differences[at].example:
+        difference = self._compared().differences[at]
+        if difference.kind == "chat_template":  # the A/B view applies no template, so it would show nothing
+            self.opened.emit("Chat")
+        elif example := difference.example:
             self.open_text(example.text)
 
     def _open_token(self, table: ReportTable, at: int) -> None:
         _, in_a, in_b = table.table.rows[at]
         result = self._compared()
         self.workspace.show_token(*((result.b, in_b) if in_a is None else (result.a, in_a)))  # type: ignore[arg-type]
-
-
-def _on_one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else visible(character) for character in text)

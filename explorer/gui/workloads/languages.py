@@ -9,9 +9,9 @@ from explorer.analysis.languages import LanguageCosts, ReferenceNeeded, measure_
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.gui import theme
+from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row, splitter
-from explorer.gui.workloads.corpus_options import captioned, choice
 from explorer.gui.workloads.tables import ReportTable
 from explorer.gui.workloads.view import WorkloadView
 from explorer.gui.workspace import Workspace
@@ -22,7 +22,7 @@ class LanguagesView(WorkloadView):
         super().__init__(workspace, "Languages", "Cost of each language")
         self.folder: Path | None = None
         self.result: LanguageCosts | None = None
-        self.reference = choice()
+        self.reference = choice("Reference language", characters=9)
         self.reference.setPlaceholderText("Choose…")
         self._source = ElidedLabel(role="muted")
         self.table = ReportTable("Tokens in each language", "A click or Enter opens the text in the A/B view")

@@ -13,6 +13,7 @@ from explorer.base.progress import Progress
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.workloads import TEXT_VIEW
 from explorer.gui.workloads.charts import ChartPlot
 from explorer.gui.workspace import Workspace
 
@@ -22,7 +23,7 @@ T = TypeVar("T")
 class WorkloadView(QWidget):
     """A subclass lays out `message`, `progress`, `export_button` and `pages`, and fills `results`."""
 
-    opened = Signal()
+    opened = Signal(str)  # the title of the view that now has something to show
 
     def __init__(self, workspace: Workspace, name: str, plot: str) -> None:
         super().__init__()
@@ -77,7 +78,7 @@ class WorkloadView(QWidget):
         """Show a text in the A/B view. It is one edit, so Undo brings the user's own text back."""
         had_text = self.workspace.text.size
         if self.workspace.set_text(text):
-            self.opened.emit()
+            self.opened.emit(TEXT_VIEW)
             if had_text:
                 self.workspace.notify("Undo brings back the text that was here before.")
                 once = Qt.ConnectionType.SingleShotConnection

@@ -117,7 +117,7 @@ def test_a_pattern_that_cannot_be_streamed_is_never_approximated(tmp_path, monke
 def test_figures_that_can_be_checked_by_eye(tmp_path):
     corpus = jsonl(tmp_path, ["a b", "a bc d e", "abcdefghij"])
     result = measure(corpus, [BASELINES["bytes"](), BASELINES["whitespace"]()], Options(limit=3))
-    summary = tables.summary(result, price=1_000_000)
+    summary = tables.summary(result, [1_000_000, None])
     assert summary.shown()[0][1:] == [
         "21",
         "1.00",
@@ -129,9 +129,10 @@ def test_figures_that_can_be_checked_by_eye(tmp_path):
         "0",
         "2",
         "57.1%",
+        "1,000,000",
         "21.00",
     ]
-    assert summary.shown()[1][1:] == ["7", "3.00", "100.0%", "2", "4", "4", "4", "0", "1", "4.8%", "7.00"]
+    assert summary.shown()[1][1:] == ["7", "3.00", "100.0%", "2", "4", "4", "4", "0", "1", "4.8%", "–", "–"]
     assert [each.start for each in result.longest] == ["abcdefghij", "a bc d e", "a b"]
     assert result.divergent[0].start == "abcdefghij"
     assert [row[1:] for row in tables.every_document(result).rows] == [

@@ -5,6 +5,7 @@ import pytest
 
 import explorer
 from explorer.analysis.diff.summary import diff_vocabularies
+from explorer.core.added import AddedToken, AddedTokens
 from tests.vocabularies import ours, path
 
 
@@ -46,7 +47,10 @@ def test_what_a_fine_tune_changed(tmp_path):
     tuned = replace(explorer.load(tmp_path), chat_template="{{ messages[0].content }}!")
     diff = diff_vocabularies(ours("gpt2"), tuned)
     found = kinds(diff)
-    assert diff.headline == "They share 50,257 tokens, and every one keeps its id."
+    assert diff.headline == (
+        "They share 50,257 tokens, and every one keeps its id. 1 more only in B. "
+        "Changed: merges, split, normalizer, added tokens, chat template."
+    )
     assert (diff.first_merge, found["merges"].a) == (2, "[h] + [e]")
     assert {kind: each.example.text for kind, each in found.items()} == {
         "only_b": "<tool>",
@@ -57,6 +61,15 @@ def test_what_a_fine_tune_changed(tmp_path):
         "added_token_flags": "a <|endoftext|> b",
         "chat_template": "user: Hi",
     }
+
+
+def test_whitespace_and_late_differences_can_be_read():
+    base = replace(ours("gpt2"), chat_template="x" * 90 + "old")
+    added = AddedTokens((*base.added.tokens, AddedToken(50257, " " * 50), AddedToken(50258, "\n" * 6 + "\t")))
+    diff = diff_vocabularies(base, replace(base, added=added, chat_template="x" * 90 + "new"))
+    only_b, _, template = diff.difference_table(brief=True).rows
+    assert only_b[2:4] == [r"[·×50], [\n×6\t]", f"“{'·' * 50}”"]
+    assert template[4:] == [f"…{'x' * 16}old", f"…{'x' * 16}new"]
 
 
 def test_a_shorter_merge_list_differs_where_it_ends():

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QPushButton
 import explorer
 from explorer.gui import theme
 from explorer.gui.train import TrainTab, keeping
-from explorer.gui.train.fields import choose
 from explorer.gui.train.form import EXTEND, FILES, MERGES, NOTHING, REGEX
 from explorer.gui.train.runner import State
+from explorer.gui.widgets.fields import choose
 from explorer.gui.workspace import Slot
 from explorer.library import own
 from explorer.training.history import Sample

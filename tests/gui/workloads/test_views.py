@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer.analysis.corpus import measure
 from explorer.core.baselines import BASELINES
-from explorer.gui.workloads import VIEWS
+from explorer.gui.workloads import VIEWS, chat
 from explorer.gui.workloads import view as base
 from explorer.gui.workspace import Slot
 from tests.gui.driving import number, settle
@@ -64,17 +64,30 @@ def corpus(show, tmp_path):
 
 def test_a_corpus_follows_its_options_and_the_vocabularies(corpus, qtbot, qtmodeltester):
     assert cells(corpus.summary, "Tokens") == ["288", "42"]
-    qtbot.keyClicks(corpus.options.price_field, "10000")
-    assert cells(corpus.summary, "Cost") == ["2.88", "0.42"]
+    qtbot.keyClicks(corpus.options.price.field, "10000")
+    assert cells(corpus.summary, "Cost") == ["2.8800", "0.4200"]
     qtbot.keyClicks(corpus.options.limit_field, "8\r")
     choose(corpus.options.label, "kind")
     corpus.workspace.add_extra(BASELINES["characters"]())
     settle(corpus.workspace)
-    assert cells(corpus.summary, "Over limit") == ["5", "2", "5"]
+    assert cells(corpus.summary, "Over 8") == ["5", "2", "5"]
     assert cells(corpus.summary, "Probe") == ["1.000"] * 3
     assert len(corpus.plot.chart.series) == 3
     for table in (corpus.summary, corpus.longest, corpus.words):
         qtmodeltester.check(table.model())
+
+
+def test_a_vocabulary_keeps_its_own_price_when_the_sides_swap(corpus, qtbot):
+    price = corpus.options.price
+    qtbot.keyClicks(price.field, "10000")
+    assert "cheapest" not in corpus.headline.text()
+    choose(price.whose, "whitespace")
+    qtbot.keyClicks(price.field, "100000,0")
+    assert cells(corpus.summary, "Cost") == ["2.88", "4.20"]
+    assert corpus.headline.text().startswith("bytes is cheapest: 31% less than whitespace. whitespace needs")
+    corpus.workspace.swap()
+    settle(corpus.workspace)
+    assert cells(corpus.summary, "Price") == ["100,000", "10,000"]
 
 
 @pytest.mark.parametrize("kept", [10, 1000])
@@ -157,6 +170,20 @@ def test_a_chat_is_counted_as_it_is_edited(show, qtbot):
         view.text.moveCursor(view.text.textCursor().MoveOperation.Start)
         qtbot.keyClick(view.text, Qt.Key.Key_Return)
     assert clicked.args == [ours("smollm2"), 1]
+
+
+def test_a_slow_chat_leaves_no_old_count_up(show, qtbot, monkeypatch):
+    view = show("Chat", "o200k")
+    settle(view.workspace)
+    go_on, count = threading.Event(), chat.chat_tokens
+    monkeypatch.setattr(
+        chat, "chat_tokens", lambda *given, **named: go_on.wait(10) and count(*given, **named)
+    )
+    view.editor.boxes[0].content.setPlainText("Hi there")
+    qtbot.waitUntil(lambda: not view.table.isVisible())
+    go_on.set()
+    settle(view.workspace)
+    assert (view.table.isVisible(), cells(view.table, "Tokens")) == (True, ["9"])
 
 
 def test_a_cluster_that_tokens_cut_is_drawn_whole(show):

@@ -1,51 +1,22 @@
-"""The kinds of field that the Train tab is made of."""
+"""A list of files and folders, with buttons to add and remove them."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QFileDialog,
     QListWidget,
     QListWidgetItem,
     QPushButton,
     QSizePolicy,
-    QSpinBox,
     QWidget,
 )
 
-from explorer.gui import theme
 from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import column, row
 
 
-def choice(name: str, items: Mapping[Any, str]) -> QComboBox:
-    box = named(QComboBox(), name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, title in items.items():
-        box.addItem(title, value)
-    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + theme.MARGIN)
-    return box
-
-
-def choose(box: QComboBox, value: object) -> None:
-    box.setCurrentIndex(max(0, box.findData(value)))
-
-
-def number(name: str, least: int, most: int, value: int, at_least: str = "") -> QSpinBox:
-    """`at_least` is shown in place of the lowest value."""
-    box = named(QSpinBox(minimum=least, maximum=most, value=value), name)
-    box.setSpecialValueText(at_least)
-    box.setGroupSeparatorShown(True)
-    box.setAlignment(Qt.AlignmentFlag.AlignRight)
-    return box
-
-
 class PathList(QWidget):
-    """Files and folders."""
-
     def __init__(self, name: str) -> None:
         super().__init__()
         self._list = named(QListWidget(), name)

@@ -1,0 +1,46 @@
+"""The small controls that forms are made of."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+
+from explorer.gui import theme
+from explorer.gui.widgets.labels import label, named, tooltip
+from explorer.gui.widgets.layouts import holding, row
+
+_LEAST_LIST_WIDTH = 240
+
+
+def choice(name: str, items: Mapping[Any, str] | None = None, *, characters: int = 0) -> QComboBox:
+    """A combo box of values and their titles, which a long title does not widen."""
+    box = named(QComboBox(minimumContentsLength=characters), name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for value, title in (items or {}).items():
+        box.addItem(title, value)
+    box.view().setMinimumWidth(max(box.view().sizeHintForColumn(0) + theme.MARGIN, _LEAST_LIST_WIDTH))
+    return box
+
+
+def choose(box: QComboBox, value: object) -> None:
+    """The entry with this value, or else the first."""
+    box.setCurrentIndex(max(0, box.findData(value)))
+
+
+def number(name: str, least: int, most: int, value: int, at_least: str = "") -> QSpinBox:
+    """`at_least` is shown in place of the lowest value."""
+    box = named(QSpinBox(minimum=least, maximum=most, value=value), name)
+    box.setSpecialValueText(at_least)
+    box.setGroupSeparatorShown(True)
+    box.setAlignment(Qt.AlignmentFlag.AlignRight)
+    return box
+
+
+def captioned(caption: str, control: QWidget, help: str) -> QWidget:
+    """The caption also names a control that has no accessible name."""
+    title = label(caption, "muted")
+    title.setBuddy(control)
+    control.setAccessibleName(control.accessibleName() or caption)
+    control.setToolTip(tooltip(help))
+    return holding(row(title, control, gap=5))
