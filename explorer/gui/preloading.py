@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from explorer.gui.worker import Worker
 
-_DELAY_MS = 1500  # launch has the machine to itself
-_PAUSE_MS = 15
+_DELAY_MS = 1000
+_RETRY_MS = 300
+_PAUSE_MS = 5
 _SLICE_SECONDS = 0.003
 
 
@@ -20,6 +21,7 @@ class Preloader(QObject):
 
     def __init__(self, worker: Worker, parent: QObject, delay_ms: int = _DELAY_MS) -> None:
         super().__init__(parent)
+        self._worker = worker
         self.task = worker.task(self)
         self._names = ((module, name) for module in (QtCore, QtGui, QtWidgets) for name in dir(module))
         self._timer = QTimer(self, singleShot=True)
@@ -27,6 +29,9 @@ class Preloader(QObject):
         self._timer.start(delay_ms)
 
     def _build_some(self) -> None:
+        if not self._worker.idle:  # what the user asked for comes first
+            self._timer.start(_RETRY_MS)
+            return
         deadline = time.monotonic() + _SLICE_SECONDS
         for module, name in self._names:
             getattr(module, name)

@@ -234,11 +234,15 @@ class Workspace(QObject):
         """The one colour of a vocabulary (or of its label) in every plot and swatch."""
         label = vocabulary if isinstance(vocabulary, str) else vocabulary.label
         series = theme.colors().series
-        in_use = [tokenizer.label for tokenizer in self.compared()]
-        for name in [*in_use, label]:
-            if name not in self._colors:
-                taken = [self._colors.get(other) for other in in_use]
-                given = list(self._colors.values())
+        in_use = list(dict.fromkeys(tokenizer.label for tokenizer in self.compared()))
+        variants = {tokenizer.label for tokenizer in self.compared() if tokenizer.variant}
+        for place, name in enumerate(dict.fromkeys([*in_use, label])):
+            taken = [self._colors.get(other) for other in in_use if other != name]
+            # Two that were given one colour at different times may later be compared: the later one yields.
+            shared = name in in_use and self._colors.get(name, -1) in taken[:place]
+            if name not in self._colors or (shared and len(in_use) <= len(series)):
+                # A dragged slider makes variant after variant, and their colour should not run through all.
+                given = [] if name in variants else list(self._colors.values())
                 self._colors[name] = min(range(len(series)), key=lambda i: (taken.count(i), given.count(i)))
         return series[self._colors[label]]
 

@@ -116,3 +116,12 @@ def test_the_window_works_where_nothing_can_be_stored(home, open_window):
     settle(window.workspace)
     assert "Nothing can be stored" in window.message.text()
     assert number(window.tokens.count) == 3
+
+
+def test_the_editor_comes_back_scrolled_to_the_caret(qtbot, open_window):
+    window = open_window("bytes", "bytes")
+    paste(window.tokens.editor, "line\n" * 500)
+    window.close()
+    editor = open_window().tokens.editor
+    assert editor.textCursor().blockNumber() == 500
+    assert editor.viewport().rect().contains(editor.cursorRect().center())

@@ -8,6 +8,7 @@ from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.widgets.tables import RIGHT, Column, RowsModel
 from explorer.gui.workspace import Slot
+from tests.vocabularies import ours
 
 
 def test_a_table_formats_and_sorts_numbers_as_numbers(qapp, qtmodeltester):
@@ -62,3 +63,16 @@ def test_text_has_enough_contrast(colors):
     for pair in pairs + [(colors.text, tint) for tint in colors.tints]:
         dark, light = sorted(map(luminance, pair))
         assert light / dark >= 4.5, pair
+
+
+def test_what_ifs_keep_one_colour_and_yield_it_to_the_original(workspace):
+    original, colours = ours("gpt2"), set()
+    workspace.set_vocabulary(Slot.A, original)
+    first = workspace.color(original)
+    for count in range(12):
+        workspace.set_vocabulary(Slot.A, variant := original.truncated(count))
+        colours.add(workspace.color(variant).name())
+    assert len(colours) == 1
+    workspace.set_vocabulary(Slot.A, original)
+    workspace.set_vocabulary(Slot.B, variant)
+    assert workspace.color(variant) != workspace.color(original) == first

@@ -28,7 +28,6 @@ class Inspector(QWidget):
         super().__init__(parent)
         self.setObjectName("inspector")
         self.setAccessibleName("Inspector")
-        self.setMinimumWidth(320)
         self.workspace = workspace
         self.variant = Variant(workspace, self)
         self.banner = VariantBanner(workspace, self.variant)

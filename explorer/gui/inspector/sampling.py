@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from explorer.analysis.what_ifs import Spread, covering, excerpt, spread
@@ -28,6 +28,8 @@ _USUAL_AMOUNT = 0.1
 
 
 class Sampling(QWidget):
+    began = Signal()  # the first samples are there
+
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
         self._workspace, self._variant = workspace, variant
@@ -75,6 +77,10 @@ class Sampling(QWidget):
         with QSignalBlocker(self.switch), QSignalBlocker(self.amount):
             self.switch.setChecked(False)
             self.amount.setRange(0.01 if unigram else 0, 1)
+        self._forget()
+
+    def _forget(self) -> None:
+        self.spread = None
         self._results.hide()
 
     def _adjusted(self) -> None:
@@ -83,7 +89,10 @@ class Sampling(QWidget):
 
     def _apply(self) -> None:
         on = self.switch.isChecked()
-        self._results.setVisible(on)
+        if on:
+            self._results.show()
+        else:
+            self._forget()
         self._variant.change(sampling=(round(self.amount.value(), 2), self.seed.value()) if on else None)
 
     def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], Spread] | None:
@@ -99,7 +108,7 @@ class Sampling(QWidget):
         return work
 
     def _show_spread(self, result: Spread) -> None:
-        self.spread = result
+        first, self.spread = self.spread is None, result
         part = (
             f" Of the first {describe_size(SAMPLED_BYTES)}."
             if self._workspace.text.size > SAMPLED_BYTES
@@ -108,6 +117,8 @@ class Sampling(QWidget):
         self.summary.setText(result.describe() + part)
         self._draw()
         self._show_samples()
+        if first:
+            self.began.emit()
 
     def _show_samples(self) -> None:
         """The first few samples, where they cover the caret."""

@@ -81,6 +81,7 @@ class StepsPage(QWidget):
         self.follower = CaretFollower(workspace, self, _study, self._show_walk)
         column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
+        self._empty.setVisible(not workspace.text.size)
         self._pause()
 
     def _stepper(self, text: str, name: str, by: int, shortcut: str) -> QToolButton:

@@ -90,7 +90,12 @@ class WhatIfPage(QWidget):
         self.sampling = Sampling(workspace, self._variant)
         self._nothing = empty_state("A baseline has nothing to vary. Choose a vocabulary to try what-ifs.")
         parts = self.merges, self.pattern, self.sampling, self._nothing, None
-        column(scrolling(column(*parts, gap=theme.MARGIN + 2), "What if"), on=self)
+        area = scrolling(column(*parts, gap=theme.MARGIN + 2), "What if")
+        column(area, on=self)
+        # The samples lie below the fold in a small window; they are laid out by the time that this fires.
+        reveal = QTimer(self, singleShot=True, interval=50)
+        reveal.timeout.connect(lambda: area.verticalScrollBar().setValue(self.sampling.y() - theme.GAP))
+        self.sampling.began.connect(reveal.start)
         self._variant.restarted.connect(self._offer)
         self._offer()
 

@@ -121,6 +121,7 @@ class WhyPage(QWidget):
         self.follower = CaretFollower(workspace, self, _study, self._show)
         column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
+        self._empty.setVisible(not workspace.text.size)
 
     def _add_cards(self, done: int) -> None:
         """A few at a time, as laying out text is slow enough to hold up a keystroke."""

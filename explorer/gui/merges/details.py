@@ -39,7 +39,9 @@ class Details(QStackedWidget):
         self.parents.opened.connect(self.opened)
         self._heading = label(role="heading")
         built_on = holding(column(self._heading, self.parents, gap=4))
-        panes = splitter(workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True)
+        panes = splitter(
+            workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True, share=True
+        )
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
 from explorer.analysis.merge_table import MergeTable
 from explorer.gui import theme
@@ -25,10 +25,10 @@ class _Dots(pg.GraphicsObject):  # type: ignore[misc]
         self.positions = self.lengths = np.zeros(0)
         self._pen = QPen()
 
-    def show_dots(self, positions: Ints, lengths: Ints, color: QColor, size: int) -> None:
+    def show_dots(self, positions: Ints, lengths: Ints, pen: QPen) -> None:
         self.positions, self.lengths = positions.astype(float), lengths.astype(float)
-        self._pen = QPen(color, size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
-        self._pen.setCosmetic(True)
+        self._pen = pen
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -90,10 +90,10 @@ class LengthPlot(Plot):
         color, every = self._workspace.color(table.tokenizer), -(-len(self._rows) // MOST_DOTS) or 1
         sample = self._rows[::every]
         lengths, few = table.lengths[sample], len(sample) < 200
-        brush = theme.faded(color, 0.8 if few else 0.3)
-        self.dots.show_dots(table.positions[sample], lengths, brush, 6 if few else 4)
+        faded = theme.faded(color, 0.8 if few else 0.3)
+        self.dots.show_dots(table.positions[sample], lengths, self.pen(faded, 6 if few else 4))
         positions, means = table.mean_lengths
-        self._mean.setData(positions, means, pen=pg.mkPen(color, width=2))
+        self._mean.setData(positions, means, pen=self.pen(color))
         dots = "each row shown" if every == 1 else f"one row in {every:,}"
         axis = "Rank" if table.of_merges else "Id"
         self.set_titles(f"{axis} (dots: {dots}; line: mean of all rows)", "Length (bytes)")

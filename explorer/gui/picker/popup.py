@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from explorer.gui import theme
 
+_LEAST_HEIGHT = 280
+
 
 class Popup(QFrame):
     def __init__(self, parent: QWidget, size: QSize) -> None:
@@ -22,7 +24,8 @@ class Popup(QFrame):
         else:
             corner = window.mapToGlobal(QPoint(theme.MARGIN, 6 * theme.MARGIN))
         screen = window.screen().availableGeometry()
-        size = self._size.boundedTo(screen.size())
+        room = window.mapToGlobal(QPoint(0, window.height() - theme.MARGIN)).y() - corner.y()
+        size = self._size.boundedTo(screen.size()).boundedTo(QSize(window.width(), max(room, _LEAST_HEIGHT)))
         self.resize(size)
         right = window.mapToGlobal(QPoint(window.width() - theme.MARGIN, 0)).x()
         corner.setX(min(corner.x(), max(right - size.width(), window.x())))

@@ -42,6 +42,7 @@ class TokensTab(QWidget):
         self.loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.editor = Editor(workspace, Slot.A)
         self.editor.setObjectName("editor")
+        self.editor.show_caret()  # where the last session left it
         self.facts = ElidedLabel()
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
         self.ids = IdList(workspace)
@@ -49,7 +50,7 @@ class TokensTab(QWidget):
         self.exporter = Exporter(workspace, self.editor)
         self.inspector: QWidget | None = None
         self._side = holding(column())
-        self._side.setMinimumWidth(300)
+        self._side.setMinimumWidth(350)
         self._lower = QTabBar(expanding=False)
         self._make_actions()
         self._lay_out()
@@ -154,8 +155,8 @@ class TokensTab(QWidget):
         )
         lower = holding(column(tools, (pages, 1), gap=4))
 
-        text = splitter(workspace, "tokens.rows", (upper, 420), (lower, 168), vertical=True)
-        panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400))
+        text = splitter(workspace, "tokens.rows", (upper, 420), (lower, 168), vertical=True, share=True)
+        panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400), share=True)
         column(FirstLaunchBanner(workspace), controls, (panes, 1), on=self, margin=theme.MARGIN)
         if not workspace.preference(_INSPECTOR, True):
             self._side.hide()

@@ -40,15 +40,18 @@ def holding(layout: QLayout) -> QWidget:
 
 
 def splitter(
-    workspace: "Workspace", key: str, *panes: tuple[QWidget, int], vertical: bool = False
+    workspace: "Workspace", key: str, *panes: tuple[QWidget, int], vertical: bool = False, share: bool = False
 ) -> QSplitter:
-    """Panes, each with its first size in pixels. Where the user drags them is kept under `key`."""
+    """Panes, each with its first size in pixels. Where the user drags them is kept under `key`.
+
+    The largest pane takes up a change of size, unless all are to `share` it.
+    """
     result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     result.setChildrenCollapsible(False)
     sizes = [size for _, size in panes]
     for index, (pane, size) in enumerate(panes):
         result.addWidget(pane)
-        result.setStretchFactor(index, int(size == max(sizes)))
+        result.setStretchFactor(index, int(size == max(sizes) and not share))
     stored = workspace.preference(key, sizes)
     usable = len(stored) == len(sizes) and all(type(size) is int and 0 < size < 1 << 20 for size in stored)
     result.setSizes(stored if usable else sizes)

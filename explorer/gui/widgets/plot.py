@@ -2,13 +2,13 @@
 
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import PySide6.QtWidgets  # noqa: F401  (pyqtgraph uses whichever binding is already loaded)
 
 # isort: split
 import pyqtgraph as pg
-from PySide6.QtGui import QColor, QContextMenuEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QPen
 from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.base.errors import ExplorerError
@@ -67,14 +67,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setLabel(escape(title), color=theme.colors().muted.name())
             axis.resizeEvent()  # only there does pyqtgraph centre the title
 
+    def pen(self, color: QColor, width: float = 2, **options: Any) -> QPen:
+        """`pyqtgraph.mkPen`, whose widths are in the screen's own pixels, made as thick on any screen."""
+        return cast(QPen, pg.mkPen(color, width=width * self.devicePixelRatioF(), **options))
+
     def line(self, x: Any, y: Any, color: QColor, name: str | None = None, **pen: Any) -> Any:
-        """Add a curve; with a `name`, to a legend too. `pen` goes to `pyqtgraph.mkPen`."""
+        """Add a curve; with a `name`, to a legend too. `pen` is for the method of that name."""
         item = self.getPlotItem()
         if name and item.legend is None:
             item.addLegend(offset=(8, 4), verSpacing=-4)
             self._restyle()
-        pen = {"width": 2, **pen}
-        return item.plot(x, y, pen=pg.mkPen(color, **pen), name=name and escape(name), antialias=True)
+        return item.plot(x, y, pen=self.pen(color, **pen), name=name and escape(name), antialias=True)
 
     def export_png(self, path: Path) -> None:
         """Save the plot as it looks, at twice the resolution."""
