@@ -1,7 +1,7 @@
 /* The one encoder: scan a batch of pieces, answer what it can from the cache, and ask the model for the rest. */
 #include "model.h"
 
-enum { KEPT_BYTES = 1 << 20 };
+enum { KEPT_BYTES = 1 << 20, SCANNER_ROOM = 64 /* pieces that the vector scanner may write at once */ };
 
 te_status te_encoder_new(const te_model *model, te_encoder **encoder) {
     te_encoder *e = te_calloc(1, sizeof *e);
@@ -33,8 +33,11 @@ static te_status ask_model(te_encoder *e, const uint8_t *text, size_t start, siz
  * then overlap, where one piece at a time would wait for every one of them. */
 typedef struct {
     const uint8_t *text;
-    const int32_t *bounds; /* piece i is text[bounds[i], bounds[i + 1]) */
+    size_t limit; /* of what may be read */
+    size_t done;  /* where the tokens emitted so far end */
     size_t count, missed;
+    bool gapped; /* some piece does not start where the one before it ends */
+    int32_t starts[TE_BATCH], ends[TE_BATCH];
     te_word_key keys[TE_BATCH];
     te_word_entry *lines[TE_BATCH];
     uint32_t found[TE_BATCH][TE_WORD_TOKENS];
@@ -45,14 +48,12 @@ typedef struct {
     te_short *stretches[TE_BATCH];     /* merged by short.c; or NULL */
 } batch;
 
-/* Bytes up to `limit` may be read. */
-TE_INLINE void look_up_words(const te_cache *cache, batch *b, size_t limit) {
-    size_t count = b->count, missed = 0;
+TE_INLINE void look_up_words(const te_cache *cache, batch *b) {
+    size_t count = b->count, missed = 0, limit = b->limit;
     const uint8_t *text = b->text;
-    const int32_t *bounds = b->bounds;
     for (size_t i = 0; i < count; i++) {
-        size_t start = (size_t)bounds[i], size = (size_t)bounds[i + 1] - start;
-        te_word_key key = b->keys[i] = te_word_key_of(text + start, size, limit - start);
+        size_t start = (size_t)b->starts[i];
+        te_word_key key = b->keys[i] = te_word_key_of(text + start, (size_t)b->ends[i] - start, limit - start);
         te_prefetch(b->lines[i] = te_word_line(cache, key));
     }
     for (size_t i = 0; i < count; i++) {
@@ -71,15 +72,14 @@ static te_status resolve_misses(te_encoder *e, batch *b) {
     if (!stretches) return TE_NO_MEMORY;
     te_long_make_room(&e->cache, b->missed);
     for (size_t i = 0; i < b->missed; i++) {
-        const int32_t *bounds = b->bounds + b->pieces[i];
-        size_t size = (size_t)(bounds[1] - bounds[0]);
-        b->hashes[i] = size <= TE_LONG_BYTES ? te_hash(b->text + bounds[0], size) : 0;
+        size_t start = (size_t)b->starts[b->pieces[i]], size = (size_t)b->ends[b->pieces[i]] - start;
+        b->hashes[i] = size <= TE_LONG_BYTES ? te_hash(b->text + start, size) : 0;
         te_prefetch(te_long_slot(&e->cache, b->hashes[i]));
     }
     for (size_t i = 0; i < b->missed; i++) te_prefetch(b->records[i] = te_long_record(&e->cache, b->hashes[i]));
     size_t loaded = 0;
     for (size_t i = 0; i < b->missed; i++) {
-        size_t start = (size_t)b->bounds[b->pieces[i]], end = (size_t)b->bounds[b->pieces[i] + 1];
+        size_t start = (size_t)b->starts[b->pieces[i]], end = (size_t)b->ends[b->pieces[i]];
         b->stretches[i] = NULL;
         if (te_long_holds(b->records[i], b->text + start, end - start)) continue;
         b->records[i] = NULL;
@@ -92,7 +92,7 @@ static te_status resolve_misses(te_encoder *e, batch *b) {
 }
 
 static te_status emit_miss(te_encoder *e, const batch *b, size_t miss, te_tokens *out) {
-    size_t i = b->pieces[miss], start = (size_t)b->bounds[i], end = (size_t)b->bounds[i + 1];
+    size_t i = b->pieces[miss], start = (size_t)b->starts[i], end = (size_t)b->ends[i];
     size_t first = out->count, gaps = out->gaps;
     te_status status = TE_OK;
     if (b->stretches[miss]) te_short_emit(b->stretches[miss], start, out);
@@ -104,55 +104,88 @@ static te_status emit_miss(te_encoder *e, const batch *b, size_t miss, te_tokens
     return TE_OK;
 }
 
-static te_status encode_batch(te_encoder *e, const uint8_t *text, size_t limit, const int32_t *bounds, size_t count,
-                              te_tokens *out) {
-    batch b;
-    b.text = text, b.bounds = bounds, b.count = count;
-    look_up_words(&e->cache, &b, limit);
-    te_status status = b.missed ? resolve_misses(e, &b) : TE_OK;
+static void emit_gap(batch *b, size_t start, te_tokens *out) {
+    if (start > b->done) te_emit(out, TE_GAP, start);
+}
+
+/* Pieces `first` to `last`, which the word table held. Each is written as four tokens, right or wrong. */
+TE_INLINE void emit_words(batch *b, size_t first, size_t last, bool gapped, te_tokens *out) {
     int32_t *ids = out->ids, *ends = out->ends;
-    for (size_t miss = 0, i = 0; !status; miss++, i++) {
-        size_t made = out->count;
-        for (size_t stop = b.pieces[miss]; i < stop; i++) {
-            uint32_t start = (uint32_t)bounds[i], tokens[TE_WORD_TOKENS];
-            memcpy(tokens, b.found[i], sizeof tokens);
-            for (int j = 0; j < TE_WORD_TOKENS; j++) ids[made + j] = (int32_t)(tokens[j] & TE_ID_MASK);
-            for (int j = 0; j < TE_WORD_TOKENS; j++) ends[made + j] = (int32_t)(start + (tokens[j] >> 24 & 15));
-            made += tokens[0] >> 28;
+    size_t made = out->count, gaps = 0;
+    for (size_t i = first; i < last; i++) {
+        uint32_t start = (uint32_t)b->starts[i], tokens[TE_WORD_TOKENS];
+        if (gapped) {
+            bool gap = start > (i > first ? (size_t)b->ends[i - 1] : b->done);
+            ids[made] = TE_GAP, ends[made] = (int32_t)start;
+            made += gap, gaps += gap;
         }
-        out->count = made;
-        if (i == count) break;
-        if (b.records[miss]) te_long_emit(b.records[miss], (size_t)bounds[i], out);
-        else status = emit_miss(e, &b, miss, out);
+        memcpy(tokens, b->found[i], sizeof tokens);
+        for (int j = 0; j < TE_WORD_TOKENS; j++) ids[made + j] = (int32_t)(tokens[j] & TE_ID_MASK);
+        for (int j = 0; j < TE_WORD_TOKENS; j++) ends[made + j] = (int32_t)(start + (tokens[j] >> 24 & 15));
+        made += tokens[0] >> 28;
+    }
+    out->count = made, out->gaps += gaps;
+    if (last > first) b->done = (size_t)b->ends[last - 1];
+}
+
+static te_status encode_cached(te_encoder *e, batch *b, te_tokens *out) {
+    look_up_words(&e->cache, b);
+    te_status status = b->missed ? resolve_misses(e, b) : TE_OK;
+    for (size_t miss = 0, i = 0; !status; miss++, i++) {
+        if (b->gapped) emit_words(b, i, b->pieces[miss], true, out);
+        else emit_words(b, i, b->pieces[miss], false, out);
+        if ((i = b->pieces[miss]) == b->count) break;
+        emit_gap(b, (size_t)b->starts[i], out);
+        if (b->records[miss]) te_long_emit(b->records[miss], (size_t)b->starts[i], out);
+        else status = emit_miss(e, b, miss, out);
+        b->done = (size_t)b->ends[i];
     }
     return status;
 }
 
+static te_status encode_sampled(te_encoder *e, batch *b, uint64_t seed, te_tokens *out) {
+    te_status status = TE_OK;
+    for (size_t i = 0; i < b->count && !status; i++) {
+        emit_gap(b, (size_t)b->starts[i], out);
+        e->random = seed * 0xD6E8FEB86659FD93u ^ (uint64_t)b->starts[i] * 0xA0761D6478BD642Fu;
+        status = ask_model(e, b->text, (size_t)b->starts[i], b->done = (size_t)b->ends[i], out);
+    }
+    return status;
+}
+
+static te_status flush(te_encoder *e, batch *b, const te_options *options, te_tokens *out) {
+    te_status status = e->sampling > 0 ? encode_sampled(e, b, options->seed, out) : encode_cached(e, b, out);
+    b->count = 0, b->gapped = false;
+    return status;
+}
+
 /* As te_scan, cutting before each "▁" that no token can reach across. */
-static size_t scan_markers(const te_model *m, const uint8_t *text, size_t from, size_t to, int32_t *ends) {
+static size_t scan_markers(const te_model *m, const uint8_t *text, size_t from, size_t to, int32_t *ends,
+                           size_t capacity) {
     size_t count = 0;
-    for (size_t at = from + 1; at + 3 <= to && count < TE_BATCH; at++)
+    for (size_t at = from + 1; at + 3 <= to && count < capacity; at++)
         if (text[at] == 0xE2 && text[at + 1] == 0x96 && text[at + 2] == 0x81 && !m->joins_marker[text[at - 1]])
             ends[count++] = (int32_t)at;
-    if (count < TE_BATCH) ends[count++] = (int32_t)to;
+    if (count < capacity) ends[count++] = (int32_t)to;
     return count;
 }
 
-static te_status encode_piece(te_encoder *e, const uint8_t *text, size_t from, size_t to, size_t limit,
-                              const te_options *options, te_tokens *out) {
+/* Cuts text[from, to) into the batch, encoding that whenever it is nearly full. */
+static te_status add_piece(te_encoder *e, batch *b, size_t from, size_t to, const te_options *options,
+                           te_tokens *out) {
     te_status status = TE_OK;
     while (from < to && !status) {
-        int32_t bounds[TE_BATCH + 1];
-        bounds[0] = (int32_t)from;
-        size_t count = options->pattern == TE_PATTERN_NONE && e->model->cuts_at_marker
-                           ? scan_markers(e->model, text, from, to, bounds + 1)
-                           : te_scan(options->pattern, text, from, to, bounds + 1, TE_BATCH);
-        from = (size_t)bounds[count];
-        if (!(e->sampling > 0)) status = encode_batch(e, text, limit, bounds, count, out);
-        for (size_t i = 0; e->sampling > 0 && i < count && !status; i++) {
-            e->random = options->seed * 0xD6E8FEB86659FD93u ^ (uint64_t)bounds[i] * 0xA0761D6478BD642Fu;
-            status = ask_model(e, text, (size_t)bounds[i], (size_t)bounds[i + 1], out);
-        }
+        int32_t *starts = b->starts + b->count, *ends = b->ends + b->count;
+        size_t room = TE_BATCH - b->count, count = 1;
+        b->gapped |= from > (b->count ? (size_t)ends[-1] : b->done);
+        if (options->pattern != TE_PATTERN_NONE) count = te_scan(options->pattern, b->text, from, to, ends, room);
+        else if (e->model->cuts_at_marker) count = scan_markers(e->model, b->text, from, to, ends, room);
+        else *ends = (int32_t)to;
+        *starts = (int32_t)from;
+        if (count > 1) memcpy(starts + 1, ends, (count - 1) * sizeof *ends);
+        from = (size_t)ends[count - 1];
+        b->count += count;
+        if (TE_BATCH - b->count < SCANNER_ROOM) status = flush(e, b, options, out);
     }
     return status;
 }
@@ -165,16 +198,21 @@ te_status te_encode(te_encoder *e, const uint8_t *text, size_t from, size_t to, 
     if (out->capacity < per_byte * (to - from) + pieces->count + TE_SLACK) return TE_FULL;
     out->count = out->gaps = 0;
     e->sampling = options->sampling;
+    batch b;
+    b.text = text, b.limit = to, b.done = from, b.count = 0, b.gapped = false;
     te_status status = TE_OK;
     for (size_t i = 0; i < pieces->count && !status; i++) {
         size_t start = (size_t)pieces->starts[i], end = (size_t)pieces->ends[i];
         if (start < from || end < start || end > to) return TE_BAD_ARGUMENT;
-        if (start > from) te_emit(out, TE_GAP, start);
-        if (pieces->ids[i] >= 0) te_emit(out, pieces->ids[i], end);
-        else status = encode_piece(e, text, start, end, to, options, out);
+        if (pieces->ids[i] < 0) {
+            status = add_piece(e, &b, start, end, options, out);
+        } else if (!(status = flush(e, &b, options, out))) {
+            emit_gap(&b, start, out);
+            te_emit(out, pieces->ids[i], b.done = end);
+        }
         from = end;
     }
-    if (!status && from < to) te_emit(out, TE_GAP, to);
+    if (!status && !(status = flush(e, &b, options, out))) emit_gap(&b, to, out);
     te_release(e, KEPT_BYTES); /* what one huge piece needed is not kept for good */
     return status;
 }

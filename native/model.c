@@ -60,6 +60,8 @@ static te_status build_trie(te_model *m) {
     size_t count = 0;
     for (int32_t id = 0; id < (int32_t)m->spec.token_count; id++)
         if (in_trie(m, id)) keys[count++] = (te_key){te_token(m, id), (int32_t)te_token_size(m, id), id};
+    for (size_t i = 0; i < count; i++)
+        if ((size_t)keys[i].size > m->longest) m->longest = (size_t)keys[i].size;
     te_status status = count || m->spec.algorithm != TE_BPE ? te_trie_new(keys, count, &m->trie) : TE_OK;
     free(keys);
     for (size_t i = 0; m->trie && i < m->spec.prefix_size && m->inner_root >= 0; i++)

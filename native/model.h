@@ -20,6 +20,7 @@ typedef struct {
 struct te_model {
     te_model_spec spec; /* its arrays are the model's own copies */
     te_node *trie;      /* WordPiece and Unigram: all tokens. BPE: the added ones, which never merge; or NULL */
+    size_t longest;     /* the size of the trie's longest token */
     int32_t inner_root; /* the trie's node after the prefix, or -1 */
 
     /* The rest is BPE's. */

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -85,11 +85,11 @@ class Model:
             with ThreadPoolExecutor(len(parts) - 1) as pool:
                 others = pool.map(run, range(1, len(parts)))
                 outputs = [run(0), *others]
-        count = outputs[0].count
-        for out in outputs[1:]:
-            ffi.memmove(pointer(ids) + count, out.ids, 4 * out.count)
-            ffi.memmove(pointer(bounds) + count + 1, out.ends, 4 * out.count)
-            count += out.count
+                counts = [out.count for out in outputs]
+                closing = pool.submit(_close_up, ids, places, counts)
+                _close_up(bounds[1:], places, counts)
+                closing.result()
+        count = sum(out.count for out in outputs)
         bounds[0] = 0
         ids.resize(count, refcheck=False)
         bounds.resize(count + 1, refcheck=False)
@@ -123,6 +123,12 @@ class Model:
         for start in range(len(piece)):
             for i in range(lib.te_tokens_at(self._handle, pointer(piece), start, len(piece), ids, ends)):
                 yield start, ends[i], ids[i]
+
+
+def _close_up(array: Ints, places: list[int], counts: list[int]) -> None:
+    """Move each thread's entries to the end of those before them."""
+    for place, count, end in zip(places[1:], counts[1:], accumulate(counts), strict=False):
+        array[end : end + count] = array[place : place + count]
 
 
 def _cuts(data: bytes, pieces: Pieces, pattern: int, parts: int) -> list[int]:

@@ -16,7 +16,7 @@ import numpy as np
 
 
 def explorer(threads):
-    from explorer.formats import read
+    from explorer.formats import detection, read  # noqa: F401 (imports are timed for no one)
 
     def load(path):
         tokenizer = read(Path(path))

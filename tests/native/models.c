@@ -4,7 +4,7 @@
 #include "harness.h"
 #include "random_model.h"
 
-enum { ROOM = 2 * MOST_TEXT + 1 + TE_SLACK };
+enum { ROOM = 2 * MOST_TEXT + 4 + TE_SLACK };
 
 /* BPE by its definition, for a plain model. Returns the number of tokens. */
 static size_t slow_bpe(const draft *d, const te_model *model, const uint8_t *text, size_t size, int32_t *ids) {
@@ -28,12 +28,15 @@ static size_t slow_bpe(const draft *d, const te_model *model, const uint8_t *tex
     return size;
 }
 
-static bool encode(te_encoder *encoder, const draft *d, const uint8_t *text, size_t size, te_options options,
-                   int32_t *ids, size_t *count) {
-    int32_t start = 0, end = (int32_t)size, id = -1;
-    size_t room = (d->spec.suffix_apart && options.pattern ? 2 : 1) * size + 1 + TE_SLACK, gaps = 0;
+/* A cut text is four pieces with gaps between them, and the third is an added token. */
+static bool encode(te_encoder *encoder, const draft *d, const uint8_t *text, size_t size, bool cut,
+                   te_options options, int32_t *ids, size_t *count) {
+    int32_t start = 0, end = (int32_t)size, step = end / 8;
+    int32_t starts[] = {0, 2 * step, 4 * step, 6 * step}, ends[] = {cut ? step : end, 3 * step, 5 * step, end};
+    te_pieces pieces = {starts, ends, (int32_t[]){-1, -1, 0, -1}, cut ? 4 : 1};
+    size_t room = (d->spec.suffix_apart && options.pattern ? 2 : 1) * size + pieces.count + TE_SLACK, gaps = 0;
     te_tokens out = {malloc(room * 4), malloc(room * 4), room, 0, 0};
-    bool ok = succeeded(te_encode(encoder, text, 0, size, &(te_pieces){&start, &end, &id, 1}, &options, &out));
+    bool ok = succeeded(te_encode(encoder, text, 0, size, &pieces, &options, &out));
     for (size_t i = 0; ok && i < out.count; start = out.ends[i++]) {
         CHECK(out.ids[i] >= TE_GAP && out.ids[i] < (int32_t)d->spec.token_count && out.ends[i] >= start);
         gaps += (ids[i] = out.ids[i]) == TE_GAP;
@@ -49,13 +52,14 @@ static bool check_text(input *in, te_encoder *encoder, const te_model *model, co
     static int32_t ids[ROOM], again[ROOM], rows[5][MOST_TEXT + 1];
     te_options options = {.pattern = plain ? TE_PATTERN_NONE : (te_pattern)(draw(in, 2) * draw(in, 8))};
     size_t count, count_again;
-    if (!encode(encoder, d, text, size, options, ids, &count)) return false;
-    if (!encode(encoder, d, text, size, options, again, &count_again)) return false;
+    bool cut = !plain && draw(in, 2);
+    if (!encode(encoder, d, text, size, cut, options, ids, &count)) return false;
+    if (!encode(encoder, d, text, size, cut, options, again, &count_again)) return false;
     CHECK(count == count_again && !memcmp(ids, again, count * sizeof *ids));
     if (plain) CHECK(slow_bpe(d, model, text, size, again) == count && !memcmp(ids, again, count * sizeof *ids));
 
     options.sampling = (double)(1 + draw(in, 4)) / 4;
-    if (!encode(encoder, d, text, size, options, again, &count_again)) return false;
+    if (!encode(encoder, d, text, size, cut, options, again, &count_again)) return false;
     size_t start = draw(in, size + 1);
     CHECK(te_tokens_at(model, text, start, size, rows[0], rows[1]) <= size - start);
     if (d->spec.algorithm != TE_BPE) return true;
