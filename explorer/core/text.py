@@ -1,7 +1,7 @@
 """The exact text, in a form that is cheap to edit and to hand to another thread. Imports nothing heavy."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from explorer.core.rope import Rope
@@ -11,10 +11,10 @@ _BYTES, _CHARS = range(2)
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
-def utf8(text: str) -> tuple[bytes, int]:
+def utf8(text: str, encode: Callable[[str], bytes] = str.encode) -> tuple[bytes, int]:
     """The text as UTF-8, and how many lone surrogates became U+FFFD. A pair becomes its character."""
     try:
-        return text.encode(), 0
+        return encode(text), 0
     except UnicodeEncodeError:
         paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         mended, count = re.subn("[\ud800-\udfff]", "\ufffd", paired)

@@ -20,7 +20,7 @@ from explorer.core.splitters import PATTERN_CHOICES, Metaspace, splitters_for
 from explorer.core.stream import Step, Stream
 from explorer.core.text import utf8
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from explorer.native.boundary import ints
+from explorer.native.boundary import encoded, ints
 from explorer.native.scan import NO_SCANNER
 
 MAX_TEXT_BYTES = 2_000_000_000  # offsets are 32-bit
@@ -271,7 +271,7 @@ def _as_utf8(text: str | bytes) -> tuple[bytes, int]:
             ) from None
         data, replaced = text, 0
     elif isinstance(text, str):
-        data, replaced = utf8(text)
+        data, replaced = utf8(text, encoded)
     else:
         raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
     if len(data) > MAX_TEXT_BYTES:

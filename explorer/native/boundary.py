@@ -1,5 +1,6 @@
 """The compiled module, and the few conversions that every call into it needs."""
 
+import io
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,7 @@ _C_TYPES = {"int32": "int32_t[]", "uint32": "uint32_t[]", "int64": "int64_t[]", 
             "uint8": "uint8_t[]", "float64": "double[]"}  # fmt: skip
 _BY_DTYPE = {np.dtype(name): ffi.typeof(c_type) for name, c_type in _C_TYPES.items()}
 _BYTES = ffi.typeof("uint8_t[]")
+_LONG_TEXT, _SLICE = 1 << 22, 1 << 13
 
 
 def pointer(buffer: bytes | bytearray | memoryview | NDArray[Any] | None) -> Any:
@@ -31,6 +33,22 @@ def pointer(buffer: bytes | bytearray | memoryview | NDArray[Any] | None) -> Any
 def ints(values: Any) -> Ints:
     """Values as a contiguous int32 array, copied only if they are not one already."""
     return np.ascontiguousarray(values, dtype=np.int32)
+
+
+def encoded(text: str) -> bytes:
+    """`text.encode()`, in about half the time for megabytes of mostly ASCII.
+
+    A slice that is all ASCII is simply copied, and the buffer, which is on huge pages, becomes the result.
+    """
+    if len(text) < _LONG_TEXT:
+        return text.encode()
+    out = io.BytesIO(bytes(4 * len(text)))  # only address space, until it is written
+    with out.getbuffer() as view, pointer(view) as memory:
+        lib.te_prefer_huge_pages(memory, len(view))
+    for start in range(0, len(text), _SLICE):
+        out.write(text[start : start + _SLICE].encode())
+    out.truncate()
+    return out.getvalue()
 
 
 def check(status: int) -> None:

@@ -27,6 +27,10 @@ typedef enum {
 /* One sentence for a person. Never NULL. */
 const char *te_status_message(te_status status);
 
+/* Asks the system to back this memory with huge pages, where it can. They cost a fraction as much to touch
+ * first, and to read at random. The contents do not change. */
+void te_prefer_huge_pages(void *memory, size_t size);
+
 /* Stretches of a text, in order and never overlapping. Piece i is an added token if ids[i] >= 0. */
 typedef struct {
     const int32_t *starts, *ends, *ids;

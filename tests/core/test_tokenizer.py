@@ -127,3 +127,12 @@ def test_baselines():
 def test_bad_arguments_name_their_cause(action, cause):
     with pytest.raises(explorer.ExplorerError, match=cause):
         action(ours("cl100k"))
+
+
+@pytest.mark.parametrize(("end", "replaced"), [("", 0), ("\ud83d", 1), ("\ud83d\ude00", 0)])
+def test_a_long_str_gives_the_ids_of_its_utf8(end, replaced):
+    text = ("plain words " * 3000 + "é中😀\0") * 120 + end
+    data = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+    encoding = ours("r50k").encode(text)
+    assert (encoding.data, encoding.replaced_surrogates) == (data, replaced)
+    assert encoding.ids.tobytes() == ours("r50k").encode(data, threads=1).ids.tobytes()
