@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import category
 
 from explorer.training.history import History, Sample
 
 NEW = "New vocabulary"
+_EARLY_MERGES = 200  # a common mark is learned within these
+_MARKS_A_BYTE = 0.005
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,23 @@ def verdict(history: History, merges: int, base: Point | None) -> str:
         if merges < len(history):
             sentence += f"; with all {len(history):,}, {1 - lengths[-1] / lengths[merges]:.1%} shorter"
         sentences.append(f"{sentence}.")
+    if _cuts_at_marks(history):
+        sentences.append(
+            "The base's split cuts words at their vowel marks, and no merge can cross a cut."
+            if history.options.extend
+            else "This split cuts words at their vowel marks: try GPT-4o's, which does not."
+        )
     return " ".join(sentences)
+
+
+def _cuts_at_marks(history: History) -> bool:
+    """Whether combining marks are common in the text, and the split takes them for punctuation."""
+    marks = 0
+    for rank, count in enumerate(history.learned["count"][:_EARLY_MERGES].tolist()):
+        text = history.spellings[history.result(rank)].decode(errors="replace")
+        marks += count * all(category(character).startswith("M") for character in text)
+    common = marks > _MARKS_A_BYTE * history.sizes[Sample.TRAINING]
+    return common and len(history.seed.tokenizer.prepare("किताब".encode()).starts) > 1
 
 
 def _against(point: Point, base: Point, sample: Sample) -> str:

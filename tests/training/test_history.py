@@ -80,6 +80,14 @@ def test_the_verdict_says_what_fewer_and_more_merges_are_worth():
     )
 
 
+@pytest.mark.parametrize(
+    ("language", "pattern", "said"), [("hin", "gpt2", True), ("hin", "o200k", False), ("fra", "gpt2", False)]
+)
+def test_the_verdict_warns_of_a_split_that_cuts_at_vowel_marks(language, pattern, said):
+    run = Training(corpus(udhr()[language]), Options(merges=100, pattern=pattern)).finish()
+    assert ("vowel marks" in verdict(run, 100, None)) is said
+
+
 def test_a_lesson_shows_the_words_and_the_tie():
     training = Training(corpus(EXAMPLE), Options(style="subword-nmt"))
     lesson = lesson_at(training.history, training.small_corpus, 0)

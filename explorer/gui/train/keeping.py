@@ -111,7 +111,7 @@ class KeepBar(QWidget):
             written = formats.write(tokenizer, path, format=format, overwrite=True)
             left_out = saving.left_out(tokenizer, format)
             caveat = f" This format does not store {left_out}." if left_out else ""
-            return f"Wrote {' and '.join(map(str, written))}.{caveat}"
+            return f"Wrote {tokenizer.vocabulary.size:,} tokens to {' and '.join(map(str, written))}.{caveat}"
 
         beside = [other for other in formats.export_paths(path, format) if other != path and other.exists()]
         if beside and not overwrite:

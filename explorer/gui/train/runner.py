@@ -1,5 +1,6 @@
 """Drives a training run from the window: read, then merge in strides, with pause, step and stop between."""
 
+import time
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -17,6 +18,7 @@ from explorer.training.options import Options
 from explorer.training.run import HeldOut, Training
 
 _TICKS_A_SECOND = 20
+_LONGEST_TICK = 0.25  # seconds; a longer gap was a pause
 
 
 class State(Enum):
@@ -72,6 +74,7 @@ class Runner(QObject):
         self.reading.cancelled.connect(self._rest)
         self._training: Training | None = None
         self._steps = 0  # asked for and not yet begun
+        self._paced_at = 0.0
         self._tick = QTimer(self, singleShot=True)
         self._tick.timeout.connect(self._advance)
 
@@ -120,7 +123,9 @@ class Runner(QObject):
             )
             return
         if self.state is State.RUNNING:
-            count = max(1, self.pace // _TICKS_A_SECOND)
+            # By the clock, since drawing takes time between the ticks.
+            before, self._paced_at = self._paced_at, time.monotonic()
+            count = max(1, int(self.pace * min(self._paced_at - before, _LONGEST_TICK)))
         elif self._steps:
             count, self._steps = self._steps, 0
         else:

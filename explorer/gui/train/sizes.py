@@ -133,7 +133,7 @@ class SizeView(QWidget):
             self.other.plot.getAxis("left").showLabel(False)
             self.other.plot.getPlotItem().legend.hide()
         base = base_of(list(runs.values()))
-        legend = min(0.4, 7 * self.fontMetrics().height() / self.main.plot.height())
+        legend = min(0.5, 7 * self.fontMetrics().height() / self.main.plot.height())
         top = max(_top_of(run, legend if run is history else 0) for run in runs.values())
         for curves in runs:
             curves.plot.setYRange(0, top, padding=0)

@@ -80,7 +80,7 @@ class TrainTab(QWidget):
             return button
 
         self._start = menu_action(self, "Tools", "Start Training", self.start, "Ctrl+Return")
-        self._pause = menu_action(self, "Tools", "Pause or Resume Training", self.toggle_pause, "F9")
+        self._pause = menu_action(self, "Tools", "Pause or Resume Training", self.toggle_pause, "F7")
         self._step = menu_action(self, "Tools", "Learn One Merge", self.step, "F10")
         self._stop = menu_action(
             self, "Tools", "Stop Training and Keep the Merges", self.runner.stop, "Ctrl+."

@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 import explorer
 from explorer.gui import theme
@@ -63,6 +63,14 @@ def cells(model, row):
 def words(tab):
     shown = [(count, tokens) for count, tokens, _ in tab.lesson.words.rows if count.isVisible()]
     return [(count.text(), tokens.accessibleDescription()) for count, tokens in shown]
+
+
+def test_no_key_of_the_tab_is_also_one_of_the_window(window, tab):
+    own = {action.shortcut().toString() for action in tab.actions()} - {""}
+    menus = [each for menu in window.findChildren(QMenu) for each in menu.actions()]
+    others = {each.shortcut().toString() for each in menus if each not in tab.actions()}
+    assert "F9" in others and "F10" in own
+    assert not own & others
 
 
 def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodeltester):
