@@ -143,9 +143,6 @@ class ChatEditor(QTabWidget):
         box.content.textChanged.connect(self.changed)
         box.remove.clicked.connect(lambda: self._remove(box))
         self._list.addWidget(box)
-        order = [self.boxes[-1].content if self.boxes else self.tabBar(), box.role, box.remove, box.content]
-        for first, second in zip(order, [*order[1:], self.add_button], strict=True):
-            QWidget.setTabOrder(first, second)
         self.boxes.append(box)
         self._allow_removal()
         return box

@@ -70,6 +70,7 @@ class CorpusView(WorkloadView):
         folder = self.button("Folder…", "File", "Count a Corpus Folder…", self._ask_folder)
         encoding = captioned("Encoding", self.options.encoding, "How the files' bytes stand for text")
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 560), (self.lists, 640))
+        panes.setStretchFactor(0, 1)
         column(row((self.headline, 1), self.extent), self.summary, (panes, 1), self.notes, on=self.results)
         column(
             row(files, folder, (self._source, 1), encoding, self.export_button),

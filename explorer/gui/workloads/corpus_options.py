@@ -24,7 +24,7 @@ class CorpusOptions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.column, self.label = choice("Text column", characters=9), choice("Label", characters=9)
-        encodings = {None: "Detect", **{name: encoding_title(name) for name in ENCODINGS}}
+        encodings = {name: encoding_title(name) if name else "Detect" for name in (None, *ENCODINGS)}
         self.encoding = choice("Encoding", encodings, characters=9)  # the view puts it beside the files
         self.lines = QCheckBox("Each line is a document")
         self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))

@@ -50,6 +50,7 @@ class DiffView(WorkloadView):
             table.chosen.connect(lambda at, table=table: self._open_token(table, at))
         tokens = holding(column(self.search, (self.lists, 1)))
         panes = splitter(workspace, "diff.panes", (tokens, 560), (self.plot, 640))
+        panes.setStretchFactor(0, 1)
         column(self.differences, self.notes, (panes, 1), on=self.results)
         column(
             row((self.headline, 1000), None, self._other, self.export_button),

@@ -36,6 +36,7 @@ class LanguagesView(WorkloadView):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.plot)
         panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
+        panes.setStretchFactor(0, 1)
         column((panes, 1), self.notes, on=self.results)
         column(
             row(choose, self._back, (self._source, 1), against, self.export_button),

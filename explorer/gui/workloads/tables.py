@@ -83,7 +83,10 @@ class ReportTable(Table):
         texts = [at for at, each in enumerate(columns) if not each.format]
         room = self.viewport().width() - sum(w for at, w in enumerate(wanted) if at not in texts)
         weights = sum(min(wanted[at], _WIDEST) for at in texts)
+        spare = self.viewport().width() - sum(wanted)
         for at, width in enumerate(wanted):
-            if at in texts:
+            if spare > 0:  # shared by all, or a wide window would put a name far from its numbers
+                width += spare // len(wanted)
+            elif at in texts:
                 width = max(room * min(width, _WIDEST) // weights, min(width, 90))
             header.resizeSection(at, width)
