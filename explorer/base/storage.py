@@ -10,8 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import platformdirs
-
 from explorer.base.errors import ExplorerError
 
 _APPLICATION = "tokenizer-explorer"
@@ -33,8 +31,11 @@ class StoredFileUnusable(ExplorerError):
 
 def data_folder() -> Path:
     """Settings, the session, logs and the user's own vocabularies. It may not exist yet."""
-    home = os.environ.get("TOKENIZER_EXPLORER_HOME")
-    return Path(home).expanduser() if home else platformdirs.user_data_path(_APPLICATION, appauthor=False)
+    if home := os.environ.get("TOKENIZER_EXPLORER_HOME"):
+        return Path(home).expanduser()
+    import platformdirs
+
+    return platformdirs.user_data_path(_APPLICATION, appauthor=False)
 
 
 def download_folder() -> Path:

@@ -1,40 +1,61 @@
 """Starting the window, and keeping it alive through the unexpected."""
 
+import builtins
 import gc
 import os
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer import __version__
 from explorer.base.storage import data_folder
-from explorer.gui.preloading import Preloader
-from explorer.gui.window import TITLE, MainWindow
+
+if TYPE_CHECKING:
+    from explorer.gui.window import MainWindow
 
 Spec = str | os.PathLike[str]
 _LOG_BYTES = 1_000_000
 
 
+@contextmanager
+def _without_overheads() -> Iterator[None]:
+    """No automatic garbage collection, and no import hook of PySide's: that reads the source of every
+    module that is imported, for the sake of `__feature__`, which we do not use."""
+    collecting, hooked = gc.isenabled(), builtins.__import__
+    gc.disable()
+    builtins.__import__ = getattr(builtins, "__orig_import__", hooked)
+    try:
+        yield
+    finally:
+        builtins.__import__ = hooked
+        if collecting:
+            gc.enable()
+
+
+@_without_overheads()
 def create_window(
     vocabularies: Sequence[Spec] | None = None,
     file: Spec | None = None,
     *,
     encoding: str | None = None,
     pattern: str | None = None,
-) -> MainWindow:
+) -> "MainWindow":
     """The main window, on the Tokens tab and not yet shown. A QApplication must exist.
 
     The first two vocabularies are A and B, and any more are ticked for comparison. What is not given is as
     the user left it; at first, that is an empty text and the built-in vocabularies.
     """
+    from explorer.gui.window import MainWindow
+
     if not isinstance(sys.excepthook, _ExceptionHook):
         sys.excepthook = _ExceptionHook(sys.excepthook)
     window = MainWindow([os.fspath(spec) for spec in vocabularies or ()], pattern)
@@ -43,6 +64,7 @@ def create_window(
     return window
 
 
+@_without_overheads()
 def run(
     vocabularies: Sequence[Spec] | None = None,
     file: Spec | None = None,
@@ -50,6 +72,9 @@ def run(
     pattern: str | None = None,
 ) -> int:
     """Show the window until it is closed, and return the exit status."""
+    from explorer.gui.preloading import Preloader
+    from explorer.gui.window import TITLE
+
     application = QApplication.instance() or QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
     application.setApplicationVersion(__version__)
@@ -64,14 +89,10 @@ def run(
         signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
     # Python would collect garbage on whichever thread was running, and Qt objects must not die on a task's.
     # The timer also gives Python a turn in which to handle a signal.
-    gc.disable()
     pulse = QTimer(application, interval=250)
     pulse.timeout.connect(_collect_garbage)
     pulse.start()
-    try:
-        return application.exec()
-    finally:
-        gc.enable()
+    return application.exec()
 
 
 def _collect_garbage() -> None:
@@ -88,10 +109,12 @@ class _ExceptionHook:
         self._last = ""
 
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        from explorer.gui.window import TITLE, MainWindow
+
         report = "".join(traceback.format_exception(kind, error, trace))
         if report != self._last:  # one raised while painting comes again with every frame
             self._previous(kind, error, trace)
-            _log(report)
+            _log(f"{TITLE} {__version__}\n{report}")
         self._last = report
         summary = f"{kind.__name__}: {error}".splitlines()[0][:200]
         where = f" The details are in {_log_path()}." if os.path.isfile(_log_path()) else ""  # noqa: PTH113 (never raises)
@@ -111,4 +134,4 @@ def _log(report: str) -> None:
         if path.exists() and path.stat().st_size > _LOG_BYTES:
             path.replace(path.with_suffix(".old.log"))
         with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
-            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {TITLE} {__version__}\n{report}\n")
+            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {report}\n")

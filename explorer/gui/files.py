@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from explorer.base.charsets import BOMS, ENCODINGS, BinaryFile, WrongEncoding, encoding_title
 from explorer.base.errors import ExplorerError
@@ -100,7 +101,7 @@ class Files(QObject):
         return Path(self.source.path).name + ("" if self._saved is self._workspace.text else " (edited)")
 
     def ask_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open a Text File")[0]:
+        if name := QtWidgets.QFileDialog.getOpenFileName(self._window, "Open a Text File")[0]:
             self.open(Path(name))
 
     def open(self, path: Path, encoding: str | None = None) -> None:

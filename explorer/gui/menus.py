@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from explorer import __version__
 from explorer.base.storage import data_folder
@@ -153,7 +154,8 @@ def _add_views_entries(window: QWidget, menu: QMenu) -> None:
 def _edit(window: "MainWindow", name: str) -> None:
     """An Edit entry acts on what has the focus; undo and redo otherwise act on the shared text."""
     focus = window.focusWidget()
-    has_history = isinstance(focus, QLineEdit | QPlainTextEdit | QTextEdit) and not focus.isReadOnly()
+    fields = QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit, QtWidgets.QTextEdit
+    has_history = isinstance(focus, fields) and not focus.isReadOnly()
     if name in ("undo", "redo") and not has_history:
         getattr(window.workspace, name)()
     elif method := getattr(focus, name, None) or getattr(window, name, None):
@@ -200,7 +202,7 @@ def _new_window() -> None:
 
 
 def _about(window: QWidget) -> None:
-    box = QMessageBox(window, textFormat=Qt.TextFormat.PlainText)
+    box = QtWidgets.QMessageBox(window, textFormat=Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("About Tokenizer Explorer")
     box.setIconPixmap(window.windowIcon().pixmap(64))

@@ -6,15 +6,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6 import QtGui
 from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
-    QIcon,
     QKeyEvent,
     QKeySequence,
     QPaintEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -119,12 +120,16 @@ class MainWindow(QMainWindow):
                 found = super().findChild(kind, name, *options)
         return found
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.started:
+            self._starter.start(1000)  # unless a paint comes first
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.started:
-            self._starter.start(15)  # once the frame is on the screen
+            self._starter.start(5)  # once the frame is on the screen
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self.centralWidget(), forward)
+        return move_focus(self.centralWidget() or self, forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -197,7 +202,7 @@ class MainWindow(QMainWindow):
             return
         self.started = True
         workspace = self.workspace
-        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self.setWindowIcon(QtGui.QIcon(str(resource("icon.svg"))))
         self.tokens.add_inspector()
         for index, slot in enumerate(Slot):
             if index < len(self._specs):

@@ -62,7 +62,6 @@ class Editor(ExactEdit):
         self.document().setDocumentMargin(theme.MARGIN)
         reserve_scroll_bar(self)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.viewport().setMouseTracking(True)
         workspace.want(slot, self)
         workspace.text_changed.connect(self._forget_marks)
         workspace.encoding_changed.connect(self._recolour)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from explorer.gui.editor.clipboard import exact_mime_data, exact_text
 from explorer.gui.editor.positions import Positions, displayed, units, whole_characters
 from explorer.gui.watching import is_showing
+from explorer.gui.widgets.layouts import own_viewport
 from explorer.gui.workspace import Workspace
 
 Key = Qt.Key
@@ -27,6 +28,9 @@ class ExactEdit(QPlainTextEdit):
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        own_viewport(self)
+        self.document().documentLayout().setPaintDevice(self.viewport())  # it pointed at the old one
+        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.workspace = workspace
         self.positions = Positions()
         self.following = False  # true while the widget is being brought in line with the workspace

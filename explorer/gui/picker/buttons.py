@@ -3,9 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFileDialog, QPushButton, QStyle, QStyleOptionButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from explorer.gui import theme
 from explorer.gui.picker.facts import FactsPanel
@@ -30,6 +31,7 @@ class _DropDown(QPushButton):
 
     def __init__(self) -> None:
         super().__init__()
+        theme.set_role(self, "frame")
         self.name = ""
         self.swatch: QColor | None = None
 
@@ -49,12 +51,9 @@ class _DropDown(QPushButton):
         return self.sizeHint().boundedTo(QSize(110, 1000))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionButton()
-        self.initStyleOption(option)
-        option.text = ""
+        super().paintEvent(event)
         colors, middle, right = theme.colors(), self.height() / 2, self.width() - 14
         with QPainter(self) as painter:
-            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             area = self.rect().adjusted(self._text_left(), 0, -26, 0)
             painter.setPen(colors.text if self.isEnabled() else colors.faint)
@@ -112,11 +111,11 @@ class VocabularyChooser(QWidget):
         return self._picker
 
     def open_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open a Vocabulary File", filter=_FILES)[0]:
+        if path := QtWidgets.QFileDialog.getOpenFileName(self, "Open a Vocabulary File", filter=_FILES)[0]:
             self.open(path)
 
     def open_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self, "Open a Model's Folder"):
+        if path := QtWidgets.QFileDialog.getExistingDirectory(self, "Open a Model's Folder"):
             self.open(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -25,7 +25,7 @@ from explorer.gui.editor import looks
 from explorer.gui.editor.describing import describe_token, selected_tokens
 from explorer.gui.editor.positions import whole_characters
 from explorer.gui.widgets.actions import action
-from explorer.gui.widgets.layouts import reserve_scroll_bar
+from explorer.gui.widgets.layouts import own_viewport, reserve_scroll_bar
 from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class IdList(QAbstractScrollArea):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        own_viewport(self)
         self._workspace = workspace
         self._anchor = self._current = 0
         self._cells: dict[tuple[int, int, float], QPixmap] = {}
@@ -60,7 +61,6 @@ class IdList(QAbstractScrollArea):
         theme.set_role(self, "field")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         reserve_scroll_bar(self)
-        self.viewport().setMouseTracking(True)
         workspace.want(Slot.A, self)
         workspace.watch(self, self._refresh, workspace.encoding_changed, workspace.selection_changed)
         workspace.vocabulary_changed.connect(self._forget_cells)

@@ -200,7 +200,8 @@ def _sizes(characters: int, size: int, tokens: int) -> list[str]:
 
 
 def _switch(title: str, entry: QAction) -> QCheckBox:
-    box = QCheckBox(title, focusPolicy=Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
+    box = QCheckBox(title)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
     box.setToolTip(tooltip(entry.toolTip()))
     box.setChecked(entry.isChecked())
     box.toggled.connect(entry.setChecked)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6 import QtWidgets
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 Shortcut = str | QKeySequence.StandardKey | None
 
@@ -53,8 +54,8 @@ def menu_action(
 
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """Ask where to save, suggesting `name`. The dialog adds its suffix, and asks before overwriting."""
-    dialog = QFileDialog(parent, title, filter=kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog = QtWidgets.QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
     dialog.selectFile(name)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
@@ -57,6 +58,17 @@ def splitter(
     result.setSizes(stored if usable else sizes)
     result.splitterMoved.connect(lambda: workspace.set_preference(key, result.sizes()))
     return result
+
+
+def own_viewport(area: QAbstractScrollArea) -> None:
+    """Give `area` a viewport made in Python. To identify a QWidget that Qt made, PySide builds every widget
+    class that it has, which takes a tenth of the launch."""
+    viewport = QWidget()
+    viewport.setBackgroundRole(QPalette.ColorRole.Base)
+    viewport.setAutoFillBackground(True)
+    viewport.setAcceptDrops(area.acceptDrops())
+    viewport.setMouseTracking(True)
+    area.setViewport(viewport)
 
 
 def reserve_scroll_bar(area: QAbstractScrollArea) -> None:
