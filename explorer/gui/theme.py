@@ -5,6 +5,7 @@ Style a stock widget with `set_role`: labels take "title", "heading", "muted" an
 and "quiet", and a QFrame "card" or "rule". Views have `MARGIN` around them and `GAP` between their parts.
 """
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -136,7 +137,7 @@ def apply(scheme: str = "system") -> None:
     chosen = DARK if scheme == "dark" or (scheme != "light" and system_dark) else LIGHT
     if chosen is state.colors:
         return
-    if state.colors is None and application.style().name() != "fusion":
+    if state.colors is None and sys.platform != "linux":  # there it is the default already
         application.setStyle("Fusion")
     state.colors = chosen
     application.setPalette(_palette(chosen))
