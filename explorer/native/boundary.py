@@ -42,7 +42,8 @@ def encoded(text: str) -> bytes:
     """
     if len(text) < _LONG_TEXT:
         return text.encode()
-    out = io.BytesIO(bytes(4 * len(text)))  # only address space, until it is written
+    room = len(text) * (1 if text.isascii() else 4)  # only address space, until it is written
+    out = io.BytesIO(bytes(room))
     with out.getbuffer() as view, pointer(view) as memory:
         lib.te_prefer_huge_pages(memory, len(view))
     for start in range(0, len(text), _SLICE):
