@@ -5,14 +5,16 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from explorer.analysis.corpus.records import Ledger, Record, find_column, folded, no_such_column
+from explorer.analysis.report import one_line
 
 MAX_CELL_CHARACTERS = 64_000_000
 HEADER_LINES = 100  # the header must be among these
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # a table of one column: its commas are text
+_PREAMBLE = ("#", "sep=")  # a comment, and Excel's line that names the delimiter
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
@@ -37,6 +39,12 @@ class Header:
         return sum(len(row) == len(self.names) for row in self.below) / len(self.below) if self.below else 1
 
     @property
+    def indexed(self) -> bool:
+        """Whether it heads a data frame's one column, after an index that has no name."""
+        numbered = bool(self.below) and all(row[0].isdecimal() for row in self.below)
+        return len(self.names) == 2 and not self.names[0] and numbered
+
+    @property
     def padded(self) -> bool:
         """Whether the file puts a space after its delimiters, so that it is no part of the text."""
         spaced = [cell.startswith(" ") for row in self.below for cell in row[1:] if cell]
@@ -48,8 +56,10 @@ def find_header(head: list[str], column: str | None = None) -> Header | None:
     """The row of these lines that names `column`; without one, the first that is as wide as the table."""
     rows = [header for delimiter in _DELIMITERS for header in _rows(head, delimiter)]
     if column is None:
+        if frame := next((header for header in rows if header.first_line == 1 and header.indexed), None):
+            return frame
         wide = [header for header in rows if header.filled > 1 and _is_full(header)]
-        lone = list(_rows(head, _NO_DELIMITER))
+        lone = list(dropwhile(lambda h: h.names[0].startswith(_PREAMBLE), _rows(head, _NO_DELIMITER)))
         wide = [header for header in wide if header.agreement >= 0.5 and (header.below or len(lone) == 1)]
     else:
         wanted = folded(column)
@@ -58,7 +68,8 @@ def find_header(head: list[str], column: str | None = None) -> Header | None:
     best = min(wide, key=lambda h: (h.filled < 2, h.agreement < 0.5, h.first_line, -h.filled), default=None)
     # One column of sentences with commas in them can look like a title above a ragged table.
     if lone and (best is None or (lone[0].first_line < best.first_line and best.agreement < 0.9)):
-        return lone[0]
+        name = lone[0].names[0].strip(_DELIMITERS)  # "text," also has a column with no name
+        return (find_header(head, name) if column is None and name != lone[0].names[0] else None) or lone[0]
     return best
 
 
@@ -105,7 +116,7 @@ def read_table(
     names = [name.strip(' "') for name in header.names]
     if column is None:
         column = next(name for name in names if name)
-        ledger.remark("The first row was taken for the name of the only column", file)
+        ledger.remark(f"{one_line(column, 30)!r} was taken for the name of the only column", file)
     text_at = find_column(file, names, column)
     label_at = find_column(file, names, label) if label else text_at
     if text_at is None or label_at is None:

@@ -199,3 +199,19 @@ def test_skipping_can_be_cancelled(tmp_path):
     with pytest.raises(Cancelled):
         list(reader)
     assert (reader.ledger.rows, len(reader.ledger.listed)) == (10_000, 1000)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ',body\n0,"a, b"\n1,c\n',  # pandas' index
+        'body,\n"a, b",\nc,\n',
+        'sep=,\nbody\n"a, b"\nc\n',
+        '# Exported today\n# by me\nbody\n"a, b"\nc\n',
+    ],
+)
+def test_the_only_named_column_is_found_unasked(tmp_path, content):
+    found, ledger = read(tmp_path, content)
+    assert [text for text, _ in found] == ["a, b", "c"]
+    assert ledger.notes()[0].startswith("'body' was taken for the name of the only column")
+    assert columns(Corpus((tmp_path / "data.csv",))) == ["body"]
