@@ -1,7 +1,8 @@
 """A conversation, in the JSON that chat APIs take."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ Message = Mapping[str, Any]
 
 MAX_BYTES = 10 * MB  # of a file of messages, or of a template
 
+_NOT_SPACE = re.compile(r"\S")
 _SHAPE = 'Give a list such as [{"role": "user", "content": "Hi"}], or an object with "messages".'
 
 
@@ -24,21 +26,21 @@ class Conversation:
 
     @classmethod
     def parse(cls, text: str) -> "Conversation":
-        """From a list of messages, one message, or a request with "messages" and perhaps "tools"."""
-        try:
-            value = json.loads(text.removeprefix("\ufeff"))
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}"
-            raise ExplorerError(f"The messages are not JSON: {error.msg} at {place}. {_SHAPE}") from None
-        except (RecursionError, ValueError):
-            raise ExplorerError(f"The JSON is nested too deeply, or holds a huge number. {_SHAPE}") from None
-        tools = None
+        """From messages, in a list or one a line, or a request with "messages", "system" and "tools"."""
+        values = list(_values(text.removeprefix("\ufeff")))
+        value: Any = values[0] if len(values) == 1 else values
+        if len(values) > 1 and any(isinstance(each, dict) and "messages" in each for each in values):
+            raise ExplorerError(f"The JSON holds {len(values):,} conversations. Give one of them.")
+        tools = system = None
         if isinstance(value, dict):
-            tools, value = value.get("tools"), value.get("messages", [value] if "role" in value else None)
+            tools, system = value.get("tools"), value.get("system")
+            value = value.get("messages", [value] if "role" in value else None)
         if not isinstance(value, list) or not value:
             raise ExplorerError(f"The JSON holds no messages. {_SHAPE}")
         if not isinstance(tools, list | None):
             raise ExplorerError('"tools" is not a list. Give a list of tool definitions, or leave it out.')
+        if system:
+            value = [{"role": "system", "content": system}, *value]
         for number, message in enumerate(value, 1):
             _check(number, message)
         return cls(tuple(value), tuple(tools or ()))
@@ -59,6 +61,20 @@ class Conversation:
             {**message, "content": visit(index, message["content"])} if message.get("content") else message
             for index, message in enumerate(self.messages)
         ]
+
+
+def _values(text: str) -> Iterator[Any]:
+    """The JSON values that follow one another in a text."""
+    at, decoder = 0, json.JSONDecoder()
+    try:
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            yield value
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise ExplorerError(f"The messages are not JSON: {error.msg} at {place}. {_SHAPE}") from None
+    except (RecursionError, ValueError):
+        raise ExplorerError(f"The JSON is nested too deeply, or holds a huge number. {_SHAPE}") from None
 
 
 def content_of(message: Message) -> str:

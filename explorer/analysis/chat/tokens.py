@@ -112,6 +112,8 @@ def chat_tokens(
     notes = list(encoding.warnings)
     if not certain:
         notes.append("This template rewrites messages: the total is exact, its split into parts is not.")
+    if conversation.tools and "tools" not in template:
+        notes.append("This template has no place for tools, so they never reach the model.")
     for index, message in enumerate(conversation.messages):
         if content_of(message).strip() and index not in (stretch.message for stretch in stretches):
             notes.append(f"The text of message {index + 1} ({message['role']}) never reaches the model.")

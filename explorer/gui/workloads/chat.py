@@ -77,7 +77,7 @@ class ChatView(WorkloadView):
     def _lay_out(self) -> None:
         load = self.button("Messages…", "File", "Open Messages as JSON…", self._ask_messages)
         template = self.button("Template…", "File", "Use a Chat Template File…", self._ask_template)
-        key = label("Messages in colour, the template in grey italics", "muted")
+        key = label("Messages on colour, the template in italics on grey", "muted")
         received = holding(column(row((self._caption, 1), key), (self.text, 1), self.notes))
         self.plot.setMaximumHeight(260)
         lower = splitter(self.workspace, "chat.rows", (received, 240), (self.plot, 170), vertical=True)
@@ -188,7 +188,7 @@ class ChatView(WorkloadView):
         self.open_text(self._chat().data.decode())
 
     def _ask_messages(self) -> None:
-        kinds = "JSON (*.json);;All files (*)"
+        kinds = "JSON (*.json *.jsonl);;All files (*)"
         if name := QFileDialog.getOpenFileName(self, "Open messages", filter=kinds)[0]:
             self.errand("Opening", lambda _: read_text(name, limit=MAX_BYTES).text, self.editor.set_json)
 

@@ -111,6 +111,8 @@ def test_openai_framing_is_an_estimate():
     [
         ("[{'role': 'user'}]", "not JSON.*line 1, column 3"),
         ("[]", "no messages"),
+        ("", "no messages"),
+        ('{"messages": []}\n{"messages": []}\n', "2 conversations"),
         ('["Hi"]', 'Message 1 has no "role"'),
         ('[{"role": "user", "text": "Hi"}]', 'has no "content"'),
         ('{"role": "user", "content": 7}', "is not text"),
@@ -120,3 +122,20 @@ def test_openai_framing_is_an_estimate():
 def test_bad_messages_name_the_cause(text, cause):
     with pytest.raises(ExplorerError, match=cause):
         Conversation.parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"role": "system", "content": "Be brief."}\r\n{"role": "user", "content": "Hi"}\r\n',
+        '{"system": "Be brief.", "messages": [{"role": "user", "content": "Hi"}]}',
+    ],
+)
+def test_messages_may_be_one_a_line_and_the_system_prompt_apart(text):
+    assert Conversation.parse(text) == chat(("system", "Be brief."), ("user", "Hi"))
+
+
+def test_tools_that_the_template_ignores_are_pointed_out():
+    conversation = Conversation(chat(("user", "Hi")).messages, ({"name": "f"},))
+    tokens = chat_tokens(BASELINES["bytes"](), conversation, template="{{ messages[0].content }}")
+    assert tokens.notes == ("This template has no place for tools, so they never reach the model.",)
