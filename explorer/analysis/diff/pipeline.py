@@ -16,8 +16,10 @@ from explorer.analysis.phrases import counted, visible
 from explorer.analysis.report import common_start
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress
+from explorer.core.added import AddedToken
 from explorer.core.stream import Step, Stream
 from explorer.core.tokenizer import Tokenizer
+from explorer.core.vocabulary import Kind
 
 TRIED = 300  # candidates for one example
 _NONE = "none"
@@ -169,9 +171,23 @@ def _merges(pair: Pair, rank: int | None) -> Iterator[Difference]:
     a, b = (_merge(each, rank) for each in pair)
     made = (each.merges.result[at : at + 1] for at in range(rank, rank + TRIED) for each in pair)
     texts = (text for at, ids in enumerate(made) for text in _texts(pair[at % 2], ids))
-    # Only a text that both split into the same pieces puts the difference down to merges.
-    texts = (text for text in texts if len({len(each.prepare(text.encode()).starts) for each in pair}) == 1)
+    texts = (text for text in texts if _split_alike(pair, text))
     yield Difference("merges", f"Merges, from rank {rank:,}", a, b, _cut_differently(pair, texts))
+
+
+def _split_alike(pair: Pair, text: str) -> bool:
+    """Only such a text puts a difference down to what comes after the split."""
+    return len({len(each.prepare(text.encode()).starts) for each in pair}) == 1
+
+
+def _model_probes(pair: Pair, tokens: TokenDiff) -> Iterable[str]:
+    """Under one algorithm, only texts that a setting acts on: others would differ by their merges."""
+    a, b = pair
+    if a.model.algorithm != b.model.algorithm:
+        return _PROBES
+    unmade = np.setdiff1d(tokens.shared_a[a.vocabulary.lengths[tokens.shared_a] > 1], a.merges.result)
+    unknown = [text for text in _PROBES if a.encode(text).loss.lost != b.encode(text).loss.lost]
+    return [*unknown, *_texts(a, unmade[a.vocabulary.kinds[unmade] == Kind.NORMAL][:TRIED])]
 
 
 def _model(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
@@ -182,7 +198,8 @@ def _model(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
 
     a, b = map(describe, pair)
     if a != b:
-        yield Difference("model", "Model", a, b, _cut_differently(pair, _PROBES))
+        texts = (text for text in _model_probes(pair, tokens) if _split_alike(pair, text))
+        yield Difference("model", "Model", a, b, _cut_differently(pair, texts))
     ours, theirs = (each.vocabulary.scores for each in pair)
     if ours is not None and theirs is not None:
         # Files keep scores at different precisions.
@@ -222,12 +239,28 @@ def _steps(
     # Two spellings of a pattern that run on one scanner are one pattern.
     ours, theirs = ([getattr(step, "scanner", step) for step in steps_of(each)] for each in pair)
     if ours != theirs:
-        a, b = ("; ".join(step.describe() for step in steps_of(each)) or _NONE for each in pair)
+        a, b = ("; ".join(map(_describe, steps_of(each))) or _NONE for each in pair)
         yield Difference(kind, title, a, b, _example(pair, _PROBES, show))
 
 
+def _describe(step: Step) -> str:
+    return step.describe() + (" (newer Unicode tables)" if getattr(step, "recent", False) else "")
+
+
+def _flagged(tokenizer: Tokenizer, moot: bool) -> dict[str, AddedToken]:
+    """The added tokens by spelling, without their ids and, if it is `moot`, without `normalized`."""
+    return {
+        token.content: replace(token, id=0, normalized=token.normalized and not moot)
+        for token in tokenizer.added.tokens
+    }
+
+
 def _added(pair: Pair) -> Iterator[Difference]:
-    ours, theirs = ({token.content: replace(token, id=0) for token in each.added.tokens} for each in pair)
+    # With no normalizer, `normalized` only puts some added tokens after others.
+    moot = all(
+        not each.normalizers and len({token.normalized for token in each.added.tokens}) < 2 for each in pair
+    )
+    ours, theirs = (_flagged(each, moot) for each in pair)
     only_a, only_b = (
         [name for name in ours if name not in theirs],
         [name for name in theirs if name not in ours],
@@ -243,6 +276,9 @@ def _added(pair: Pair) -> Iterator[Difference]:
             for side in (ours, theirs)
         )
         texts = (text for name in changed for text in (f"a {name} b", f"a{name}b", name.upper()))
+        reflagged = (replace(theirs.get(t.content, t), id=t.id) for t in pair[0].added.tokens)
+        like_b = replace(pair[0], added=replace(pair[0].added, tokens=tuple(reflagged)))
+        texts = (text for text in islice(texts, TRIED) if _as_ids(pair[0], text) != _as_ids(like_b, text))
         title = f"Flags of {counted(len(changed), 'added token')}"
         yield Difference("added_token_flags", title, a, b, _cut_differently(pair, texts))
 

@@ -51,6 +51,8 @@ def _print(diff: "VocabularyDiff") -> None:
                 ("    under A", example.a),
                 ("    under B", example.b),
             ]
+        else:
+            rows.append(("  Example", "none found"))
         print_table((), rows)
     if diff.notes:
         print()

@@ -6,6 +6,8 @@ import pytest
 import explorer
 from explorer.analysis.diff.summary import diff_vocabularies
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.splitters import Digits
+from explorer.core.vocabulary import Merges
 from tests.vocabularies import ours, path
 
 
@@ -28,7 +30,7 @@ def test_gpt2_and_roberta_share_tokens_but_not_ids():
 def test_one_vocabulary_in_two_formats_has_the_same_tokens_merges_and_pattern():
     diff = diff_vocabularies(ours("gpt2"), ours("r50k"))
     assert (diff.tokens.same_id, diff.first_merge) == (50_257, None)
-    assert not kinds(diff).keys() & {"ids", "only_a", "only_b", "merges", "pattern"}
+    assert {kind: each.example for kind, each in kinds(diff).items()} == {"model": None}
     assert diff_vocabularies(ours("gpt2"), ours("gpt2")).headline.startswith("No difference")
 
 
@@ -91,3 +93,24 @@ def test_families_are_matched_by_the_text_of_their_tokens(name, word):
 def test_tokens_of_white_space_can_be_seen():
     merges = kinds(diff_vocabularies(ours("gpt2"), ours("o200k")))["merges"]
     assert (merges.a, merges.b, merges.example.b) == ("[·] + [t]", "[·] + [·]", "[··]")
+
+
+def test_an_example_is_never_one_of_another_difference():
+    (end,) = ours("gpt2").added.tokens
+    base = replace(ours("gpt2"), added=AddedTokens((replace(end, special=False),)))
+    found = kinds(diff_vocabularies(base, ours("o200k")))
+    assert (found["model"].example, found["added_token_flags"].example) == (None, None)
+
+
+def test_looking_up_whole_pieces_shows_on_a_token_that_no_merge_makes():
+    base = ours("gpt2")
+    merges = Merges(*(each[:-1] for each in (base.merges.left, base.merges.right, base.merges.result)))
+    pair = (replace(base, model=replace(base.model, listed=merges, whole_piece=on)) for on in (False, True))
+    example = kinds(diff_vocabularies(*pair))["model"].example
+    assert (example.a, example.b) == ("[·g] [azed]", "[·gazed]")
+
+
+def test_steps_that_differ_only_in_their_tables_say_so():
+    a, b = (replace(ours("gpt2"), splitters=(Digits(recent=recent),)) for recent in (False, True))
+    found = kinds(diff_vocabularies(a, b))["pattern"]
+    assert found.b == f"{found.a} (newer Unicode tables)"
