@@ -93,8 +93,8 @@ class LanguageCosts:
         rows: list[list[Cell]] = [[self.parallel.passages[index].language] for index in self.order]
         for name, costs in zip(self.names, self.costs, strict=True):
             lossy = any(cost.loss.lost for cost in costs)
-            columns += [Column(name, ",", "Tokens"), Column(f"× {reference}", ".2f", f"Under {name}")]
-            columns += [Column("Lost", ",", f"Characters whose content {name} lost")] * lossy
+            columns += [Column(name, ",", "Tokens"), Column(f"× {reference}", ".2f", f"Under {name}", name)]
+            columns += [Column("Lost", ",", f"Characters whose content {name} lost", name)] * lossy
             for row, index in zip(rows, self.order, strict=True):
                 row += [costs[index].tokens, costs[index].ratio, *[costs[index].loss.lost] * lossy]
         return Table("Languages", tuple(columns), rows)
@@ -147,7 +147,8 @@ def read_parallel(
             notes.append(guess_warning(path.name, file.encoding))
         texts[path] = file.text.replace("\r\n", "\n").replace("\r", "\n")
     if len(texts) < 2:
-        raise ExplorerError(f"{folder} has fewer than two texts. Put one file for each language in it.")
+        advice = f"{folder} has fewer than two texts. Put one file for each language in it."
+        raise ExplorerError(" ".join([advice, *notes[:3]]))
     languages = [language_of(path) for path in texts]
     passages = [
         Passage(language if languages.count(language) == 1 else f"{language} ({path.name})", path.name, text)

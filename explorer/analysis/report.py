@@ -24,6 +24,11 @@ class Column:
     title: str
     format: str = ""
     help: str = ""
+    of: str = ""  # whose figure it is, where only its place in the table says so
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.of}: {self.title}" if self.of else self.title
 
     def show(self, cell: Cell) -> str:
         if cell is None:
@@ -61,7 +66,7 @@ class Table:
         """UTF-8 with the byte-order mark that Excel needs. No cell can become a formula."""
         with atomic_writer(path) as file:
             writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
-            writer.writerow(inert(column.title) for column in self.columns)
+            writer.writerow(inert(column.full_title) for column in self.columns)
             for index, row in enumerate(self.rows):
                 writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row)
                 if not index % 4096:

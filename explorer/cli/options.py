@@ -1,11 +1,12 @@
 """The options that several commands share, so that each is spelled and explained once."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import PatternNeeded
+from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.textfile import STANDARD_INPUT, guess_warning, read_text
-from explorer.cli.output import progress_bar, warn
+from explorer.cli.output import complain, progress_bar, warn
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -42,6 +43,12 @@ def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--encoding", metavar="NAME", help="the text's encoding, such as utf-16 or cp1252 (default: detected)"
     )
+
+
+def add_text(parser: ArgumentParser) -> None:
+    """A file, `--text` or standard input, for `given_text`."""
+    parser.add_argument("file", nargs="?", metavar="FILE", help="the text (default: -, standard input)")
+    parser.add_argument("--text", help="the text itself, in place of a file")
 
 
 def add_special_tokens(parser: ArgumentParser) -> None:
@@ -83,8 +90,18 @@ def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
     return tokenizer
 
 
+def given_text(arguments: Namespace) -> str:
+    if arguments.text is None:
+        return read_input(arguments.file or STANDARD_INPUT, arguments.encoding)
+    if arguments.file is not None:
+        raise ExplorerError("Give either a file or --text, not both.")
+    return str(arguments.text)
+
+
 def read_input(path: str, encoding: str | None) -> str:
     """The exact text of a file or "-", with a warning if its encoding was guessed."""
+    if path == STANDARD_INPUT and sys.stdin and sys.stdin.isatty():
+        complain(f"Type the text, then Ctrl-{'Z and Enter' if sys.platform == 'win32' else 'D'}.")
     file = read_text(path, encoding)
     if not file.certain:
         name = "standard input" if path == STANDARD_INPUT else path

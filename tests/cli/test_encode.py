@@ -87,3 +87,9 @@ def test_the_pattern_of_an_unknown_rank_file_is_asked_for_once(encode, tmp_path)
     assert encode(b"12", path, "--count").out == "2\n"
     assert encode(b"12", path, "--count", "--pattern", "gpt2").out == "1\n"
     assert "not used" in encode(b"12", "bytes", "--pattern", "gpt2").err
+
+
+def test_the_text_can_be_an_argument(encode):
+    assert encode(b"not read", "bytes", "--text", "é", "--count").out == "2\n"
+    assert encode(b"not read", "bytes", "--text", "", "--count").out == "0\n"
+    assert "not both" in encode(b"", "bytes", "--text", "a", "a.txt", status=1).err

@@ -30,7 +30,8 @@ def test_json_describes_the_file_that_was_written(train, tmp_path):
         "bytes": 72,
         "tokens": tokens,
         "ran_out": False,
-        "files": ["out.json"],
+        "written": ["out.json"],
+        "notes": [],
     }
 
 

@@ -73,11 +73,18 @@ def test_json_says_when_occurrences_are_lower_bounds(run, tmp_path, monkeypatch,
     assert run("compare -v bytes a.txt --json")["results"][0]["occurrences_exact"] is exact
 
 
+def test_json_warns_of_skipped_rows_too(tmp_path, capsys):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"text": "b",}\n')
+    assert main(["compare", "-v", "bytes", str(tmp_path / "a.jsonl"), "--json"]) == 0
+    assert "warning: 1 row skipped" in capsys.readouterr().err
+
+
 def test_errors_are_one_line_and_destroy_nothing(run, tmp_path):
     (tmp_path / "a.csv").write_text(table := "id,text\n1,a\n")
     assert "has the columns 'id', 'text'" in run("compare -v bytes a.csv", 1)
     assert "no such file" in run("compare -v bytes b.csv", 1)
     assert "already exists" in run("compare -v bytes a.csv --column text --csv a.csv", 1)
+    assert "Pass --csv" in run("compare -v bytes a.csv --column text --per-document", 1)
     assert "no chat template" in run("chat -v gpt2 --message Hi", 1)
     assert "is a file" in run("languages -v bytes a.csv", 1)
     assert (tmp_path / "a.csv").read_text() == table
@@ -87,19 +94,22 @@ def test_languages(run):
     answer = run("languages -v t5 --json")
     by_name = {each["language"]: each for each in answer["results"][0]["languages"]}
     assert (answer["reference"], answer["model_translated"]) == ("English", True)
-    assert (by_name["English"]["ratio"], by_name["English"]["lossy"], by_name["Thai"]["lossy"]) == (
-        1,
-        False,
-        True,
-    )
+    assert by_name["English"]["ratio"] == 1
+    assert (by_name["English"]["comparable"], by_name["Thai"]["comparable"]) == (True, False)
     assert "model-translated" in run("languages -v bytes")
+
+
+def test_exported_columns_name_their_vocabulary(run, tmp_path):
+    run("languages -v bytes -v whitespace --csv a.csv")
+    header = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[0]
+    assert header == "Language,Bytes,Bytes: × English,Whitespace,Whitespace: × English"
 
 
 def test_chat(run, tmp_path):
     (tmp_path / "a.json").write_text('[{"role": "system", "content": "Be brief."}]')
     own, estimated = run("chat -v smollm2 -v o200k a.json --message Hi --json")["results"]
     assert own["ids"] == reference("smollm2")(own["text"])
-    assert [each for each in own["messages"] if each is not None] == [0, 0, 0, 1]
+    assert [each for each in own["message_indices"] if each is not None] == [0, 0, 0, 1]
     assert (own["estimate"], estimated["estimate"]) == (False, True)
     (tmp_path / "t.jinja").write_text("Q: {{ messages[0].content }}")
     assert 'user           2  "Hi"' in run("chat -v bytes --message Hi --template t.jinja")

@@ -1,6 +1,6 @@
 """Show what a model receives for a conversation, by its own chat template.
 
-The messages are JSON: a list of {"role", "content"}, or a request with "messages" and perhaps "tools".
+The messages are JSON: a list of {"role", "content"}, or a request with "messages", "system" and "tools".
 OpenAI's framing is not public, so for its vocabularies the count is an estimate.
 
 examples:
@@ -98,7 +98,7 @@ def _as_json(spec: str, chat: "ChatTokens") -> dict[str, object]:
         "estimate": chat.estimate,
         "text": chat.data.decode(),
         "ids": chat.public_ids(),
-        "messages": [None if owner < 0 else owner for owner in chat.owners.tolist()],
+        "message_indices": [None if owner < 0 else owner for owner in chat.owners.tolist()],
         "loss": asdict(chat.loss),
         "notes": chat.notes,
     }

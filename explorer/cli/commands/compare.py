@@ -27,7 +27,9 @@ _PRINTED_ROWS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="files, folders, or - for input")
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="files, folders, or - for standard input"
+    )
     options.add_vocabulary(parser, many=True)
     parser.add_argument("--column", metavar="NAME", help="the column or JSON field that holds the text")
     parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
@@ -75,6 +77,8 @@ def run(arguments: Namespace) -> None:
     from explorer.analysis.corpus.measure import measure
     from explorer.analysis.corpus.tally import Options
 
+    if arguments.per_document and not arguments.csv:
+        raise ExplorerError("--per-document shapes the file that --csv writes. Pass --csv FILE too.")
     reports.check_exports(arguments)
     prices = _prices(arguments.price, len(arguments.vocabularies))
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]
@@ -105,6 +109,8 @@ def run(arguments: Namespace) -> None:
                 tables.probe_note(result),
             ]
         )
+    if arguments.json and (skipped := result.ledger.summary()):
+        warn(f'{skipped}: see "skipped".')
     for note in result.ledger.notes():
         warn(note)
 
@@ -131,7 +137,7 @@ def _as_json(result: "CorpusResult", specs: list[str], prices: list[float]) -> d
             "accuracy_margin": each.accuracy and each.accuracy.margin,
             "share_cut": share_cut(result, each),
             "bytes_per_token": bytes_per_token(result, each),
-            "words_whole": each.words_whole,
+            "share_whole_words": each.words_whole,
             "lengths": dict(zip(("p50", "p90", "p99", "max"), each.percentiles, strict=True)),
             "loss": asdict(each.loss),
             "cost": cost,

@@ -4,6 +4,7 @@ The text is taken exactly as it is: line ends are not translated, and a last new
 
 examples:
   tokenizer-explorer encode -v gpt-4o prompt.txt
+  tokenizer-explorer encode -v gpt2 --text 'Hello, world' --count
   printf 'Hello, world' | tokenizer-explorer encode -v gpt2 --json
 """
 
@@ -12,9 +13,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from explorer.analysis.phrases import counted
-from explorer.base.textfile import STANDARD_INPUT
 from explorer.cli import options
-from explorer.cli.output import bold, coloured, complain, printable, tinted, warn
+from explorer.cli.output import bold, coloured, printable, tinted, warn
 
 if TYPE_CHECKING:
     from explorer.core.encoding import Encoding
@@ -23,13 +23,7 @@ _BATCH = 1 << 16  # tokens turned into Python objects at a time
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file",
-        nargs="?",
-        default=STANDARD_INPUT,
-        metavar="FILE",
-        help="the text (default: -, standard input)",
-    )
+    options.add_text(parser)
     options.add_vocabulary(parser)
     options.add_encoding(parser)
     options.add_special_tokens(parser)
@@ -40,9 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    if arguments.file == STANDARD_INPUT and sys.stdin and sys.stdin.isatty():
-        complain(f"Type the text, then Ctrl-{'Z and Enter' if sys.platform == 'win32' else 'D'}.")
-    text = options.read_input(arguments.file, arguments.encoding)
+    text = options.given_text(arguments)
     encoding = tokenizer.encode(
         text, parse_special=arguments.parse_special, add_special=arguments.add_special
     )

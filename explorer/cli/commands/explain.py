@@ -23,7 +23,6 @@ from explorer.analysis.rewrites import Saving, savings
 from explorer.analysis.stepping import Walk, walk
 from explorer.analysis.token_kinds import breakdown
 from explorer.analysis.what_ifs import spread
-from explorer.base.errors import ExplorerError
 from explorer.cli import options
 from explorer.cli.output import bold, print_json, print_table, printable, progress_bar, warn
 from explorer.core.encoding import Encoding
@@ -31,8 +30,7 @@ from explorer.core.tokenizer import Tokenizer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="the text (default: standard input)")
-    parser.add_argument("--text", help="the text itself, in place of a file")
+    options.add_text(parser)
     options.add_vocabulary(parser)
     parser.add_argument("--steps", action="store_true", help="also step through each piece")
     parser.add_argument(
@@ -60,14 +58,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.text is not None and arguments.file is not None:
-        raise ExplorerError("Give either a file or --text, not both.")
-    if arguments.text is None and arguments.file is None and sys.stdin.isatty():
-        raise ExplorerError("There is no text to explain. Name a file, or pass --text.")
     original = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    text = arguments.text
-    if text is None:
-        text = options.read_input(arguments.file or "-", arguments.encoding)
+    text = options.given_text(arguments)
     unsampled = original if arguments.merges is None else original.truncated(arguments.merges)
     if arguments.split is not None:
         unsampled = unsampled.with_pattern(arguments.split)

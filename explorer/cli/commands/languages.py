@@ -42,7 +42,15 @@ def run(arguments: Namespace) -> None:
         {
             "vocabulary": spec,
             "languages": [
-                {"language": passage.language, "file": passage.file, **asdict(cost)}
+                {
+                    "language": passage.language,
+                    "file": passage.file,
+                    "tokens": cost.tokens,
+                    "ratio": cost.ratio,
+                    "comparable": not cost.lossy,
+                    "lossless": cost.lossless,
+                    "loss": asdict(cost.loss),
+                }
                 for passage, cost in zip(parallel.passages, costs, strict=True)
             ],
         }

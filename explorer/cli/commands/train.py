@@ -109,7 +109,8 @@ def _report(history: History, written: list[Path], left_out: str, as_json: bool)
     before, after = history.lengths[[0, -1], Sample.TRAINING].tolist()
     if as_json:
         counts = {"vocab_size": history.size(merges), "merges": merges, "bytes": size, "tokens": after}
-        print_json({**counts, "ran_out": history.ran_out, "files": list(map(str, written))})
+        notes = [*history.notes, *([f"This format does not store {left_out}."] if left_out else [])]
+        print_json({**counts, "ran_out": history.ran_out, "written": list(map(str, written)), "notes": notes})
         return
     rows = [
         ("Vocabulary size", f"{history.size(merges):,} tokens, {merges:,} of them from new merges"),
