@@ -39,6 +39,10 @@ def add_pattern(parser: ArgumentParser) -> None:
     )
 
 
+def add_column(parser: ArgumentParser) -> None:
+    parser.add_argument("--column", metavar="NAME", help="the column or JSON field that holds the text")
+
+
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--encoding", metavar="NAME", help="the text's encoding, such as utf-16 or cp1252 (default: detected)"

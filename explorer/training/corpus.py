@@ -27,16 +27,29 @@ HELD_OUT_PERIOD = 40_000
 
 _MOST_THREADS = 8  # each has a counter of its own, and one thread does all the reading
 _NAMED_IN_A_NOTE = 3
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Extract:
+    """A text taken out of a file of `size` bytes (0 if unknown), in blocks of `BLOCK_BYTES`."""
+
+    name: str
+    size: int
+    blocks: Iterator[bytes]
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Files, folders and texts in memory (as UTF-8). Each is a text of its own: no piece spans two."""
+    """Files, folders and texts in memory (as UTF-8). Each is a text of its own: no piece spans two.
+
+    `extract` makes one pass over texts that are only part of their files. It takes `progress` and `note`.
+    """
 
     paths: tuple[Path | str, ...] = ()
     texts: tuple[bytes, ...] = ()
     encoding: str | None = None
+    extract: Callable[[Progress, Callable[[str], object]], Iterator[Extract]] | None = None
 
 
 @dataclass(frozen=True)
@@ -166,6 +179,10 @@ def _chunks(
         yield from chunked("The text", iter([text]), len(text), lambda: 0)
         done += len(text)
 
+    for each in corpus.extract(progress, note) if corpus.extract else ():
+        for offset, data, covered in chunks_of(each.name, each.blocks, pipeline):
+            yield _Chunk(data, offset, covered, _period(each.size or HELD_OUT_PERIOD))
+
     named = set(map(Path, corpus.paths))
     skipped, guesses = list(listed.skipped), []
     for path in listed.files:
@@ -183,7 +200,7 @@ def _chunks(
         others = f" So were the encodings of {len(guesses) - 1:,} more." if len(guesses) > 1 else ""
         note(f"{guesses[0]}{others} If that is wrong, name the encoding.")
     if table := next((path for path in listed.files if path.suffix.lower() in _TABLES), None):
-        note(f"{table.name} is read as plain text, with every column. To learn from one, save it by itself.")
+        note(f"{table.name} is read as plain text, with every column. To learn from one, choose the column.")
     if skipped:
         examples = ", ".join(f"{path.name} ({reason})" for path, reason in skipped[:_NAMED_IN_A_NOTE])
         others = f" and {len(skipped) - _NAMED_IN_A_NOTE:,} more" if len(skipped) > _NAMED_IN_A_NOTE else ""

@@ -81,3 +81,17 @@ def test_an_error_is_one_line_and_writes_nothing(train, tmp_path, words, message
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
     assert [path.name for path in tmp_path.iterdir()] == ["text.txt"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_a_column_trains_as_its_cells_saved_one_a_line(train, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("explorer.training.corpus.BLOCK_BYTES", 1000)
+    cells = [f" naïve, नमस्ते {number * 37}" for number in range(300)]
+    (tmp_path / "cells.txt").write_bytes("".join(f"{cell}\n" for cell in cells).encode())
+    (tmp_path / "a.csv").write_text("id;Body\n" + "".join(f"zz;{cell}\n" for cell in [*cells, ""]), "utf-16")
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps({"body": cell}) + "\n" for cell in [*cells, ""]))
+    expected = json.loads(train("cells.txt", "--merges", "60", "-o", "plain.json", "--json")[1])
+    status, out, err = train(name, "--column", "body", "--merges", "60", "-o", "out.json", "--json")
+    assert (status, json.loads(out)["bytes"]) == (0, expected["bytes"])
+    assert explorer.load(tmp_path / "out.json").merges == explorer.load(tmp_path / "plain.json").merges
+    assert "1 row skipped" in err

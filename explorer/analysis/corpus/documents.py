@@ -46,6 +46,9 @@ class Document:
     label: str = ""
     more: Iterator[bytes] | None = None
 
+    def parts(self) -> Iterator[bytes]:
+        return chain([self.data], self.more or ())
+
 
 class Reader:
     """One pass over a corpus. `progress` counts bytes of its files."""
@@ -56,7 +59,7 @@ class Reader:
         self._files = listing.files
         for path, reason in listing.skipped:
             self.ledger.skip(str(path), 0, reason)
-        self._total, self._done = sum(map(_size, self._files)), 0
+        self._total, self._done = sum(map(size_of, self._files)), 0
         self._stream: TextStream | None = None
         self._had_column = False
 
@@ -79,7 +82,7 @@ class Reader:
                 if isinstance(error, Cancelled) or count > before or self._must_read(path, error):
                     raise
                 self.ledger.skip(str(path), 0, str(error).removeprefix(f"{path} "))
-            self._done, self._stream = self._done + _size(path), None
+            self._done, self._stream = self._done + size_of(path), None
             self.report()
         if not count:
             raise ExplorerError(self._why_empty())
@@ -95,11 +98,7 @@ class Reader:
     def _why_empty(self) -> str:
         if not self.ledger.listed:
             return "There are no documents: the files are empty, or hold only a header. Choose others."
-        first = max(self.ledger.listed, key=lambda each: each.reason not in ("hidden", "empty row"))
-        return (
-            f"There are no documents: {self.ledger.summary()}. "
-            f"{place(first.file, first.line)}: {first.reason.rstrip('.')}."
-        )
+        return f"There are no documents: {self.ledger.example()}"
 
     def _documents(self, path: Path, stream: TextStream) -> Iterator[Document]:
         file, corpus = stream.name, self.corpus
@@ -149,7 +148,7 @@ class Reader:
                 yield line, text.rstrip("\r\n"), ""
 
 
-def _size(path: Path) -> int:
+def size_of(path: Path) -> int:
     with suppress(OSError):
         return path.stat().st_size
     return 0
@@ -207,7 +206,7 @@ def read_document(corpus: Corpus, file: str, line: int, size: int, progress: Pro
     reader = Reader(replace(corpus, paths=(Path(file),), label=None), progress)
     for count, document in enumerate(reader):
         if document.line == line:
-            data = document.data + b"".join(document.more or ())
+            data = b"".join(document.parts())
             if len(data) == size:
                 return data.decode()
             break

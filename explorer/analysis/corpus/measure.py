@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
@@ -199,7 +199,7 @@ class _Run:
         self.places.extend([document])
         example = int(self.labels.numbered([document])[0])
         self.places.sizes[-1] = 0
-        for chunk in chain([document.data], document.more or ()):
+        for chunk in document.parts():
             self.places.sizes[-1] += len(chunk)
             for piece in _in_pieces(chunk):
                 for tally in self._tallies:

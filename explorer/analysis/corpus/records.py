@@ -63,6 +63,13 @@ class Ledger:
         parts = [counted(count, noun) for count, noun in ((self.files, "file"), (self.rows, "row")) if count]
         return " and ".join(parts) + " skipped" if parts else ""
 
+    def example(self) -> str:
+        """The summary and the first thing skipped that is not routine, as sentences; empty if nothing was."""
+        if not self.listed:
+            return ""
+        first = max(self.listed, key=lambda each: each.reason not in ("hidden", "empty row"))
+        return f"{self.summary()}. {place(first.file, first.line)}: {first.reason.rstrip('.')}."
+
     def table(self) -> Table:
         rows = [(each.file, each.line or None, each.reason) for each in self.listed]
         return Table("Skipped", (Column("File"), Column("Line", ","), Column("Reason")), rows)

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "files", nargs="+", type=Path, metavar="FILE", help="files, folders, or - for standard input"
     )
     options.add_vocabulary(parser, many=True)
-    parser.add_argument("--column", metavar="NAME", help="the column or JSON field that holds the text")
+    options.add_column(parser)
     parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
     parser.add_argument("--limit", type=options.positive, metavar="N", help="a context limit, in tokens")
     parser.add_argument(
@@ -109,8 +109,8 @@ def run(arguments: Namespace) -> None:
                 tables.probe_note(result),
             ]
         )
-    if arguments.json and (skipped := result.ledger.summary()):
-        warn(f'{skipped}: see "skipped".')
+    if arguments.json and (skipped := result.ledger.example()):
+        warn(skipped)
     for note in result.ledger.notes():
         warn(note)
 

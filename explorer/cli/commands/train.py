@@ -4,7 +4,7 @@ Files and folders are streamed; their order does not matter. If the pairs run ou
 
 examples:
   tokenizer-explorer train corpus/ --vocab-size 32000 -o tokenizer.json
-  tokenizer-explorer train notes.txt --extend gpt2 --merges 2000 -o extended.json
+  tokenizer-explorer train tickets.csv --column body --extend gpt2 --merges 2000 -o extended.json
   tokenizer-explorer train corpus.en --style subword-nmt --merges 10000 -o bpe.codes
 """
 
@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer import formats
+from explorer.analysis.corpus.extracts import training_corpus
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.cli import options
@@ -48,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--special-token", action="append", default=[], metavar="TOKEN", help="repeat it for each")
     add("--threads", type=positive, metavar="N", help="for counting; the result is the same")
+    options.add_column(parser)
     options.add_encoding(parser)
     options.add_json(parser)
 
@@ -67,7 +69,7 @@ def run(arguments: Namespace) -> None:
     format = _format(arguments.output, arguments.style)
     _check_output(arguments.output, format, arguments.overwrite, wanted)
 
-    corpus = Corpus(tuple(arguments.files), encoding=arguments.encoding)
+    corpus = training_corpus(arguments.files, arguments.column, arguments.encoding)
     with progress_bar("Reading") as progress:
         training = Training(corpus, wanted, threads=arguments.threads, progress=progress)
     with progress_bar("Merging", " merges") as progress:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.analysis.corpus.extracts import training_corpus
 from explorer.base.charsets import ENCODINGS, encoding_title
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
@@ -57,13 +58,13 @@ class Form(QWidget):
         self._heading("Text")
         sources = {EDITOR: "", FILES: "Files and folders", WORDS: "low, lower, newest, widest"}
         self.source = self._field("Learn from", choice("Text to learn from", sources))
-        self.files = PathList("Training files")
+        self.files = PathList(workspace, "Training files")
         self._rows.addRow(self.files)
         held = {TENTH: "A tenth of the text", FILES: "Other files", NOTHING: "Nothing"}
         self.held_out = self._field(
             "Hold out", choice("Held-out text", held), "Text that is measured but never learned from."
         )
-        self.held_files = PathList("Held-out files")
+        self.held_files = PathList(workspace, "Held-out files")
         self._rows.addRow(self.held_files)
         encodings = {name: encoding_title(name) for name in ENCODINGS}
         self.encoding = self._field("Encoding", choice("Encoding of the files", {"": "Detect", **encodings}))
@@ -176,7 +177,7 @@ class Form(QWidget):
     def _corpus(self, files: PathList, purpose: str) -> Corpus:
         if not files.paths:
             raise ExplorerError(f"Add the files or folders {purpose}, or drop them on the list.")
-        return Corpus(files.paths, encoding=self.encoding.currentData() or None)
+        return training_corpus(files.paths, files.column.currentData(), self.encoding.currentData() or None)
 
     def _heading(self, text: str) -> None:
         heading = label(text, "heading")

@@ -1,4 +1,4 @@
-"""A list of files and folders, with buttons to add and remove them."""
+"""A list of files and folders to add to and remove from, and the column to read in its tables."""
 
 from pathlib import Path
 
@@ -12,13 +12,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.analysis.corpus.documents import Corpus, columns
+from explorer.analysis.report import one_line
+from explorer.gui.widgets.fields import captioned, choice, choose
 from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import column, row
+from explorer.gui.workspace import Workspace
 
 
 class PathList(QWidget):
-    def __init__(self, name: str) -> None:
+    def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
+        self._finding = workspace.worker.task(self)
+        self.column = choice(f"{name}: text column", characters=9)
+        self.column.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._column = captioned("Text column", self.column, "The column or field to read in tables and JSON")
+        self._column.hide()
         self._list = named(QListWidget(), name)
         self._list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -32,7 +41,7 @@ class PathList(QWidget):
         self._list.itemSelectionChanged.connect(
             lambda: self._remove_button.setEnabled(bool(self._list.selectedItems()))
         )
-        column(self._list, row(*buttons, gap=4), on=self, gap=4)
+        column(self._list, row(*buttons, gap=4), self._column, on=self, gap=4)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
@@ -48,6 +57,7 @@ class PathList(QWidget):
                 item = QListWidgetItem(Path(path).name or path, self._list)
                 item.setData(Qt.ItemDataRole.UserRole, path)
                 item.setToolTip(tooltip(path))
+        self._find_columns()
 
     def ask_files(self) -> None:
         self.add(QFileDialog.getOpenFileNames(self, "Add Text Files")[0])
@@ -58,3 +68,18 @@ class PathList(QWidget):
     def _remove(self) -> None:
         for item in self._list.selectedItems():
             self._list.takeItem(self._list.row(item))
+        self._find_columns()
+
+    def _find_columns(self) -> None:
+        corpus = Corpus(tuple(map(Path, self.paths)))
+        # A file that cannot be read is reported by the run.
+        self._finding.start(lambda _: columns(corpus), self._offer, lambda _: self._offer([]))
+
+    def _offer(self, names: list[str]) -> None:
+        chosen = self.column.currentData()
+        self.column.clear()
+        self.column.addItem("None: whole files")
+        for name in names:
+            self.column.addItem(one_line(name, 40), name)
+        choose(self.column, chosen)
+        self._column.setVisible(bool(names))

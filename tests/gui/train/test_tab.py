@@ -216,3 +216,16 @@ def test_closing_in_the_middle_ends_cleanly(window, tab, qtbot, tmp_path, state)
     window.close()
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("explorer-")]
     assert own.vocabularies() == ([], [])
+
+
+def test_one_column_of_a_table_is_learned_from(window, tab, finish, tmp_path):
+    (tmp_path / "a.csv").write_text("id,body\n" + "zzzzzz,low\n" * 5)
+    tab.form.add_paths([str(tmp_path / "a.csv")])
+    settle(window.workspace)
+    assert tab.form.files.column.isVisible()
+    finish(1)
+    assert cells(tab.model, 0)[2] == "zz"
+    assert "choose the column" in tab.message.text()
+    choose(tab.form.files.column, "body")
+    finish(1)
+    assert (cells(tab.model, 0)[2], tab.runner.history.sizes[Sample.TRAINING]) == ("lo", 20)
