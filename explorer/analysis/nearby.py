@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 import regex
 
+from explorer.analysis.caret import token_at_caret
 from explorer.analysis.pieces import Pieces
 from explorer.analysis.reasons import Account, Reasons
 from explorer.analysis.stepping import Walk, walk
@@ -119,7 +120,8 @@ class Nearby:
         """For a caret or a selection in bytes, or for tokens picked by index. None if there are no tokens."""
         if not len(self.live):
             return None
-        current = min(picked[0] if picked else self._token_at(start, end), len(self.live) - 1)
+        first = token_at_caret(self.live, start) if start == end else self.live.index_at(start)
+        current = min(picked[0] if picked else first, len(self.live) - 1)
         encoding, origin, shift = self._excerpt(current)
         current -= shift
         if start == end and not picked:
@@ -130,11 +132,6 @@ class Nearby:
         tokens = range(current, min(max(stop, current + 1), current + MOST_TOKENS, len(encoding)))
         selected = self.live.text.read(start, min(end, start + 1024)).decode(errors="ignore")
         return Focus(encoding, origin, tokens, current, selected, stop > tokens.stop)
-
-    def _token_at(self, start: int, end: int) -> int:
-        # At the end of a word, a caret means that word and not the next.
-        following = self.live.text.read(start, min(start + 1, self.live.text.size))
-        return self.live.index_at(start - 1 if 0 < start == end and not following.strip() else start)
 
     def _encode(self, data: bytes) -> Encoding:
         live = self.live
@@ -184,8 +181,9 @@ def _word_around(encoding: Encoding, token: int) -> range:
         return any(bytes([byte]).isspace() for byte in encoding.data[max(0, end - 1) : start + 1])
 
     first, last = token, token + 1
-    while first > max(0, token - MOST_TOKENS // 2) and not parted(first):
-        first -= 1
-    while last < min(len(encoding), first + MOST_TOKENS) and not parted(last):
-        last += 1
+    for most_before in (MOST_TOKENS // 2, MOST_TOKENS):  # the second turn takes the room that is left
+        while first > max(0, token - most_before, last - MOST_TOKENS) and not parted(first):
+            first -= 1
+        while last < min(len(encoding), first + MOST_TOKENS) and not parted(last):
+            last += 1
     return range(first, last)

@@ -66,3 +66,8 @@ def test_a_sample_is_explained_as_it_was_drawn():
 def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, caret, expected):
     runs = nearby(ours("o200k"), text).focus(caret, caret).runs()
     assert [(barred(ours("o200k"), run.ids), run.inside) for run in runs] == expected
+
+
+@pytest.mark.parametrize("caret", [0, 10, 20])
+def test_a_word_that_fits_is_explained_whole_from_anywhere_in_it(caret):
+    assert nearby(ours("mistral-v1"), "7" * 20).focus(caret, caret).span == (0, 20)

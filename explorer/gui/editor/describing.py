@@ -3,6 +3,7 @@
 import unicodedata
 from typing import TYPE_CHECKING
 
+from explorer.analysis.caret import token_at_caret
 from explorer.analysis.phrases import quoted
 from explorer.core.marks import Change, Mark
 from explorer.gui.editor.looks import SIGNS, is_everyday
@@ -29,13 +30,13 @@ _CONTROLS = {"\r": "carriage return", "\x85": "next line"}
 
 
 def selected_tokens(encoding: "LiveEncoding", selection: Selection) -> range:
-    """By index, the tokens that the selection touches; for a bare caret, the one it is in or after."""
+    """By index, the tokens that the selection touches; for a bare caret, the one that it means."""
     if selection.tokens is not None:
         return selection.tokens
     if not len(encoding):
         return range(0)
     if selection.start == selection.end:
-        index = encoding.index_at(max(0, selection.caret - 1))
+        index = token_at_caret(encoding, selection.caret)
         return range(index, min(index + 1, len(encoding)))
     first, last = encoding.index_at(selection.start), encoding.index_at(selection.end - 1)
     if last < len(encoding) and encoding.tokens(last, last + 1).starts[0] < selection.end:

@@ -1,0 +1,27 @@
+import pytest
+
+from explorer.analysis.caret import token_at_caret
+from explorer.analysis.nearby import Nearby
+from explorer.core.live import LiveEncoding
+from explorer.core.text import Text
+from tests.vocabularies import ours
+
+
+@pytest.mark.parametrize(
+    ("marked", "token"),
+    [
+        ("204|8000", "204"),
+        ("is |2048000", "204"),
+        ("one| two", "one"),
+        ("one\n|two", "two"),
+        ("one|, two", "one"),
+        ("|one two", "one"),
+        ("one two|", " two"),
+    ],
+)
+def test_the_editor_and_the_inspector_mean_one_token(marked, token):
+    tokenizer, caret = ours("o200k"), marked.index("|")
+    live = LiveEncoding.of(tokenizer, Text.of(marked.replace("|", "").encode()))
+    index = token_at_caret(live, caret)
+    assert tokenizer.token_text(live.whole().ids[index]) == token
+    assert Nearby(live).focus(caret, caret).current == index
