@@ -20,6 +20,7 @@ Standard = QKeySequence.StandardKey
 # Qt takes in a long text by this much at a turn of the event loop.
 _SLICE_BYTES = 250_000
 _SLICE_LINES = 8_000
+_MODIFIERS = (Key.Key_Shift, Key.Key_Control, Key.Key_Alt, Key.Key_AltGr, Key.Key_Meta)
 
 
 class ExactEdit(QPlainTextEdit):
@@ -143,9 +144,10 @@ class ExactEdit(QPlainTextEdit):
         self._publish_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._complete()
         key = event.key()
-        if event.matches(Standard.Undo):
+        if key in _MODIFIERS:
+            super().keyPressEvent(event)
+        elif event.matches(Standard.Undo):
             self.undo()
         elif event.matches(Standard.Redo):
             self.redo()
@@ -154,6 +156,7 @@ class ExactEdit(QPlainTextEdit):
         elif event.matches(Standard.InsertLineSeparator):  # Qt would insert U+2028
             self.insertPlainText("\n", typed=True)
         else:
+            self._complete()  # only these keys are Qt's to act on, and so have to wait for a long paste
             if key in (Key.Key_Backspace, Key.Key_Delete):
                 self._cross_soft_break(-1 if key == Key.Key_Backspace else 1)
             super().keyPressEvent(event)

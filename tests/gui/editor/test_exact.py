@@ -179,3 +179,14 @@ def test_a_hidden_editor_catches_up_when_shown(editor, workspace):
     editor.show()
     settle(workspace)
     assert len(workspace.encoding(Slot.A)) == len(AWKWARD.encode())
+
+
+def test_a_long_paste_is_undone_without_being_laid_out_first(qtbot, editor):
+    editor.insertPlainText("line\n" * 100_000)
+    qtbot.keyClick(editor, Key.Key_Control)
+    assert not editor.complete
+    blocks = []
+    editor.document().contentsChanged.connect(lambda: blocks.append(editor.blockCount()))
+    qtbot.keyClick(editor, Key.Key_Z, CONTROL)
+    settle(editor.workspace)
+    assert editor.toPlainText() == "" and max(blocks, default=0) < 100_000
