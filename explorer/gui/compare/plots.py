@@ -67,7 +67,7 @@ class LengthBars(_SeriesPlot):
         self.setObjectName("lengthBars")
         self.getPlotItem().invertY(True)
         self.getPlotItem().showGrid(x=False, y=False)
-        self.getPlotItem().getAxis("left").setStyle(hideOverlappingLabels=False)
+        self.getPlotItem().getAxis("left").setStyle(hideOverlappingLabels=False, tickAlpha=0)
         self.getPlotItem().getViewBox().sigResized.connect(self._fit)
 
     def _draw(self, most: int) -> None:

@@ -148,7 +148,7 @@ class VariantBanner(QFrame):
         workspace, original, tokenizer = self._workspace, self._variant.original, self._variant.tokenizer
         if original is None or tokenizer is None:
             return
-        self.title.setText(f"What if: {tokenizer.variant}")
+        self.title.setText(f"What if  ·  {tokenizer.variant}")
         self.title.setToolTip(tooltip(tokenizer.label))
         if (question := (original, workspace.options, workspace.text)) != self._asked:
             self._asked = question

@@ -128,7 +128,9 @@ class MergesTab(QWidget):
         )
         status = row((self.count, 1), TaskProgress(self._task, "Listing", cancellable=False))
         listed = holding(column(status, (self.table, 1), gap=4))
-        left = splitter(self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True)
+        left = splitter(
+            self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
+        )
         panes = splitter(self._workspace, "merges.panes", (left, 740), (self.details, 500), share=True)
         column(controls, self.visit, self.message, (panes, 1), on=self, margin=theme.MARGIN)
 

@@ -46,10 +46,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setAntialiasing(True)
         self.setMinimumHeight(120)
         theme.set_role(self, "card")
+        self.setViewportMargins(2, 2, 2, 2)  # or its square corners would cover the card's round ones
         item = self.getPlotItem()
         item.hideButtons()
         item.setMouseEnabled(False, False)
-        item.layout.setContentsMargins(6, 10, 14, 4)
+        item.layout.setContentsMargins(4, 8, 16, 8)
         item.showGrid(x=False, y=True, alpha=0.25)
         for axis in axes.values():
             axis.enableAutoSIPrefix(False)
