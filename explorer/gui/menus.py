@@ -12,17 +12,23 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from explorer import __version__
 from explorer.base.storage import data_folder
 from explorer.gui import theme
-from explorer.gui.editor.editor import ZOOM, zoom
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.watching import is_showing
 from explorer.gui.widgets.actions import action
 from explorer.gui.workspace import Slot
+from explorer.gui.zooming import ZOOM, zoom
 
 if TYPE_CHECKING:
     from explorer.gui.window import MainWindow
 
 SCHEME = "window.scheme"
 Keys = QKeySequence.StandardKey
+_INSPECTIONS = {
+    "Why": "&Why It Splits Here",
+    "Steps": "&Step Through the Word",
+    "What if": "What &If",
+    "Where tokens go": "Where the Tokens &Go",
+}
 
 
 def build_menus(window: "MainWindow") -> None:
@@ -111,7 +117,15 @@ def build_menus(window: "MainWindow") -> None:
             None,
             *tokens.option_actions,
         ),
-        menu("&Tools", entry("Show &Token in Merges", tokens.editor.open_token, "Ctrl+M")),
+        menu(
+            "&Tools",
+            entry("Show &Token in Merges", tokens.editor.open_token, "Ctrl+M"),
+            None,
+            *(
+                entry(title, partial(tokens.inspect, page), f"Ctrl+Alt+{number}")
+                for number, (page, title) in enumerate(_INSPECTIONS.items(), 1)
+            ),
+        ),
         menu("&Help", entry("&About Tokenizer Explorer", partial(_about, window))),
     ]
     for each in bar:

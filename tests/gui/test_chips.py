@@ -1,8 +1,10 @@
 import pytest
 
+from explorer.analysis.phrases import in_hex
 from explorer.gui import theme
 from explorer.gui.editor.looks import looks_of
 from explorer.gui.widgets.chips import token_facts
+from explorer.gui.widgets.labels import isolated
 from tests.vocabularies import ours
 
 
@@ -19,3 +21,12 @@ def test_a_token_has_one_tint_in_chips_and_in_the_editor_however_it_is_scrolled(
     assert theme.tints_of(ids) == [2, 3, 0, 3, 0, 1]
     for first in (0, 1):
         assert looks_of(ids, [0] * len(ids), first) == theme.tints_of(ids)
+
+
+def test_parts_of_characters_are_told_from_text():
+    tokens = [b"\x97", b" \xe0\xa4", b"97", b"\\x97", b" ", "é".encode() + b"\xc3"]
+    assert list(map(in_hex, tokens)) == ["97", "·E0 A4", "", "", "", ""]
+
+
+def test_a_token_keeps_its_own_direction_unless_it_holds_an_escape():
+    assert list(map(isolated, ["a", "·من", "من\\n"])) == ["a", "\u2068·من\u2069", "\u2066من\\n\u2069"]

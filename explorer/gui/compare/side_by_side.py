@@ -54,7 +54,7 @@ class MarkedEditor(Editor):
         size = self.fontMetrics().height() / 6
         wedge = QPolygonF([QPointF(-size, 0), QPointF(0, -2 * size), QPointF(size, 0)])
         for line in rows:
-            for offset in offsets[bisect_left(offsets, line.start) : bisect_left(offsets, line.end)]:
+            for offset in offsets[bisect_left(offsets, line.start) : bisect_left(offsets, line.reach)]:
                 x = line.area.x() + line.x(offset - line.start)
                 painter.drawPolygon(wedge.translated(x, line.area.bottom()))
 
@@ -75,7 +75,9 @@ class SideBySide(QWidget):
         self.overview = Overview(workspace)
 
         sides = holding(row(*((self._side(slot), 1) for slot in Slot)))
-        panes = splitter(workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True)
+        panes = splitter(
+            workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True, share=True
+        )
         column(row((self.verdict, 1), self._legend), (panes, 1), on=self, margin=theme.MARGIN, gap=2)
         self.setFocusProxy(self.editors[Slot.A])
 

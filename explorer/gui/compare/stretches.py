@@ -10,12 +10,17 @@ from explorer.analysis.phrases import visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui import theme
+from explorer.gui.widgets.labels import isolated
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import empty_state
 from explorer.gui.widgets.tables import Column, RowsModel, Table
 from explorer.gui.workspace import Workspace
 
 _LONGEST_CELL = 200
+
+
+def _spelling(stretch: Stretch) -> str:
+    return isolated(visible(stretch.text[:_LONGEST_CELL]))
 
 
 def _tokens(stretch: Stretch, side: int) -> str:
@@ -31,7 +36,7 @@ def _saving(stretch: Stretch) -> str:
 
 
 _COLUMNS: list[Column[Stretch]] = [
-    Column("Where they differ most", lambda stretch: visible(stretch.text[:_LONGEST_CELL]), mono=True),
+    Column("Where they differ most", _spelling, mono=True),
     Column(
         "A", lambda stretch: _tokens(stretch, 0), "", help="Tokens under A; “lost” if it lost content here"
     ),

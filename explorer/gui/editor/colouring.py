@@ -54,7 +54,7 @@ class Visible:
         first = bisect_left(self.ends, row.start)
         if first < len(self.ends) and self.starts[first] < self.ends[first] == row.start:
             first += 1
-        return range(first, bisect_left(self.starts, row.end + row.is_last))
+        return range(first, bisect_left(self.starts, row.reach + row.is_last))
 
     def chips(self, row: Row) -> tuple[Chip, ...]:
         opens, base, last = self.opens, row.start, len(self.opens) - 1
@@ -140,13 +140,10 @@ def _paint_row(
     for start, end, kind in changes:
         for part in row.stretches(start, end):
             looks.paint_change(painter, band(*part), kind)
-    for found in _SIGNED.finditer(row.data):
+    for found in _SIGNED.finditer(row.data, 0, row.reach - row.start):
         character = found[0].decode()
         if (whitespace or not looks.is_everyday(character)) and not _joins_emoji(row.data, found):
-            x, to = row.stretches(*found.span())[0]
-            if x > row.area.width():  # Qt does not wrap spaces: thousands may hang over the edge
-                break
-            looks.paint_sign(painter, band(x, to), character)
+            looks.paint_sign(painter, band(*row.stretches(*found.span())[0]), character)
     for start, end, *_ in chips:
         if start == end:
             looks.paint_pin(painter, row.x(start), band(0, 0), theme.colors().special)

@@ -28,19 +28,9 @@ from explorer.gui.watching import is_showing
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.layouts import reserve_scroll_bar
 from explorer.gui.workspace import Selection, Slot, Spans, Workspace
+from explorer.gui.zooming import zoom, zoom_factor
 
-ZOOM = "editor.zoom"
 WHITESPACE = "editor.whitespace"
-_ZOOM_STEPS = range(-4, 15)
-
-
-def zoom(workspace: Workspace, steps: int) -> None:
-    """Make the text of every editor larger or smaller."""
-    workspace.set_preference(ZOOM, _zoom_step(workspace.preference(ZOOM, 0) + steps))
-
-
-def _zoom_step(step: int) -> int:
-    return min(max(step, _ZOOM_STEPS[0]), _ZOOM_STEPS[-1])
 
 
 class Editor(ExactEdit):
@@ -55,7 +45,7 @@ class Editor(ExactEdit):
         self._backdrops = Backdrops()
         self._highlights: Spans | None = None
         self._hovered: int | None = None
-        self._zoom: int | None = None
+        self._zoom = 0.0
         self._in_view: object = None
         self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
         self.setPlaceholderText("Type or paste text here, or drop a file.")
@@ -68,7 +58,6 @@ class Editor(ExactEdit):
         workspace.stretch_requested.connect(self._reveal_stretch)
         workspace.preferences_changed.connect(self._apply_preferences)
         theme.on_change(self._restyle)
-        self._apply_preferences()
         self._restyle()
 
     def set_highlights(self, spans: Spans | None) -> None:
@@ -224,7 +213,7 @@ class Editor(ExactEdit):
             painter.setBrush(theme.faded(colors.accent, 0.25))
             starts, ends = self._highlights
             for row in rows:
-                for i in range(bisect_right(ends, row.start), bisect_left(starts, row.end)):
+                for i in range(bisect_right(ends, row.start), bisect_left(starts, row.reach)):
                     _outline(painter, row, int(starts[i]), int(ends[i]))
 
     def _paint_current(self, painter: QPainter, rows: list[Row], visible: Visible) -> None:
@@ -265,10 +254,9 @@ class Editor(ExactEdit):
                 self.show_caret()
 
     def _apply_preferences(self) -> None:
-        step = _zoom_step(self.workspace.preference(ZOOM, 0))
-        if step != self._zoom:
-            self._zoom = step
-            font = theme.mono_font(1.25 * 1.1**step)
+        if (factor := zoom_factor(self.workspace)) != self._zoom:
+            self._zoom = factor
+            font = theme.mono_font(1.25 * factor)
             self.setFont(font)
             self.setTabStopDistance(4 * QFontMetricsF(font).horizontalAdvance(" "))
             self._backdrops.clear()
@@ -280,7 +268,8 @@ class Editor(ExactEdit):
         palette.setColor(QPalette.ColorRole.Highlight, theme.faded(colors.accent, 0.3))
         palette.setColor(QPalette.ColorRole.HighlightedText, colors.text)
         self.setPalette(palette)
-        self._backdrops.clear()
+        self._zoom = 0.0  # a new style sheet has put the first font back
+        self._apply_preferences()
 
 
 def _outline(painter: QPainter, row: Row, start: int, end: int) -> None:

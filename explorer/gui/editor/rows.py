@@ -51,6 +51,8 @@ class Row:
         self.area, self.start, self.end, self.data = area, start, start + len(data), data
         self._xs: dict[int, float] = {}
         self.is_last = False
+        # Qt does not wrap spaces: thousands may hang over the edge, and nothing from here on can be seen.
+        self.reach = min(self.end, start + len(data.rstrip(b" \n")) + int(area.width()) // paragraph.cell + 2)
         self.look = data, area.width(), area.height(), paragraph.look
 
     def stretches(self, start: int, end: int) -> list[tuple[float, float]]:

@@ -7,16 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.gui import theme
 from explorer.gui.inspector.variant import Variant, VariantBanner
-from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.tabs import Tabs
 from explorer.gui.workspace import Slot, Workspace
 
 _PAGES = {
-    "Why": ("why", "WhyPage", "Why It Splits Here"),
-    "Steps": ("steps", "StepsPage", "Step Through the Word"),
-    "What if": ("what_if", "WhatIfPage", "What If"),
-    "Where tokens go": ("costs", "CostsPage", "Where the Tokens Go"),
+    "Why": ("why", "WhyPage"),
+    "Steps": ("steps", "StepsPage"),
+    "What if": ("what_if", "WhatIfPage"),
+    "Where tokens go": ("costs", "CostsPage"),
 }
 _PAGE_KEY = "inspector.page"
 
@@ -35,9 +34,8 @@ class Inspector(QWidget):
         self._tabs = Tabs()
         self._tabs.setAccessibleName("Inspector pages")
         self._tabs.tabBar().setAccessibleName("Inspector pages")
-        for number, (title, (_, _, entry)) in enumerate(_PAGES.items(), 1):
+        for title in _PAGES:
             self._tabs.addTab(holding(column()), title)
-            menu_action(self, "Tools", entry, lambda title=title: self.show_page(title), f"Ctrl+Alt+{number}")
         stored = workspace.preference(_PAGE_KEY, "")
         self._tabs.setCurrentIndex(list(_PAGES).index(stored) if stored in _PAGES else 0)
         self._tabs.currentChanged.connect(self._turned)
@@ -65,7 +63,7 @@ class Inspector(QWidget):
     def _build(self) -> QWidget:
         title = list(_PAGES)[self._tabs.currentIndex()]
         if title not in self._pages:
-            module, name, _ = _PAGES[title]
+            module, name = _PAGES[title]
             self._pages[title] = getattr(import_module(f"explorer.gui.inspector.{module}"), name)(self)
             holder = self._tabs.currentWidget().layout()
             assert holder is not None

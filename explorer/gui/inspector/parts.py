@@ -12,7 +12,7 @@ from explorer.analysis.phrases import Words, spell, visible
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui import theme
 from explorer.gui.widgets.chips import TokenRow
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import isolated, label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.workspace import Workspace
 
@@ -49,6 +49,7 @@ class Prose(QLabel):
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._workspace = workspace
         self._said: tuple[Tokenizer, Words] | None = None
+        self._scale = 1.0
         self.setMinimumWidth(1)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         flags = Qt.TextInteractionFlag
@@ -60,6 +61,11 @@ class Prose(QLabel):
         if (tokenizer, words) != self._said:
             self._said = tokenizer, words
             self.setAccessibleName(spell(tokenizer, words))
+            self._render()
+
+    def set_scale(self, scale: float) -> None:
+        if scale != self._scale:
+            self._scale = scale
             self._render()
 
     def _render(self) -> None:
@@ -75,7 +81,7 @@ class Prose(QLabel):
                 f"color:{colors.text.name()}; background:{colors.tints[tint].name()};"
                 "text-decoration:none; white-space:nowrap"
             )
-            text = f"""<span style="font-family:'{family}'">{escape(text)}</span>"""
+            text = f"""<span style="font-family:'{family}'">{escape(isolated(text))}</span>"""
             # The left-to-right marks keep a row of Arabic or Hebrew tokens in their order.
             return f'&lrm;<a href="{id}" style="{style}">&nbsp;{text}&nbsp;</a>&lrm;'
 
@@ -85,7 +91,8 @@ class Prose(QLabel):
             ids = (part,) if isinstance(part, int) else part
             return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids, theme.tints_of(ids)))
 
-        self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
+        size = self._scale * self.font().pointSizeF()
+        self.setText(f'<p style="line-height:115%; font-size:{size:.2f}pt">{"".join(map(html, words))}</p>')
 
     def _open(self, id: str) -> None:
         if self._said:

@@ -31,15 +31,20 @@ class Stage(QFrame):
         self._slide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._slide.valueChanged.connect(self._repaint)
         self._slide.finished.connect(self._repaint)
-        self._small = QFont(self.font())
-        self._small.setPointSizeF(0.85 * self.font().pointSizeF())
-        self.setFont(theme.mono_font(1.2))
+        self._large, self._small = theme.mono_font(1.2), QFont(self.font())
         self.setMouseTracking(True)
         self.setAccessibleName("Symbols at this step")
         theme.set_role(self, "card")
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
+
+    def set_scale(self, scale: float) -> None:
+        """The fonts are not the widget's own, which a style sheet puts back whenever it is applied."""
+        self._large = theme.mono_font(1.2 * scale)
+        self._small.setPointSizeF(0.7 * self._large.pointSizeF())
+        self.updateGeometry()
+        self.update()
 
     def show_step(self, tokenizer: Tokenizer, walk: Walk, index: int) -> None:
         """One merge onward, its two halves are seen to close up."""
@@ -67,7 +72,7 @@ class Stage(QFrame):
         return int(bottom + self._label_height() + _EDGE / 2)
 
     def sizeHint(self) -> QSize:
-        return QSize(300, int(self.fontMetrics().height() + 2 * self._label_height() + 2 * _EDGE))
+        return QSize(300, int(QFontMetricsF(self._large).height() + 2 * self._label_height() + 2 * _EDGE))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -80,6 +85,7 @@ class Stage(QFrame):
         winning = [at for pair in pairs if pair.chosen for at in (pair.place, pair.place + 1)]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self._large)
             for at, (symbol, area) in enumerate(zip(step.symbols, areas, strict=True)):
                 area = _between(self._from[at], area, share) if share < 1 else area
                 if symbol.text is None:
@@ -90,7 +96,7 @@ class Stage(QFrame):
                     painter.setPen(QPen(colors.faint, 1, Qt.PenStyle.DashLine))
                     painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
                     painter.setPen(colors.muted)
-                    shown = self.fontMetrics().elidedText(
+                    shown = painter.fontMetrics().elidedText(
                         self._text(symbol), Qt.TextElideMode.ElideRight, int(area.width())
                     )
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
@@ -152,7 +158,7 @@ class Stage(QFrame):
 
     def _areas(self, step: Step, width: int) -> list[QRectF]:
         """The chips, in centred lines."""
-        metrics, room = QFontMetricsF(self.font()), width - 2 * _EDGE
+        metrics, room = QFontMetricsF(self._large), width - 2 * _EDGE
         least = QFontMetricsF(self._small).horizontalAdvance("−00.0") - _GAP / 2 if step.scores else 0
         lines: list[list[int]] = [[]]
         for symbol in step.symbols:

@@ -17,6 +17,7 @@ from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
+from explorer.gui.zooming import zoom_factor
 
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector
@@ -63,7 +64,6 @@ class StepsPage(QWidget):
 
         self.stage = Stage(workspace)
         self.caption = Prose(workspace)
-        self.caption.setMinimumHeight(round(2.5 * self.fontMetrics().height()))
         self._note = label(role="muted", wrap=True)
         self.tree = MergeTree(fit_height=True)
         self.tree.activated.connect(self._open)
@@ -83,6 +83,15 @@ class StepsPage(QWidget):
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         self._pause()
+        workspace.preferences_changed.connect(self._zoom)
+        self._zoom()
+
+    def _zoom(self) -> None:
+        """What a class has to read from the back of the room grows with the text."""
+        factor = zoom_factor(self._workspace)
+        for part in (self.stage, self.caption, self.tree):
+            part.set_scale(factor)
+        self.caption.setMinimumHeight(round(2.5 * factor * self.fontMetrics().height()))
 
     def _stepper(self, text: str, name: str, by: int, shortcut: str) -> QToolButton:
         def step() -> None:

@@ -14,6 +14,7 @@ from explorer.gui.widgets.layouts import column, holding, splitter
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
 from explorer.gui.workspace import Workspace
+from explorer.gui.zooming import zoom_factor
 
 _PARENT_FIELDS = (Field.RANK, Field.LEFT, Field.RIGHT, Field.RESULT)
 _HOLDER_FIELDS = (Field.ID, Field.TOKEN, Field.SCORE)
@@ -26,6 +27,7 @@ class Details(QStackedWidget):
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self._workspace = workspace
         self.title = ElidedLabel(role="title")
         self.facts = label(role="muted", wrap=True, selectable=True)
         self.tree = MergeTree()
@@ -44,6 +46,8 @@ class Details(QStackedWidget):
         )
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
+        workspace.preferences_changed.connect(self._zoom)
+        self._zoom()
 
     def clear(self) -> None:
         self.setCurrentIndex(0)
@@ -70,3 +74,6 @@ class Details(QStackedWidget):
         self.parents.setAccessibleName(heading)
         self.tree.setVisible(has_merges)
         self.setCurrentIndex(1)
+
+    def _zoom(self) -> None:
+        self.tree.set_scale(1.25 * zoom_factor(self._workspace))

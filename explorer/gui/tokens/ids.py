@@ -19,12 +19,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu
 
 from explorer.analysis.idlists import Form, decode_pasted, spell_tokens
-from explorer.analysis.phrases import visible
+from explorer.analysis.phrases import in_hex, visible
 from explorer.gui import theme
 from explorer.gui.editor import looks
 from explorer.gui.editor.describing import describe_token, selected_tokens
 from explorer.gui.editor.positions import whole_characters
 from explorer.gui.widgets.actions import action
+from explorer.gui.widgets.labels import isolated
 from explorer.gui.widgets.layouts import own_viewport, reserve_scroll_bar
 from explorer.gui.workspace import Slot, Workspace
 
@@ -227,19 +228,20 @@ class IdList(QAbstractScrollArea):
         return index if 0 <= index < len(self._encoding or ()) else None
 
     def _draw_cell(self, encoding: "LiveEncoding", id: int, look: int, scale: float) -> QPixmap:
-        size, metrics = self._cell_size(), QFontMetrics(self.font())
-        text = visible(encoding.tokenizer.token_text(id)[:40])
-        if text.count("\\x") * 4 == len(text):  # nothing but part of a character
-            text = text.replace("\\x", " ").strip().upper()
+        size, font = self._cell_size(), self.font()
+        metrics, fragment = QFontMetrics(font), in_hex(encoding.tokenizer.vocabulary[id])
+        font.setItalic(bool(fragment))  # or the byte 97 would pass for the number
+        text = fragment or visible(encoding.tokenizer.token_text(id)[:40])
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, size.width() - 2 * _PADDING + 1)
         width = min(metrics.horizontalAdvance(text) + 2 * _PADDING, size.width() - 2)
         chip = QRectF((size.width() - width + 1) // 2, 3, width, metrics.height())
         picture = looks.blank_picture(size.width(), size.height(), scale)
         with QPainter(picture) as painter:
             looks.paint_token(painter, chip, look)
+            painter.setFont(font)
+            painter.setPen(theme.colors().muted if fragment else theme.colors().text)
+            painter.drawText(chip.adjusted(-2, 0, 1, 0), Qt.AlignmentFlag.AlignCenter, isolated(text))
             painter.setFont(self.font())
-            painter.setPen(theme.colors().text)
-            painter.drawText(chip.adjusted(-2, 0, 1, 0), Qt.AlignmentFlag.AlignCenter, text)
             painter.setPen(theme.colors().muted)
             under = QRectF(0, chip.bottom(), size.width(), metrics.height())
             painter.drawText(under, Qt.AlignmentFlag.AlignCenter, str(id))

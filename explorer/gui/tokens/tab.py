@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -21,10 +22,13 @@ from explorer.gui.tokens.ids import IdList
 from explorer.gui.tokens.normalized import NormalizedText
 from explorer.gui.tokens.samples import samples
 from explorer.gui.widgets.actions import action
-from explorer.gui.widgets.labels import ElidedLabel, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, isolated, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workspace import Slot, Workspace
+
+if TYPE_CHECKING:
+    from explorer.gui.inspector import Inspector
 
 _INSPECTOR = "tokens.inspector"
 _APART = "  ·  "
@@ -48,7 +52,7 @@ class TokensTab(QWidget):
         self.ids = IdList(workspace)
         self.normalized = NormalizedText(workspace)
         self.exporter = Exporter(workspace, self.editor)
-        self.inspector: QWidget | None = None
+        self.inspector: Inspector | None = None
         self._side = holding(column())
         self._side.setMinimumWidth(350)
         self._lower = QTabBar(expanding=False)
@@ -69,6 +73,13 @@ class TokensTab(QWidget):
         self.inspector = Inspector(self._workspace)
         if layout := self._side.layout():
             layout.addWidget(self.inspector)
+
+    def inspect(self, page: str) -> None:
+        """Bring a page of the inspector into view, from any tab and even if the inspector was hidden."""
+        self._workspace.show_tab("Tokens")
+        self._inspecting.setChecked(True)
+        if self.inspector:
+            self.inspector.show_page(page)
 
     def _make_actions(self) -> None:
         workspace = self._workspace
@@ -100,11 +111,11 @@ class TokensTab(QWidget):
         ]
         whitespace = preference("&Whitespace Marks", WHITESPACE, "Ctrl+Shift+W")
         whitespace.setToolTip("Mark spaces, tabs and newlines. Unusual characters are always marked.")
-        inspector = preference("Inspec&tor", _INSPECTOR, "F9")
-        inspector.toggled.connect(self._side.setVisible)
+        self._inspecting = preference("Inspec&tor", _INSPECTOR, "F9")
+        self._inspecting.toggled.connect(self._side.setVisible)
         normalized = action(self, "Normali&zed Text", self._lower.setCurrentIndex, checked=False)
         self._lower.currentChanged.connect(lambda index: normalized.setChecked(index == 1))
-        self.view_actions = [whitespace, normalized, inspector]
+        self.view_actions = [whitespace, normalized, self._inspecting]
         self.export_actions = [
             action(self, "Coloured Text as &PNG…", self.exporter.ask_png),
             action(self, "Coloured Text as &HTML…", self.exporter.ask_html),
@@ -177,7 +188,8 @@ class TokensTab(QWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         encoding, text, selection = workspace.encoding(Slot.A), workspace.text, workspace.selection
-        self.sizes.setText(_APART.join(_sizes(text.chars, text.size, len(encoding or ()))))
+        whole = encoding is not None and not encoding.loss.lost  # lost text would flatter the ratio
+        self.sizes.setText(_APART.join(_sizes(text.chars, text.size, whole * len(encoding or ()))))
         facts = []
         if encoding is not None:
             tokens = selected_tokens(encoding, selection)
@@ -186,12 +198,11 @@ class TokensTab(QWidget):
             elif selection.start < selection.end and not (selection.tokens and len(tokens) == 1):
                 start, end = whole_characters(text, selection.start, selection.end)
                 characters = text.chars_before(end) - text.chars_before(start)
-                sizes = _sizes(characters, selection.end - selection.start, len(tokens))
+                sizes = _sizes(characters, selection.end - selection.start, whole * len(tokens))
                 facts = [f"Selection: {counted(len(tokens), 'token')}", *sizes]
             elif tokens:
                 facts = describe_token(encoding, tokens[0])
-        # Each phrase is isolated, so that a right-to-left token does not reorder the line.
-        self.facts.setText(_APART.join(fact if fact.isascii() else f"\u2066{fact}\u2069" for fact in facts))
+        self.facts.setText(_APART.join(map(isolated, facts)))
 
 
 def _sizes(characters: int, size: int, tokens: int) -> list[str]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.analysis.phrases import counted, visible
 from explorer.gui import theme
-from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.labels import isolated, tooltip
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -47,7 +47,7 @@ def paint_chip(painter: QPainter, area: QRectF, text: str, tint: int, *, current
     painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
     painter.setPen(colors.text)
     shown = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 2)
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, isolated(shown))
     painter.restore()
 
 

@@ -37,6 +37,14 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def isolated(text: str) -> str:
+    r"""`text` in its own direction, so that an Arabic token has its space on the right and moves nothing
+    beside it. One with an escape stays left to right, or "\n" would come apart."""
+    if text.isascii():
+        return text
+    return ("\u2066" if "\\" in text else "\u2068") + text + "\u2069"
+
+
 class ElidedLabel(QLabel):
     """One line of plain text that ends in "…" rather than widen the window."""
 

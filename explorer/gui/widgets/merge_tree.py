@@ -69,12 +69,8 @@ class MergeTree(QAbstractScrollArea):
         self._emphasised: list[Node] = []
         self._tokenizer: Tokenizer | None = None
         self._fit_height = fit_height
-        self._chip_font = theme.mono_font()
-        self._rank_font = QFont(self.font())
-        self._rank_font.setPointSizeF(self._chip_font.pointSizeF() * 0.8)
-        self._chip_height = ceil(QFontMetricsF(self._chip_font).height()) + 4
-        self._rank_height = ceil(QFontMetricsF(self._rank_font).height())
-        self._step = self._chip_height + self._rank_height + 7
+        self._scale = 0.0
+        self.set_scale(1)
         self.setAccessibleName("Merge tree")
         self.viewport().setMouseTracking(True)
         theme.set_role(self, "card")
@@ -82,6 +78,21 @@ class MergeTree(QAbstractScrollArea):
             bar.setSingleStep(self._chip_height)
         if fit_height:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def set_scale(self, scale: float) -> None:
+        """Draw at this many times the size of the interface's font."""
+        if scale == self._scale:
+            return
+        self._scale = scale
+        self._chip_font = theme.mono_font(scale)
+        self._rank_font = QFont(self.font())
+        self._rank_font.setPointSizeF(self._chip_font.pointSizeF() * 0.8)
+        self._chip_height = ceil(QFontMetricsF(self._chip_font).height()) + 4
+        self._rank_height = ceil(QFontMetricsF(self._rank_font).height())
+        self._step = self._chip_height + self._rank_height + 7
+        if self._roots:
+            emphasised = [self._roots.index(root) for root in self._emphasised]
+            self.set_forest(self._tokenizer, [root.tree for root in self._roots], emphasised)
 
     def set_forest(
         self, tokenizer: "Tokenizer | None", trees: Sequence["Tree"] = (), emphasised: Collection[int] = ()
@@ -215,7 +226,7 @@ class MergeTree(QAbstractScrollArea):
         if node.tree.rank < 0:
             painter.drawLine(x, round(node.area.bottom()), x, bar)
         painter.setPen(colors.accent if new else colors.muted)
-        caption = QRectF(x - 50, node.area.bottom() + 1, 100, self._rank_height)
+        caption = QRectF(x - 100, node.area.bottom() + 1, 200, self._rank_height)
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, _rank_text(node.tree))
 
     def _beside(self, node: Node, step: int) -> Node:

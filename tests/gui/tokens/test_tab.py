@@ -8,11 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
+from explorer.gui import theme
+from explorer.gui.editor import looks
 from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.rows import visible_rows
+from explorer.gui.inspector.steps import StepsPage
 from explorer.gui.tokens.samples import samples
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.workspace import Slot
+from explorer.gui.zooming import zoom
 from tests import vocabularies
 from tests.gui.driving import CONTROL, number, paste, settle
 
@@ -179,3 +183,51 @@ def test_exports_hold_the_text_literally(show, tmp_path, name):
 
 def test_a_tooltip_is_not_markup(qapp):
     assert QTextDocumentFragment.fromHtml(tooltip("<b>  &lt;")).toPlainText() == "<b>  &lt;"
+
+
+def test_lost_text_does_not_flatter_the_bytes_per_token(show):
+    assert show("t5", "the cat").sizes.text().endswith("3.50 bytes per token")
+    tab = show("t5", "日本語")
+    tab.editor.selectAll()
+    settle(show.window.workspace)
+    assert tab.sizes.text().endswith("9 bytes") and tab.facts.text().endswith("9 bytes")
+
+
+def test_spaces_that_hang_over_the_edge_are_not_drawn(show, monkeypatch):
+    tab, signs = show("gpt2", "a"), []
+    monkeypatch.setattr(looks, "paint_sign", lambda painter, area, character: signs.append(area.right()))
+    show("gpt2", "a" + " " * 3000)
+    width = tab.editor.viewport().width()
+    assert len(signs) < 1000 and max(signs) > 0.9 * width
+
+
+def test_an_inspector_page_opens_from_any_tab_even_if_hidden(qtbot, show):
+    tab = show("gpt2", "strawberry")
+    qtbot.keyClick(tab.editor, Key.Key_F9)
+    assert not tab.inspector.isVisible()
+    show.window.show_tab("Merges")
+    qtbot.keyClick(show.window, Key.Key_2, CONTROL | Qt.KeyboardModifier.AltModifier)
+    qtbot.waitUntil(tab.inspector.findChild(StepsPage).slider.isVisible)
+
+
+def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtbot, show):
+    page = show("gpt2", "strawberry").inspector.show_page("Steps")
+    tree = show.window.view("Merges").details.tree
+    qtbot.waitUntil(lambda: bool(page.tree.nodes))
+    tree.set_forest(vocabularies.ours("gpt2"), [page.tree.nodes[0].tree])
+
+    def sizes():
+        text = show.window.tokens.editor.fontMetrics().height(), page.caption.heightForWidth(9000)
+        return [
+            *text,
+            page.stage.heightForWidth(9000),
+            *(each.nodes[0].area.height() for each in (page.tree, tree)),
+        ]
+
+    before = sizes()
+    zoom(show.window.workspace, 8)
+    for scheme in ("dark", "light"):
+        theme.apply(scheme)
+    assert all(now > 1.5 * was for now, was in zip(sizes(), before, strict=True))
+    zoom(show.window.workspace, -8)
+    assert sizes() == before
