@@ -58,14 +58,12 @@ class Form(QWidget):
         self._heading("Text")
         sources = {EDITOR: "", FILES: "Files and folders", WORDS: "low, lower, newest, widest"}
         self.source = self._field("Learn from", choice("Text to learn from", sources))
-        self.files = PathList(workspace, "Training files")
-        self._rows.addRow(self.files)
+        self.files = self._path_list("Training files")
         held = {TENTH: "A tenth of the text", FILES: "Other files", NOTHING: "Nothing"}
         self.held_out = self._field(
             "Hold out", choice("Held-out text", held), "Text that is measured but never learned from."
         )
-        self.held_files = PathList(workspace, "Held-out files")
-        self._rows.addRow(self.held_files)
+        self.held_files = self._path_list("Held-out files")
         encodings = {name: encoding_title(name) for name in ENCODINGS}
         self.encoding = self._field("Encoding", choice("Encoding of the files", {"": "Detect", **encodings}))
 
@@ -193,6 +191,13 @@ class Form(QWidget):
             self._rows.addRow(widget)
         return widget
 
+    def _path_list(self, name: str) -> PathList:
+        files = PathList(self._workspace, name)
+        self._rows.addRow(files)
+        self._field("Text column", files.column, "The column or field to read in tables and JSON Lines.")
+        files.columns_found.connect(self._arrange)
+        return files
+
     def _take_kind(self) -> None:
         """Each kind starts from the goal and the least count that suit it."""
         kind = self.kind.currentData()
@@ -218,6 +223,8 @@ class Form(QWidget):
             self.compare: source != WORDS,
             self.specials: kind != SUBWORD_NMT,
         }
+        for files in self.files, self.held_files:
+            shown[files.column] = shown[files] and files.column.count() > 1
         for widget, visible in shown.items():
             self._rows.setRowVisible(widget, visible)
         self.source.setItemText(0, f"The editor ({describe_size(self._workspace.text.size)})")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QFileDialog,
     QListWidget,
@@ -14,20 +14,21 @@ from PySide6.QtWidgets import (
 
 from explorer.analysis.corpus.documents import Corpus, columns
 from explorer.analysis.report import one_line
-from explorer.gui.widgets.fields import captioned, choice, choose
+from explorer.gui.widgets.fields import choice, choose
 from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.workspace import Workspace
 
 
 class PathList(QWidget):
+    """The form lays out `column`, so that it lines up with the other fields."""
+
+    columns_found = Signal()
+
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
         self._finding = workspace.worker.task(self)
         self.column = choice(f"{name}: text column", characters=9)
-        self.column.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._column = captioned("Text column", self.column, "The column or field to read in tables and JSON")
-        self._column.hide()
         self._list = named(QListWidget(), name)
         self._list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -41,7 +42,7 @@ class PathList(QWidget):
         self._list.itemSelectionChanged.connect(
             lambda: self._remove_button.setEnabled(bool(self._list.selectedItems()))
         )
-        column(self._list, row(*buttons, gap=4), self._column, on=self, gap=4)
+        column(self._list, row(*buttons, gap=4), on=self, gap=4)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
@@ -82,4 +83,4 @@ class PathList(QWidget):
         for name in names:
             self.column.addItem(one_line(name, 40), name)
         choose(self.column, chosen)
-        self._column.setVisible(bool(names))
+        self.columns_found.emit()

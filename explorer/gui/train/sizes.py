@@ -41,6 +41,11 @@ class Curves(QWidget):
         self._history: History | None = None
         self._title = ElidedLabel(role="heading")
         self.plot = Plot(workspace, name, "Vocabulary size (tokens)", "Bytes per token")
+        item = self.plot.getPlotItem()
+        legend = item.addLegend(colCount=len(Sample), horSpacing=4, offset=None)
+        legend.setParentItem(item)  # above the plot, where it hides no curve
+        legend.anchor((1, 0), (1, 0), (0, -2))
+        item.layout.setContentsMargins(6, 16 + self.fontMetrics().height(), 14, 4)
         self.lines: dict[Sample, Any] = {}
         self._marker = pg.InfiniteLine(movable=True)
         self._marker.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -56,6 +61,7 @@ class Curves(QWidget):
         color = self._workspace.color(base or NEW)
         self._title.setText(f"{base.label}, extended (grey: as it is)" if base else NEW)
         self.plot.clear()
+        self.plot.getPlotItem().legend.setLabelTextColor(theme.colors().text)
         self.lines = {}
         for sample in Sample:
             if history.first_lengths[sample]:
@@ -129,12 +135,11 @@ class SizeView(QWidget):
                 curves.begin(run)
             curves.draw(run, merges)
         self.other.setVisible(other is not None)
-        if other is not None:  # it shares both with the plot beside it
-            self.other.plot.getAxis("left").showLabel(False)
-            self.other.plot.getPlotItem().legend.hide()
+        self.other.plot.getAxis("left").showLabel(False)  # the plot beside it has the same
         base = base_of(list(runs.values()))
-        legend = min(0.5, 7 * self.fontMetrics().height() / self.main.plot.height())
-        top = max(_top_of(run, legend if run is history else 0) for run in runs.values())
+        top = 1.08 * max(
+            rate or 0 for run in runs.values() for rate in point_at(run, len(run)).bytes_per_token
+        )
         for curves in runs:
             curves.plot.setYRange(0, top, padding=0)
 
@@ -150,9 +155,3 @@ class SizeView(QWidget):
         self._seeds.clear()
         if self._shown:
             self.show_runs(*self._shown)
-
-
-def _top_of(run: History, covered: float) -> float:
-    """A height for the plot at which the curves' first half stays under a legend that covers that share."""
-    curves = [curve for curve in map(run.bytes_per_token, Sample) if curve is not None]
-    return float(max(max(1.08 * curve[-1], curve[len(curve) // 2] / (1 - covered)) for curve in curves))
