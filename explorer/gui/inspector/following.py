@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QTimer, SignalInstance
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, SignalInstance
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.nearby import Focus, Nearby
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
+from explorer.gui import theme
 from explorer.gui.watching import is_showing
 from explorer.gui.widgets.message import Message
 from explorer.gui.workspace import Slot, Workspace
@@ -22,6 +24,24 @@ _TYPING_PAUSE_MS = 180
 _LONG_PAUSE_MS = 600  # before work that grows with a large text
 _LARGE_BYTES = 100_000
 _STALE_MS = 450
+
+
+class _Veil(QWidget):
+    """Fades what lies under it. An opacity effect would let what was on the screen before show through."""
+
+    def __init__(self, view: QWidget) -> None:
+        super().__init__(view)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(view.size())
+        self.hide()
+
+    def cover(self) -> None:
+        self.raise_()
+        self.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.faded(theme.colors().window, 0.65))
 
 
 class Follower(QObject, Generic[T]):
@@ -47,11 +67,9 @@ class Follower(QObject, Generic[T]):
         self.message = Message()
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._start)
-        self._fade = QGraphicsOpacityEffect(view, opacity=0.35)
-        self._fade.setEnabled(False)
-        view.setGraphicsEffect(self._fade)
+        self._veil = _Veil(view)
         self._stale = QTimer(self, singleShot=True, interval=_STALE_MS)
-        self._stale.timeout.connect(lambda: self._fade.setEnabled(True))
+        self._stale.timeout.connect(self._veil.cover)
         self.current = False
         self._studied = workspace.text
         self._watcher = workspace.watch(view, self._changed)
@@ -63,16 +81,18 @@ class Follower(QObject, Generic[T]):
 
     @property
     def faded(self) -> bool:
-        return self._fade.isEnabled()
+        return not self._veil.isHidden()
 
     def invalidate(self) -> None:
         self.current = False
         if not is_showing(self._view):
-            self._fade.setEnabled(True)
+            self._veil.cover()
         self._watcher.invalidate()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Hide and not event.spontaneous() and self.task.busy:
+        if event.type() == QEvent.Type.Resize:
+            self._veil.resize(self._view.size())
+        elif event.type() == QEvent.Type.Hide and not event.spontaneous() and self.task.busy:
             self._changed()
         return False
 
@@ -117,7 +137,7 @@ class Follower(QObject, Generic[T]):
     def _settle(self) -> None:
         self.current = True
         self._stale.stop()
-        self._fade.setEnabled(False)
+        self._veil.hide()
 
 
 class CaretFollower(Follower[T | None]):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QWidget
 
 from explorer.core import expressions
@@ -200,3 +200,25 @@ def test_nothing_heavy_loads_before_it_is_needed():
         "import explorer.gui.inspector.what_if; assert 'pyqtgraph' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_faded_page_shows_nothing_of_what_was_on_the_screen_before(qtbot, open_window):
+    window = open_window(ours("gpt2"))
+    window.workspace.set_text("one")
+    page = window.tokens.inspector.show_page("Steps")
+    qtbot.waitUntil(lambda: page.follower.current)
+    window.show_tab("Merges")
+    window.workspace.set_text("two")
+    settle(window.workspace)
+
+    def on_screen_as_drawn_afresh():
+        area = QRect(page.mapTo(window, QPoint()), page.size())
+        shown = window.screen().grabWindow(window.winId()).copy(area).toImage()
+        return shown == window.grab(area).toImage().convertToFormat(shown.format())
+
+    window.show_tab("Tokens")
+    window.repaint()
+    assert page.follower.faded and on_screen_as_drawn_afresh()
+    qtbot.waitUntil(lambda: page.follower.current)
+    settle(window.workspace)
+    assert not page.follower.faded and on_screen_as_drawn_afresh()
