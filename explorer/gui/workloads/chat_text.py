@@ -65,6 +65,9 @@ class ChatText(QPlainTextEdit):
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
         self.setFont(theme.mono_font(1.1))
+        option = self.document().defaultTextOption()
+        option.setTextDirection(Qt.LayoutDirection.LeftToRight)  # or Arabic would turn the template round
+        self.document().setDefaultTextOption(option)
         theme.on_change(self._fill)
 
     def show_chat(self, tokenizer: "Tokenizer", chat: ChatTokens | None) -> None:

@@ -194,6 +194,16 @@ def test_a_cluster_that_tokens_cut_is_drawn_whole(show):
     assert [line.text()[each.start :][: each.length] for each in line.textFormats()][:3] == ["न", "म", "स्ते"]
 
 
+def test_a_right_to_left_message_leaves_the_template_in_order(show):
+    view = show("Chat", "smollm2")
+    view.editor.boxes[0].content.setPlainText("مرحبا")
+    settle(view.workspace)
+    block = view.text.document().findBlockByNumber(3)
+    line = block.layout().lineAt(0)
+    places = [line.cursorToX(at)[0] for at in range(block.text().index("|"), len(block.text()))]
+    assert len(places) == len("|im_end|>↵") and places == sorted(places)
+
+
 def test_bad_json_is_kept_and_shows_no_count(show):
     view = show("Chat", "o200k")
     view.editor.set_json('[{"role": "user", "content": "Hi"')
