@@ -1,10 +1,13 @@
 """The options that several commands share, so that each is spelled and explained once."""
 
+import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError, PatternNeeded
+from explorer.base.storage import disk_errors
 from explorer.base.textfile import STANDARD_INPUT, guess_warning, read_text
 from explorer.cli.output import complain, progress_bar, warn
 
@@ -16,13 +19,22 @@ VOCABULARY_HELP = (
 )
 
 
+class _Once(Action):
+    """argparse would keep the last `-v`, and its count would pass for the first's."""
+
+    def __call__(self, parser: ArgumentParser, arguments: Namespace, value: object, _: object = None) -> None:
+        if getattr(arguments, self.dest) is not None:
+            parser.error("this command takes one vocabulary; `compare` takes several")
+        setattr(arguments, self.dest, value)
+
+
 def add_vocabulary(parser: ArgumentParser, *, many: bool = False, required: bool = True) -> None:
     """`-v`, as `arguments.vocabulary` or, with `many`, the list `arguments.vocabularies`; and `--pattern`."""
     parser.add_argument(
         "-v",
         "--vocabulary",
         dest="vocabularies" if many else "vocabulary",
-        action="append" if many else "store",
+        action="append" if many else _Once,
         default=[] if many else None,
         required=required,
         metavar="VOCAB",
@@ -92,6 +104,20 @@ def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
     if not needed:
         warn(f"--pattern is not used for {tokenizer.label}, which has its own.")
     return tokenizer
+
+
+def check_output(path: Path, overwrite: bool) -> None:
+    """Before the work, so that a long run does not end in a refusal. `--csv data.csv` is an easy slip."""
+    with disk_errors("write", path):
+        if path.is_file() and not overwrite:
+            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
+        if path.is_dir():
+            raise ExplorerError(f"Cannot write {path}: it is a folder. Name a file.")
+        if path.exists() and not path.is_file():  # a device or a pipe
+            return
+        folder = next(each for each in Path(os.path.realpath(path)).parents if each.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ExplorerError(f"Cannot write {path}: {folder} is read-only or no folder. Choose another place.")
 
 
 def given_text(arguments: Namespace) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
+from explorer.cli.options import check_output
 from explorer.cli.output import bold, print_table, printable
 
 if TYPE_CHECKING:
@@ -19,10 +20,8 @@ def add_exports(parser: ArgumentParser, table: str, chart: str) -> None:
 
 
 def check_exports(arguments: Namespace) -> None:
-    """Before the work, so that a long run does not end in this refusal. `--csv data.csv` is an easy slip."""
-    for path in (arguments.csv, arguments.png):
-        if path and path.is_file() and not arguments.overwrite:
-            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    for path in filter(None, (arguments.csv, arguments.png)):
+        check_output(path, arguments.overwrite)
 
 
 def export(arguments: Namespace, table: "Callable[[], Table]", chart: "Callable[[], Chart]") -> None:

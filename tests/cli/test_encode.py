@@ -93,3 +93,9 @@ def test_the_text_can_be_an_argument(encode):
     assert encode(b"not read", "bytes", "--text", "é", "--count").out == "2\n"
     assert encode(b"not read", "bytes", "--text", "", "--count").out == "0\n"
     assert "not both" in encode(b"", "bytes", "--text", "a", "a.txt", status=1).err
+
+
+def test_a_second_vocabulary_is_refused(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["encode", "-v", "bytes", "-v", "characters", "--text", "a"])
+    assert "takes one vocabulary" in capsys.readouterr().err

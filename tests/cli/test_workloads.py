@@ -85,6 +85,8 @@ def test_errors_are_one_line_and_destroy_nothing(run, tmp_path):
     assert "no such file" in run("compare -v bytes b.csv", 1)
     assert "already exists" in run("compare -v bytes a.csv --column text --csv a.csv", 1)
     assert "Pass --csv" in run("compare -v bytes a.csv --column text --per-document", 1)
+    assert "no folder" in run("compare -v bytes unread.csv --csv a.csv/b.csv", 1)
+    assert "is a folder" in run("compare -v bytes unread.csv --png .", 1)
     assert "no chat template" in run("chat -v gpt2 --message Hi", 1)
     assert "is a file" in run("languages -v bytes a.csv", 1)
     assert (tmp_path / "a.csv").read_text() == table

@@ -8,7 +8,6 @@ examples:
   tokenizer-explorer train corpus.en --style subword-nmt --merges 10000 -o bpe.codes
 """
 
-import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -90,13 +89,7 @@ def _format(output: Path, style: str) -> str:
 def _check_output(output: Path, format: str, overwrite: bool, wanted: Options) -> None:
     """A long run must not end in a refusal that could have come first."""
     for path in formats.export_paths(output, format):
-        if path.exists() and not overwrite:
-            raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")
-    nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
-    if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):
-        raise ExplorerError(
-            f"Cannot write {output}: {nearest} is read-only or no folder. Choose another place."
-        )
+        options.check_output(path, overwrite)
     one_merge = replace(wanted, merges=1, min_frequency=1, max_token_length=None)
     try:
         trial = Training(Corpus(texts=(EXAMPLE.encode(),)), one_merge).finish().tokenizer()
