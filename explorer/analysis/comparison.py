@@ -1,7 +1,7 @@
 """Which vocabulary needs fewer tokens, in words that do not flatter one that lost text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from explorer.analysis.phrases import counted
 from explorer.core.marks import Loss
@@ -45,7 +45,7 @@ def verdict(counts: Sequence[Count]) -> Verdict:
 def caveat(count: Count) -> str:
     """What a vocabulary did to the text, telling loss from mere normalization."""
     if count.loss.lost:
-        return f"{count.name} loses content: {count.loss.describe()}"
+        return f"{count.name} loses content: {replace(count.loss, normalized=0).describe()}"
     return f"{count.name} keeps the content: {count.loss.describe()}"
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from explorer.analysis.comparison import Count, saving, verdict
+from explorer.analysis.comparison import Count, caveat, saving, verdict
 from explorer.core.marks import Loss
 
 UNKNOWN = Loss(unknown=12)
@@ -73,3 +73,7 @@ def test_a_vocabulary_that_lost_content_never_wins_and_is_always_mentioned():
 )
 def test_rounding_never_hides_a_difference(fewer, more, words):
     assert saving(fewer, more) == words
+
+
+def test_mere_normalization_is_not_listed_as_loss():
+    assert caveat(Count("B", 2, Loss(normalized=5, unknown=3))) == "B loses content: 3 characters unknown"

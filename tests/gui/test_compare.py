@@ -162,3 +162,14 @@ def test_hidden_it_does_no_work(compare, qtbot):
     workspace.show_tab("Compare")
     settle(workspace)
     assert [each.count.tokens for each in view.overview.bars.series] == counts(tab) == expected(workspace)
+
+
+def test_a_long_summary_does_not_cut_the_bars_short(compare):
+    workspace, tab, view = compare(TEXT + "日本語 é 🦩")
+    tab.window().resize(1000, 720)
+    for name in ("t5", "bert", "gpt2", "xlmr"):
+        workspace.add_extra(ours(name))
+    settle(workspace)
+    bars, summary = view.overview.bars, view.overview.summary
+    assert len(bars.series) == 6 and summary.height() > 2 * summary.fontMetrics().height()
+    assert bars.visibleRegion().boundingRect() == bars.rect()

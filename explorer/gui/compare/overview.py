@@ -32,14 +32,14 @@ class Overview(QWidget):
         self.stretches = StretchList(workspace)
         self.bars = LengthBars(workspace)
         self.running = RunningCount(workspace)
-        self.summary = Message()
+        self.summary = Message()  # for the owner to place: a splitter makes no room for text that wraps
         self.summary.setObjectName("compareSummary")
         panes = splitter(
             workspace, "compare.overview", (self.stretches, 410), (self.bars, 470), (self.running, 360)
         )
         for index in range(panes.count()):
             panes.setStretchFactor(index, 1)
-        column((panes, 1), self.summary, TaskProgress(self._task, "Counting", cancellable=False), on=self)
+        column((panes, 1), TaskProgress(self._task, "Counting", cancellable=False), on=self)
 
         self._pause = QTimer(self, singleShot=True)
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)

@@ -78,7 +78,8 @@ class SideBySide(QWidget):
         panes = splitter(
             workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True, share=True
         )
-        column(row((self.verdict, 1), self._legend), (panes, 1), on=self, margin=theme.MARGIN, gap=2)
+        body = column(row((self.verdict, 1), self._legend), (panes, 1), gap=2)
+        column((body, 1), self.overview.summary, on=self, margin=theme.MARGIN)
         self.setFocusProxy(self.editors[Slot.A])
 
         stretches = self.overview.stretches

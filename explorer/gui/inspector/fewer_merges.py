@@ -116,8 +116,9 @@ class FewerMerges(QWidget):
             [point.tokens for point in self.points],
         )
         plot.line(sizes, lengths, color)
-        plot.setXRange(log10(sizes[0]), log10(sizes[-1]), padding=0.04)
-        plot.setYRange(0, max(*lengths, 1), padding=0.06)
+        # pyqtgraph leaves out a tick's label that would reach past the end of its axis.
+        plot.setXRange(log10(sizes[0]), log10(sizes[-1]), padding=0.1)
+        plot.setYRange(0, max(*lengths, 1), padding=0.1)
         self._marker = plot.plot(
             pen=None, symbol="o", symbolSize=10, symbolBrush=color, symbolPen=theme.colors().base
         )
