@@ -76,3 +76,12 @@ def test_what_ifs_keep_one_colour_and_yield_it_to_the_original(workspace):
     workspace.set_vocabulary(Slot.A, original)
     workspace.set_vocabulary(Slot.B, variant)
     assert workspace.color(variant) != workspace.color(original) == first
+
+
+def test_an_axis_that_counts_labels_no_fractions(qtbot, workspace):
+    plot = Plot(workspace, "Counts", "x", "y")
+    qtbot.addWidget(plot)
+    axis, values = plot.getPlotItem().getAxis("left"), [0.5, 1.0, 2000.0]
+    assert axis.tickStrings(values, 1, 0.5) == ["0.5", "1", "2,000"]
+    plot.label_whole_numbers()
+    assert axis.tickStrings(values, 1, 0.5) == ["", "1", "2,000"]

@@ -153,6 +153,7 @@ class LazyPlot(QWidget):
             from explorer.gui.widgets.plot import Plot
 
             self._plot = Plot(*self._arguments)
+            self._plot.label_whole_numbers()
             self._layout.addWidget(self._plot)
         return self._plot
 

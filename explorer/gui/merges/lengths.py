@@ -51,6 +51,7 @@ class LengthPlot(Plot):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Token length by rank", "Rank", "Length (bytes)")
+        self.label_whole_numbers()
         self.setObjectName("lengthPlot")
         self.setToolTip("Click to select the nearest row")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -21,10 +21,13 @@ from explorer.gui.workspace import Workspace
 class NumberAxis(pg.AxisItem):  # type: ignore[misc]
     """Ticks with thousands separators, never "1e+05"."""
 
+    whole = False  # it counts something, so that a fraction gets no label
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
             return [f"{10**value:,.10g}" if abs(value - round(value)) < 1e-9 else "" for value in values]
-        return [f"{round(value, 10) + 0:,.12g}" for value in values]
+        rounded = (round(value, 10) + 0 for value in values)
+        return ["" if self.whole and value % 1 else f"{value:,.12g}" for value in rounded]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -67,6 +70,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis = self.getPlotItem().getAxis(side)
             axis.setLabel(escape(title), color=theme.colors().muted.name())
             axis.resizeEvent()  # only there does pyqtgraph centre the title
+
+    def label_whole_numbers(self) -> None:
+        """For axes that count: there is no half of a token."""
+        for side in ("left", "bottom"):
+            self.getPlotItem().getAxis(side).whole = True
 
     def pen(self, color: QColor, width: float = 2, **options: Any) -> QPen:
         """`pyqtgraph.mkPen`, whose widths are in the screen's own pixels, made as thick on any screen."""
