@@ -1,4 +1,4 @@
-"""Which token a caret means. Every view asks here, so that all speak of one. Imports nothing heavy."""
+"""Which tokens a caret or a selection means. Every view asks here, so that all agree. Loads no numpy."""
 
 from typing import TYPE_CHECKING
 
@@ -15,3 +15,21 @@ def token_at_caret(encoding: "LiveEncoding", caret: int) -> int:
     before, after = text.read(max(0, caret - 1), caret), text.read(caret, min(caret + 1, text.size))
     opens_word = not before or (before.isspace() and after.strip())
     return encoding.index_at(caret if opens_word else caret - 1)
+
+
+def tokens_touching(encoding: "LiveEncoding", start: int, end: int) -> range:
+    """By index, the tokens that hold any of these bytes, and the inserted ones between them."""
+    first, last = encoding.index_at(start), encoding.index_at(end - 1)
+    if last < len(encoding) and encoding.tokens(last, last + 1).starts[0] < end:
+        last += 1
+    return range(first, last)
+
+
+def tokens_meant(encoding: "LiveEncoding", start: int, end: int) -> range:
+    """For a caret or a selection. All of the text means all of its tokens, those inserted at its ends too."""
+    if start == end:
+        index = token_at_caret(encoding, start)
+        return range(index, min(index + 1, len(encoding)))
+    return (
+        range(len(encoding)) if end - start == encoding.text.size else tokens_touching(encoding, start, end)
+    )

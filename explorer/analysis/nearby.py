@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import regex
 
-from explorer.analysis.caret import token_at_caret
+from explorer.analysis.caret import tokens_meant
 from explorer.analysis.pieces import Pieces
 from explorer.analysis.reasons import Account, Reasons
 from explorer.analysis.stepping import Walk, walk
@@ -120,18 +120,17 @@ class Nearby:
         """For a caret or a selection in bytes, or for tokens picked by index. None if there are no tokens."""
         if not len(self.live):
             return None
-        first = token_at_caret(self.live, start) if start == end else self.live.index_at(start)
-        current = min(picked[0] if picked else first, len(self.live) - 1)
+        meant = picked or tokens_meant(self.live, start, end)
+        current = min(meant.start, len(self.live) - 1)
         encoding, origin, shift = self._excerpt(current)
         current -= shift
         if start == end and not picked:
             return Focus(encoding, origin, _word_around(encoding, current), current)
-        stop = (
-            picked.stop - shift if picked else int(np.searchsorted(encoding.starts, np.int32(end - origin)))
-        )
+        stop = meant.stop - shift
         tokens = range(current, min(max(stop, current + 1), current + MOST_TOKENS, len(encoding)))
         selected = self.live.text.read(start, min(end, start + 1024)).decode(errors="ignore")
-        return Focus(encoding, origin, tokens, current, selected, stop > tokens.stop)
+        with_text = (token for token in tokens if encoding.starts[token] < encoding.ends[token])
+        return Focus(encoding, origin, tokens, next(with_text, current), selected, stop > tokens.stop)
 
     def _encode(self, data: bytes) -> Encoding:
         live = self.live

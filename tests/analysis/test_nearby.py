@@ -71,3 +71,8 @@ def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, care
 @pytest.mark.parametrize("caret", [0, 10, 20])
 def test_a_word_that_fits_is_explained_whole_from_anywhere_in_it(caret):
     assert nearby(ours("mistral-v1"), "7" * 20).focus(caret, caret).span == (0, 20)
+
+
+def test_all_of_the_text_means_all_of_its_tokens_and_walks_its_first_word():
+    focus = nearby(ours("bert"), "one two", add_special=True).focus(0, 7)
+    assert (barred(ours("bert"), focus.ids), focus.current) == ("[CLS]|one|two|[SEP]", 1)

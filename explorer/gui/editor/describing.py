@@ -3,7 +3,7 @@
 import unicodedata
 from typing import TYPE_CHECKING
 
-from explorer.analysis.caret import token_at_caret
+from explorer.analysis.caret import tokens_meant, tokens_touching
 from explorer.analysis.phrases import quoted
 from explorer.core.marks import Change, Mark
 from explorer.gui.editor.looks import SIGNS, is_everyday
@@ -30,18 +30,12 @@ _CONTROLS = {"\r": "carriage return", "\x85": "next line"}
 
 
 def selected_tokens(encoding: "LiveEncoding", selection: Selection) -> range:
-    """By index, the tokens that the selection touches; for a bare caret, the one that it means."""
+    """By index, the tokens that were picked, or else those that the caret or the selection means."""
     if selection.tokens is not None:
         return selection.tokens
     if not len(encoding):
         return range(0)
-    if selection.start == selection.end:
-        index = token_at_caret(encoding, selection.caret)
-        return range(index, min(index + 1, len(encoding)))
-    first, last = encoding.index_at(selection.start), encoding.index_at(selection.end - 1)
-    if last < len(encoding) and encoding.tokens(last, last + 1).starts[0] < selection.end:
-        last += 1
-    return range(first, last)
+    return tokens_meant(encoding, selection.start, selection.end)
 
 
 def describe_token(encoding: "LiveEncoding", index: int) -> list[str]:
@@ -54,7 +48,7 @@ def describe_token(encoding: "LiveEncoding", index: int) -> list[str]:
         facts.append("made from the same character as the token before")
     for low, high in sorted({whole_characters(text, offset, offset) for offset in (start, end)}):
         if low < high:
-            count = len(selected_tokens(encoding, Selection(low, high)))
+            count = len(tokens_touching(encoding, low, high))
             facts.append(f"one of {count} tokens for {quoted(text.read(low, high).decode())}")
     kinds = {kind for low, high, kind in encoding.changes(start, end).tolist() if low < end and start < high}
     facts += [f"text {words}" for kind, words in CHANGES.items() if kind in kinds]

@@ -231,3 +231,12 @@ def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtb
     assert all(now > 1.5 * was for now, was in zip(sizes(), before, strict=True))
     zoom(show.window.workspace, -8)
     assert sizes() == before
+
+
+def test_selecting_all_takes_the_inserted_tokens_at_both_ends(show):
+    tab = show("t5", "2048000")
+    tab.option_actions[1].toggle()
+    tab.editor.selectAll()
+    settle(show.window.workspace)
+    ids = vocabularies.ours("t5").encode("2048000", add_special=True).ids.tolist()
+    assert json.loads(copied(tab, 1)) == ids and number(tab.facts) == number(tab.count) == 4
