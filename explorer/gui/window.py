@@ -213,12 +213,24 @@ class MainWindow(QMainWindow):
                 workspace.load(slot, origin.spec, origin.pattern, failed, download=False)
         for spec in self._specs[len(Slot) :]:
             self._open(spec, None)
-        for origin in self.session.extras if not self._specs else ():
-            task = workspace.worker.task(self)
-            task.failed.connect(self.message.show_error)
-            task.start(partial(_reopen, origin), partial(workspace.add_extra, origin=origin))
+        if not self._specs:
+            self._restore_extras(*self.session.extras)
         for slot in Slot:
             workspace.loader(slot).busy_changed.connect(self._clear_error)
+
+    def _restore_extras(self, origin: Origin | None = None, *rest: Origin) -> None:
+        """One after another, so that they keep their order."""
+
+        def opened(tokenizer: "Tokenizer") -> None:
+            self.workspace.add_extra(tokenizer, origin)
+            self._restore_extras(*rest)
+
+        def failed(error: ExplorerError) -> None:
+            self.message.show_error(error)
+            self._restore_extras(*rest)
+
+        if origin:
+            self.workspace.worker.task(self).start(partial(_reopen, origin), opened, failed)
 
     def _clear_error(self, trying_again: bool) -> None:
         if trying_again and self.message.level == "error":

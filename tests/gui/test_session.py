@@ -3,11 +3,14 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import explorer
 from explorer.gui.workspace import Options, Origin, Slot
+from explorer.library import DEFAULTS
 from tests.gui.driving import number, paste, settle
 
 ROOT = Path(__file__).parents[2]
@@ -125,3 +128,14 @@ def test_the_editor_comes_back_scrolled_to_the_caret(qtbot, open_window):
     editor = open_window().tokens.editor
     assert editor.textCursor().blockNumber() == 500
     assert editor.viewport().rect().contains(editor.cursorRect().center())
+
+
+def test_ticked_vocabularies_come_back_in_order_past_one_that_is_gone(open_window, tmp_path):
+    first = open_window()
+    specs = [DEFAULTS[1], str(tmp_path / "gone.json"), "bytes", "characters"]
+    for spec in specs:
+        first.workspace.add_extra(replace(explorer.load("bytes")), Origin(spec))
+    first.close()
+    window = open_window()
+    restored = [window.workspace.extra_origin(extra).spec for extra in window.workspace.extras]
+    assert restored == [specs[0], *specs[2:]] and "gone.json" in window.message.text()
