@@ -45,7 +45,8 @@ class Curves(QWidget):
         legend = item.addLegend(colCount=len(Sample), horSpacing=4, offset=None)
         legend.setParentItem(item)  # above the plot, where it hides no curve
         legend.anchor((1, 0), (1, 0), (0, -2))
-        item.layout.setContentsMargins(6, 16 + self.fontMetrics().height(), 14, 4)
+        left, _, right, bottom = item.layout.getContentsMargins()
+        item.layout.setContentsMargins(left, 16 + self.fontMetrics().height(), right, bottom)
         self.lines: dict[Sample, Any] = {}
         self._marker = pg.InfiniteLine(movable=True)
         self._marker.setCursor(Qt.CursorShape.SizeHorCursor)

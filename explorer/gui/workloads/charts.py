@@ -64,7 +64,8 @@ class ChartPlot(Plot):
         for sample, _ in self._legend.items:
             sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
         rows = -(-len(chart.series) // _LEGEND_COLUMNS)
-        self.getPlotItem().layout.setContentsMargins(6, 12 + 20 * rows, 14, 4)
+        left, _, right, bottom = (layout := self.getPlotItem().layout).getContentsMargins()
+        layout.setContentsMargins(left, 12 + 20 * rows, right, bottom)
 
     def _histogram(self, chart: Chart) -> None:
         item = self.getPlotItem()
