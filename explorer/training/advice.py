@@ -9,6 +9,7 @@ from explorer.training.history import History, Sample
 NEW = "New vocabulary"
 _EARLY_MERGES = 200  # a common mark is learned within these
 _MARKS_A_BYTE = 0.005
+_UNSEEN = {Sample.HELD_OUT: "the held-out text", Sample.GENERAL: "the general sample"}
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def verdict(history: History, merges: int, base: Point | None) -> str:
         if merges < len(history):
             sentence += f"; with all {len(history):,}, {1 - lengths[-1] / lengths[merges]:.1%} shorter"
         sentences.append(f"{sentence}.")
+    if lossy := [text for sample, text in _UNSEEN.items() if sample in history.lossy]:
+        sentences.append(f"Characters of {' and '.join(lossy)} become unknown, which flatters the figures.")
     if _cuts_at_marks(history):
         sentences.append(
             "The base's split cuts words at their vowel marks, and no merge can cross a cut."

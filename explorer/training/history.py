@@ -35,6 +35,7 @@ class History:
     base_lengths: tuple[int, ...]  # the same, before the base was given the characters that it lacks
     learned: NDArray[np.void]  # rows of `native.train.LEARNED`
     spellings: Sequence[bytes]  # by id; the run may have added to it since
+    lossy: frozenset[Sample] = frozenset()  # the texts with characters that the vocabulary lacks
     ran_out: bool = False
     notes: tuple[str, ...] = ()  # about the input, such as files that were passed over
 

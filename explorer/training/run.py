@@ -67,11 +67,14 @@ class Training:
         lengths = [counted.added for counted in samples]
         base_lengths = lengths.copy()
         base = seed.model if options.extend is None else options.extend.model
+        lossy = set()
         for sample, counted in zip(Sample, samples, strict=True):
             for batch in counted.pieces.batches(_BATCH_BYTES):
                 progress(0, 0)
                 symbols, ends = seed.symbols(batch)
                 self._trainer.add(sample, symbols, ends, batch.counts)
+                if not seed.model.byte_fallback and (symbols < 0).any():
+                    lossy.add(sample)
                 base_ends = ends if base is seed.model else encode_pieces(base, batch)[1]
                 lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
                 base_lengths[sample] += int(np.diff(base_ends, prepend=0) @ batch.counts)
@@ -89,6 +92,7 @@ class Training:
             tuple(base_lengths),
             nothing,
             self._spellings,
+            frozenset(lossy),
             notes=tuple(dict.fromkeys(notes)),
         )
 

@@ -114,3 +114,11 @@ def test_a_lesson_always_foretells_the_trainers_next_merge_and_its_tie(options):
         rival = (lesson.tied[1].left, lesson.tied[1].right) if lesson.tied else (-1, -1)
         assert rival == (row["rival_left"], row["rival_right"])
     assert not lesson_at(history, training.small_corpus, len(history)).pairs
+
+
+@pytest.mark.parametrize(("style", "lossy"), [("byte-level", set()), ("subword-nmt", {Sample.GENERAL})])
+def test_a_figure_that_rests_on_unknown_tokens_is_flagged(style, lossy):
+    corpus, held = Corpus(texts=(b"low lower",)), Corpus(texts=(b"low",))
+    history = Training(corpus, Options(merges=1, style=style), held_out=held).finish()
+    assert history.lossy == lossy
+    assert ("Characters of the general sample become unknown" in verdict(history, 1, None)) == bool(lossy)

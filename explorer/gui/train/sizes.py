@@ -42,6 +42,7 @@ class Curves(QWidget):
         self._title = ElidedLabel(role="heading")
         self.plot = Plot(workspace, name, "Vocabulary size (tokens)", "Bytes per token")
         item = self.plot.getPlotItem()
+        item.getAxis("bottom").whole = True
         legend = item.addLegend(colCount=len(Sample), horSpacing=4, offset=None)
         legend.setParentItem(item)  # above the plot, where it hides no curve
         legend.anchor((1, 0), (1, 0), (0, -2))
