@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from explorer.base.errors import ExplorerError
 from explorer.core.decoders import SuffixDecoder
 from explorer.core.models import BPE
 from explorer.core.splitters import SubwordNmtSplit
@@ -79,6 +80,11 @@ def from_pairs(
 
 def segment(tokenizer: Tokenizer, text: str) -> str:
     """The text as subword-nmt's apply-bpe writes it: "lowest" becomes "low@@ est"."""
+    if tokenizer.splitters != (SubwordNmtSplit(),):
+        raise ExplorerError(
+            f"{tokenizer.label} does not split words as subword-nmt does, so @@ cannot mark its tokens. "
+            "Use a file of codes."
+        )
     encoding = tokenizer.encode(text)
     data = encoding.data
     spans = list(zip(encoding.starts.tolist(), encoding.ends.tolist(), strict=True))

@@ -99,3 +99,10 @@ def test_a_second_vocabulary_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["encode", "-v", "bytes", "-v", "characters", "--text", "a"])
     assert "takes one vocabulary" in capsys.readouterr().err
+
+
+def test_segment_prints_what_subword_nmt_does_and_needs_codes(encode):
+    codes = vocabularies.path("codes")
+    printed = encode(b"", codes, codes.with_name("corpus.en"), "--segment")
+    assert printed.out.encode() == codes.with_name("corpus.bpe.ref.en").read_bytes()
+    assert "Use a file of codes" in encode(b"low", "bytes", "--segment", status=1).err

@@ -30,11 +30,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print the count, ids and byte spans as JSON")
     form.add_argument("--count", action="store_true", help="print only the number of tokens")
+    form.add_argument(
+        "--segment", action="store_true", help="print the text as subword-nmt does: low@@ est; needs codes"
+    )
 
 
 def run(arguments: Namespace) -> None:
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
     text = options.given_text(arguments)
+    if arguments.segment:
+        from explorer.formats.codes import segment
+
+        sys.stdout.buffer.write(segment(tokenizer, text).encode())
+        return
     encoding = tokenizer.encode(
         text, parse_special=arguments.parse_special, add_special=arguments.add_special
     )
