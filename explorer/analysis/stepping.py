@@ -39,13 +39,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Walk:
-    """`steps[outcome]` holds the tokens that the encoder gave."""
+    """The last step holds the encoder's tokens; for Unigram the first does, and its runners-up follow."""
 
     tokens: range  # of the encoding
     steps: tuple[Step, ...]
     figure: str = ""  # "Rank", "Length" or "Score"
     note: str = ""
-    outcome: int = -1
 
 
 def walk(pieces: Pieces, token: int) -> Walk:
@@ -72,7 +71,7 @@ def walk(pieces: Pieces, token: int) -> Walk:
         return Walk(run.tokens, _merge_steps(model, run), "Rank", note)
     if isinstance(model, WordPiece):
         return Walk(run.tokens, _match_steps(model, run), "Length")
-    return Walk(run.tokens, _path_steps(model, run), "Score", note, outcome=0)
+    return Walk(run.tokens, _path_steps(model, run), "Score", note)
 
 
 def _text(data: bytes) -> str:

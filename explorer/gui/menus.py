@@ -151,8 +151,13 @@ def _add_views_entries(window: QWidget, menu: QMenu) -> None:
     ]
     if not entries:
         return
-    separator = menu.addSeparator()
-    menu.addActions(entries)
+    if name == "File":  # Quit stays last
+        place = [each for each in menu.actions() if each.isSeparator()][-1]
+        separator = menu.insertSeparator(place)
+        menu.insertActions(place, entries)
+    else:
+        separator = menu.addSeparator()
+        menu.addActions(entries)
 
     def remove() -> None:
         separator.deleteLater()

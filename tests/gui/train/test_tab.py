@@ -229,3 +229,10 @@ def test_one_column_of_a_table_is_learned_from(window, tab, finish, tmp_path):
     choose(tab.form.files.column, "body")
     finish(1)
     assert (cells(tab.model, 0)[2], tab.runner.history.sizes[Sample.TRAINING]) == ("lo", 20)
+
+
+def test_its_file_entries_come_before_quit(window, tab):
+    menu = window.menuBar().actions()[0].menu()
+    menu.aboutToShow.emit()
+    titles = [each.text() for each in menu.actions()]
+    assert "Add Files to Train On…" in titles and titles[-1] == "&Quit"
