@@ -31,7 +31,7 @@ class LossLabel(ElidedLabel):
     """Text that the count leaves out, warnings, or why there is no count. Empty when all is well."""
 
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
-        super().__init__(parent=parent)
+        super().__init__(role="error", parent=parent)
         self._workspace, self._slot = workspace, slot
         workspace.watch(self, self._refresh, workspace.encoding_changed)
 
