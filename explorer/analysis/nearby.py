@@ -14,6 +14,7 @@ from explorer.analysis.stepping import Walk, walk
 from explorer.core.encoding import Encoding
 from explorer.core.live import LiveEncoding
 from explorer.core.marks import Mark
+from explorer.core.text import character_start
 
 MOST_TOKENS = 24  # that are explained at once
 _CHECKED = 96  # tokens on each side of the caret: more than any account or walk looks at
@@ -95,19 +96,13 @@ class Focus:
         if tokenizer.sampling is None:
             return walk(Pieces(self.encoding), self.current)
         at = int(self.encoding.starts[self.current])
-        origin = _character_start(self.encoding.data, max(0, at - 4096))
-        excerpt = self.encoding.data[origin : _character_start(self.encoding.data, at + 4096)]
+        origin = character_start(self.encoding.data, max(0, at - 4096))
+        excerpt = self.encoding.data[origin : character_start(self.encoding.data, at + 4096)]
         plain = replace(tokenizer, sampling=None).encode(excerpt)
         token = min(len(plain) - 1, int(np.searchsorted(plain.ends, at - origin, "right")))
         if token < 0 or self.encoding.marks[self.current] & int(Mark.ADDED | Mark.TEMPLATE):
             return walk(Pieces(self.encoding), self.current)
         return replace(walk(Pieces(plain), token), note="These are the steps without sampling.")
-
-
-def _character_start(data: bytes, offset: int) -> int:
-    while 0 < offset < len(data) and data[offset] & 0xC0 == 0x80:
-        offset -= 1
-    return offset
 
 
 class Nearby:

@@ -112,10 +112,3 @@ def distinct(names: Sequence[str]) -> list[str]:
     """Two files can both be called "tokenizer": the second becomes "tokenizer (2)"."""
     repeats = (names[:index].count(name) for index, name in enumerate(names))
     return [f"{name} ({count + 1})" if count else name for name, count in zip(names, repeats, strict=True)]
-
-
-def common_start(a: str, b: str) -> int:
-    """How many characters two texts begin with alike."""
-    return next(
-        (at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
-    )

@@ -66,7 +66,10 @@ class AddedTokens:
         if not self._normalized_tokens:
             return stream
         if normalizers not in self._normalized_finders:
-            spellings = [_normalized(token.content, normalizers) for token in self._normalized_tokens]
+            spellings = [
+                Stream.of(token.content.encode()).through(normalizers).data
+                for token in self._normalized_tokens
+            ]
             self._normalized_finders[normalizers] = _Finder(self._normalized_tokens, spellings, self.recent)
         return self._normalized_finders[normalizers].cut(stream, parse_special)
 
@@ -87,10 +90,3 @@ class AddedTokens:
     @cached_property
     def _normalized_finders(self) -> dict[tuple[Step, ...], _Finder]:
         return {}
-
-
-def _normalized(content: str, normalizers: tuple[Step, ...]) -> bytes:
-    stream = Stream.of(content.encode())
-    for step in normalizers:
-        stream = step.apply(stream)
-    return stream.data

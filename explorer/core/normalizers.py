@@ -333,47 +333,46 @@ class PrefixSpace:
 
 
 @dataclass(frozen=True)
-class MarkSpaces:
-    """The Metaspace piece normalizer of tokenizer.json 2.0."""
+class Marking:
+    """What the Metaspace of format 1.0, a splitter, and that of 2.0, a normalizer, have in common."""
 
     replacement: str = MARKER
     prepend: Scheme = Scheme.ALWAYS
-    any_whitespace: bool = False
-    """Mark each run of whitespace between words once, and drop those at the ends."""
     local: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        check_marker(self.replacement)
+        if len(self.replacement) != 1:
+            raise ExplorerError(
+                f"Metaspace's replacement must be one character, not {self.replacement!r}. Mend the file."
+            )
 
     @property
     def anchored(self) -> bool:
         """Whether the start of the text is treated unlike the start of any other piece."""
         return self.prepend == Scheme.FIRST
 
+    def unsplit(self) -> "MarkSpaces":
+        """The step that does this one's rewriting after someone else's cuts, and adds no marker at them."""
+        return MarkSpaces(self.replacement, Scheme.NEVER if self.prepend == Scheme.NEVER else Scheme.FIRST)
+
+    def _describe(self, what: str) -> str:
+        prefix = {Scheme.ALWAYS: ", one in front of each piece", Scheme.FIRST: ", one in front of the text"}
+        return f"{what} to {self.replacement}{prefix.get(self.prepend, '')}"
+
+
+@dataclass(frozen=True)
+class MarkSpaces(Marking):
+    """The Metaspace piece normalizer of tokenizer.json 2.0."""
+
+    any_whitespace: bool = False
+    """Mark each run of whitespace between words once, and drop those at the ends."""
+
     def apply(self, stream: Stream) -> Stream:
         prefixed = {Scheme.ALWAYS: len(stream.ids), Scheme.FIRST: 1, Scheme.NEVER: 0}[self.prepend]
         result = text.mark_spaces(stream, self.replacement.encode(), prefixed, self.any_whitespace)
         return stream.rewritten(self, result, self.replacement)
 
-    def unsplit(self) -> "MarkSpaces":
-        """The step that does this one's rewriting after someone else's cuts, and adds no marker at them."""
-        return MarkSpaces(self.replacement, Scheme.NEVER if self.prepend == Scheme.NEVER else Scheme.FIRST)
-
     def describe(self) -> str:
         if self == PrefixSpace().unsplit():
             return PrefixSpace().describe()
-        return describe_marking(
-            "Whitespace" if self.any_whitespace else "Space", self.replacement, self.prepend
-        )
-
-
-def check_marker(replacement: str) -> None:
-    if len(replacement) != 1:
-        raise ExplorerError(
-            f"Metaspace's replacement must be one character, not {replacement!r}. Mend the file."
-        )
-
-
-def describe_marking(what: str, replacement: str, prepend: Scheme) -> str:
-    prefix = {Scheme.ALWAYS: ", one in front of each piece", Scheme.FIRST: ", one in front of the text"}
-    return f"{what} to {replacement}{prefix.get(prepend, '')}"
+        return self._describe("Whitespace" if self.any_whitespace else "Space")

@@ -11,17 +11,10 @@ from explorer.base.errors import ExplorerError
 from explorer.core import characters
 from explorer.core.characters import Runs, runs, runs_of
 from explorer.core.expressions import Dialect, Pattern, Regex, finder, is_local
-from explorer.core.normalizers import (
-    MARKER,
-    MarkSpaces,
-    Precompiled,
-    Replace,
-    Scheme,
-    check_marker,
-    describe_marking,
-)
+from explorer.core.normalizers import Marking, Precompiled, Replace, Scheme
 from explorer.core.patterns import PATTERNS, Scan, known_pattern
 from explorer.core.stream import Step, Stream
+from explorer.core.text import character_end
 from explorer.native import text
 from explorer.native.text import CUT_AFTER, CUT_BEFORE, DROP, Table
 
@@ -215,21 +208,10 @@ class FixedLength:
 
 
 @dataclass(frozen=True)
-class Metaspace:
+class Metaspace(Marking):
     """Spells each space as `replacement`, may put one in front, and may start a piece at each."""
 
-    replacement: str = MARKER
-    prepend: Scheme = Scheme.ALWAYS
     split: bool = True
-    local: ClassVar[bool] = True
-
-    def __post_init__(self) -> None:
-        check_marker(self.replacement)
-
-    @property
-    def anchored(self) -> bool:
-        """Whether the start of the text is treated unlike the start of any other piece."""
-        return self.prepend == Scheme.FIRST
 
     def apply(self, stream: Stream) -> Stream:
         prefixed = len(stream.ids) if self.prepend == Scheme.ALWAYS else 0
@@ -239,20 +221,15 @@ class Metaspace:
         stream = stream.rewritten(self, result, self.replacement)
         return _Before(self.replacement).apply(stream) if self.split else stream
 
-    def unsplit(self) -> MarkSpaces:
-        return MarkSpaces(self.replacement, self.prepend).unsplit()
-
     def describe(self) -> str:
-        return describe_marking("Space", self.replacement, self.prepend) + ", split before each" * self.split
+        return self._describe("Space") + ", split before each" * self.split
 
 
 def _head(stream: Stream) -> int:
     """How many bytes of the stream tokenizers would say came from offset 0 of the user's text."""
     head = 1
     for layer in stream.layers:
-        shift = 0
-        while head < len(layer.before) and layer.before[head] & 0xC0 == 0x80:
-            head += 1
+        head, shift = character_end(layer.before, head), 0
         # Only the first few edits can touch the head: each but an insertion consumes a byte of it.
         for old_start, old_end, new_start, new_end in layer.edits[: 2 * head + 2].tolist():
             if old_start >= head:

@@ -1,5 +1,6 @@
 """A text on its way through the pipeline."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -52,6 +53,13 @@ class Stream:
         if result is None:
             return self
         return Stream(result.data, *result.cuts, (*self.layers, Layer(step, self.data, result.edits, marker)))
+
+    def through(self, steps: Iterable["Step"]) -> "Stream":
+        """After each of these steps in turn."""
+        stream = self
+        for step in steps:
+            stream = step.apply(stream)
+        return stream
 
     def original_spans(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """Ordered spans of `data` as spans of the text that the user gave. The arguments stay unchanged.

@@ -21,6 +21,31 @@ def utf8(text: str, encode: Callable[[str], bytes] = str.encode) -> tuple[bytes,
         return mended.encode(), count
 
 
+def is_continuation(byte: int) -> bool:
+    return byte & 0xC0 == 0x80
+
+
+def character_start(data: bytes, offset: int) -> int:
+    """The offset, moved back if it is inside a character."""
+    while 0 < offset < len(data) and is_continuation(data[offset]):
+        offset -= 1
+    return offset
+
+
+def character_end(data: bytes, offset: int) -> int:
+    """The offset, moved on if it is inside a character."""
+    while 0 < offset < len(data) and is_continuation(data[offset]):
+        offset += 1
+    return offset
+
+
+def common_start(a: str, b: str) -> int:
+    """How many characters two texts begin with alike."""
+    return next(
+        (at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
+    )
+
+
 def count_chars(data: bytes) -> int:
     return len(data) if data.isascii() else len(data.translate(None, _CONTINUATIONS))
 
@@ -92,14 +117,8 @@ class Text:
         tail = min(self._rope.shared(older._rope, _BYTES, backwards=True), shortest - start)
         left = shortest - start - tail
         tail += _agreeing(*(t._windows(t.size - tail, t.size - tail - left) for t in (self, older)))
-        while start and self._is_inside_character(start):
-            start -= 1
-        while self._is_inside_character(self.size - tail):
-            tail -= 1
-        return start, older.size - tail, self.size - tail
-
-    def _is_inside_character(self, offset: int) -> bool:
-        return b"\x80" <= self.read(offset, offset + 1) < b"\xc0"
+        start, end = whole_characters(self, start, self.size - tail)
+        return start, end + older.size - self.size, end
 
     def _windows(self, start: int, end: int) -> Iterator[bytes]:
         """The bytes from `start` to `end` in parts, in reverse if `end` comes first."""
@@ -108,6 +127,15 @@ class Text:
             yield self.read(at, min(at + step, end))
         for at in range(start, end, -step):
             yield self.read(max(at - step, end), at)[::-1]
+
+
+def whole_characters(text: Text, start: int, end: int) -> tuple[int, int]:
+    """The least stretch of whole characters that holds this one."""
+    while 0 < start < text.size and is_continuation(text.read(start, start + 1)[0]):
+        start -= 1
+    while end < text.size and is_continuation(text.read(end, end + 1)[0]):
+        end += 1
+    return start, end
 
 
 def _agreeing(ours: Iterator[bytes], theirs: Iterator[bytes]) -> int:

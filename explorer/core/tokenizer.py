@@ -150,8 +150,7 @@ class Tokenizer:
         # A scanner that comes last runs inside the model's loop, so that its pieces are never stored.
         last = self.splitters[-1] if self.splitters else None
         scan = last if isinstance(last, Scan) else None
-        for splitter in self.splitters[:-1] if scan else self.splitters:
-            stream = splitter.apply(stream)
+        stream = stream.through(self.splitters[:-1] if scan else self.splitters)
         scanner = scan.scanner if scan else NO_SCANNER
         ids, *spans = self.model.encode(stream, scanner, threads=threads, sampling=self.sampling)
         starts, ends = stream.original_spans(*spans)
@@ -163,15 +162,10 @@ class Tokenizer:
 
     def prepare(self, data: bytes, parse_special: bool = True) -> Stream:
         """The pieces as the model gets them."""
-        stream = self.normalized(data, parse_special)
-        for splitter in self.splitters:
-            stream = splitter.apply(stream)
-        return stream
+        return self.normalized(data, parse_special).through(self.splitters)
 
     def _normalize(self, stream: Stream, parse_special: bool) -> Stream:
-        stream = self.added.cut_raw(stream, parse_special)
-        for normalizer in self.normalizers:
-            stream = normalizer.apply(stream)
+        stream = self.added.cut_raw(stream, parse_special).through(self.normalizers)
         return self.added.cut_normalized(stream, parse_special, self.normalizers)
 
     def decode(self, ids: Iterable[int]) -> str:

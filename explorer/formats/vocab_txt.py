@@ -4,6 +4,7 @@ import re
 
 from explorer.base.errors import ExplorerError
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.characters import WHITE_SPACE
 from explorer.core.decoders import WordPieceDecoder
 from explorer.core.models import WordPiece
 from explorer.core.normalizers import BertNormalizer
@@ -20,17 +21,14 @@ UNKNOWN_LINE = re.compile(rb"(?:^|[\r\n])\[UNK\][ \t]*(?:[\r\n]|\Z)")
 _ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
 # Tokenizer classes that keep a vocab.txt but do not split as BERT does.
 _OTHER_SPLITS = ("bertjapanese", "roformer", "rocbert", "bertweet", "phobert", "esm", "cpmant", "tapas")
-# Unicode's White_Space, which tokenizers trims from each line. Python's own idea adds U+001C to U+001F.
-_WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
 
 
 def read(file: VocabularyFile, request: Request) -> Tokenizer:
     options = request.config.options
     if request.config.family in _OTHER_SPLITS or not options.get("do_basic_tokenize", bool, True):
         raise unsupported(f"the word splitting of the tokenizer class {quoted(request.config.family)}")
-    spellings = [line.rstrip(_WHITESPACE) for line in file.lines(MAX_TOKENS)]
+    # tokenizers trims Unicode's White_Space from each line. Python's own idea adds U+001C to U+001F.
+    spellings = [line.rstrip(WHITE_SPACE) for line in file.lines(MAX_TOKENS)]
     ids = {spelling: id for id, spelling in enumerate(spellings)}  # a repeated token takes its last id
     roles = {role: content for role, content in {**_ROLES, **request.config.roles}.items() if content in ids}
     if "unk_token" not in roles:

@@ -19,8 +19,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import data_folder, disk_errors, read_json, set_aside, write_atomically, write_json
-from explorer.core.text import Text
-from explorer.gui.editor.positions import whole_characters
+from explorer.core.text import Text, whole_characters
 from explorer.gui.workspace import Options, Origin, Slot, Workspace
 
 VERSION = 1

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.native.boundary import Ints, check, create, ffi, lib, pointer
+from explorer.native.scan import c_pieces
 
 Table = NDArray[np.uint8]
 """One entry for each code point."""
@@ -57,9 +58,7 @@ def _string(data: bytes) -> tuple[Any, int]:
 
 
 def _pieces(text: Pieces) -> Any:
-    return ffi.new(
-        "te_pieces *", (pointer(text.starts), pointer(text.ends), pointer(text.ids), len(text.ids))
-    )
+    return c_pieces(text.starts, text.ends, text.ids)
 
 
 def _matches(rows: Ints) -> Any:

@@ -13,6 +13,7 @@ import numpy as np
 from explorer.base.charsets import BinaryFile
 from explorer.base.progress import Progress, silent
 from explorer.base.textfile import guess_warning, list_files, open_text
+from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import Counter, PieceCounts
@@ -147,12 +148,9 @@ def _period(size: int) -> int:
 
 def _stripe_edges(chunk: _Chunk, threshold: int) -> list[int]:
     """Where held-out stripes begin and end, each moved up to the start of a character."""
-    edges = set()
+    edges: set[int] = set()
     for start in range(-(chunk.offset % chunk.period), len(chunk.data), chunk.period):
-        for edge in start, start + threshold:
-            while 0 < edge < len(chunk.data) and chunk.data[edge] & 0xC0 == 0x80:
-                edge += 1
-            edges.add(edge)
+        edges |= {character_end(chunk.data, edge) for edge in (start, start + threshold)}
     return sorted(edges)
 
 

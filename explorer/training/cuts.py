@@ -22,7 +22,7 @@ def chunks_of(name: str, blocks: Iterable[bytes], pipeline: Tokenizer) -> Iterat
     """
     steps = (*pipeline.normalizers, *pipeline.splitters)
     cuttable = bool(pipeline.splitters) and all(step.local for step in steps)
-    context = _CONTEXT + max((len(token.content.encode()) for token in pipeline.added.tokens), default=0)
+    context = _CONTEXT + pipeline.longest_added
     pending: list[bytes] = []
     start = position = 0
     for block in blocks:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from explorer.analysis.chat.conversation import Conversation, Message, content_of
-from explorer.analysis.report import common_start
+from explorer.core.text import common_start
 
 # Noncharacters: Unicode sets them aside for a program's internal use.
 _OPEN, _CLOSE, _END = "\ufdd1", "\ufdd2", "\ufdd3"

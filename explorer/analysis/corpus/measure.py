@@ -21,6 +21,7 @@ from explorer.analysis.phrases import counted
 from explorer.analysis.report import distinct
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
+from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import ints
 
@@ -220,8 +221,6 @@ def _in_pieces(data: bytes) -> Iterator[bytes]:
     """Cut between characters."""
     start = 0
     while start < len(data):
-        end = start + BATCH_BYTES
-        while end < len(data) and data[end] & 0xC0 == 0x80:
-            end += 1
+        end = character_end(data, start + BATCH_BYTES)
         yield data[start:end]
         start = end

@@ -17,6 +17,7 @@ from explorer.base.limits import MB, describe_size
 from explorer.core.changes import count_loss
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
+from explorer.core.text import character_start
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import ints
 
@@ -56,9 +57,7 @@ class Splicer:
         if old is None:
             self._window = self._encode(data)
         elif data:
-            shift = len(old.data) - OVERLAP
-            while old.data[shift] & 0xC0 == 0x80:
-                shift -= 1
+            shift = character_start(old.data, len(old.data) - OVERLAP)
             new = self._encode(old.data[shift:] + data)
             if (cut := _meeting(old, new, shift)) is None:
                 self._window = self._encode(old.data + data)

@@ -13,11 +13,11 @@ from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.tokens import chat_tokens
 from explorer.analysis.diff.tokens import TokenDiff
 from explorer.analysis.phrases import counted, visible
-from explorer.analysis.report import common_start
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.added import AddedToken
 from explorer.core.stream import Step, Stream
+from explorer.core.text import common_start
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 
@@ -212,21 +212,14 @@ def _model(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
             yield Difference("scores", f"{counted(len(ids), 'score')} changed", a, b, example)
 
 
-def _run(steps: Sequence[Step], text: str) -> Stream:
-    stream = Stream.of(text.encode())
-    for step in steps:
-        stream = step.apply(stream)
-    return stream
-
-
 def _pieces(tokenizer: Tokenizer, text: str) -> str:
-    stream = _run(tokenizer.splitters, text)
+    stream = Stream.of(text.encode()).through(tokenizer.splitters)
     spans = zip(stream.starts.tolist(), stream.ends.tolist(), strict=True)
     return " ".join(_boxed(stream.data[start:end].decode(errors="backslashreplace")) for start, end in spans)
 
 
 def _normalized(tokenizer: Tokenizer, text: str) -> str:
-    return _boxed(_run(tokenizer.normalizers, text).data.decode())
+    return _boxed(Stream.of(text.encode()).through(tokenizer.normalizers).data.decode())
 
 
 def _steps(

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from explorer.analysis.diff.pipeline import Difference, differences
 from explorer.analysis.diff.tokens import TokenDiff, diff_tokens, first_different_merge
 from explorer.analysis.phrases import counted, visible
-from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table, common_start, distinct
+from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table, distinct
 from explorer.analysis.token_search import containing, unescaped
 from explorer.base.progress import Progress, silent
+from explorer.core.text import common_start
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints
 

@@ -11,6 +11,7 @@ from PySide6.QtGui import QBrush
 from explorer.analysis.alignment import running_count
 from explorer.analysis.comparison import Count
 from explorer.core.live import LiveEncoding
+from explorer.core.text import whole_characters
 from explorer.gui import theme
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.workspace import Workspace
@@ -132,8 +133,7 @@ class RunningCount(_SeriesPlot):
         ):
             x = self.getPlotItem().getViewBox().mapSceneToView(event.scenePos()).x()
             offset = int(self.series[0].offsets[np.argmin(np.abs(self.series[0].characters - x))])
-            while offset < text.size and text.read(offset, offset + 1)[0] & 0xC0 == 0x80:
-                offset += 1
+            _, offset = whole_characters(text, offset, offset)
             self._workspace.show_stretch(offset, offset)
 
 

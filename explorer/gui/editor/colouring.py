@@ -9,11 +9,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPixmap
 
 from explorer.core.marks import Mark
-from explorer.core.text import Text
+from explorer.core.text import Text, is_continuation
 from explorer.gui import theme
 from explorer.gui.editor import looks
 from explorer.gui.editor.looks import Edge
-from explorer.gui.editor.positions import is_continuation
 from explorer.gui.editor.rows import Row
 
 if TYPE_CHECKING:

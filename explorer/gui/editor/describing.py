@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from explorer.analysis.caret import tokens_meant, tokens_touching
 from explorer.analysis.phrases import quoted
 from explorer.core.marks import Change, Mark
+from explorer.core.text import whole_characters
 from explorer.gui.editor.looks import SIGNS, is_everyday
-from explorer.gui.editor.positions import whole_characters
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.workspace import Selection
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import takewhile
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragLeaveEvent, QDropEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from explorer.core.text import common_start, whole_characters
 from explorer.gui.editor.clipboard import exact_mime_data, exact_text
-from explorer.gui.editor.positions import Positions, displayed, units, whole_characters
+from explorer.gui.editor.positions import Positions, displayed, units
 from explorer.gui.watching import is_showing
 from explorer.gui.widgets.layouts import own_viewport
 from explorer.gui.workspace import Workspace
@@ -269,10 +269,10 @@ class ExactEdit(QPlainTextEdit):
         first, last = position, position + removed
         if removed and added > 1:  # Qt may report more than changed, and the rest may hold blanks
             before = self.positions.display(first, last)
-            head = _shared_start(before, inserted)
-            tail = _shared_start(before[len(head) :][::-1], inserted[len(head) :][::-1])
-            inserted = inserted[len(head) : len(inserted) - len(tail)]
-            first, last = first + units(head), last - units(tail)
+            head = common_start(before, inserted)
+            tail = len(inserted) - common_start(before[head:][::-1], inserted[head:][::-1])
+            first, last = first + units(inserted[:head]), last - units(inserted[tail:])
+            inserted = inserted[head:tail]
         start, end = self.positions.offset(first), self.positions.offset(last)
 
         shown, accepted = self.positions.text, False
@@ -286,7 +286,3 @@ class ExactEdit(QPlainTextEdit):
             old_end = max(due[1], made[1])
             self._rewrite(min(due[0], position), old_end + added - removed, old_end + due[2] - due[1])
         self._follow()
-
-
-def _shared_start(one: str, other: str) -> str:
-    return "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

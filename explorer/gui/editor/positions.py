@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from explorer.core.text import Text
+from explorer.core.text import Text, character_start, is_continuation
 
 SEGMENT_BYTES = 4096
 _BLANKED = re.compile(
@@ -25,19 +25,6 @@ def displayed(text: str) -> str:
 
 def units(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def is_continuation(byte: int) -> bool:
-    return byte & 0xC0 == 0x80
-
-
-def whole_characters(text: Text, start: int, end: int) -> tuple[int, int]:
-    """The least stretch of whole characters that holds this one."""
-    while 0 < start < text.size and is_continuation(text.read(start, start + 1)[0]):
-        start -= 1
-    while end < text.size and is_continuation(text.read(end, end + 1)[0]):
-        end += 1
-    return start, end
 
 
 class Positions:
@@ -145,8 +132,7 @@ class Positions:
 
 def _between_characters(data: bytes, end: int, earliest: int) -> int:
     """A place at or before `end` that parts no character, nor if possible a letter from its marks."""
-    while is_continuation(data[end]):
-        end -= 1
+    end = character_start(data, end)
     for place in range(end, max(earliest, end - 64), -1):
         if not is_continuation(data[place]) and not data.endswith("\u200d".encode(), 0, place):
             following = data[place : place + 4].decode(errors="ignore")[0]

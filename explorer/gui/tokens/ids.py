@@ -20,10 +20,10 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu
 
 from explorer.analysis.idlists import Form, decode_pasted, spell_tokens
 from explorer.analysis.phrases import in_hex, visible
+from explorer.core.text import whole_characters
 from explorer.gui import theme
 from explorer.gui.editor import looks
 from explorer.gui.editor.describing import describe_token, selected_tokens
-from explorer.gui.editor.positions import whole_characters
 from explorer.gui.widgets.actions import action
 from explorer.gui.widgets.labels import isolated
 from explorer.gui.widgets.layouts import own_viewport, reserve_scroll_bar

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from explorer.analysis.phrases import visible
 from explorer.base.limits import describe_size
-from explorer.core.text import Text
+from explorer.core.text import Text, whole_characters
 from explorer.gui import theme
-from explorer.gui.editor.positions import whole_characters
 from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from explorer.analysis.phrases import visible
 from explorer.base.progress import Progress
 from explorer.core.marks import Change
+from explorer.core.text import is_continuation
 from explorer.gui import theme
 from explorer.gui.editor import looks
-from explorer.gui.editor.positions import is_continuation
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding

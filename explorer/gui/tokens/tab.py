@@ -9,13 +9,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from explorer.analysis.phrases import counted
+from explorer.core.text import whole_characters
 from explorer.gui import theme
 from explorer.gui.editor import Editor
 from explorer.gui.editor.counts import CountLabel, LossLabel
 from explorer.gui.editor.describing import describe_token, selected_tokens
 from explorer.gui.editor.editor import WHITESPACE
 from explorer.gui.editor.legend import Legend
-from explorer.gui.editor.positions import whole_characters
 from explorer.gui.picker import FirstLaunchBanner, VocabularyButton
 from explorer.gui.tokens.exporting import Exporter
 from explorer.gui.tokens.ids import IdList
