@@ -78,6 +78,12 @@ class SlotEncoder(QObject):
             self.task.cancel()
         self._question, self.error = question, None
 
+    def follow(self, tokenizer: "Tokenizer", options: Options, text: Text) -> None:
+        """`ask`, unless that is the question already, and `work`."""
+        if _Question(tokenizer, options, text) != self._question:
+            self.ask(tokenizer, options, text)
+        self.work()
+
     def work(self) -> None:
         question, base = self._question, self.latest
         if question is None or self.current is not None or self.error:

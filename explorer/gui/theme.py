@@ -147,6 +147,8 @@ def apply(scheme: str = "system") -> None:
 
 def set_role(widget: W, role: str) -> W:
     """Give a widget one of the style sheet's roles, and return it."""
+    if widget.property("role") == role:  # restyling is slow, and some labels ask at every keystroke
+        return widget
     widget.setProperty("role", role)
     if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
         widget.style().unpolish(widget)

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 THREAD_NAME = "explorer-task"
 _REPORT_SECONDS = 0.05
-# An idle thread lingers, because the encoder's caches belong to it.
+# An idle thread lingers, so that a keystroke need not start one.
 _LINGER_SECONDS = 60.0
 
 

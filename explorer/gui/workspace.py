@@ -69,8 +69,6 @@ class Workspace(QObject):
     vocabulary_changed = Signal(object)  # Slot
     encoding_changed = Signal(object)  # Slot: `encoding(slot)` went stale, became current, or failed
     extras_changed = Signal()
-    variants_changed = Signal()
-    library_changed = Signal()  # emit it after adding to the user's own vocabularies
     highlights_changed = Signal()
     preferences_changed = Signal()
     tab_changed = Signal()
@@ -228,7 +226,6 @@ class Workspace(QObject):
         """Offer a what-if or an unsaved result in the pickers, until the window closes. The last 12 stay."""
         others = [variant for variant in self.variants if variant.label != tokenizer.label]
         self.variants = [*others, tokenizer][-12:]
-        self.variants_changed.emit()
 
     def color(self, vocabulary: "Tokenizer | str") -> QColor:
         """The one colour of a vocabulary (or of its label) in every plot and swatch."""

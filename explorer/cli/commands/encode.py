@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> None:
     sys.stdout.flush()
     for warning in encoding.warnings:
         warn(warning)
-    if not encoding.lossless and encoding.loss.lost:
+    if encoding.loss.lost and not encoding.lossless:  # in this order: the second decodes the whole text
         warn(f"{tokenizer.label} loses some of this text ({encoding.loss.describe()}).")
 
 

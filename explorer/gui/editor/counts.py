@@ -48,5 +48,4 @@ class LossLabel(ElidedLabel):
             role = "error" if loss.lost else "warning" if encoding.warnings else "muted"
         self.setText("  ·  ".join(filter(None, notes)))
         self.setToolTip(tooltip("\n".join(filter(None, [*notes, aside]))))
-        if role != self.property("role"):
-            theme.set_role(self, role)
+        theme.set_role(self, role)

@@ -114,8 +114,7 @@ class TokenLine(QWidget):
     def show_tokens(self, tokenizer: Tokenizer, ids: Sequence[int], figure: str, role: str = "muted") -> None:
         self.tokens.set_tokens(tokenizer, ids)
         self.figure.setText(figure)
-        if self.figure.property("role") != role:
-            theme.set_role(self.figure, role)
+        theme.set_role(self.figure, role)
 
 
 class Stack(QWidget, Generic[W]):

@@ -122,7 +122,6 @@ class VariantBanner(QFrame):
         super().__init__()
         self._workspace, self._variant = workspace, variant
         self._original = SlotEncoder(workspace.worker, self)
-        self._asked: object = None
         self.setAccessibleName("What-if in force")
         theme.set_role(self, "card")
         self.title = ElidedLabel(role="warning")
@@ -150,10 +149,7 @@ class VariantBanner(QFrame):
             return
         self.title.setText(f"What if  ·  {tokenizer.variant}")
         self.title.setToolTip(tooltip(tokenizer.label))
-        if (question := (original, workspace.options, workspace.text)) != self._asked:
-            self._asked = question
-            self._original.ask(*question)
-        self._original.work()
+        self._original.follow(original, workspace.options, workspace.text)
         ours, theirs = workspace.encoding(Slot.A), self._original.current
         if ours is None or theirs is None:
             self.effect.setText(

@@ -50,7 +50,6 @@ class MergesTab(QWidget):
         self._shown: Place | None = None
         self._task = workspace.worker.task(self)
         self._visitor = SlotEncoder(workspace.worker, self)
-        self._asked: object = None
         self._build()
         self._add_actions()
         self._lay_out()
@@ -213,11 +212,7 @@ class MergesTab(QWidget):
         workspace = self._workspace
         if tokenizer is self._home:
             return workspace.encoding(Slot.A)
-        question = tokenizer, workspace.options, workspace.text
-        if question != self._asked:
-            self._asked = question
-            self._visitor.ask(*question)
-        self._visitor.work()
+        self._visitor.follow(tokenizer, workspace.options, workspace.text)
         return self._visitor.current
 
     def _show(self, listing: Listing) -> None:

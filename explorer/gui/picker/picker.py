@@ -148,6 +148,5 @@ class Picker(Popup):
         except ExplorerError as error:
             self.message.show_error(error)
             return
-        self._workspace.library_changed.emit()
         self._list()
         self.field.setFocus()

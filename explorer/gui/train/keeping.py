@@ -80,7 +80,6 @@ class KeepBar(QWidget):
             for slot in Slot:
                 if self._workspace.origin(slot) == Origin(spec):
                     self._workspace.set_vocabulary(slot, kept, Origin(spec))
-            self._workspace.library_changed.emit()
             use = partial(self._workspace.set_vocabulary, Slot.A, kept, Origin(spec))
             text = f"“{name}” is in your library, with {kept.vocabulary.size:,} tokens."
             text += " The base's chat template is not kept with it." if had_template else ""

@@ -89,7 +89,7 @@ class TokenRow(QWidget):
     def areas(self, width: int | None = None) -> list[QRectF]:
         """Where each chip lies."""
         width = width or self.width()
-        areas, x, y, height = [], 0, 0, self._chip_height()
+        areas, x, y, height = [], 0, 0, self._chip_height
         for size in self._widths:
             size = min(size, width)
             if x and x + size > width:
@@ -99,13 +99,13 @@ class TokenRow(QWidget):
         return areas
 
     def heightForWidth(self, width: int) -> int:
-        return int(max((area.bottom() for area in self.areas(width)), default=self._chip_height()))
+        return int(max((area.bottom() for area in self.areas(width)), default=self._chip_height))
 
     def sizeHint(self) -> QSize:
-        return QSize(int(max((area.right() for area in self.areas(400)), default=0)), self._chip_height())
+        return QSize(int(max((area.right() for area in self.areas(400)), default=0)), self._chip_height)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, self._chip_height())
+        return QSize(40, self._chip_height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -145,10 +145,7 @@ class TokenRow(QWidget):
     def _measure(self) -> None:
         metrics = QFontMetricsF(self.font())
         self._widths = [round(metrics.horizontalAdvance(text)) + 2 * _PADDING for text in self._texts]
-        self._height = self.fontMetrics().height() + 4
-
-    def _chip_height(self) -> int:
-        return self._height
+        self._chip_height = self.fontMetrics().height() + 4
 
     def _index_at(self, point: QPointF) -> int | None:
         return next((i for i, area in enumerate(self.areas()[: len(self.ids)]) if area.contains(point)), None)

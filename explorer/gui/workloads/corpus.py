@@ -16,7 +16,6 @@ from explorer.analysis.phrases import visible
 from explorer.analysis.report import Chart, Table
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.gui import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import captioned
 from explorer.gui.widgets.labels import ElidedLabel, label, tooltip
@@ -72,16 +71,7 @@ class CorpusView(WorkloadView):
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 560), (self.lists, 640))
         panes.setStretchFactor(0, 1)
         column(row((self.headline, 1), self.extent), self.summary, (panes, 1), self.notes, on=self.results)
-        column(
-            row(files, folder, (self._source, 1), encoding, self.export_button),
-            self.options,
-            self.message,
-            self.progress,
-            self.errand_progress,
-            (self.pages, 1),
-            on=self,
-            margin=theme.MARGIN,
-        )
+        self.lay_out_under(row(files, folder, (self._source, 1), encoding, self.export_button), self.options)
 
     def set_paths(self, paths: Sequence[Path]) -> None:
         self.paths, self._columns_known = tuple(paths), False

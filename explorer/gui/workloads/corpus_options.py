@@ -12,7 +12,7 @@ from explorer.analysis.corpus.records import folded
 from explorer.analysis.report import one_line
 from explorer.base.charsets import ENCODINGS, encoding_title
 from explorer.gui import theme
-from explorer.gui.widgets.fields import captioned, choice
+from explorer.gui.widgets.fields import captioned, choice, choose
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.layouts import row
 from explorer.gui.workloads.prices import PriceField
@@ -68,7 +68,7 @@ class CorpusOptions(QWidget):
             for name in entries:
                 box.addItem(f"By {name}" if name in places else one_line(name, 40), name)
         self.column.setCurrentIndex(next((names.index(wish) + 1 for wish in wishes if wish in names), 0))
-        self.label.setCurrentIndex(max(self.label.findData(chosen_label), 0))
+        choose(self.label, chosen_label)
         self._column.setVisible(bool(columns))
         self._label.setVisible(self.label.count() > 1)
         self.lines.setVisible(several_files or not columns)

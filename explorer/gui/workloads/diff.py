@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget
 from explorer.analysis.diff.summary import VocabularyDiff, diff_vocabularies
 from explorer.analysis.phrases import visible
 from explorer.analysis.report import Table
-from explorer.gui import theme
 from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row, splitter
@@ -52,15 +51,7 @@ class DiffView(WorkloadView):
         panes = splitter(workspace, "diff.panes", (tokens, 560), (self.plot, 640))
         panes.setStretchFactor(0, 1)
         column(self.differences, self.notes, (panes, 1), on=self.results)
-        column(
-            row((self.headline, 1000), None, self._other, self.export_button),
-            self.message,
-            self.progress,
-            self.errand_progress,
-            (self.pages, 1),
-            on=self,
-            margin=theme.MARGIN,
-        )
+        self.lay_out_under(row((self.headline, 1000), None, self._other, self.export_button))
         self.progress.set_caption("Comparing")
         self.add_csv_export("Differences", "differences", lambda: self._compared().difference_table())
         self.add_csv_export("Every token", "tokens", lambda: self._compared().every_token())

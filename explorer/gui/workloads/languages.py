@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea
 from explorer.analysis.languages import LanguageCosts, ReferenceNeeded, measure_languages, read_parallel
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.gui import theme
 from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row, splitter
@@ -38,15 +37,7 @@ class LanguagesView(WorkloadView):
         panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
         panes.setStretchFactor(0, 1)
         column((panes, 1), self.notes, on=self.results)
-        column(
-            row(choose, self._back, (self._source, 1), against, self.export_button),
-            self.message,
-            self.progress,
-            self.errand_progress,
-            (self.pages, 1),
-            on=self,
-            margin=theme.MARGIN,
-        )
+        self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
         workspace.watch(self, self.refresh, *signals)

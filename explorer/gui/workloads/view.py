@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from explorer.analysis.report import Table
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
+from explorer.gui import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
+from explorer.gui.widgets.layouts import Item, column
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.workloads import TEXT_VIEW
@@ -45,6 +47,11 @@ class WorkloadView(QWidget):
         self._exports.addAction(self.plot.export_action)
         self.export_button.setMenu(self._exports)
         self.export_button.setEnabled(False)
+
+    def lay_out_under(self, *controls: Item) -> None:
+        """The usual layout: the view's own controls, then the messages, progress and results."""
+        shared = self.message, self.progress, self.errand_progress, (self.pages, 1)
+        column(*controls, *shared, on=self, margin=theme.MARGIN)
 
     def refresh(self) -> None:
         """Work the results out again."""
