@@ -19,8 +19,8 @@ from PySide6.QtWidgets import QApplication  # noqa: E402
 
 import explorer  # noqa: E402
 from explorer.gui import create_window, theme  # noqa: E402
+from explorer.gui.state.workspace import Origin, Slot  # noqa: E402
 from explorer.gui.widgets.images import render, save_png  # noqa: E402
-from explorer.gui.workspace import Origin, Slot  # noqa: E402
 from tests.gui.driving import settle  # noqa: E402
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from explorer.analysis.explain import explain
+    from explorer.analysis.explain.boundaries import explain
     from explorer.base.errors import ExplorerError
     from explorer.core.encoding import Encoding
     from explorer.core.tokenizer import Tokenizer
@@ -22,7 +22,7 @@ _HOMES = {
     "Encoding": "core.encoding",
     "ExplorerError": "base.errors",
     "Tokenizer": "core.tokenizer",
-    "explain": "analysis.explain",
+    "explain": "analysis.explain.boundaries",
     "load": "library.loading",
     "train": "training.api",
 }

@@ -2,7 +2,7 @@
 
 from PySide6.QtTest import QTest
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 
 TEXT = """\
 The same words cost more in some languages than in others.

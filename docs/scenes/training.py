@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from explorer.gui import theme
-from explorer.gui.train.runner import State
+from explorer.gui.tabs.train.runner import State
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
 
 SOURCE = Path(__file__).resolve().parents[2] / "explorer"

@@ -1,8 +1,8 @@
 """The pictures of docs/window.md."""
 
-from explorer.gui import theme
-from explorer.gui.tokens.samples import samples
-from explorer.gui.workspace import Options
+from explorer.gui.state.workspace import Options
+from explorer.gui.tabs.tokens.samples import samples
+from explorer.gui.widgets import theme
 
 
 def tokens(stage):

@@ -5,8 +5,8 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from explorer.analysis.languages import read_parallel
-from explorer.gui import theme
+from explorer.analysis.compare.languages import read_parallel
+from explorer.gui.widgets import theme
 
 
 def _view(stage, title, *vocabularies):

@@ -10,7 +10,7 @@ from explorer.cli.options import check_output
 from explorer.cli.output import bold, print_table, printable
 
 if TYPE_CHECKING:
-    from explorer.analysis.report import Chart, Table
+    from explorer.base.report import Chart, Table
 
 
 def add_exports(parser: ArgumentParser, table: str, chart: str) -> None:
@@ -29,7 +29,7 @@ def export(arguments: Namespace, table: "Callable[[], Table]", chart: "Callable[
         table().save_csv(arguments.csv)
     if arguments.png:
         try:
-            from explorer.gui.workloads.charts import save_chart
+            from explorer.gui.reports.charts import save_chart
         except ImportError as error:
             raise ExplorerError(f"--png needs Qt, which did not load: {error}. Use --csv instead.") from None
         save_chart(chart(), arguments.png)

@@ -18,7 +18,7 @@ from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import tables
 from explorer.formats.exporting import Unfaithful, firing_merges, plain_byte_bpe, require, unmade_tokens
 from explorer.formats.files import MAX_TOKENS, VocabularyFile, check_limit, cut_short, damaged, quoted
-from explorer.formats.known import KNOWN, recognise
+from explorer.formats.known_ranks import KNOWN, recognise
 from explorer.formats.request import Request
 from explorer.native.boundary import ffi, lib, pointer
 

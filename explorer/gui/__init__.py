@@ -1,5 +1,5 @@
 """The window. This package is the only importer of Qt."""
 
-from explorer.gui.application import create_window, run
+from explorer.gui.app.application import create_window, run
 
 __all__ = ["create_window", "run"]

@@ -45,7 +45,7 @@ def downloaded(encoding: str) -> Path:
 
 
 def _sha256(encoding: str) -> str:
-    from explorer.formats.known import KNOWN
+    from explorer.formats.known_ranks import KNOWN
 
     return KNOWN[encoding].sha256
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
-from explorer.training.corpus import Corpus
 from explorer.training.options import BYTE_LEVEL, DEFAULT_PATTERN, DEFAULT_SIZE, Options
+from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 
 

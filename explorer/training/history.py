@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from explorer.base.limits import describe_size
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.train import Counts
+from explorer.training.base_vocabulary import Seed
 from explorer.training.options import Options
-from explorer.training.seeds import Seed
 
 
 class Sample(IntEnum):

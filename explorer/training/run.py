@@ -10,12 +10,12 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
 from explorer.native.train import LEARNED, PieceCounts
-from explorer.training.corpus import Corpus, Counted, count_pieces
+from explorer.training.base_vocabulary import pipeline_for, seed_for
 from explorer.training.history import History, Sample
 from explorer.training.options import Options, check_number
+from explorer.training.piece_counts import Corpus, Counted, count_pieces
 from explorer.training.pieces import encode_pieces
 from explorer.training.saving import writable
-from explorer.training.seeds import pipeline_for, seed_for
 
 HeldOut = Corpus | Literal["tenth"] | None
 """Text to measure on and never learn from: another corpus, a tenth of the training corpus, or none."""

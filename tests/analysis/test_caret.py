@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.analysis.caret import token_at_caret
-from explorer.analysis.nearby import Nearby
+from explorer.analysis.explain.caret_context import Nearby
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from tests.vocabularies import ours

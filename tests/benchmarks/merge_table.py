@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from explorer.analysis.merge_table import Field, MergeTable, Query
+from explorer.analysis.vocabulary.merge_table import Field, MergeTable, Query
 from tests.vocabularies import ours
 
 

@@ -71,7 +71,7 @@ def keystrokes():
 
     from explorer.gui import create_window
     from explorer.gui.editor import Editor
-    from explorer.gui.workspace import Slot
+    from explorer.gui.state.workspace import Slot
     from tests.gui.driving import settle
 
     english = corpora()["english"].read_text("utf-8")

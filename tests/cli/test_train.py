@@ -85,7 +85,7 @@ def test_an_error_is_one_line_and_writes_nothing(train, tmp_path, words, message
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
 def test_a_column_trains_as_its_cells_saved_one_a_line(train, tmp_path, monkeypatch, name):
-    monkeypatch.setattr("explorer.training.corpus.BLOCK_BYTES", 1000)
+    monkeypatch.setattr("explorer.training.piece_counts.BLOCK_BYTES", 1000)
     cells = [f" naïve, नमस्ते {number * 37}" for number in range(300)]
     (tmp_path / "cells.txt").write_bytes("".join(f"{cell}\n" for cell in cells).encode())
     (tmp_path / "a.csv").write_text("id;Body\n" + "".join(f"zz;{cell}\n" for cell in [*cells, ""]), "utf-16")

@@ -68,7 +68,7 @@ def test_each_vocabulary_can_have_its_price(run, tmp_path):
 
 @pytest.mark.parametrize(("tracked", "exact"), [(100, True), (2, False)])
 def test_json_says_when_occurrences_are_lower_bounds(run, tmp_path, monkeypatch, tracked, exact):
-    monkeypatch.setattr("explorer.analysis.corpus.words.MAX_TRACKED", tracked)
+    monkeypatch.setattr("explorer.analysis.compare.corpus.words.MAX_TRACKED", tracked)
     (tmp_path / "a.txt").write_text("low lower newest widest")
     assert run("compare -v bytes a.txt --json")["results"][0]["occurrences_exact"] is exact
 

@@ -8,7 +8,7 @@ import tiktoken
 from explorer import formats
 from explorer.base.errors import PatternNeeded
 from explorer.core.added import AddedTokens
-from explorer.formats.known import KNOWN
+from explorer.formats.known_ranks import KNOWN
 from tests import vocabularies
 from tests.formats import samples
 from tests.formats.checks import ids

@@ -3,8 +3,8 @@
 import pytest
 
 from explorer import gui
-from explorer.gui import theme
-from explorer.gui.workspace import Slot, Workspace
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from tests.gui.driving import settle
 
 

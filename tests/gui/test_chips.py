@@ -1,8 +1,8 @@
 import pytest
 
-from explorer.analysis.phrases import in_hex
-from explorer.gui import theme
-from explorer.gui.editor.looks import looks_of
+from explorer.base.phrases import in_hex
+from explorer.gui.editor.token_styles import looks_of
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.widgets.labels import isolated
 from tests.vocabularies import ours

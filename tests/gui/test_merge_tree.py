@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import explorer
-from explorer.analysis.trees import Tree, tree_of
+from explorer.analysis.explain.trees import Tree, tree_of
 from explorer.gui.widgets.merge_tree import MergeTree
 
 Key = Qt.Key

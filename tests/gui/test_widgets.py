@@ -3,11 +3,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 import explorer
-from explorer.gui import theme
+from explorer.gui.state.workspace import Slot
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.widgets.tables import RIGHT, Column, RowsModel
-from explorer.gui.workspace import Slot
 from tests.vocabularies import ours
 
 

@@ -12,8 +12,8 @@ from tokenizers import models, pre_tokenizers, trainers
 import explorer
 from explorer.core.patterns import PATTERNS
 from explorer.formats import codes
-from explorer.training.corpus import Corpus
 from explorer.training.options import Options
+from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests import reference_trainer
 from tests.vocabularies import shared, udhr

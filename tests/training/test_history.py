@@ -2,10 +2,10 @@ import pytest
 
 from explorer.base.storage import resource
 from explorer.training.advice import base_of, point_at, verdict
-from explorer.training.corpus import Corpus
 from explorer.training.history import Sample
 from explorer.training.lesson import EXAMPLE, lesson_at
 from explorer.training.options import Options
+from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests.vocabularies import ours, udhr
 

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from explorer.analysis.report import one_line
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
+from explorer.base.report import one_line
 
 MAX_TEMPLATE_CHARACTERS = 1_000_000
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explorer.analysis.chat.tokens import NOT_PUBLIC, TEMPLATE, ChatTokens
-from explorer.analysis.report import Cell, Chart, Column, LazyRows, Series, Table
+from explorer.base.report import Cell, Chart, Column, LazyRows, Series, Table
 from explorer.core.tokenizer import Tokenizer
 
 

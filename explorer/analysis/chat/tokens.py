@@ -8,14 +8,14 @@ import numpy as np
 from explorer.analysis.chat.attribution import attribute, marked_versions
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, content_of, is_only_text
 from explorer.analysis.chat.sandbox import render
-from explorer.analysis.comparison import Count, caveat
+from explorer.analysis.compare.verdict import Count, caveat
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.textfile import read_text
 from explorer.core.marks import Loss, Mark
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
-from explorer.formats.known import KNOWN
+from explorer.formats.known_ranks import KNOWN
 from explorer.native.boundary import Ints, ints
 
 TEMPLATE = -1  # the owner of a token that no message holds

@@ -53,7 +53,7 @@ def _conversation(arguments: Namespace) -> "Conversation":
 def run(arguments: Namespace) -> None:
     from explorer.analysis.chat.tables import chat_chart, chat_table
     from explorer.analysis.chat.tokens import chat_tokens, read_template
-    from explorer.analysis.report import distinct
+    from explorer.base.report import distinct
 
     reports.check_exports(arguments)
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]

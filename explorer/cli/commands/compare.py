@@ -21,7 +21,7 @@ from explorer.cli import options, reports
 from explorer.cli.output import print_json, progress_bar, warn
 
 if TYPE_CHECKING:
-    from explorer.analysis.corpus.measure import CorpusResult, Notable
+    from explorer.analysis.compare.corpus.measure import CorpusResult, Notable
 
 _PRINTED_ROWS = 5
 
@@ -71,11 +71,11 @@ def _prices(given: list[float] | None, count: int) -> list[float]:
 
 
 def run(arguments: Namespace) -> None:
-    from explorer.analysis.corpus import tables
-    from explorer.analysis.corpus.costs import cheapest
-    from explorer.analysis.corpus.documents import Corpus
-    from explorer.analysis.corpus.measure import measure
-    from explorer.analysis.corpus.tally import Options
+    from explorer.analysis.compare.corpus import tables
+    from explorer.analysis.compare.corpus.costs import cheapest
+    from explorer.analysis.compare.corpus.measure import measure
+    from explorer.analysis.compare.corpus.tally import Options
+    from explorer.corpus.documents import Corpus
 
     if arguments.per_document and not arguments.csv:
         raise ExplorerError("--per-document shapes the file that --csv writes. Pass --csv FILE too.")
@@ -116,8 +116,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _as_json(result: "CorpusResult", specs: list[str], prices: list[float]) -> dict[str, Any]:
-    from explorer.analysis.corpus.costs import costs
-    from explorer.analysis.corpus.tables import bytes_per_token, share_cut
+    from explorer.analysis.compare.corpus.costs import costs
+    from explorer.analysis.compare.corpus.tables import bytes_per_token, share_cut
 
     def listed(documents: "tuple[Notable, ...]") -> list[dict[str, Any]]:
         return [

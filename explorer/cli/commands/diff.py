@@ -13,7 +13,7 @@ from explorer.cli import options, reports
 from explorer.cli.output import bold, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from explorer.analysis.diff.summary import VocabularyDiff
+    from explorer.analysis.vocabulary.diff.summary import VocabularyDiff
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from explorer.analysis.diff.summary import diff_vocabularies
+    from explorer.analysis.vocabulary.diff.summary import diff_vocabularies
 
     reports.check_exports(arguments)
     a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in (arguments.a, arguments.b))

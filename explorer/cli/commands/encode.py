@@ -12,7 +12,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from explorer.analysis.phrases import counted
+from explorer.base.phrases import counted
 from explorer.cli import options
 from explorer.cli.output import bold, coloured, printable, tinted, warn
 

@@ -15,14 +15,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from explorer.analysis.explain import Explanation, explain
-from explorer.analysis.near_forms import near_forms
-from explorer.analysis.phrases import barred, counted, percent, spell, visible
-from explorer.analysis.pieces import Pieces
-from explorer.analysis.rewrites import Saving, savings
-from explorer.analysis.stepping import Walk, walk
-from explorer.analysis.token_kinds import breakdown
-from explorer.analysis.what_ifs import spread
+from explorer.analysis.explain.boundaries import Explanation, explain
+from explorer.analysis.explain.near_forms import near_forms
+from explorer.analysis.explain.pieces import Pieces
+from explorer.analysis.explain.rewrites import Saving, savings
+from explorer.analysis.explain.steps import Walk, walk
+from explorer.analysis.explain.token_kinds import breakdown
+from explorer.analysis.explain.what_ifs import spread
+from explorer.base.phrases import barred, counted, percent, spell, visible
 from explorer.cli import options
 from explorer.cli.output import bold, print_json, print_table, printable, progress_bar, warn
 from explorer.core.encoding import Encoding

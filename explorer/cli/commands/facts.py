@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from explorer.analysis.facts import describe, facts, role_words
+    from explorer.analysis.vocabulary.facts import describe, facts, role_words
 
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
     found = facts(tokenizer)

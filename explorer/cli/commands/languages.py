@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from explorer.analysis.languages import measure_languages, read_parallel
+    from explorer.analysis.compare.languages import measure_languages, read_parallel
 
     reports.check_exports(arguments)
     parallel = read_parallel(arguments.folder, reference=arguments.reference, encoding=arguments.encoding)

@@ -13,16 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer import formats
-from explorer.analysis.corpus.extracts import training_corpus
+from explorer.analysis.compare.corpus.extracts import training_corpus
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.cli import options
 from explorer.cli.output import print_json, print_table, progress_bar, warn
 from explorer.training import saving
-from explorer.training.corpus import Corpus
 from explorer.training.history import History, Sample
 from explorer.training.lesson import EXAMPLE
 from explorer.training.options import BYTE_LEVEL, DEFAULT_PATTERN, DEFAULT_SIZE, STYLES, SUBWORD_NMT, Options
+from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from explorer.analysis.phrases import counted
-from explorer.gui import theme
+from explorer.base.phrases import counted
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
-from explorer.gui.workspace import Slot, Workspace
 
 
 class CountLabel(QLabel):

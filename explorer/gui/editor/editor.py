@@ -19,16 +19,16 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from explorer.core.marks import Change
-from explorer.gui import theme
-from explorer.gui.editor.colouring import Backdrops, Visible
-from explorer.gui.editor.describing import CHANGES, describe_token, selected_tokens
-from explorer.gui.editor.exact import ExactEdit
+from explorer.gui.editor.backdrops import Backdrops, Visible
+from explorer.gui.editor.document_view import ExactEdit
 from explorer.gui.editor.rows import Row, visible_rows
-from explorer.gui.watching import is_showing
+from explorer.gui.editor.token_description import CHANGES, describe_token, selected_tokens
+from explorer.gui.state.refresh import is_showing
+from explorer.gui.state.workspace import Selection, Slot, Spans, Workspace
+from explorer.gui.state.zoom import zoom, zoom_factor
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.layouts import reserve_scroll_bar
-from explorer.gui.workspace import Selection, Slot, Spans, Workspace
-from explorer.gui.zooming import zoom, zoom_factor
 
 WHITESPACE = "editor.whitespace"
 

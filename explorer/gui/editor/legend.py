@@ -5,12 +5,12 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.marks import Change
-from explorer.gui import theme
-from explorer.gui.editor import looks
+from explorer.gui.editor import token_styles
 from explorer.gui.editor.editor import Editor
-from explorer.gui.editor.looks import Edge, Look
+from explorer.gui.editor.token_styles import Edge, Look
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
-from explorer.gui.workspace import Slot, Workspace
 
 _ENTRIES = {
     "pre-tokenizer cut": "a gap: the text was cut here before any merging",
@@ -84,18 +84,18 @@ class Legend(QWidget):
 def _paint_swatch(painter: QPainter, area: QRectF, name: str) -> None:
     painter.save()
     if name == "inserted":
-        looks.paint_pin(painter, area.right() - 6, area, theme.colors().special)
+        token_styles.paint_pin(painter, area.right() - 6, area, theme.colors().special)
     elif name == "split character":
-        looks.paint_token(painter, area, 0)
-        looks.paint_count(painter, area, 3)
+        token_styles.paint_token(painter, area, 0)
+        token_styles.paint_count(painter, area, 3)
     elif name in _LOOKS:
-        looks.paint_token(painter, area, _LOOKS[name])
+        token_styles.paint_token(painter, area, _LOOKS[name])
     elif name in _CHANGES:
         if name != "dropped":
-            looks.paint_token(painter, area, 0)
-        looks.paint_change(painter, area, _CHANGES[name])
+            token_styles.paint_token(painter, area, 0)
+        token_styles.paint_change(painter, area, _CHANGES[name])
     else:
         cut, half = Edge.ROUND if name == "pre-tokenizer cut" else Edge.SEAM, area.width() / 2
-        looks.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (Edge.ROUND, cut))
-        looks.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, Edge.ROUND))
+        token_styles.paint_token(painter, area.adjusted(0, 0, -half, 0), 0, (Edge.ROUND, cut))
+        token_styles.paint_token(painter, area.adjusted(half, 0, 0, 0), 1, (cut, Edge.ROUND))
     painter.restore()

@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QTextBlock, QTextLine
 
-from explorer.gui.editor.exact import ExactEdit
+from explorer.gui.editor.document_view import ExactEdit
 from explorer.gui.editor.positions import units
 
 _RIGHT_TO_LEFT = re.compile(

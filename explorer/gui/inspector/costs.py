@@ -8,20 +8,20 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QPushButton, QWidget
 
-from explorer.analysis.phrases import counted, percent
-from explorer.analysis.rewrites import Saving, savings
-from explorer.analysis.token_kinds import Breakdown, TokenKind, breakdown
+from explorer.analysis.explain.rewrites import Saving, savings
+from explorer.analysis.explain.token_kinds import Breakdown, TokenKind, breakdown
+from explorer.base.phrases import counted, percent
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
-from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.parts import Stack, scrolling
+from explorer.gui.state.workspace import Spans
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import PENDING, label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.workspace import Spans
 
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector

@@ -7,17 +7,17 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
-from explorer.analysis.what_ifs import Point, length_curve
+from explorer.analysis.explain.what_ifs import Point, length_curve
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
-from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.parts import LazyPlot
 from explorer.gui.inspector.variant import Changes, Variant
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.workspace import Slot, Workspace
 
 _NOTCHES = 200
 _KNEE = 256  # the slider is logarithmic beyond this, like the plot: the early merges matter most

@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer.analysis.nearby import Focus, Nearby
+from explorer.analysis.explain.caret_context import Focus, Nearby
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
-from explorer.gui import theme
-from explorer.gui.watching import is_showing
+from explorer.gui.state.refresh import is_showing
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.message import Message
-from explorer.gui.workspace import Slot, Workspace
 
 T = TypeVar("T")
 

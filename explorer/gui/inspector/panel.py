@@ -5,11 +5,11 @@ from importlib import import_module
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from explorer.gui import theme
 from explorer.gui.inspector.variant import Variant, VariantBanner
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.tabs import Tabs
-from explorer.gui.workspace import Slot, Workspace
 
 _PAGES = {
     "Why": ("why", "WhyPage"),

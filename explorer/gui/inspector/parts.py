@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QScrollArea, QWidget
 
-from explorer.analysis.phrases import Words, spell, visible
+from explorer.base.phrases import Words, spell, visible
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui import theme
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import isolated, label
 from explorer.gui.widgets.layouts import column, holding, row
-from explorer.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.gui.widgets.plot import Plot

@@ -7,19 +7,19 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
-from explorer.analysis.what_ifs import Spread, covering, excerpt, spread
+from explorer.analysis.explain.what_ifs import Spread, covering, excerpt, spread
 from explorer.base.limits import describe_size
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.models import Unigram
-from explorer.gui import theme
 from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine
 from explorer.gui.inspector.variant import Variant
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.workspace import Workspace
 
 SAMPLED_BYTES = 50_000  # of a longer text, the spread is that of its start
 _SHOWN = 5

@@ -6,18 +6,18 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QSlider, QToolButton, QWidget
 
-from explorer.analysis.nearby import Focus
-from explorer.analysis.stepping import Step, Walk
+from explorer.analysis.explain.caret_context import Focus
+from explorer.analysis.explain.steps import Step, Walk
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
 from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
-from explorer.gui.inspector.stage import Stage
+from explorer.gui.inspector.step_canvas import Stage
+from explorer.gui.state.zoom import zoom_factor
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
-from explorer.gui.zooming import zoom_factor
 
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector

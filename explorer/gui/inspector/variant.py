@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from explorer.analysis.phrases import counted, percent
 from explorer.base.errors import ExplorerError
+from explorer.base.phrases import counted, percent
 from explorer.base.progress import Progress
-from explorer.gui import theme
-from explorer.gui.slots import SlotEncoder
+from explorer.gui.state.slots import SlotEncoder
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
 from explorer.gui.widgets.layouts import column, row
-from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer

@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from explorer.core.models import BPE, Unigram, WordPiece
 from explorer.core.splitters import PATTERN_CHOICES
-from explorer.gui import theme
 from explorer.gui.inspector.fewer_merges import FewerMerges
 from explorer.gui.inspector.parts import scrolling
 from explorer.gui.inspector.sampling import Sampling
 from explorer.gui.inspector.variant import Variant
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector

@@ -7,19 +7,19 @@ from PySide6.QtCore import QLineF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from explorer.analysis.near_forms import Form, ignores_case, near_forms
-from explorer.analysis.nearby import Focus, Run
-from explorer.analysis.phrases import counted
-from explorer.analysis.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
+from explorer.analysis.explain.caret_context import Focus, Run
+from explorer.analysis.explain.near_forms import Form, ignores_case, near_forms
+from explorer.analysis.explain.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
+from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui import theme
 from explorer.gui.inspector.following import CaretFollower
 from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.message import empty_state
-from explorer.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.gui.inspector.panel import Inspector

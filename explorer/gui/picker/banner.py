@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QPushButton, QWidget
 
-from explorer.gui.picker.opening import open_vocabulary
+from explorer.gui.picker.vocabulary_opener import open_vocabulary
+from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets.message import Message
-from explorer.gui.workspace import Slot, Workspace
 from explorer.library import DEFAULTS
 
 _OFFERS = {"GPT-2": "gpt2", "GPT-4": "cl100k_base", "GPT-4o": "o200k_base"}

@@ -8,15 +8,15 @@ from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from explorer.gui import theme
 from explorer.gui.picker.facts import FactsPanel
-from explorer.gui.picker.opening import start_opening
 from explorer.gui.picker.popup import Popup
+from explorer.gui.picker.vocabulary_opener import start_opening
+from explorer.gui.state.worker import Task
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import PENDING, literal, tooltip
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.worker import Task
-from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
-from explorer.gui import theme
-from explorer.gui.picker.opening import ask_for_pattern
+from explorer.gui.picker.vocabulary_opener import ask_for_pattern
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message, empty_state
-from explorer.gui.workspace import Slot, Workspace
 
 if TYPE_CHECKING:
-    from explorer.analysis.facts import Facts
+    from explorer.analysis.vocabulary.facts import Facts
     from explorer.core.tokenizer import Tokenizer
 
 _LONGEST_WORD = 32
@@ -46,14 +46,14 @@ class FactsPanel(QScrollArea):
         tokenizer = self._workspace.tokenizer(self._slot)
         self.setWidget(empty_state("" if tokenizer else "Choose a vocabulary to see its facts."))
         if tokenizer:
-            from explorer.analysis.facts import facts
+            from explorer.analysis.vocabulary.facts import facts
 
             self._task.start(
                 lambda _progress: facts(tokenizer), partial(self._show, tokenizer), patience=0.03
             )
 
     def _show(self, tokenizer: "Tokenizer", found: "Facts") -> None:
-        from explorer.analysis.facts import describe
+        from explorer.analysis.vocabulary.facts import describe
 
         self.rows = describe(tokenizer, found)
         grid = QGridLayout()
@@ -100,8 +100,8 @@ class FactsPanel(QScrollArea):
         ask_for_pattern(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot))
 
     def _special_tokens(self, tokenizer: "Tokenizer", found: "Facts") -> QWidget:
-        from explorer.analysis.facts import SpecialToken, role_words
-        from explorer.analysis.phrases import visible
+        from explorer.analysis.vocabulary.facts import SpecialToken, role_words
+        from explorer.base.phrases import visible
         from explorer.gui.widgets.tables import Column, RowsModel, Table
 
         columns: list[Column[SpecialToken]] = [

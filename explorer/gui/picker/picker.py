@@ -8,12 +8,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPushButton, QWidget
 
 from explorer.base.errors import ExplorerError
-from explorer.gui import theme
 from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.rows import ChoiceDelegate, ChoiceModel
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message
-from explorer.gui.workspace import Workspace
 from explorer.library import own
 from explorer.library.choices import Choice, Status, choices, remove, search
 

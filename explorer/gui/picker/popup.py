@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 
 _LEAST_HEIGHT = 280
 

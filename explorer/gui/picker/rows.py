@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.tables import LEFT, RIGHT, ROOT, Index
 from explorer.library.choices import Choice, Status

@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from explorer.analysis.phrases import counted, visible
-from explorer.gui import theme
+from explorer.base.phrases import counted, visible
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import isolated, tooltip
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
-    from explorer.gui.workspace import Workspace
+    from explorer.gui.state.workspace import Workspace
 
 _PADDING = 4
 _SPACING = 3
@@ -27,7 +27,7 @@ def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
     facts = [visible(tokenizer.token_text(id)[:80]), f"id {id}", f"{counted(len(data), 'byte')}: {shown}"]
     ranks = getattr(tokenizer.model, "ranks", ())
     if len(tokenizer.merges) and id < len(ranks):
-        from explorer.analysis.trees import kind_of  # loads numpy, which the first paint does without
+        from explorer.analysis.explain.trees import kind_of  # loads numpy, which the first paint does without
 
         if ranks[id] >= 0:
             facts.append(f"merge rank {ranks[id]:,}")

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import holding, row
 

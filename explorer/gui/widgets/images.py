@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from explorer.base.storage import write_atomically
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 
 SCALE = 2
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 
 PENDING = "…"
 """What a count shows until it is known."""

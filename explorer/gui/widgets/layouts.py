@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 
 if TYPE_CHECKING:
-    from explorer.gui.workspace import Workspace
+    from explorer.gui.state.workspace import Workspace
 
 L = TypeVar("L", bound=QBoxLayout)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None

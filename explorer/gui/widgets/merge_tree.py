@@ -19,13 +19,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 
-from explorer.analysis.phrases import visible
-from explorer.gui import theme
+from explorer.base.phrases import visible
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import tooltip
 
 if TYPE_CHECKING:
-    from explorer.analysis.trees import Tree
+    from explorer.analysis.explain.trees import Tree
     from explorer.core.tokenizer import Tokenizer
 
 _PADDING = 4  # inside a chip

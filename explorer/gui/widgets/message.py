@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, literal
 
 

@@ -12,10 +12,10 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QPen
 from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.base.errors import ExplorerError
-from explorer.gui import theme
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.images import render, save_png
-from explorer.gui.workspace import Workspace
 
 
 class NumberAxis(pg.AxisItem):  # type: ignore[misc]

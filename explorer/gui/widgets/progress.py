@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from explorer.gui import theme
+from explorer.gui.state.worker import Task
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import ElidedLabel
-from explorer.gui.worker import Task
 
 _STEPS = 1000
 _DELAY_MS = 250

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
-from explorer.gui import theme
+from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 
 R = TypeVar("R")

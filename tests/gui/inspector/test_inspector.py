@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core import expressions
 from explorer.gui.inspector import Inspector
-from explorer.gui.workspace import Slot
+from explorer.gui.state.workspace import Slot
 from tests.gui.driving import number, settle
 from tests.vocabularies import ours
 

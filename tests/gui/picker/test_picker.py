@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTableView, QTo
 
 import explorer
 from explorer.gui.picker import FirstLaunchBanner, VocabularyButton, VocabularyChooser
-from explorer.gui.picker.pattern import PatternDialog
+from explorer.gui.picker.pattern_dialog import PatternDialog
+from explorer.gui.state.workspace import Origin, Slot, Workspace
 from explorer.gui.widgets.layouts import column
-from explorer.gui.workspace import Origin, Slot, Workspace
 from explorer.library import own
 from tests import vocabularies
 from tests.gui.driving import settle

@@ -1,0 +1,1 @@
+"""Comparisons of encodings, texts, corpora and languages."""

@@ -1,0 +1,1 @@
+"""Why a text splits as it does, and what would change that."""

@@ -1,0 +1,183 @@
+"""Explanations for the neighbourhood of a caret, at a cost that does not grow with the text."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+import regex
+
+from explorer.analysis.caret import tokens_meant
+from explorer.analysis.explain.pieces import Pieces
+from explorer.analysis.explain.reasons import Account, Reasons
+from explorer.analysis.explain.steps import Walk, walk
+from explorer.core.encoding import Encoding
+from explorer.core.live import LiveEncoding
+from explorer.core.marks import Mark
+from explorer.core.text import character_start
+
+MOST_TOKENS = 24  # that are explained at once
+_CHECKED = 96  # tokens on each side of the caret: more than any account or walk looks at
+_MARGINS = (64, 4096)  # further tokens on each side, which absorb the effects of an excerpt's ends
+_WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?|\p{N}+")
+
+
+@dataclass(frozen=True)
+class Explained:
+    """A boundary, at a byte offset of the whole text."""
+
+    offset: int
+    left: int
+    right: int
+    account: Account
+
+
+@dataclass(frozen=True)
+class Run:
+    """Tokens in a row, every boundary between which has the same account."""
+
+    ids: tuple[int, ...]
+    account: Account
+    inside: bool  # rather than at an end of the tokens in focus
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """The selected tokens or, with no selection, those of the word at the caret."""
+
+    encoding: Encoding  # of an excerpt
+    origin: int  # the excerpt's offset in the text
+    tokens: range
+    current: int  # the token at the caret
+    selected: str = ""
+    cut_short: bool = False  # more tokens are selected than are explained
+
+    @property
+    def ids(self) -> list[int]:
+        return [int(self.encoding.ids[token]) for token in self.tokens]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        start, end = self.encoding.starts[self.tokens[0]], self.encoding.ends[self.tokens[-1]]
+        return self.origin + int(start), self.origin + int(end)
+
+    def word(self) -> str:
+        """The selection, or else the word that the token at the caret is part of."""
+        if self.selected:
+            return self.selected
+        start, end = (offset - self.origin for offset in self.span)
+        text = self.encoding.data[start:end].decode(errors="ignore")
+        at = len(self.encoding.data[start : self.encoding.starts[self.current]].decode(errors="ignore"))
+        words = list(_WORD.finditer(text))
+        return str(next((word[0] for word in words if word.end() > at), words[-1][0] if words else ""))
+
+    def boundaries(self) -> list[Explained]:
+        """Those between the tokens, and the one at each end."""
+        reasons, ids, starts = Reasons(self.encoding), self.encoding.ids, self.encoding.starts
+        return [
+            Explained(self.origin + starts.item(i + 1), ids.item(i), ids.item(i + 1), reasons.account(i))
+            for i in range(max(0, self.tokens.start - 1), min(len(ids) - 1, self.tokens.stop))
+        ]
+
+    def runs(self) -> list[Run]:
+        """`boundaries`, with neighbours that have one account told once: those inside, then the two ends."""
+        ids, boundaries = self.ids, self.boundaries()
+        first = 1 if self.tokens.start else 0
+        last = first + len(ids) - 1
+        runs = []
+        for account, alike in groupby(boundaries[first:last], lambda boundary: boundary.account):
+            head, *rest = alike
+            runs.append(Run((head.left, head.right, *(each.right for each in rest)), account, True))
+        ends = boundaries[:first] + boundaries[last:]
+        return runs + [Run((each.left, each.right), each.account, False) for each in ends]
+
+    def walk(self) -> Walk:
+        tokenizer = self.encoding.tokenizer
+        if tokenizer.sampling is None:
+            return walk(Pieces(self.encoding), self.current)
+        at = int(self.encoding.starts[self.current])
+        origin = character_start(self.encoding.data, max(0, at - 4096))
+        excerpt = self.encoding.data[origin : character_start(self.encoding.data, at + 4096)]
+        plain = replace(tokenizer, sampling=None).encode(excerpt)
+        token = min(len(plain) - 1, int(np.searchsorted(plain.ends, at - origin, "right")))
+        if token < 0 or self.encoding.marks[self.current] & int(Mark.ADDED | Mark.TEMPLATE):
+            return walk(Pieces(self.encoding), self.current)
+        return replace(walk(Pieces(plain), token), note="These are the steps without sampling.")
+
+
+class Nearby:
+    """Encodes an excerpt again, to see its pieces; trusts it only where its tokens are the live text's."""
+
+    def __init__(self, live: LiveEncoding) -> None:
+        self.live = live
+
+    def focus(self, start: int, end: int, picked: range | None = None) -> Focus | None:
+        """For a caret or a selection in bytes, or for tokens picked by index. None if there are no tokens."""
+        if not len(self.live):
+            return None
+        meant = picked or tokens_meant(self.live, start, end)
+        current = min(meant.start, len(self.live) - 1)
+        encoding, origin, shift = self._excerpt(current)
+        current -= shift
+        if start == end and not picked:
+            return Focus(encoding, origin, _word_around(encoding, current), current)
+        stop = meant.stop - shift
+        tokens = range(current, min(max(stop, current + 1), current + MOST_TOKENS, len(encoding)))
+        selected = self.live.text.read(start, min(end, start + 1024)).decode(errors="ignore")
+        with_text = (token for token in tokens if encoding.starts[token] < encoding.ends[token])
+        return Focus(encoding, origin, tokens, next(with_text, current), selected, stop > tokens.stop)
+
+    def _encode(self, data: bytes) -> Encoding:
+        live = self.live
+        return live.tokenizer.encode(data, parse_special=live.parse_special, add_special=live.add_special)
+
+    @cached_property
+    def _whole(self) -> Encoding:
+        return self._encode(self.live.text.read())
+
+    def _excerpt(self, token: int) -> tuple[Encoding, int, int]:
+        """An encoding that is right round a token; its first byte's offset; its first token's index."""
+        live = self.live
+        low, high = max(0, token - _CHECKED), min(len(live), token + _CHECKED)
+        # A sample's luck depends on all that comes before it.
+        for margin in () if live.tokenizer.sampling else _MARGINS:
+            first, last = max(0, low - margin), min(len(live), high + margin)
+            wide = live.tokens(first, last)
+            opens = np.flatnonzero(wide.marks[: margin // 2] & int(Mark.PIECE_START))
+            start = int(wide.starts[opens[0] if len(opens) else 0]) if first else 0
+            end = int(wide.ends[-1]) if last < len(live) else live.text.size
+            data = live.text.read(start, end)
+            ragged = next((at for at, byte in enumerate(data) if byte & 0xC0 != 0x80), 0)
+            start, encoding = start + ragged, self._encode(data.decode(errors="ignore").encode())
+            at = int(wide.starts[low - first])
+            shift = first + int(
+                np.searchsorted(wide.starts, at) - np.searchsorted(encoding.starts, at - start)
+            )
+            ours, theirs = slice(low - shift, high - shift), slice(low - first, high - first)
+            if (
+                np.array_equal(encoding.ids[ours], wide.ids[theirs])
+                and np.array_equal(encoding.marks[ours], wide.marks[theirs])
+                and np.array_equal(encoding.starts[ours] + start, wide.starts[theirs])
+            ):
+                return encoding, start, shift
+        return self._whole, 0, 0
+
+
+def _word_around(encoding: Encoding, token: int) -> range:
+    """The tokens on both sides of one, as far as whitespace or an added token."""
+
+    def parted(right: int) -> bool:
+        end, start = encoding.ends.item(right - 1), encoding.starts.item(right)
+        if (encoding.marks[right - 1] | encoding.marks[right]) & int(Mark.ADDED | Mark.TEMPLATE):
+            return True
+        if encoding.data[encoding.starts.item(right - 1) : end] in (b"", b" ") and end == start:
+            return False  # a lone space or word marker belongs to what follows
+        return any(bytes([byte]).isspace() for byte in encoding.data[max(0, end - 1) : start + 1])
+
+    first, last = token, token + 1
+    for most_before in (MOST_TOKENS // 2, MOST_TOKENS):  # the second turn takes the room that is left
+        while first > max(0, token - most_before, last - MOST_TOKENS) and not parted(first):
+            first -= 1
+        while last < min(len(encoding), first + MOST_TOKENS) and not parted(last):
+            last += 1
+    return range(first, last)

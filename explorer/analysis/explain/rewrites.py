@@ -1,0 +1,147 @@
+"""Other ways to write the same text, and what each is measured to save."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from explorer.base.phrases import counted, percent
+from explorer.base.progress import Progress, silent
+from explorer.core.encoding import Encoding
+from explorer.core.marks import Change
+
+# A search that may run through the whole text uses `regex`, which lets other threads run meanwhile.
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+# Within a line only what plainly looks like JSON counts, so that "see [1, 2]" is left alone.
+_JSON_START = regex.compile(
+    rf'^[ \t]*+(?:[\[{{]|{_STRING}(?=[ \t\r]*+$))|\{{(?=\s*+")|\[(?=\s*+["{{])', regex.M
+)
+_NEXT_BRACKET = re.compile(rf"(?:{_STRING}|[-+.\deE,: \t\r\n]++|true|false|null)*+([\[\]{{}}]?)")
+_STRING_OR_SPACE = re.compile(rf"({_STRING})|[ \t\r\n]+")
+_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
+_ODD_SPACE = regex.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+
+
+def _is_json(source: str) -> bool:
+    try:
+        # Callbacks written in Python let other threads run, and put no limit on a number's digits.
+        json.loads(source, parse_int=lambda _: None, object_pairs_hook=lambda _: None)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _json_spans(text: str, progress: Progress) -> Iterator[tuple[int, int]]:
+    """Where the text holds valid JSON: all of it, each of its lines, or blocks within a prompt."""
+    end = 0
+    while opening := _JSON_START.search(text, end):
+        start, end = opening.end() - len(opening[0].lstrip()), opening.end()
+        depth = int(text[start] != '"')
+        while depth and (step := _NEXT_BRACKET.match(text, end)):
+            progress(end := step.end(), len(text))
+            if not step[1]:
+                break
+            depth += 1 if step[1] in "[{" else -1
+        if not depth and _is_json(text[start:end]):
+            yield start, end
+
+
+def _within_json(
+    text: str, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], progress: Progress
+) -> str:
+    """Edit JSON as text. It is never parsed and printed, so numbers, key order and repeated keys stay."""
+    parts, done = [], 0
+    for start, end in _json_spans(text, progress):
+        for match in pattern.finditer(text, start, end):
+            parts.append(text[done : match.start()] + replace(match))
+            progress(done := match.end(), len(text))
+    return "".join([*parts, text[done:]])
+
+
+def compact_json(text: str, progress: Progress = silent) -> str:
+    """`{"a": [1.0, 2]}` becomes `{"a":[1.0,2]}`."""
+    return _within_json(text, _STRING_OR_SPACE, lambda match: match[1] or "", progress)
+
+
+@lru_cache(4096)
+def _unescaped(escape: str) -> str:
+    character: str = json.loads(f'"{escape}"')
+    needs_escape = character in '"\\' or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+    return escape if needs_escape else character
+
+
+def unescape_json(text: str, progress: Progress = silent) -> str:
+    r"""`["\u0939\n"]` becomes `["ह\n"]`."""
+    return _within_json(text, _ESCAPE, lambda match: _unescaped(match[0]), progress) if "\\" in text else text
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    name: str
+    summary: str
+    apply: Callable[[str, Progress], str]
+
+
+REWRITES = (
+    Rewrite("Compact JSON", "Removes whitespace outside strings.", compact_json),
+    Rewrite("Unescaped JSON", "Writes \\u escapes as their characters.", unescape_json),
+    Rewrite("LF for CRLF", "Ends each line with one character.", lambda text, _: text.replace("\r\n", "\n")),
+    Rewrite(
+        "Plain spaces",
+        "Replaces no-break, thin and wide spaces.",
+        lambda text, _: _ODD_SPACE.sub(" ", text),
+    ),
+    Rewrite(
+        "NFC",
+        "Unicode's form C: joins letters to accents.",
+        lambda text, _: "\n".join(unicodedata.normalize("NFC", line) for line in text.split("\n")),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Saving:
+    """A text's length in tokens before and after a rewrite."""
+
+    rewrite: Rewrite
+    text: str
+    before: int
+    after: int
+    newly_lost: int  # characters that the vocabulary loses only after the rewrite: fewer tokens, but no gain
+
+    def describe(self) -> str:
+        """Such as "saves 12 tokens (30%)"."""
+        if self.newly_lost:
+            return f"gives {counted(self.after, 'token')}, but loses {counted(self.newly_lost, 'character')}"
+        change = abs(self.before - self.after)
+        if not change:
+            return "saves nothing"
+        share = f" ({percent(change, self.before)})" if self.before else ""
+        return f"{'saves' if self.after < self.before else 'adds'} {counted(change, 'token')}{share}"
+
+
+def _lost(encoding: Encoding) -> Counter[str]:
+    """By character, because a rewrite can trade one loss for another: T5 has neither a backslash nor "日"."""
+    rows = encoding.changes[encoding.changes[:, 2] != Change.NORMALIZED].tolist()
+    return Counter(c for start, end, _ in rows for c in encoding.data[start:end].decode(errors="ignore"))
+
+
+def savings(text: str, encode: Callable[[str], Encoding], progress: Progress = silent) -> list[Saving]:
+    """Each rewrite that changes the text, measured by encoding its result; the shortest first."""
+    found = []
+    original = None
+    for done, rewrite in enumerate(REWRITES):
+        progress(done, len(REWRITES))
+        rewritten = rewrite.apply(text, lambda *_, done=done: progress(done, len(REWRITES)))
+        if rewritten != text:
+            if original is None:
+                original = encode(text)
+            encoding = encode(rewritten)
+            newly_lost = (_lost(encoding) - _lost(original)).total()
+            found.append(Saving(rewrite, rewritten, len(original), len(encoding), newly_lost))
+    return sorted(found, key=lambda saving: (saving.newly_lost > 0, saving.after))

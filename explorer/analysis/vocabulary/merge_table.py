@@ -1,0 +1,212 @@
+"""A vocabulary's merges, or its tokens, as a table to search and sort."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.analysis.explain.trees import kind_of
+from explorer.analysis.vocabulary.token_search import containing, text_order, unescaped, without_markers
+from explorer.core.models import BPE
+from explorer.core.text import utf8
+from explorer.core.tokenizer import Tokenizer
+from explorer.core.vocabulary import Vocabulary
+from explorer.native.boundary import Ints, ints
+
+Counts = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_NUMBER = r"([0-9][0-9,]{0,17})"
+_NUMBERS = re.compile(rf"(?:(id|rank)\s*[: ]|(#))\s*{_NUMBER}(?:\s*[-–]\s*{_NUMBER})?\s*", re.IGNORECASE)
+
+
+class Field(Enum):
+    RANK = "Rank"
+    LEFT = "Left"
+    RIGHT = "Right"
+    RESULT = "Result"
+    TOKEN = "Token"
+    ID = "Id"
+    KIND = "Kind"
+    SCORE = "Score"
+    BYTES = "Bytes"
+    USES = "Uses"
+
+
+@dataclass(frozen=True)
+class Query:
+    """Which rows to show. Without a `field`, exact matches come first and then the table's own order."""
+
+    search: str = ""
+    used_only: bool = False
+    field: Field | None = None
+    descending: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class MergeTable:
+    """Row r is the merge of rank r, or else the r-th token by id."""
+
+    tokenizer: Tokenizer
+    of_merges: bool
+    vocabulary: Vocabulary
+    plain: Vocabulary  # each token as the bytes it stands for: " low" for "▁low"
+    ids: Ints  # by row
+    ranks: Ints  # by row; -1 for a token that no merge makes
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer) -> "MergeTable":
+        """The table of tokens; `.merges` is the other."""
+        vocabulary, model = tokenizer.vocabulary, tokenizer.model
+        plain = without_markers(tokenizer, vocabulary)
+        ids, ranks = ints(np.flatnonzero(vocabulary.kinds)), np.full(len(vocabulary), -1, np.int32)
+        if isinstance(model, BPE):
+            ranks[: len(model.ranks)] = model.ranks
+        return cls(tokenizer, False, vocabulary, plain, ids, ranks[ids])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def merges(self) -> "MergeTable":
+        """The table of merges. A model that has none keeps to its tokens."""
+        merges = self.tokenizer.merges
+        if self.of_merges or not len(merges):
+            return self
+        return replace(self, of_merges=True, ids=merges.result, ranks=np.arange(len(merges), dtype=np.int32))
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        if self.of_merges:
+            return (Field.RANK, Field.LEFT, Field.RIGHT, Field.RESULT, Field.ID, Field.BYTES, Field.USES)
+        ranked = (Field.RANK,) if len(self.tokenizer.merges) else ()
+        scored = (Field.SCORE,) if self.vocabulary.scores is not None else ()
+        return (Field.ID, Field.TOKEN, Field.KIND, *ranked, *scored, Field.BYTES, Field.USES)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self.plain.lengths[self.ids]
+
+    @property
+    def positions(self) -> Ints:
+        """By row, what the table is in order of."""
+        return self.ranks if self.of_merges else self.ids
+
+    @cached_property
+    def mean_lengths(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The mean position and the mean length of each of up to 100 runs of rows."""
+        runs = np.arange(len(self)) * min(100, 1 + len(self) // 20) // max(1, len(self))
+        sizes = np.bincount(runs)
+        return np.bincount(runs, self.positions) / sizes, np.bincount(runs, self.lengths) / sizes
+
+    def tokens(self, field: Field) -> Ints | None:
+        """By row, the id of the token that a field shows, if it shows one."""
+        merges = self.tokenizer.merges
+        shown = {Field.LEFT: merges.left, Field.RIGHT: merges.right}
+        return self.ids if field in (Field.RESULT, Field.TOKEN) else shown.get(field)
+
+    def row_of(self, id: int, rank: int = -1) -> int | None:
+        """The token's row. Among merges, that of `rank`, or else of the one which really makes it."""
+        if self.of_merges and rank >= 0:
+            return rank
+        rows = np.flatnonzero(self.ids == id)
+        return next((row for row in rows.tolist() if self.fires(row)), int(rows[0]) if len(rows) else None)
+
+    def fires(self, row: int) -> bool:
+        """Whether encoding can reach this row's merge. Some files list every way to make a token."""
+        model = self.tokenizer.model
+        rank = self.ranks[row]
+        return isinstance(model, BPE) and rank >= 0 and bool(model.ranks[self.ids[row]] == rank)
+
+    def built_on(self, id: int) -> Ints:
+        """The ranks of the merges that take this token as one of their halves."""
+        merges = self.tokenizer.merges
+        return ints(np.flatnonzero((merges.left == id) | (merges.right == id)))
+
+    def holding(self, row: int) -> Ints:
+        """The rows of the longer tokens whose text holds this row's."""
+        text, found = self.plain[self.ids[row]], np.zeros(len(self.plain), bool)
+        if text:
+            found[containing(self.plain, text)] = True
+        return ints(np.flatnonzero(found[self.ids] & (self.lengths > len(text))))
+
+    def kind(self, row: int) -> str:
+        return kind_of(self.tokenizer, int(self.ids[row]))
+
+    def remark(self, row: int) -> str:
+        """What is surprising about a row, if anything."""
+        model = self.tokenizer.model
+        if not (isinstance(model, BPE) and len(model.merges)):
+            return "This vocabulary has no merges, so the token has no tree."
+        if self.of_merges and not self.fires(row):
+            return "This merge is never applied: merges of lower rank always take its text first."
+        if self.kind(row) == "no merge" and model.whole_piece:
+            return "No merge makes it: it is found only when it is a whole piece."
+        return ""
+
+    def uses(self, ids: Ints) -> Counts:
+        """By row, how often the merge fired to make `ids`, or how often the token is among them."""
+        model = self.tokenizer.model
+        if self.of_merges and isinstance(model, BPE):
+            return model.uses(ids)
+        return np.bincount(ids, minlength=len(self.vocabulary))[self.ids]
+
+    def select(self, query: Query, uses: Counts) -> Ints:
+        """The rows that `query` asks for, in its order."""
+        found, exact = self._search(query.search)
+        rows = np.flatnonzero(found & (uses > 0) if query.used_only else found)
+        if query.field not in self.fields:
+            return ints(rows[np.argsort(~exact[rows], kind="stable")])
+        keys = self._keys(query.field, uses)[rows].astype(np.float64)
+        return ints(rows[np.argsort(-keys if query.descending else keys, kind="stable")])
+
+    def _keys(self, field: Field, uses: Counts) -> NDArray[Any]:
+        if (tokens := self.tokens(field)) is not None:
+            return self._text_order[tokens]
+        if field is Field.KIND:
+            return self.vocabulary.kinds[self.ids]
+        if field is Field.SCORE and self.vocabulary.scores is not None:
+            return self.vocabulary.scores[self.ids]
+        plain: dict[Field, NDArray[Any]] = {Field.RANK: self.ranks, Field.ID: self.ids, Field.USES: uses}
+        return plain.get(field, self.lengths)
+
+    @cached_property
+    def _text_order(self) -> Ints:
+        return text_order(self.vocabulary)
+
+    def _search(self, search: str) -> tuple[Mask, Mask]:
+        """By row: whether it matches, and whether it is the very thing asked for."""
+        if not search:
+            return np.ones(len(self), bool), np.zeros(len(self), bool)
+        if numbers := _NUMBERS.fullmatch(search):
+            values = self.ids if (numbers[1] or "").lower() == "id" else self.ranks
+            low, high = (int(number.replace(",", "")) for number in (numbers[3], numbers[4] or numbers[3]))
+            found = (values >= low) & (values <= high)
+            return found, found
+        quoted = len(search) > 2 and search[0] == search[-1] == '"'
+        found, exact = self._search_text(search[1:-1] if quoted else search)
+        if re.fullmatch(_NUMBER, search):
+            number = int(search.replace(",", ""))
+            exact |= (self.ids == number) | (self.ranks == number)
+        if quoted:
+            exact |= self._search_text(search)[1]  # '","' is itself a common token
+        return exact if quoted else found | exact, exact
+
+    def _search_text(self, text: str) -> tuple[Mask, Mask]:
+        found, exact = np.zeros((2, len(self.vocabulary)), bool)
+        typed = utf8(text)[0]
+        needles = {typed, unescaped(typed)}
+        fold = text.islower()
+        other_cases = {utf8(form)[0] for form in (text.upper(), text.title()) if fold and not text.isascii()}
+        for vocabulary in {self.vocabulary, self.plain}:
+            for needle in needles:
+                ids = containing(vocabulary, needle)
+                found[ids] = True
+                exact[ids[vocabulary.lengths[ids] == len(needle)]] = True
+            for needle in needles | other_cases if fold else ():
+                found[containing(vocabulary, needle, fold=True)] = True
+        return found[self.ids], exact[self.ids]

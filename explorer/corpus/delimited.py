@@ -1,0 +1,178 @@
+"""CSV and TSV as spreadsheets and people write them. The `csv` module parses; we find the header."""
+
+import csv
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, dropwhile, islice
+
+from explorer.base.report import one_line
+from explorer.corpus.records import Ledger, Record, find_column, folded, no_such_column
+
+MAX_CELL_CHARACTERS = 64_000_000
+HEADER_LINES = 100  # the header must be among these
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"  # a table of one column: its commas are text
+_PREAMBLE = ("#", "sep=")  # a comment, and Excel's line that names the delimiter
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+
+
+@dataclass(frozen=True)
+class Header:
+    """A row that might be the header if the file is read with `delimiter`."""
+
+    delimiter: str
+    names: list[str]
+    first_line: int
+    last_line: int
+    below: list[list[str]]
+
+    @cached_property
+    def filled(self) -> int:
+        return _filled(self.names)
+
+    @property
+    def agreement(self) -> float:
+        """The share of the rows below that are as wide."""
+        return sum(len(row) == len(self.names) for row in self.below) / len(self.below) if self.below else 1
+
+    @property
+    def indexed(self) -> bool:
+        """Whether it heads a data frame's one column, after an index that has no name."""
+        numbered = bool(self.below) and all(row[0].isdecimal() for row in self.below)
+        return len(self.names) == 2 and not self.names[0] and numbered
+
+    @property
+    def padded(self) -> bool:
+        """Whether the file puts a space after its delimiters, so that it is no part of the text."""
+        spaced = [cell.startswith(" ") for row in self.below for cell in row[1:] if cell]
+        named = len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
+        return named and 2 * sum(spaced) >= len(spaced)
+
+
+def find_header(head: list[str], column: str | None = None) -> Header | None:
+    """The row of these lines that names `column`; without one, the first that is as wide as the table."""
+    rows = [header for delimiter in _DELIMITERS for header in _rows(head, delimiter)]
+    if column is None:
+        if frame := next((header for header in rows if header.first_line == 1 and header.indexed), None):
+            return frame
+        wide = [header for header in rows if header.filled > 1 and _is_full(header)]
+        lone = list(dropwhile(lambda h: h.names[0].startswith(_PREAMBLE), _rows(head, _NO_DELIMITER)))
+        wide = [header for header in wide if header.agreement >= 0.5 and (header.below or len(lone) == 1)]
+    else:
+        wanted = folded(column)
+        wide = [h for h in rows if len(h.names) > 1 and wanted in (folded(n.strip(' "')) for n in h.names)]
+        lone = [h for h in _rows(head, _NO_DELIMITER) if folded(h.names[0]) == wanted]
+    best = min(wide, key=lambda h: (h.filled < 2, h.agreement < 0.5, h.first_line, -h.filled), default=None)
+    # One column of sentences with commas in them can look like a title above a ragged table.
+    if lone and (best is None or (lone[0].first_line < best.first_line and best.agreement < 0.9)):
+        name = lone[0].names[0].strip(_DELIMITERS)  # "text," also has a column with no name
+        return (find_header(head, name) if column is None and name != lone[0].names[0] else None) or lone[0]
+    return best
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_full(header: Header) -> bool:
+    """A data frame's index column has no name, so one cell may be missing."""
+    widths = Counter(map(_filled, header.below)).most_common(1)
+    return not widths or header.filled + (not header.names[0].strip()) >= widths[0][0]
+
+
+def _rows(head: list[str], delimiter: str) -> Iterator[Header]:
+    reader = csv.reader(head, delimiter=delimiter)
+    rows, line = [], 1
+    try:
+        for row in reader:
+            if _filled(row):
+                rows.append((row, line, reader.line_num))
+            line = reader.line_num + 1
+    except csv.Error:  # a cell over the limit: the rows before it are enough
+        pass
+    for index, (row, first, last) in enumerate(rows):
+        if max(map(len, row)) < 1000:
+            yield Header(delimiter, row, first, last, [below[0] for below in rows[index + 1 :]])
+
+
+def column_names(head: list[str]) -> list[str]:
+    header = find_header(head)
+    return [name.strip() for name in header.names if name.strip()] if header else []
+
+
+def read_table(
+    file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
+) -> Iterator[Record]:
+    head = list(islice(lines, HEADER_LINES))
+    if not any(map(str.strip, head)):
+        ledger.skip(file, 0, "empty")
+        return
+    header = find_header(head, column)
+    if header is None or (column is None and header.filled > 1):
+        raise no_such_column(file, column_names(head), column)
+    names = [name.strip(' "') for name in header.names]
+    if column is None:
+        column = next(name for name in names if name)
+        ledger.remark(f"{one_line(column, 30)!r} was taken for the name of the only column", file)
+    text_at = find_column(file, names, column)
+    label_at = find_column(file, names, label) if label else text_at
+    if text_at is None or label_at is None:
+        raise no_such_column(file, names, column if text_at is None else label)
+    for line in range(1, header.first_line):
+        ledger.skip(file, line, "above the header")
+    width = len(names)
+    for line, row in _parse(file, chain(head[header.last_line :], lines), header, ledger):
+        if len(row) > width and _filled(row[width:]):
+            reason = f"{len(row)} cells under a header of {width}: a {header.delimiter!r} lacks its quotes"
+            ledger.skip(file, line, reason)
+        elif len(row) <= text_at or not (text := row[text_at]) or text.isspace():
+            ledger.skip(file, line, f"nothing in column {names[text_at]!r}" if _filled(row) else "empty row")
+        elif width > 1 and row == header.names:
+            ledger.skip(file, line, "the header again")
+        else:
+            if len(row) < header.filled:
+                ledger.remark("A row has fewer cells than the header, and was counted", file, line)
+            if "\r" in text:  # which it is depends on the program that saved the file, not on the text
+                text = text.replace("\r\n", "\n").replace("\r", "\n")
+                ledger.remark("Line breaks inside a cell were counted as LF", file, line)
+            yield line, text, row[label_at] if label and label_at < len(row) else ""
+
+
+def _parse(
+    file: str, lines: Iterator[str], header: Header, ledger: Ledger
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows with their line numbers. A stray quote costs one line at most, never the rows that follow it."""
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while (text := put_back.popleft() if put_back else next(lines, None)) is not None:
+            taken.append(text)
+            yield text
+
+    line, delimiter, width = header.last_line + 1, header.delimiter, len(header.names)
+    padded = header.padded
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=padded):
+                if len(taken) > 1 and delimiter == "\t" and all(t.count("\t") == width - 1 for t in taken):
+                    break  # whole rows, in a TSV that quotes nothing, between two quotes of its text
+                yield line, row
+                line += len(taken)
+                taken.clear()
+            else:
+                return
+        except csv.Error:
+            pass
+        row = taken[0].rstrip("\r\n").split(delimiter)
+        if len(row) == width and len(taken[0]) < MAX_CELL_CHARACTERS:
+            ledger.remark("Quotes that do not enclose a cell were counted as text", file, line)
+            yield line, row
+        else:
+            ledger.skip(file, line, "a quote is never closed, or is not doubled inside its cell")
+        line += 1
+        put_back.extendleft(reversed(taken[1:]))
+        taken.clear()

@@ -1,0 +1,1 @@
+"""Start-up, the main window, its menus, the session and the open file."""

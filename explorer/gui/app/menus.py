@@ -1,0 +1,233 @@
+"""The menu bar. Views add their own entries with `widgets.actions.menu_action`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6 import QtWidgets
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from explorer import __version__
+from explorer.base.storage import data_folder
+from explorer.gui.picker import VocabularyButton
+from explorer.gui.state.refresh import is_showing
+from explorer.gui.state.workspace import Slot
+from explorer.gui.state.zoom import ZOOM, zoom
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import action
+
+if TYPE_CHECKING:
+    from explorer.gui.app.window import MainWindow
+
+SCHEME = "window.scheme"
+Keys = QKeySequence.StandardKey
+_INSPECTIONS = {
+    "Why": "&Why It Splits Here",
+    "Steps": "&Step Through the Word",
+    "What if": "What &If",
+    "Where tokens go": "Where the Tokens &Go",
+}
+
+
+def build_menus(window: "MainWindow") -> None:
+    workspace, files, tokens = window.workspace, window.files, window.tokens
+    entry = partial(action, window)
+
+    def menu(title: str, *items: QAction | QMenu | None) -> QMenu:
+        result = QMenu(title, window)
+        for item in items:
+            if isinstance(item, QMenu):
+                result.addMenu(item)
+            elif item:
+                result.addAction(item)
+            else:
+                result.addSeparator()
+        result.aboutToShow.connect(partial(_add_views_entries, window, result))
+        return result
+
+    def editing(title: str, name: str, keys: Keys) -> QAction:
+        result = entry(title, partial(_edit, window, name), keys)
+        if name not in ("undo", "redo"):  # the keys are only shown: whatever has the focus handles them
+            result.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return result
+
+    def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
+        return lambda: use(_vocabulary_button(window, slot))
+
+    undo, redo = (
+        editing("&Undo", "undo", Keys.Undo),
+        _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y"),
+    )
+    titles = [window.tabs.tabText(index) for index in range(window.tabs.count())]
+    bar = [
+        menu(
+            "&File",
+            entry("&New Window", _new_window, Keys.New),
+            entry("&Open Text…", files.ask_open, Keys.Open),
+            files.recent_menu,
+            files.encoding_menu,
+            tokens.samples_menu,
+            None,
+            entry("&Save Text", files.save, Keys.Save),
+            entry("Save Text &As…", files.ask_save, "Ctrl+Shift+S"),
+            menu("E&xport", *tokens.export_actions),
+            None,
+            entry(
+                "&Keep the Text After Closing", window.session.keep_text, checked=window.session.keeps_text
+            ),
+            None,
+            entry("&Close Window", window.close, "Ctrl+W"),
+            entry("&Quit", QApplication.closeAllWindows, "Ctrl+Q"),
+        ),
+        menu(
+            "&Edit",
+            undo,
+            redo,
+            None,
+            editing("Cu&t", "cut", Keys.Cut),
+            editing("&Copy", "copy", Keys.Copy),
+            editing("&Paste", "paste", Keys.Paste),
+            editing("Select &All", "selectAll", Keys.SelectAll),
+            None,
+            *tokens.ids.copy_actions,
+            tokens.ids.paste_action,
+        ),
+        menu(
+            "&View",
+            *(entry(t, partial(window.enter_tab, t), f"Ctrl+{i}") for i, t in enumerate(titles, 1)),
+            entry("&Next Control", window.focusNextChild, "F6"),
+            entry("P&revious Control", window.focusPreviousChild, "Shift+F6"),
+            None,
+            _with_keys(entry("Zoom &In", partial(zoom, workspace, 1), Keys.ZoomIn), "Ctrl+="),
+            entry("Zoom &Out", partial(zoom, workspace, -1), Keys.ZoomOut),
+            entry("&Actual Size", partial(workspace.set_preference, ZOOM, 0), "Ctrl+0"),
+            menu("A&ppearance", *_schemes(window)),
+            None,
+            *tokens.view_actions,
+        ),
+        menu(
+            "V&ocabulary",
+            entry("Choose &A…", vocabulary(Slot.A, VocabularyButton.open_picker), "Ctrl+L"),
+            entry("Choose &B…", vocabulary(Slot.B, VocabularyButton.open_picker), "Ctrl+Shift+L"),
+            entry("Open a &File as A…", vocabulary(Slot.A, VocabularyButton.open_file), "Ctrl+Shift+O"),
+            entry("Open a Fol&der as A…", vocabulary(Slot.A, VocabularyButton.open_folder)),
+            entry("Fa&cts About A", vocabulary(Slot.A, VocabularyButton.show_facts), "Ctrl+I"),
+            None,
+            *tokens.option_actions,
+        ),
+        menu(
+            "&Tools",
+            entry("Show &Token in Merges", tokens.editor.open_token, "Ctrl+M"),
+            None,
+            *(
+                entry(title, partial(tokens.inspect, page), f"Ctrl+Alt+{number}")
+                for number, (page, title) in enumerate(_INSPECTIONS.items(), 1)
+            ),
+        ),
+        menu("&Help", entry("&About Tokenizer Explorer", partial(_about, window))),
+    ]
+    for each in bar:
+        window.menuBar().addMenu(each)
+
+
+def _with_keys(entry: QAction, keys: str) -> QAction:
+    entry.setShortcuts(
+        [*(known for known in entry.shortcuts() if known != QKeySequence(keys)), QKeySequence(keys)]
+    )
+    return entry
+
+
+def _add_views_entries(window: QWidget, menu: QMenu) -> None:
+    """They stay only while the menu is open, or their shortcuts would be alive on every tab."""
+    name = menu.title().replace("&", "")
+    entries = [
+        entry
+        for entry in window.findChildren(QAction)
+        if entry.property("menu") == name
+        and isinstance(owner := entry.parent(), QWidget)
+        and is_showing(owner)
+    ]
+    if not entries:
+        return
+    if name == "File":  # Quit stays last
+        place = [each for each in menu.actions() if each.isSeparator()][-1]
+        separator = menu.insertSeparator(place)
+        menu.insertActions(place, entries)
+    else:
+        separator = menu.addSeparator()
+        menu.addActions(entries)
+
+    def remove() -> None:
+        separator.deleteLater()
+        for entry in menu.actions():
+            if entry.property("menu") and not menu.isVisible():
+                menu.removeAction(entry)
+
+    menu.aboutToHide.connect(
+        lambda: QTimer.singleShot(0, menu, remove), Qt.ConnectionType.SingleShotConnection
+    )
+
+
+def _edit(window: "MainWindow", name: str) -> None:
+    """An Edit entry acts on what has the focus; undo and redo otherwise act on the shared text."""
+    focus = window.focusWidget()
+    fields = QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit, QtWidgets.QTextEdit
+    has_history = isinstance(focus, fields) and not focus.isReadOnly()
+    if name in ("undo", "redo") and not has_history:
+        getattr(window.workspace, name)()
+    elif method := getattr(focus, name, None) or getattr(window, name, None):
+        method()
+
+
+def _vocabulary_button(window: "MainWindow", slot: Slot) -> VocabularyButton:
+    """The slot's button on this tab, or else on a tab that has one."""
+
+    def showing() -> list[VocabularyButton]:
+        return [
+            each for each in window.findChildren(VocabularyButton) if each.slot is slot and is_showing(each)
+        ]
+
+    if not showing():
+        window.show_tab("Tokens" if slot is Slot.A else "Compare")
+    hidden = [each for each in window.findChildren(VocabularyButton) if each.slot is slot]
+    return (showing() or hidden)[0]
+
+
+def _schemes(window: "MainWindow") -> list[QAction]:
+    def choose(scheme: str) -> None:
+        window.workspace.set_preference(SCHEME, scheme)
+        theme.apply(scheme)
+
+    group = QActionGroup(window)
+    for scheme, title in zip(theme.SCHEMES, ("As the &System", "&Light", "&Dark"), strict=True):
+        entry = group.addAction(action(window, title, partial(choose, scheme)))
+        entry.setCheckable(True)
+        entry.setChecked(scheme == window.workspace.preference(SCHEME, "system"))
+    return group.actions()
+
+
+_others: list[QWidget] = []  # a window that nothing refers to would be collected
+
+
+def _new_window() -> None:
+    from explorer.gui.app.application import create_window
+
+    window = create_window()
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _others.append(window)
+    window.show()
+
+
+def _about(window: QWidget) -> None:
+    box = QtWidgets.QMessageBox(window, textFormat=Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("About Tokenizer Explorer")
+    box.setIconPixmap(window.windowIcon().pixmap(64))
+    box.setText(
+        f"Tokenizer Explorer {__version__}\n\nSee how language models split text into tokens, and why.\n"
+        "Your text never leaves this computer.\n\nMIT licence. Uses Qt through PySide6, under the LGPL.\n\n"
+        f"Settings and downloads are in {data_folder()}"
+    )
+    box.open()

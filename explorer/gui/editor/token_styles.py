@@ -1,0 +1,192 @@
+"""How each kind of token, change and invisible character is drawn."""
+
+from enum import IntEnum
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from explorer.core.marks import Change, Mark
+from explorer.gui.widgets import theme
+
+TINTS = len(theme.LIGHT.tints)
+
+
+class Edge(IntEnum):
+    """How a token's chip ends. A piece is one rounded capsule, inside which tokens meet at a dotted seam."""
+
+    ROUND = 0
+    SEAM = 1
+    OPEN = 2  # the token goes on elsewhere
+
+
+class Look(IntEnum):
+    """The tokens that do not get an ordinary tint, numbered after those."""
+
+    ADDED = TINTS
+    UNKNOWN = TINTS + 1
+    FALLBACK = TINTS + 2
+    INSERTED = TINTS + 3
+
+
+_MARKED = [
+    (int(Mark[look.name]), int(look)) for look in (Look.INSERTED, Look.UNKNOWN, Look.FALLBACK, Look.ADDED)
+]
+_ANY_MARK = sum(mark for mark, _ in _MARKED)
+
+# Strokes in a square around the middle of the character's cell, from -1 to 1.
+_STROKES: dict[str, list[list[tuple[float, float]]]] = {
+    "tab": [[(-1, 0), (1, 0)], [(0.4, -0.6), (1, 0), (0.4, 0.6)]],
+    "newline": [[(0.8, -1), (0.8, 0.4), (-0.9, 0.4)], [(-0.3, -0.2), (-0.9, 0.4), (-0.3, 1)]],
+    "return": [[(1, 0), (-1, 0)], [(-0.3, -0.7), (-1, 0), (-0.3, 0.7)]],
+    "separator": [[(0.8, 1.3), (0.8, -1.3), (-0.9, -1.3), (-0.9, 0), (0, 0)], [(0, -1.3), (0, 1.3)]],
+    "odd space": [[(-0.9, 0.5), (-0.9, 1.2), (0.9, 1.2), (0.9, 0.5)]],
+    "invisible": [[(0, -1.2), (0.9, 0), (0, 1.2), (-0.9, 0), (0, -1.2)]],
+    "joiner": [[(0, 2), (0, -2.2)], [(-0.6, -2.8), (0, -2.2), (0.6, -2.8)]],
+}
+_EVERYDAY = {" ": "space", "\t": "tab", "\n": "newline"}
+_UNUSUAL = {
+    "invisible": [
+        *range(0x20),
+        *range(0x7F, 0xA0),
+        0xAD,
+        0x200B,
+        *range(0x2060, 0x2065),
+        0xFDD0,
+        0xFDD1,
+        0xFEFF,
+        0xFFFC,
+    ],
+    "odd space": [0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000],
+    "joiner": [0x61C, *range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "separator": [0x85, 0x2028, 0x2029],
+    "return": [0x0D],
+}
+SIGNS = {chr(code): sign for sign, codes in _UNUSUAL.items() for code in codes} | _EVERYDAY
+"""The sign drawn for each character that has no ink. The everyday ones can be switched off."""
+
+
+def is_everyday(character: str) -> bool:
+    return character in _EVERYDAY
+
+
+def looks_of(ids: list[int], marks: list[int], first: int) -> list[int]:
+    """Each token's tint or `Look`. In a run of one token, tints alternate by index from `first`."""
+    in_run = first % 2 and len(ids) > 1 and ids[0] == ids[1]
+    tints = theme.tints_of(ids, ids[0] % TINTS if in_run else -1)
+    return [
+        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tint
+        for tint, mark in zip(tints, marks, strict=True)
+    ]
+
+
+def fill_and_edge(look: int, colors: theme.Colors) -> tuple[QColor, QColor]:
+    if look < TINTS:
+        return colors.tints[look], colors.edges[look]
+    edge = {Look.UNKNOWN: colors.error, Look.FALLBACK: colors.warning}.get(Look(look), colors.special)
+    return theme.faded(edge, 0.06 if look == Look.INSERTED else 0.16), edge
+
+
+def paint_token(
+    painter: QPainter, area: QRectF, look: int, edges: tuple[Edge, Edge] = (Edge.ROUND, Edge.ROUND)
+) -> None:
+    scale = scale_of(painter)
+    left, width = round(area.left()), max(2, round(area.right()) - round(area.left()))
+    picture = _token_picture(width, round(area.height()), look, edges, theme.colors().dark, scale)
+    painter.drawPixmap(left, round(area.top()), picture)
+
+
+@lru_cache(maxsize=2048)
+def _token_picture(
+    width: int, height: int, look: int, edges: tuple[Edge, Edge], dark: bool, scale: float
+) -> QPixmap:
+    colors = theme.DARK if dark else theme.LIGHT
+    fill, edge = fill_and_edge(look, colors)
+    picture = blank_picture(width, height, scale)
+    closed = [side is Edge.ROUND for side in edges]
+    shape = QRectF(0, 0, width, height).adjusted(
+        0.5 if closed[0] else -5, 0.5, -1.5 if closed[1] else 5, -0.5
+    )
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        dashed = look in (Look.FALLBACK, Look.INSERTED)
+        painter.setPen(QPen(edge, 1, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
+        painter.setBrush(fill)
+        painter.drawRoundedRect(shape, 3.5, 3.5)
+        if look == Look.UNKNOWN:
+            painter.fillRect(shape, QBrush(theme.faded(edge, 0.45), Qt.BrushStyle.BDiagPattern))
+        if edges[0] is Edge.SEAM:
+            for y in range(2, height - 2, 3):
+                painter.fillRect(QRectF(0, y, 1, 1.5), colors.faint)
+    return picture
+
+
+def scale_of(painter: QPainter) -> float:
+    """Device pixels to a unit of the painter's: 2 at 200%, or when exporting."""
+    return painter.deviceTransform().m11()
+
+
+def blank_picture(width: float, height: float, scale: float) -> QPixmap:
+    picture = QPixmap(max(1, round(width * scale)), max(1, round(height * scale)))
+    picture.setDevicePixelRatio(scale)
+    picture.fill(Qt.GlobalColor.transparent)
+    return picture
+
+
+def paint_pin(painter: QPainter, x: float, area: QRectF, color: QColor) -> None:
+    """Something of no width, between two characters."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color)
+    x = round(x)
+    painter.drawRect(QRectF(x - 1, area.top(), 2, area.height()))
+    painter.drawPolygon([QPointF(x - 4, area.top()), QPointF(x + 4, area.top()), QPointF(x, area.top() + 5)])
+
+
+def paint_change(painter: QPainter, area: QRectF, change: int) -> None:
+    """Unknown text needs no line: its token is hatched."""
+    colors, y = theme.colors(), area.bottom() - 2.5
+    if change == Change.DROPPED:
+        painter.fillRect(area, theme.faded(colors.error, 0.1))
+        painter.setPen(QPen(colors.error, 1.4))
+        painter.drawLine(
+            QPointF(area.left(), area.center().y() + 1), QPointF(area.right(), area.center().y() + 1)
+        )
+    elif change == Change.CHANGED:
+        painter.setPen(QPen(colors.error, 1.1))
+        steps = range(max(2, round(area.width() / 2) + 1))
+        painter.drawPolyline([QPointF(area.left() + 2 * step, y + (1 if step % 2 else -1)) for step in steps])
+    elif change == Change.NORMALIZED:
+        painter.setPen(QPen(colors.muted, 1.2, Qt.PenStyle.DotLine))
+        painter.drawLine(QPointF(area.left() + 1, y), QPointF(area.right() - 1, y))
+
+
+def paint_sign(painter: QPainter, area: QRectF, character: str) -> None:
+    colors, sign, size = theme.colors(), SIGNS[character], area.height() * 0.15
+    x, y = area.center().x(), area.center().y() + 0.5
+    color = colors.faint if is_everyday(character) else colors.warning
+    if sign == "space":
+        painter.setPen(QPen(color, size * 0.6, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoint(QPointF(x + 0.5, y))
+        return
+    painter.setPen(QPen(color, max(1.0, size * 0.36)))
+    for stroke in _STROKES[sign]:
+        painter.drawPolyline([QPointF(x - 0.5 + size * dx, y + size * dy) for dx, dy in stroke])
+
+
+def paint_count(painter: QPainter, area: QRectF, count: int) -> None:
+    """How many tokens one character took: a dash for each, and the number too where there is room."""
+    colors, size = theme.colors(), max(7, round(area.height() * 0.36))
+    room = area.adjusted(1, 0, -1, 0)
+    if room.width() >= 1.6 * size:
+        font = QFont(QApplication.font())
+        font.setPixelSize(size)
+        font.setBold(True)
+        painter.setFont(font)
+        painter.setPen(colors.warning)
+        room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(str(count)))
+        painter.drawText(QPointF(room.right() + 1, area.bottom() + 1), str(count))
+    step = room.width() / count
+    for index in range(count):
+        dash = QRectF(room.left() + index * step, area.bottom() - 2, step - min(1, step / 3), 2)
+        painter.fillRect(dash, colors.warning)

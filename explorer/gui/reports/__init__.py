@@ -1,0 +1,1 @@
+"""Views that draw an analysis's tables and charts."""

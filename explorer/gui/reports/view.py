@@ -1,0 +1,119 @@
+"""What the views share: a task and its progress, a message, results that hide when stale, and export."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
+
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.base.report import Table
+from explorer.gui.reports.charts import ChartPlot
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.tabs.compare.views import TEXT_VIEW
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import ask_save_path, menu_action
+from explorer.gui.widgets.layouts import Item, column
+from explorer.gui.widgets.message import Message, empty_state
+from explorer.gui.widgets.progress import TaskProgress
+
+T = TypeVar("T")
+
+
+class WorkloadView(QWidget):
+    """A subclass lays out `message`, `progress`, `export_button` and `pages`, and fills `results`."""
+
+    opened = Signal(str)  # the title of the view that now has something to show
+
+    def __init__(self, workspace: Workspace, name: str, plot: str) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.setAccessibleName(name)
+        self.task = workspace.worker.task(self)
+        self.task.cancelled.connect(self._cancelled)
+        self.message = Message()
+        self.progress = TaskProgress(self.task, "Counting")
+        self._errand = workspace.worker.task(self)  # an export, or the reading of a document
+        self._errand.failed.connect(self.message.show_error)
+        self.errand_progress = TaskProgress(self._errand)
+        self.plot = ChartPlot(workspace, plot)
+        self.results, self.placeholder, self.pages = QWidget(), empty_state(""), QStackedWidget()
+        self.pages.addWidget(self.placeholder)
+        self.pages.addWidget(self.results)
+        self.export_button = QPushButton("Export")
+        self._exports = QMenu(self.export_button)
+        self._exports.addAction(self.plot.export_action)
+        self.export_button.setMenu(self._exports)
+        self.export_button.setEnabled(False)
+
+    def lay_out_under(self, *controls: Item) -> None:
+        """The usual layout: the view's own controls, then the messages, progress and results."""
+        shared = self.message, self.progress, self.errand_progress, (self.pages, 1)
+        column(*controls, *shared, on=self, margin=theme.MARGIN)
+
+    def refresh(self) -> None:
+        """Work the results out again."""
+        raise NotImplementedError
+
+    def run(self, work: Callable[[Progress], T], show: Callable[[T], None]) -> None:
+        def done(result: T) -> None:
+            self.message.clear()
+            show(result)
+            self.pages.setCurrentWidget(self.results)
+            self.export_button.setEnabled(True)
+
+        self.task.start(work, done, self.fail)
+
+    def show_nothing(self, hint: str = "") -> None:
+        """Take the results away, so that no number outlives its question."""
+        self.placeholder.setText(hint)
+        self.pages.setCurrentWidget(self.placeholder)
+        self.export_button.setEnabled(False)
+        self.message.clear()
+
+    def fail(self, error: ExplorerError) -> None:
+        self.show_nothing()
+        self.message.show_error(error)
+
+    def errand(self, caption: str, work: Callable[[Progress], T], done: Callable[[T], object] | None) -> None:
+        self.errand_progress.set_caption(caption)
+        self._errand.start(work, done)
+
+    def open_text(self, text: str) -> None:
+        """Show a text in the A/B view. It is one edit, so Undo brings the user's own text back."""
+        had_text = self.workspace.text.size
+        if self.workspace.set_text(text):
+            self.opened.emit(TEXT_VIEW)
+            if had_text:
+                self.workspace.notify("Undo brings back the text that was here before.")
+                once = Qt.ConnectionType.SingleShotConnection
+                self.workspace.text_changed.connect(self._withdraw_notice, once)
+
+    def add_csv_export(self, title: str, name: str, table: Callable[[], Table]) -> QAction:
+        """An entry in the Export menu, there while the results are."""
+
+        def export() -> None:
+            chosen = table()
+            if path := ask_save_path(self, f"Export {title.lower()}", f"{name}.csv", "CSV (*.csv)"):
+                self.errand("Exporting", lambda progress: chosen.save_csv(path, progress), None)
+
+        action = menu_action(self.results, "Export", f"{title} as CSV…", export)
+        self._exports.insertAction(self.plot.export_action, action)
+        return action
+
+    def button(self, title: str, menu: str, entry: str, run: Callable[[], object]) -> QPushButton:
+        """A button, and the menu entry that does the same."""
+        action = menu_action(self, menu, entry, run)
+        button = QPushButton(title)
+        button.setAccessibleName(entry.removesuffix("…"))
+        button.clicked.connect(action.trigger)
+        return button
+
+    def _withdraw_notice(self) -> None:
+        self.workspace.notify("")
+
+    def _cancelled(self) -> None:
+        self.show_nothing()
+        self.message.show_text("Cancelled.", action=("Count again", self.refresh))

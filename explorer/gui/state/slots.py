@@ -1,0 +1,114 @@
+"""The two places for a vocabulary, and the encoding of the shared text that each keeps current."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.core.text import Text
+from explorer.gui.state.worker import Worker
+
+if TYPE_CHECKING:
+    from explorer.core.live import LiveEncoding
+    from explorer.core.tokenizer import Tokenizer
+
+# A keystroke's encoding is waited for this long, so that text, colours and count change in one frame.
+_PATIENCE_SECONDS = 0.008
+
+
+class Slot(Enum):
+    """A is the vocabulary of every tab; B is what Compare puts against it."""
+
+    A = "A"
+    B = "B"
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `Tokenizer.encode` that the user switches."""
+
+    parse_special: bool = True
+    add_special: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What `explorer.load` needs to open a vocabulary again."""
+
+    spec: str
+    pattern: str | None = None
+
+
+@dataclass(frozen=True)
+class _Question:
+    tokenizer: "Tokenizer"
+    options: Options
+    text: Text
+
+    def same_pipeline(self, other: "_Question") -> bool:
+        return self.tokenizer is other.tokenizer and self.options == other.options
+
+
+class SlotEncoder(QObject):
+    """Brings one slot's encoding up to date, from the previous one where it can."""
+
+    changed = Signal()
+
+    def __init__(self, worker: Worker, parent: QObject) -> None:
+        super().__init__(parent)
+        self.task = worker.task(self)
+        self.latest: LiveEncoding | None = None  # by the present tokenizer and options, of any text
+        self.error: ExplorerError | None = None
+        self._question: _Question | None = None
+        self._running: _Question | None = None
+        self._answered: _Question | None = None
+
+    @property
+    def current(self) -> "LiveEncoding | None":
+        return self.latest if self._answered is self._question else None
+
+    def ask(self, tokenizer: "Tokenizer", options: Options, text: Text) -> None:
+        """Say what the encoding should now be of. Nothing is computed until `work`."""
+        question = _Question(tokenizer, options, text)
+        if self._question and not question.same_pipeline(self._question):
+            self.latest = None
+            self.task.cancel()
+        self._question, self.error = question, None
+
+    def follow(self, tokenizer: "Tokenizer", options: Options, text: Text) -> None:
+        """`ask`, unless that is the question already, and `work`."""
+        if _Question(tokenizer, options, text) != self._question:
+            self.ask(tokenizer, options, text)
+        self.work()
+
+    def work(self) -> None:
+        question, base = self._question, self.latest
+        if question is None or self.current is not None or self.error:
+            return
+        # A long first encode is not thrown away for a keystroke: its result is the base of the next.
+        if self.task.busy and self._running and 2 * question.text.size >= self._running.text.size:
+            return
+
+        def encode(progress: Progress) -> "LiveEncoding":
+            from explorer.core.live import LiveEncoding
+
+            if base is not None:
+                return base.updated(question.text, progress)
+            options = vars(question.options)
+            return LiveEncoding.of(question.tokenizer, question.text, **options, progress=progress)
+
+        self._running = question
+        self.task.start(encode, self._finish, self._fail, patience=_PATIENCE_SECONDS)
+
+    def _finish(self, encoding: "LiveEncoding") -> None:
+        self.latest, self._answered = encoding, self._running
+        self.changed.emit()
+
+    def _fail(self, error: ExplorerError) -> None:
+        self.latest = None
+        if self._running is self._question:
+            self.error = error
+        self.changed.emit()

@@ -1,0 +1,355 @@
+"""What the tabs share: the text, the vocabularies, the selection. Tabs talk through it, never to each other.
+
+A typical view:
+
+    workspace.want(Slot.A, self)
+    workspace.watch(self, self._refresh, workspace.encoding_changed)
+
+    def _refresh(self) -> None:
+        encoding = self._workspace.encoding(Slot.A)  # None until it is current: show no number then
+
+All offsets are bytes of the text's UTF-8. This module is on the path to first paint: it loads no numpy.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.core.document import Document, Edit
+from explorer.core.text import Text
+from explorer.gui.state.refresh import Watcher, is_showing
+from explorer.gui.state.slots import Options, Origin, Slot, SlotEncoder
+from explorer.gui.state.worker import Task, Worker
+from explorer.gui.widgets import theme
+
+if TYPE_CHECKING:
+    from explorer.core.live import LiveEncoding
+    from explorer.core.tokenizer import Tokenizer
+
+__all__ = ["Options", "Origin", "Selection", "Slot", "Spans", "Workspace"]
+
+Spans = tuple[Sequence[int], Sequence[int]]
+"""(starts, ends), in order and disjoint; lists or numpy arrays."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """From `anchor` to `caret`. `tokens` is set when tokens of A were picked, by index, rather than text:
+    that is how part of a character, or an inserted token, is selected."""
+
+    anchor: int = 0
+    caret: int = 0
+    tokens: range | None = None
+
+    @property
+    def start(self) -> int:
+        return min(self.anchor, self.caret)
+
+    @property
+    def end(self) -> int:
+        return max(self.anchor, self.caret)
+
+
+class Workspace(QObject):
+    """One window's shared state. Use it on the GUI thread only; hand workers the immutable values in it."""
+
+    text_changed = Signal()
+    text_replaced = Signal()  # just before `text_changed`, if nothing of the old text is left
+    selection_changed = Signal()
+    options_changed = Signal()
+    vocabulary_changed = Signal(object)  # Slot
+    encoding_changed = Signal(object)  # Slot: `encoding(slot)` went stale, became current, or failed
+    extras_changed = Signal()
+    highlights_changed = Signal()
+    preferences_changed = Signal()
+    tab_changed = Signal()
+
+    token_requested = Signal(object, int)  # Tokenizer, id; the Merges tab is built and current by then
+    stretch_requested = Signal(int, int)  # start, end; the editors that are showing scroll to it
+    tab_requested = Signal(str)
+    notified = Signal(str, str)  # text, level
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.document = Document()
+        self.selection = Selection()
+        self.options = Options()
+        self.highlights: Spans | None = None
+        self.variants: list[Tokenizer] = []
+        self.preferences: dict[str, Any] = {}
+        self._tokenizers: dict[Slot, Tokenizer] = {}
+        self._origins: dict[Slot, Origin] = {}
+        self._extras: dict[Tokenizer, Origin | None] = {}
+        self._colors: dict[str, int] = {}
+        self._loaders = {slot: self.worker.task(self) for slot in Slot}
+        self._reading = Lock()
+        self._encoders = {slot: SlotEncoder(self.worker, self) for slot in Slot}
+        self._viewers: dict[Slot, list[QWidget]] = {slot: [] for slot in Slot}
+        for slot, encoder in self._encoders.items():
+            encoder.changed.connect(lambda slot=slot: self._encoded(slot))
+        self._answering = False
+
+    # The text
+
+    @property
+    def text(self) -> Text:
+        return self.document.text
+
+    def replace(self, start: int, end: int, inserted: str, *, typed: bool = False) -> bool:
+        """Make one undoable edit and put the caret after it. Past the size limit, say so and return False."""
+        try:
+            edit = self.document.replace(start, end, inserted, typed=typed)
+        except ExplorerError as error:
+            self.notify(str(error), "error")
+            return False
+        if count := self.document.replaced_surrogates:
+            self.notify(f"Lone surrogates have no UTF-8 form: {count:,} replaced by U+FFFD.", "warning")
+        self._edited(edit)
+        return True
+
+    def set_text(self, text: str) -> bool:
+        """Replace the whole text, as one undoable edit, and put the caret at its start."""
+        if not self.replace(0, self.text.size, text):
+            return False
+        self.show_stretch(0, 0)
+        return True
+
+    def undo(self) -> None:
+        if edit := self.document.undo():
+            self._edited(edit)
+
+    def redo(self) -> None:
+        if edit := self.document.redo():
+            self._edited(edit)
+
+    def select(self, anchor: int, caret: int, tokens: range | None = None) -> None:
+        selection = Selection(min(int(anchor), self.text.size), min(int(caret), self.text.size), tokens)
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def highlight(self, spans: Spans | None) -> None:
+        """Pick out these spans in the Tokens tab's editor, until the next edit; None ends it."""
+        self.highlights = spans
+        self.highlights_changed.emit()
+
+    # Vocabularies
+
+    def tokenizer(self, slot: Slot) -> "Tokenizer | None":
+        """None until the slot's first vocabulary has loaded."""
+        return self._tokenizers.get(slot)
+
+    def origin(self, slot: Slot) -> Origin | None:
+        """What the slot will open after a restart."""
+        return self._origins.get(slot)
+
+    def set_vocabulary(self, slot: Slot, tokenizer: "Tokenizer", origin: Origin | None = None) -> None:
+        """Without an `origin` (a what-if, an unsaved result), a restart brings back the last that had one."""
+        self._loaders[slot].cancel()
+        if origin:
+            self._origins[slot] = origin
+        if tokenizer is not self._tokenizers.get(slot):
+            self._tokenizers[slot] = tokenizer
+            self._ask(slot)
+        self.vocabulary_changed.emit(slot)
+
+    def load(
+        self,
+        slot: Slot,
+        spec: str,
+        pattern: str | None = None,
+        failed: Callable[[ExplorerError], object] | None = None,
+        *,
+        download: bool = True,
+    ) -> None:
+        """Load on `loader(slot)`, then `set_vocabulary`. An error goes to `failed`, or else to `notify`."""
+
+        def work(progress: Progress) -> "Tokenizer":
+            # From disk, one at a time: they share the GIL, and the first count waits only for A.
+            with nullcontext() if download else self._reading:
+                from explorer.library.loading import load
+
+                return load(spec, pattern=pattern, progress=progress, download=download)
+
+        self._loaders[slot].start(
+            work,
+            lambda tokenizer: self.set_vocabulary(slot, tokenizer, Origin(spec, pattern)),
+            failed or (lambda error: self.notify(str(error), "error")),
+        )
+
+    def loader(self, slot: Slot) -> Task:
+        """The task that loads this slot's vocabulary: watch its progress, or cancel it."""
+        return self._loaders[slot]
+
+    def swap(self) -> None:
+        """Exchange A and B."""
+        if len(self._tokenizers) == len(Slot):
+            a, b = [(self._tokenizers[slot], self.origin(slot)) for slot in Slot]
+            self.set_vocabulary(Slot.A, *b)
+            self.set_vocabulary(Slot.B, *a)
+
+    @property
+    def extras(self) -> "list[Tokenizer]":
+        """The vocabularies ticked for comparison besides A and B."""
+        return list(self._extras)
+
+    def extra_origin(self, tokenizer: "Tokenizer") -> Origin | None:
+        return self._extras.get(tokenizer)
+
+    def add_extra(self, tokenizer: "Tokenizer", origin: Origin | None = None) -> None:
+        """Tick a vocabulary. With an `origin`, it is ticked again after a restart."""
+        if tokenizer not in self._extras and (origin is None or origin not in self._extras.values()):
+            self._extras[tokenizer] = origin
+            self.extras_changed.emit()
+
+    def remove_extra(self, tokenizer: "Tokenizer") -> None:
+        if tokenizer in self._extras:
+            del self._extras[tokenizer]
+            self.extras_changed.emit()
+
+    def compared(self) -> "list[Tokenizer]":
+        """A, B and the extras, each once."""
+        chosen = [self._tokenizers[slot] for slot in Slot if slot in self._tokenizers]
+        return list(dict.fromkeys([*chosen, *self._extras]))
+
+    def add_variant(self, tokenizer: "Tokenizer") -> None:
+        """Offer a what-if or an unsaved result in the pickers, until the window closes. The last 12 stay."""
+        others = [variant for variant in self.variants if variant.label != tokenizer.label]
+        self.variants = [*others, tokenizer][-12:]
+
+    def color(self, vocabulary: "Tokenizer | str") -> QColor:
+        """The one colour of a vocabulary (or of its label) in every plot and swatch."""
+        label = vocabulary if isinstance(vocabulary, str) else vocabulary.label
+        series = theme.colors().series
+        in_use = list(dict.fromkeys(tokenizer.label for tokenizer in self.compared()))
+        variants = {tokenizer.label for tokenizer in self.compared() if tokenizer.variant}
+        for place, name in enumerate(dict.fromkeys([*in_use, label])):
+            taken = [self._colors.get(other) for other in in_use if other != name]
+            # Two that were given one colour at different times may later be compared: the later one yields.
+            shared = name in in_use and self._colors.get(name, -1) in taken[:place]
+            if name not in self._colors or (shared and len(in_use) <= len(series)):
+                # A dragged slider makes variant after variant, and their colour should not run through all.
+                given = [] if name in variants else list(self._colors.values())
+                self._colors[name] = min(range(len(series)), key=lambda i: (taken.count(i), given.count(i)))
+        return series[self._colors[label]]
+
+    # Encodings
+
+    def set_options(self, options: Options) -> None:
+        if options != self.options:
+            self.options = options
+            self._ask(*Slot)
+            self.options_changed.emit()
+
+    def want(self, slot: Slot, view: QWidget) -> None:
+        """Keep this slot's encoding current whenever `view` is showing."""
+        self._viewers[slot].append(view)
+        self.watch(view, lambda: self._work(slot), always_on_show=True)
+
+    def encoding(self, slot: Slot) -> "LiveEncoding | None":
+        """The encoding of exactly the present text, vocabulary and options, or None while there is none."""
+        return self._encoders[slot].current
+
+    def latest_encoding(self, slot: Slot) -> "LiveEncoding | None":
+        """As `encoding`, but perhaps of an earlier text (its `.text`). Never show its count."""
+        return self._encoders[slot].latest
+
+    def encoding_error(self, slot: Slot) -> ExplorerError | None:
+        """Why there will be no encoding of the present text, such as a pattern that ran out of time."""
+        return self._encoders[slot].error
+
+    def encoder(self, slot: Slot) -> Task:
+        """The task that encodes this slot, for its progress."""
+        return self._encoders[slot].task
+
+    # Between views
+
+    def watch(
+        self,
+        view: QWidget,
+        refresh: Callable[[], object],
+        *signals: SignalInstance,
+        always_on_show: bool = False,
+    ) -> Watcher:
+        """Call `refresh()` after any of `signals`: once for a burst, and not until `view` is showing."""
+        watcher = Watcher(view, refresh, *signals, always_on_show=always_on_show)
+        self.tab_changed.connect(watcher.wake)
+        return watcher
+
+    def show_tab(self, title: str) -> None:
+        """Bring "Tokens", "Merges", "Compare" or "Train" to the front, building it if need be."""
+        self.tab_requested.emit(title)
+
+    def show_token(self, tokenizer: "Tokenizer", id: int) -> None:
+        """Open a token's row in the Merges tab."""
+        self.show_tab("Merges")
+        self.token_requested.emit(tokenizer, int(id))
+
+    def show_stretch(self, start: int, end: int, tab: str | None = None) -> None:
+        """Select a stretch of the text and scroll to it, in `tab` or else in the current one."""
+        if tab:
+            self.show_tab(tab)
+        self.select(start, end)
+        self.stretch_requested.emit(self.selection.start, self.selection.end)
+
+    def notify(self, text: str, level: str = "info") -> None:
+        """A line at the top of the window ("info", "warning", "error"), for what has no place in a view."""
+        self.notified.emit(text, level)
+
+    def preference(self, key: str, default: Any) -> Any:
+        """A stored value, or `default` if there is none of the same type. Keys look like "merges.sort"."""
+        value = self.preferences.get(key)
+        return value if type(value) is type(default) else default
+
+    def set_preference(self, key: str, value: Any) -> None:
+        """Keep a small JSON value across restarts. Never the user's text: they may want none kept."""
+        if self.preferences.get(key) != value:
+            self.preferences[key] = value
+            self.preferences_changed.emit()
+
+    def close(self) -> None:
+        self.worker.shutdown()
+
+    def _edited(self, edit: Edit) -> None:
+        self.selection = Selection(edit.new_end, edit.new_end)
+        if edit.removed and len(edit.inserted) == self.text.size:
+            self.text_replaced.emit()
+        if self.highlights is not None:
+            self.highlight(None)
+        self._ask(*Slot, then=self.text_changed)
+        self.selection_changed.emit()
+
+    def _ask(self, *slots: Slot, then: SignalInstance | None = None) -> None:
+        """Start on new encodings, and tell views once, whether or not the answers came at once."""
+        if Slot.A in slots:
+            self.selection = replace(self.selection, tokens=None)
+        self._answering = True
+        for slot in slots:
+            if slot in self._tokenizers:
+                self._encoders[slot].ask(self._tokenizers[slot], self.options, self.text)
+                self._work(slot)
+        self._answering = False
+        if then:
+            then.emit()
+        for slot in slots:
+            self.encoding_changed.emit(slot)
+
+    def _work(self, slot: Slot) -> None:
+        self._viewers[slot] = [view for view in self._viewers[slot] if isValid(view)]
+        if any(map(is_showing, self._viewers[slot])):
+            self._encoders[slot].work()
+
+    def _encoded(self, slot: Slot) -> None:
+        if not self._answering:
+            self.encoding_changed.emit(slot)
+            self._work(slot)

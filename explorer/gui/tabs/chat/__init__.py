@@ -1,0 +1,1 @@
+"""The Chat tab: what a model receives for a conversation."""

@@ -1,0 +1,146 @@
+"""What the model receives, token by token: the messages in colour, the template in grey."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import regex
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QToolTip
+
+from explorer.analysis.chat.tokens import NOT_PUBLIC, TEMPLATE, ChatTokens
+from explorer.base.phrases import visible
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.chips import token_facts
+from explorer.gui.widgets.labels import tooltip
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+MAX_SHOWN = 3000  # tokens; all are counted and exported
+_CLUSTER = regex.compile(r"\r|\X")
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Tokens that are drawn as one, because a change of colour inside a cluster would break its shaping."""
+
+    tokens: range
+    text: str
+
+
+def _runs(chat: ChatTokens) -> list[_Run]:
+    runs: list[_Run] = []
+    first = start = 0
+    ends = chat.ends[:MAX_SHOWN].tolist()
+    clusters = _CLUSTER.findall(chat.data[: max(ends, default=0)].decode(errors="ignore"))
+    breaks = set(accumulate(len(cluster.encode()) for cluster in clusters))
+    for index, end in enumerate(ends):
+        if end > start and end in breaks:
+            text = "".join(map(_shown, chat.data[start:end].decode()))
+            runs.append(_Run(range(first, index + 1), text))
+            first, start = index + 1, end
+    return runs
+
+
+def _shown(character: str) -> str:
+    if character == "\n":
+        return "↵\n"
+    return character if character.isprintable() or character in "\u200c\u200d" else visible(character)
+
+
+class ChatText(QPlainTextEdit):
+    """A click, or Enter at the caret, opens a token in the Merges tab."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setAccessibleName("What the model receives")
+        self._workspace = workspace
+        self._shown: tuple[Tokenizer, ChatTokens] | None = None
+        self._runs: list[_Run] = []
+        self._ends: list[int] = []
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
+        self.setFont(theme.mono_font(1.1))
+        option = self.document().defaultTextOption()
+        option.setTextDirection(Qt.LayoutDirection.LeftToRight)  # or Arabic would turn the template round
+        self.document().setDefaultTextOption(option)
+        theme.on_change(self._fill)
+
+    def show_chat(self, tokenizer: "Tokenizer", chat: ChatTokens | None) -> None:
+        self._shown = None if chat is None else (tokenizer, chat)
+        self._fill()
+
+    def _fill(self) -> None:
+        scrolled = self.verticalScrollBar().value()
+        self.clear()
+        self._runs, self._ends = [], []
+        if self._shown is None:
+            return
+        (tokenizer, chat), colors = self._shown, theme.colors()
+        added, cursor = (
+            {token.id for token in tokenizer.added.tokens} | {NOT_PUBLIC},
+            QTextCursor(self.document()),
+        )
+        self._runs = _runs(chat)
+        cursor.beginEditBlock()
+        for number, run in enumerate(self._runs):
+            style, last = QTextCharFormat(), run.tokens[-1]
+            if chat.owners[last] == TEMPLATE:
+                style.setBackground(theme.faded(colors.faint, 0.26 if number % 2 else 0.1))
+                style.setForeground(colors.muted)
+                style.setFontItalic(True)
+            else:
+                style.setBackground(colors.tints[number % (len(colors.tints) - 1)])  # the last one is grey
+            if int(chat.ids[last]) in added:
+                style.setForeground(colors.special)
+            cursor.insertText(run.text, style)
+            self._ends.append(cursor.position())
+        if len(chat) > MAX_SHOWN:
+            cursor.insertText(
+                f"\n… and {len(chat) - MAX_SHOWN:,} more tokens, all counted", QTextCharFormat()
+            )
+        cursor.endEditBlock()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _tokens_at(self, position: int | None) -> range:
+        at = len(self._runs) if position is None else bisect_right(self._ends, position)
+        return self._runs[at].tokens if at < len(self._runs) else range(0)
+
+    def _position_at(self, point: QPoint) -> int | None:
+        cursor = self.cursorForPosition(point)
+        caret = self.cursorRect(cursor)
+        if abs(point.x() - caret.x()) > 2 * caret.height() or point.y() > caret.bottom():
+            return None
+        return cursor.position() - (point.x() < caret.x())
+
+    def _open(self, position: int | None) -> None:
+        if self._shown and (tokens := self._tokens_at(position)):
+            tokenizer, chat = self._shown
+            if (id := int(chat.ids[tokens[-1]])) != NOT_PUBLIC:
+                self._workspace.show_token(tokenizer, id)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self._shown:
+            (tokenizer, chat), lines = self._shown, []
+            for index in self._tokens_at(self._position_at(event.pos()))[:8]:
+                id, owner = int(chat.ids[index]), int(chat.owners[index])
+                facts = ["id not public"] if id == NOT_PUBLIC else token_facts(tokenizer, id)[:2]
+                lines.append(", ".join([*facts, "template" if owner == TEMPLATE else f"message {owner + 1}"]))
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
+            return True
+        return super().viewportEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            self._open(self._position_at(event.position().toPoint()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self.textCursor().position())
+        else:
+            super().keyPressEvent(event)

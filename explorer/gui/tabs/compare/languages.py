@@ -1,0 +1,97 @@
+"""What the same content costs in each language."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea
+
+from explorer.analysis.compare.languages import (
+    LanguageCosts,
+    ReferenceNeeded,
+    measure_languages,
+    read_parallel,
+)
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress
+from explorer.gui.reports.tables import ReportTable
+from explorer.gui.reports.view import WorkloadView
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets.fields import captioned, choice
+from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.layouts import column, row, splitter
+
+
+class LanguagesView(WorkloadView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Languages", "Cost of each language")
+        self.folder: Path | None = None
+        self.result: LanguageCosts | None = None
+        self.reference = choice("Reference language", characters=9)
+        self.reference.setPlaceholderText("Choose…")
+        self._source = ElidedLabel(role="muted")
+        self.table = ReportTable("Tokens in each language", "A click or Enter opens the text in the A/B view")
+        self.table.chosen.connect(self._open)
+        self.notes = label(role="muted", wrap=True, selectable=True)
+        choose = self.button("Folder…", "File", "Use a Folder of Parallel Files…", self._ask_folder)
+        self._back = self.button("Built-in passage", "File", "Use the Built-in Passage", self.set_folder)
+        against = captioned("Against", self.reference, "The language that counts as 1")
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setAccessibleName("Chart")
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(self.plot)
+        panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
+        panes.setStretchFactor(0, 1)
+        column((panes, 1), self.notes, on=self.results)
+        self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
+        self.add_csv_export("Languages", "languages", lambda: self.table.table)
+        signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
+        workspace.watch(self, self.refresh, *signals)
+
+    def set_folder(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.reference.clear()
+        self.refresh()
+
+    def refresh(self) -> None:
+        folder, reference, tokenizers = self.folder, self.reference.currentData(), self.workspace.compared()
+        self._source.setText(str(folder) if folder else "A short passage of our own, model-translated")
+        self._back.setVisible(folder is not None)
+        self.show_nothing()
+
+        def work(progress: Progress) -> LanguageCosts:
+            return measure_languages(read_parallel(folder, reference=reference), tokenizers, progress)
+
+        if tokenizers:
+            self.run(work, self._show)
+
+    def fail(self, error: ExplorerError) -> None:
+        if isinstance(error, ReferenceNeeded):
+            self._offer([(file, file) for file in error.files], None)
+            self.show_nothing(
+                "No one file is named for English. Under Against, choose the one that counts as 1."
+            )
+            self.reference.setFocus()
+        else:
+            super().fail(error)
+
+    def _offer(self, entries: Sequence[tuple[str, str]], chosen: str | None) -> None:
+        self.reference.clear()
+        for title, file in sorted(entries):
+            self.reference.addItem(title, file)
+        self.reference.setCurrentIndex(self.reference.findData(chosen))
+
+    def _show(self, result: LanguageCosts) -> None:
+        self.result, passages = result, result.parallel.passages
+        self._offer([(passage.language, passage.file) for passage in passages], passages[0].file)
+        self.plot.set_chart(result.chart())
+        self.table.show_table(result.table())
+        self.notes.setText(" ".join(result.notes))
+        self.notes.setVisible(bool(result.notes))
+
+    def _open(self, row: int) -> None:
+        if self.result:
+            self.open_text(self.result.parallel.passages[self.result.order[row]].text)
+
+    def _ask_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose a folder with one file for each language"):
+            self.set_folder(Path(name))

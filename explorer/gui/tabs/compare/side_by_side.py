@@ -1,0 +1,131 @@
+"""The shared text under A and under B. What a keystroke redraws here costs the same at any size of text."""
+
+from bisect import bisect_left
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from explorer.analysis.compare.alignment import unshared
+from explorer.analysis.compare.verdict import Count, verdict
+from explorer.gui.editor import Editor, scroll_together
+from explorer.gui.editor.counts import CountLabel, LossLabel
+from explorer.gui.editor.rows import Row
+from explorer.gui.state.refresh import is_showing
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.tabs.compare.overview import Overview
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
+from explorer.gui.widgets.layouts import column, holding, row, splitter
+from explorer.gui.widgets.progress import TaskProgress
+
+MARKS = "compare.marks"
+
+
+class MarkedEditor(Editor):
+    """Marks the boundaries that the other side lacks, worked out for the rows being painted alone."""
+
+    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+        super().__init__(workspace, slot)
+        self.setObjectName(f"compareEditor{slot.value}")
+        workspace.encoding_changed.connect(self._repaint)
+
+    def boundaries(self, start: int, end: int) -> list[int]:
+        own, other = (
+            self.workspace.encoding(slot) for slot in sorted(Slot, key=lambda s: s is not self.slot)
+        )
+        if own is None or other is None or not self.workspace.preference(MARKS, True):
+            return []
+        tokens = own.overlapping(max(0, start - 1), min(end + 1, own.text.size))
+        if not len(tokens):
+            return []
+        around = other.overlapping(int(tokens.starts[0]), int(tokens.ends[-1]))
+        return list(unshared(tokens, around).tolist())
+
+    def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
+        super()._paint_marks(painter, rows)
+        offsets, tokenizer = self.boundaries(rows[0].start, rows[-1].end), self.workspace.tokenizer(self.slot)
+        if not offsets or tokenizer is None:
+            return
+        # Under the letters, not across them: in some scripts nearly every boundary is marked.
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self.workspace.color(tokenizer))
+        size = self.fontMetrics().height() / 6
+        wedge = QPolygonF([QPointF(-size, 0), QPointF(0, -2 * size), QPointF(size, 0)])
+        for line in rows:
+            for offset in offsets[bisect_left(offsets, line.start) : bisect_left(offsets, line.reach)]:
+                x = line.area.x() + line.x(offset - line.start)
+                painter.drawPolygon(wedge.translated(x, line.area.bottom()))
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+
+class SideBySide(QWidget):
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.verdict = ElidedLabel(role="title")
+        self.verdict.setObjectName("compareVerdict")
+        self._legend = label("▲ a boundary that the other side lacks", "muted")
+        self.editors = {slot: MarkedEditor(workspace, slot) for slot in Slot}
+        self._captions = {slot: ElidedLabel(role="muted") for slot in Slot}
+        scroll_together(*self.editors.values())
+        self.overview = Overview(workspace)
+
+        sides = holding(row(*((self._side(slot), 1) for slot in Slot)))
+        panes = splitter(
+            workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True, share=True
+        )
+        body = column(row((self.verdict, 1), self._legend), (panes, 1), gap=2)
+        column((body, 1), self.overview.summary, on=self, margin=theme.MARGIN)
+        self.setFocusProxy(self.editors[Slot.A])
+
+        stretches = self.overview.stretches
+        menu_action(self, "View", "Next Difference", lambda: stretches.step(1), "F8")
+        menu_action(self, "View", "Previous Difference", lambda: stretches.step(-1), "Shift+F8")
+        marking = workspace.preference(MARKS, True)
+        menu_action(self, "View", "Mark Boundaries That Differ", self._set_marking, checked=marking)
+        self._legend.setVisible(marking)
+        # At once rather than through a watcher, so that the verdict is never that of other counts.
+        workspace.encoding_changed.connect(self._judge)
+        workspace.watch(self, self._judge, always_on_show=True)
+
+    def _side(self, slot: Slot) -> QWidget:
+        workspace = self._workspace
+        count, loss = CountLabel(workspace, slot), LossLabel(workspace, slot)
+        count.setObjectName(f"compareCount{slot.value}")
+        loss.setObjectName(f"compareLoss{slot.value}")
+        loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        progress = TaskProgress(workspace.encoder(slot), "Counting", cancellable=False)
+        header = row(label(slot.value, "heading"), count, self._captions[slot], (loss, 1), progress)
+        return holding(column(header, (self.editors[slot], 1), gap=2))
+
+    def _set_marking(self, on: bool) -> None:
+        self._workspace.set_preference(MARKS, on)
+        self._legend.setVisible(on)
+
+    def _judge(self) -> None:
+        if not is_showing(self):
+            self.verdict.setText(PENDING)
+            return
+        counts, size = [], self._workspace.text.size
+        for slot, caption in self._captions.items():
+            encoding = self._workspace.encoding(slot)
+            if encoding is not None:
+                counts.append(Count(slot.value, len(encoding), encoding.loss))
+            meaningful = encoding is not None and len(encoding) and size and not encoding.loss.lost
+            density = f"  ·  {size / counts[-1].tokens:.2f} bytes per token" if meaningful else ""
+            tokenizer = self._workspace.tokenizer(slot)
+            caption.setText(tokenizer.label + density if tokenizer else "")
+        if not size:
+            headline, details = "Type or paste a text on either side to compare A and B", ""
+        elif len(counts) < len(Slot):
+            failed = [slot.value for slot in Slot if self._workspace.encoding_error(slot)]
+            headline, details = f"No verdict: {failed[0]} has no count" if failed else PENDING, ""
+        else:
+            result = verdict(counts)
+            headline, details = result.headline, str(result)
+        self.verdict.setText(headline)
+        self.verdict.setToolTip(tooltip(details))

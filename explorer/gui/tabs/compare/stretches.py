@@ -1,0 +1,144 @@
+"""The list of the stretches where A and B differ most."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from explorer.analysis.compare.alignment import Stretch, stretches
+from explorer.base.phrases import visible
+from explorer.base.progress import Progress
+from explorer.core.live import LiveEncoding
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.labels import isolated
+from explorer.gui.widgets.layouts import column
+from explorer.gui.widgets.message import empty_state
+from explorer.gui.widgets.tables import Column, RowsModel, Table
+
+_LONGEST_CELL = 200
+
+
+def _spelling(stretch: Stretch) -> str:
+    return isolated(visible(stretch.text[:_LONGEST_CELL]))
+
+
+def _tokens(stretch: Stretch, side: int) -> str:
+    return f"{stretch.tokens[side]:,}{' (lost)' * stretch.lost[side]}"
+
+
+def _saving(stretch: Stretch) -> str:
+    """A side saves nothing by losing text."""
+    side = int(stretch.difference < 0)
+    if not stretch.difference or stretch.lost[side]:
+        return "–"
+    return f"{'AB'[side]} saves {abs(stretch.difference):,}"
+
+
+_COLUMNS: list[Column[Stretch]] = [
+    Column("Where they differ most", _spelling, mono=True),
+    Column(
+        "A", lambda stretch: _tokens(stretch, 0), "", help="Tokens under A; “lost” if it lost content here"
+    ),
+    Column(
+        "B", lambda stretch: _tokens(stretch, 1), "", help="Tokens under B; “lost” if it lost content here"
+    ),
+    Column(
+        "Times", lambda stretch: len(stretch.starts), ",", help="Click again, or press Enter, for the next"
+    ),
+    Column("In all", _saving, "", help="The difference in tokens, over the whole text"),
+]
+
+
+class StretchList(QStackedWidget):
+    """Choosing a row selects its stretch in the text; choosing it again goes on to where it recurs."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._task = workspace.worker.task(self)
+        self._pair: tuple[LiveEncoding, LiveEncoding] | None = None
+        self.model = RowsModel(_COLUMNS, self)
+        self.table = _Table("Stretches where A and B differ most", self.model)
+        self.table.setObjectName("stretchList")
+        self.table.pressed.connect(self._visit)
+        self.table.chosen.connect(self._visit)
+        self._note, self._card = empty_state(""), theme.set_role(QFrame(), "card")
+        column(self._note, on=self._card)
+        self.addWidget(self._card)
+        self.addWidget(self.table)
+        self._task.failed.connect(lambda error: self.say(str(error)))
+
+    def say(self, text: str) -> None:
+        """Show a note in place of the list."""
+        self._task.cancel()
+        self._pair = None
+        self.model.set_rows([])
+        self._note.setText(text)
+        self.setEnabled(True)
+        self.setCurrentWidget(self._card)
+
+    def stop(self) -> None:
+        self._task.cancel()
+
+    @property
+    def current(self) -> bool:
+        """Whether the rows are of the present text, so that their offsets hold."""
+        return self._pair is not None and self._pair[0].text is self._workspace.text
+
+    def compare(self, a: LiveEncoding, b: LiveEncoding) -> None:
+        if self._pair and self._pair[0] is a and self._pair[1] is b:
+            return
+
+        def work(progress: Progress) -> list[Stretch]:
+            changes = [side.changes(0, a.text.size) for side in (a, b)]
+            return stretches(a.text.read(), a.whole(), b.whole(), changes, progress=progress)
+
+        def show(found: list[Stretch]) -> None:
+            if found:
+                self.model.set_rows(found)
+                self._size_columns()
+                self.setCurrentWidget(self.table)
+            else:
+                self.say("A and B cut this text in the same places.")
+            self._pair = a, b
+            self.setEnabled(True)
+
+        self._task.start(work, show)
+
+    def step(self, by: int) -> None:
+        """Go to the next row (1) or the previous (-1)."""
+        if rows := len(self.model.rows):
+            at = self.table.currentIndex().row()
+            index = self.model.index((at + by) % rows if at >= 0 else min(0, by) % rows, 0)
+            self.table.setCurrentIndex(index)
+            self._visit(index)
+
+    def _size_columns(self) -> None:
+        for section, each in enumerate(_COLUMNS[1:], 1):
+            cells = [
+                each.title,
+                *(format(each.value(row), each.number or "") for row in self.model.rows),
+            ]
+            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(max(cells, key=len)) + 22)
+
+    def _visit(self, index: QModelIndex) -> None:
+        if not (self.current and index.isValid()):
+            return
+        stretch, selection = self.model.rows[index.row()], self._workspace.selection
+        here = np.flatnonzero(stretch.starts == selection.start)
+        again = len(here) and selection.end - selection.start == stretch.size
+        start = int(stretch.starts[(here[0] + 1) % len(stretch.starts) if again else 0])
+        self._workspace.show_stretch(start, start + stretch.size)
+
+
+class _Table(Table):
+    chosen = Signal(QModelIndex)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex().row()
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+        if not entered:
+            super().keyPressEvent(event)
+        if entered or self.currentIndex().row() != before:
+            self.chosen.emit(self.currentIndex())

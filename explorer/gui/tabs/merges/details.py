@@ -1,0 +1,79 @@
+"""One token up close: its tree, and the merges built on it."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from explorer.analysis.explain.trees import tree_of
+from explorer.analysis.vocabulary.merge_table import Field, MergeTable
+from explorer.base.phrases import counted
+from explorer.core.models import BPE
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.state.zoom import zoom_factor
+from explorer.gui.tabs.merges.rows import MergeView
+from explorer.gui.widgets.chips import token_facts
+from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.layouts import column, holding, splitter
+from explorer.gui.widgets.merge_tree import MergeTree
+from explorer.gui.widgets.message import empty_state
+
+_PARENT_FIELDS = (Field.RANK, Field.LEFT, Field.RIGHT, Field.RESULT)
+_HOLDER_FIELDS = (Field.ID, Field.TOKEN, Field.SCORE)
+
+
+class Details(QStackedWidget):
+    """Emits `opened` when one of its links is followed."""
+
+    opened = Signal(int, int)  # id, and the rank of the merge to show or -1
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.title = ElidedLabel(role="title")
+        self.facts = label(role="muted", wrap=True, selectable=True)
+        self.tree = MergeTree()
+        self.tree.setObjectName("mergeTree")
+        self.tree.activated.connect(lambda id: self.opened.emit(id, -1))
+        self.parents = MergeView("Merges built on the token")
+        self.parents.setObjectName("builtOn")
+        self.parents.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.parents.doubleClicked.disconnect()
+        self.parents.clicked.connect(lambda index: self.parents.open_cell(index.siblingAtColumn(0)))
+        self.parents.opened.connect(self.opened)
+        self._heading = label(role="heading")
+        built_on = holding(column(self._heading, self.parents, gap=4))
+        panes = splitter(
+            workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True, share=True
+        )
+        self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
+        self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
+        workspace.preferences_changed.connect(self._zoom)
+        self._zoom()
+
+    def clear(self) -> None:
+        self.setCurrentIndex(0)
+        self.tree.set_forest(None)
+
+    def show_row(self, table: MergeTable, row: int) -> None:
+        tokenizer, id, rank = table.tokenizer, int(table.ids[row]), int(table.ranks[row])
+        model = tokenizer.model
+        text, *facts = token_facts(tokenizer, id)
+        self.title.setText(f"“{text}”")
+        self.facts.setText("\n".join(filter(None, [" · ".join(facts), table.remark(row)])))
+        has_merges = table.merges.of_merges
+        if has_merges and isinstance(model, BPE):
+            self.tree.set_forest(tokenizer, [tree_of(model, id, rank)])
+            rows = table.built_on(id)
+            self.parents.merges.show(table.merges, _PARENT_FIELDS, rows, None)
+            heading = f"{counted(len(rows), 'merge') if len(rows) else 'No merge is'} built on it"
+        else:
+            rows = table.holding(row)
+            fields = tuple(field for field in table.fields if field in _HOLDER_FIELDS)
+            self.parents.merges.show(table, fields, rows, None)
+            heading = f"Part of {counted(len(rows), 'longer token') if len(rows) else 'no other token'}"
+        self._heading.setText(heading)
+        self.parents.setAccessibleName(heading)
+        self.tree.setVisible(has_merges)
+        self.setCurrentIndex(1)
+
+    def _zoom(self) -> None:
+        self.tree.set_scale(1.25 * zoom_factor(self._workspace))

@@ -1,0 +1,58 @@
+"""What the Merges tab shows, worked out off the GUI thread."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer.analysis.vocabulary.merge_table import Counts, MergeTable, Query
+from explorer.base.progress import Progress
+from explorer.core.live import LiveEncoding
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.boundary import Ints
+
+
+@dataclass(frozen=True)
+class Place:
+    """All that Back brings back. A `rank` tells apart merges that give the same token."""
+
+    tokenizer: Tokenizer
+    all_tokens: bool
+    query: Query
+    id: int | None = None
+    rank: int = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    place: Place  # without its token
+    tokens: MergeTable
+    table: MergeTable  # `tokens`, or its merges
+    encoding: LiveEncoding | None
+    uses: Counts | None  # None without an encoding
+    order: Ints
+    ascending: Ints  # the same rows, for the plot
+
+
+def list_rows(
+    place: Place, encoding: LiveEncoding | None, last: Listing | None, progress: Progress
+) -> Listing:
+    """Whatever `last` has already worked out is used again."""
+    # The whitespace baseline's vocabulary grows as it meets words, so the same tokenizer is not enough.
+    tokenizer = place.tokenizer
+    if (
+        last
+        and last.tokens.tokenizer is tokenizer
+        and len(last.tokens.vocabulary) == len(tokenizer.vocabulary)
+    ):
+        tokens = last.tokens
+    else:
+        tokens = MergeTable.of(tokenizer)
+    table = tokens if place.all_tokens else tokens.merges
+    if last and last.table is table and last.encoding is encoding:
+        uses = last.uses
+    else:
+        uses = None if encoding is None else table.uses(encoding.whole().ids)
+    progress(0, 0)
+    order = table.select(place.query, np.zeros(len(table), np.int64) if uses is None else uses)
+    table.mean_lengths  # noqa: B018  (cached here, so that the GUI thread need not compute it)
+    return Listing(replace(place, id=None, rank=-1), tokens, table, encoding, uses, order, np.sort(order))

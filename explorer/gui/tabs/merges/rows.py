@@ -1,0 +1,175 @@
+"""Rows of a merge table on screen."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable
+from explorer.base.phrases import visible
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.chips import paint_chip, token_facts
+from explorer.gui.widgets.labels import PENDING, tooltip
+from explorer.gui.widgets.tables import LEFT, RIGHT, Column, Index, RowsModel, Table
+from explorer.native.boundary import Ints, ints
+
+_LONGEST_CELL = 200  # characters; no column is wider
+_TINTS = {Field.LEFT: 0, Field.RIGHT: 1, Field.RESULT: 2, Field.TOKEN: 2}
+_DIGITS = {Field.SCORE: 10, Field.KIND: 8, Field.BYTES: 6}
+_LINK = "Double-click a token, or press Enter on it, to go to its row"
+_HELP = {
+    Field.RANK: "The lowest rank is merged first",
+    Field.LEFT: _LINK,
+    Field.RIGHT: _LINK,
+    Field.ID: "The number that the model sees",
+    Field.SCORE: "A higher score is preferred",
+    Field.BYTES: "How much text the token stands for",
+    Field.USES: "How often the token occurs in the current text",
+}
+_MERGE_USES = "How often the merge is applied in the current text, on the way to longer tokens too"
+
+
+class MergeModel(RowsModel[int]):
+    """Shows the `order` rows of a `MergeTable`. Sorting is only asked for: a task does it."""
+
+    sort_requested = Signal(object, bool)  # Field or None, descending
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__([], parent)
+        self.table: MergeTable | None = None
+        self.fields: tuple[Field, ...] = ()
+        self.order = ints([])
+        self._uses: Counts | None = None
+
+    def show(self, table: MergeTable, fields: tuple[Field, ...], order: Ints, uses: Counts | None) -> None:
+        """New counts alone leave the selection and the scroll position as they are."""
+        if table is self.table and fields == self.fields and np.array_equal(order, self.order):
+            self.show_uses(uses)
+            return
+        self.beginResetModel()
+        self.table, self.fields, self.order, self._uses = table, fields, order, uses
+        self.rows, self.columns = order.data, [self._column(table, field) for field in fields]
+        self.endResetModel()
+
+    def clear(self) -> None:
+        self.table, self.order = None, ints([])
+        self.set_rows(())
+
+    def show_uses(self, uses: Counts | None) -> None:
+        """None while they are not known."""
+        self._uses = uses
+        if len(self.order):
+            last = len(self.fields) - 1
+            self.dataChanged.emit(self.index(0, last), self.index(len(self.order) - 1, last))
+
+    def position(self, row: int) -> int | None:
+        """Where a row of the table is shown, if it is."""
+        found = np.flatnonzero(self.order == row)
+        return int(found[0]) if len(found) else None
+
+    def token(self, index: Index) -> int | None:
+        """The id of the token in a cell, if the cell shows one."""
+        tokens = self.table.tokens(self.fields[index.column()]) if self.table and index.isValid() else None
+        return None if tokens is None else int(tokens[self.order[index.row()]])
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole and self.table and (id := self.token(index)) is not None:
+            return tooltip("\n".join(token_facts(self.table.tokenizer, id)))
+        return super().data(index, role)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        field = self.fields[column] if 0 <= column < len(self.fields) else None
+        self.sort_requested.emit(field, order == Qt.SortOrder.DescendingOrder)
+
+    def _column(self, table: MergeTable, field: Field) -> Column[int]:
+        help = _MERGE_USES if field is Field.USES and table.of_merges else _HELP.get(field, "")
+        if (tokens := table.tokens(field)) is not None:
+
+            def spelling(row: int) -> str:
+                return visible(table.tokenizer.token_text(int(tokens[row]))[:_LONGEST_CELL])
+
+            return Column(field.value, spelling, mono=True, help=help)
+        scores = table.vocabulary.scores
+        whole = field is Field.SCORE and scores is not None and np.array_equal(scores, scores.round())
+        cells: dict[Field, tuple[Callable[[int], Any], str | None]] = {
+            Field.RANK: (lambda row: table.ranks[row] if table.ranks[row] >= 0 else None, ","),
+            Field.ID: (lambda row: table.ids[row], "d"),  # as it is typed into code
+            Field.KIND: (table.kind, None),
+            Field.SCORE: (
+                lambda row: None if scores is None else scores[table.ids[row]],
+                ",.0f" if whole else ",.4f",
+            ),
+            Field.BYTES: (lambda row: table.lengths[row], ","),
+            Field.USES: (lambda row: PENDING if self._uses is None else self._uses[row] or None, ","),
+        }
+        return Column(field.value, *cells[field], help=help)
+
+
+class MergeView(Table):
+    """Tokens are chips. Enter or a double click emits `opened` with the cell's token, or else the row's."""
+
+    opened = Signal(int, int)  # id; the table's row if the id is that row's own, else -1
+
+    def __init__(self, name: str) -> None:
+        merges = MergeModel()
+        super().__init__(name, merges, stretch=())
+        self.merges = merges
+        merges.setParent(self)
+        merges.modelReset.connect(self._size_columns)
+        self.setItemDelegate(_Cells(self))
+        self.doubleClicked.connect(self.open_cell)
+
+    def open_cell(self, index: Index) -> None:
+        if self.merges.table is None or not index.isValid():
+            return
+        row = int(self.merges.order[index.row()])
+        own, id = int(self.merges.table.ids[row]), self.merges.token(index)
+        self.opened.emit(*((own, row) if id in (None, own) else (id, -1)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.open_cell(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row, on this thread; the search box does the job."""
+
+    def _size_columns(self) -> None:
+        header, digit = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
+        for section, field in enumerate(self.merges.fields):
+            if field in _TINTS:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+            else:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+                header.resizeSection(section, digit * _DIGITS.get(field, 7) + 20)
+
+
+class _Cells(QStyledItemDelegate):
+    """Asks the model once a cell, where Qt's own painting asks seven times: scrolling is the smoother."""
+
+    def __init__(self, view: MergeView) -> None:
+        super().__init__(view)
+        self._model = view.merges
+        self._font = theme.mono_font()
+        self._metrics = QFontMetrics(self._font)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors, section, text = theme.colors(), index.column(), self._model.data(index)
+        tint, area = _TINTS.get(self._model.fields[section]), QRectF(option.rect.adjusted(6, 2, -6, -2))
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, colors.selection)
+        if tint is None:
+            painter.setPen(colors.text)
+            painter.drawText(area, LEFT if self._model.columns[section].number is None else RIGHT, text)
+        else:
+            area.setWidth(min(area.width(), self._metrics.horizontalAdvance(text) + 8))
+            painter.setFont(self._font)
+            paint_chip(
+                painter, area, text, tint, current=bool(option.state & QStyle.StateFlag.State_HasFocus)
+            )
+        painter.restore()

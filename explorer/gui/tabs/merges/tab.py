@@ -1,0 +1,318 @@
+"""The Merges tab: the controls, and where the user is and has been."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QToolButton, QWidget
+
+from explorer.analysis.vocabulary.merge_table import Field, Query
+from explorer.base.phrases import counted
+from explorer.core.live import LiveEncoding
+from explorer.core.tokenizer import Tokenizer
+from explorer.gui.picker import VocabularyButton
+from explorer.gui.state.slots import SlotEncoder
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.tabs.merges.details import Details
+from explorer.gui.tabs.merges.lengths import LengthPlot
+from explorer.gui.tabs.merges.listing import Listing, Place, list_rows
+from explorer.gui.tabs.merges.rows import MergeView
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import ElidedLabel
+from explorer.gui.widgets.layouts import column, holding, row, splitter
+from explorer.gui.widgets.message import Message
+from explorer.gui.widgets.progress import TaskProgress
+
+HISTORY = 100
+_SEARCH_HELP = """<table cellspacing="3">
+<tr><td><code>ing</code></td><td>tokens that hold this text; lower case finds any case</td></tr>
+<tr><td><code>" the"</code></td><td>exactly this token</td></tr>
+<tr><td><code>\\n \\t \\xe0</code></td><td>a line break, a tab, one byte</td></tr>
+<tr><td><code>262</code></td><td>this id, this rank, then this text</td></tr>
+<tr><td><code>id:262</code></td><td>this id alone</td></tr>
+<tr><td><code>rank:100-200&nbsp;</code></td><td>these ranks</td></tr></table>"""
+
+
+class MergesTab(QWidget):
+    """Browses A, or for a visit any other vocabulary whose token was followed here."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._home: Tokenizer | None = None
+        self._place: Place | None = None
+        self._arriving = False  # the place's token must be shown, even at the cost of its filters
+        self._behind: list[Place] = []
+        self._ahead: list[Place] = []
+        self._listing: Listing | None = None
+        self._shown: Place | None = None
+        self._task = workspace.worker.task(self)
+        self._visitor = SlotEncoder(workspace.worker, self)
+        self._build()
+        self._add_actions()
+        self._lay_out()
+
+        workspace.want(Slot.A, self)
+        signals = workspace.encoding_changed, workspace.vocabulary_changed, self._visitor.changed
+        self._watcher = workspace.watch(self, self._refresh, *signals)
+        workspace.token_requested.connect(self.show_token)
+        self._task.failed.connect(self.message.show_error)
+
+    def show_token(self, tokenizer: Tokenizer, id: int, rank: int = -1) -> None:
+        """Follow a link: select the token's row, and remember where we came from."""
+        self._follow_a()
+        here = self._place
+        if here is None or here.tokenizer is not tokenizer:
+            there = Place(tokenizer, False, Query(), id, rank)
+        else:
+            there = replace(here, id=id, rank=rank)
+        if here and (here.tokenizer is not tokenizer or here.id != id):
+            self._behind, self._ahead = [*self._behind, here][-HISTORY:], []
+        if not self.isAncestorOf(self.window().focusWidget()) or self.search.hasFocus():
+            self.table.setFocus()
+        self._go(there, arriving=True)
+
+    def _build(self) -> None:
+        self.vocabulary = VocabularyButton(self._workspace, Slot.A)
+        self.search = QLineEdit(placeholderText="Search by text, id or rank", clearButtonEnabled=True)
+        self.search.setObjectName("mergeSearch")
+        self.search.setAccessibleName("Search the table")
+        self.search.setToolTip(_SEARCH_HELP)
+        self.search.textChanged.connect(lambda text: self._filter(search=text))
+        self.search.returnPressed.connect(self._enter_table)
+        self.used_only = QCheckBox("Used in this text")
+        self.used_only.toggled.connect(lambda on: self._filter(used_only=on))
+        self.all_tokens = QCheckBox("All tokens")
+        self.all_tokens.setToolTip("List tokens rather than merges, base and special ones included")
+        self.all_tokens.toggled.connect(self._switch)
+        self.count = ElidedLabel(role="muted")
+        self.count.setObjectName("mergeCount")
+        self.visit = Message()
+        self.message = Message()
+
+        self.table = MergeView("Merges and tokens")
+        self.table.setObjectName("mergeTable")
+        self.table.horizontalHeader().setSortIndicatorClearable(True)
+        self.table.setSortingEnabled(True)
+        self.table.merges.sort_requested.connect(self._sort)
+        self.table.selectionModel().currentRowChanged.connect(self._row_chosen)
+        self.table.opened.connect(lambda id, _row: self._open(id, -1))
+        self.plot = LengthPlot(self._workspace)
+        self.plot.picked.connect(self._select)
+        self.details = Details(self._workspace)
+        self.details.opened.connect(self._open)
+        self.setFocusProxy(self.table)
+
+    def _add_actions(self) -> None:
+        keys = QKeySequence.StandardKey
+        self.back = menu_action(
+            self, "View", "Back", lambda: self._step(self._behind, self._ahead), keys.Back
+        )
+        self.forward = menu_action(
+            self, "View", "Forward", lambda: self._step(self._ahead, self._behind), keys.Forward
+        )
+        self.back.setEnabled(False)
+        self.forward.setEnabled(False)
+        menu_action(self, "Edit", "Find a Token", self._start_search, keys.Find)
+        self._switches: dict[QCheckBox, QAction] = {}
+        for box, title in ((self.used_only, "Only Rows Used in This Text"), (self.all_tokens, "All Tokens")):
+            self._switches[box] = menu_action(self, "View", title, box.setChecked, checked=False)
+
+    def _lay_out(self) -> None:
+        arrows = [_arrow(self.back, "←"), _arrow(self.forward, "→")]
+        controls = row(
+            self.vocabulary, row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12
+        )
+        status = row((self.count, 1), TaskProgress(self._task, "Listing", cancellable=False))
+        listed = holding(column(status, (self.table, 1), gap=4))
+        left = splitter(
+            self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
+        )
+        panes = splitter(self._workspace, "merges.panes", (left, 740), (self.details, 500), share=True)
+        column(controls, self.visit, self.message, (panes, 1), on=self, margin=theme.MARGIN)
+
+    # What the user does
+
+    def _filter(self, **changes: Any) -> None:
+        if self._place:
+            self._go(replace(self._place, query=replace(self._place.query, **changes)))
+
+    def _sort(self, field: Field | None, descending: bool) -> None:
+        self._filter(field=field, descending=descending)
+
+    def _switch(self, all_tokens: bool) -> None:
+        if self._place:
+            self._go(replace(self._place, all_tokens=all_tokens))
+
+    def _open(self, id: int, rank: int) -> None:
+        if self._listing and self._place and id != self._place.id:
+            self.show_token(self._listing.table.tokenizer, id, rank)
+
+    def _step(self, source: list[Place], destination: list[Place]) -> None:
+        if source and self._place:
+            destination.append(self._place)
+            self._go(source.pop(), arriving=True)
+
+    def _start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _enter_table(self) -> None:
+        if len(self.table.merges.order):
+            self.table.selectRow(0)
+            self.table.setFocus()
+
+    def _row_chosen(self) -> None:
+        index, table = self.table.currentIndex(), self.table.merges.table
+        if not index.isValid() or table is None:
+            return
+        chosen = int(self.table.merges.order[index.row()])
+        if self._place and self._place.tokenizer is table.tokenizer:
+            rank = chosen if table.of_merges else -1
+            self._place = replace(self._place, id=int(table.ids[chosen]), rank=rank)
+        self.details.show_row(table, chosen)
+        self.plot.select(chosen)
+
+    # Bringing the view in line with the place
+
+    def _go(self, place: Place, *, arriving: bool = False) -> None:
+        self._place, self._arriving = place, arriving and place.id is not None
+        self._show_controls(place)
+        self._watcher.invalidate()
+
+    def _follow_a(self) -> None:
+        """A new A ends any visit, and the history with it. The search stays, to be tried on the new one."""
+        tokenizer = self._workspace.tokenizer(Slot.A)
+        if tokenizer is not None and tokenizer is not self._home:
+            query = Query(self.search.text(), self.used_only.isChecked())
+            self._home, self._behind, self._ahead = tokenizer, [], []
+            self._place = Place(tokenizer, False, query)
+            self._arriving = False
+            self._show_controls(self._place)
+
+    def _refresh(self) -> None:
+        self._follow_a()
+        if (place := self._place) is None:
+            return
+        encoding, last = self._encoding(place.tokenizer), self._listing
+        if last and last.encoding is not encoding:
+            self.table.merges.show_uses(None)
+        self._task.start(
+            lambda progress: list_rows(place, encoding, last, progress), self._show, patience=0.004
+        )
+        shown = self.table.merges.table
+        if shown is not None and shown.tokenizer is not place.tokenizer:  # never under another's name
+            for part in (self.table.merges, self.details, self.count):
+                part.clear()
+            self.plot.show_rows(None)
+
+    def _encoding(self, tokenizer: Tokenizer) -> LiveEncoding | None:
+        workspace = self._workspace
+        if tokenizer is self._home:
+            return workspace.encoding(Slot.A)
+        self._visitor.follow(tokenizer, workspace.options, workspace.text)
+        return self._visitor.current
+
+    def _show(self, listing: Listing) -> None:
+        self._listing = listing
+        place, table, model = self._place, listing.table, self.table.merges
+        if place is None or replace(place, id=None, rank=-1) != listing.place:
+            return  # a newer place is on its way
+        wanted = None if place.id is None else table.row_of(place.id, place.rank)
+        if self._arriving and wanted is None and table.of_merges:
+            self._go(replace(place, all_tokens=True), arriving=True)
+            return
+        if self._arriving and wanted is not None and wanted not in listing.order:
+            self._go(replace(place, query=replace(place.query, search="", used_only=False)), arriving=True)
+            return
+
+        before = self._shown
+        self._shown = listing.place
+        model.show(table, table.fields, listing.order, listing.uses)
+        self.plot.show_rows(table, listing.ascending)
+        self._describe(listing)
+        header, query = self.table.horizontalHeader(), place.query
+        with QSignalBlocker(header):
+            order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
+            header.setSortIndicator(
+                table.fields.index(query.field) if query.field in table.fields else -1, order
+            )
+        header.viewport().update()
+
+        # A new search or order is read from the top; anything else keeps to the selected row.
+        from_top = not self._arriving and before is not None and before.query != query and query != Query()
+        self._arriving = False
+        if not len(listing.order):
+            self.details.clear()
+            self.plot.select(None)
+        elif from_top or wanted is None or model.position(wanted) is None:
+            self._select(int(listing.order[0]))
+        else:
+            self._select(wanted)
+
+    def _select(self, chosen: int) -> None:
+        model, current = self.table.merges, self.table.currentIndex()
+        position = model.position(chosen)
+        if position is not None and position != current.row():
+            index = model.index(position, max(0, current.column()))
+            if not self.table.viewport().rect().contains(self.table.visualRect(index).center()):
+                self.table.scrollTo(index, MergeView.ScrollHint.PositionAtCenter)
+            self.table.setCurrentIndex(index)
+
+    def _show_controls(self, place: Place) -> None:
+        has_merges = bool(len(place.tokenizer.merges))
+        if self.search.text() != place.query.search:
+            with QSignalBlocker(self.search):
+                self.search.setText(place.query.search)
+        states = {self.used_only: place.query.used_only, self.all_tokens: place.all_tokens or not has_merges}
+        for box, checked in states.items():
+            with QSignalBlocker(box):
+                box.setChecked(checked)
+                self._switches[box].setChecked(checked)
+        self.all_tokens.setEnabled(has_merges)
+        self._switches[self.all_tokens].setEnabled(has_merges)
+        self.back.setEnabled(bool(self._behind))
+        self.forward.setEnabled(bool(self._ahead))
+
+        home, visiting = self._home, place.tokenizer is not self._home
+        self.vocabulary.setVisible(not visiting or home is None)
+        if visiting and home:
+            text = f"This is {place.tokenizer.label}, where the token came from."
+            self.visit.show_text(text, action=(f"Return to {home.label}", lambda: self._return(home)))
+        else:
+            self.visit.clear()
+
+    def _return(self, home: Tokenizer) -> None:
+        self._behind, self._ahead = [*self._behind, *filter(None, [self._place])][-HISTORY:], []
+        self._go(Place(home, False, Query()))
+
+    def _describe(self, listing: Listing) -> None:
+        table, query, shown = listing.table, listing.place.query, len(listing.order)
+        total = counted(len(table), "merge" if table.of_merges else "token")
+        self.count.setText(total if shown == len(table) else f"{shown:,} of {total}")
+        at_home = table.tokenizer is self._home
+        if error := self._workspace.encoding_error(Slot.A) if at_home else self._visitor.error:
+            self.message.show_error(error)
+        elif shown or (query.used_only and listing.uses is None):
+            self.message.clear()
+        elif query.used_only:
+            hint = "This text uses no such row." if self._workspace.text.size else "There is no text yet."
+            self.message.show_text(hint, action=("Show unused rows too", self.used_only.toggle))
+        elif table.of_merges:
+            hint = "No merge matches. Base and special tokens are listed under All tokens."
+            self.message.show_text(hint, action=("Search all tokens", self.all_tokens.toggle))
+        else:
+            self.message.show_text("No token matches. Try a shorter part of the text.")
+
+
+def _arrow(action: QAction, symbol: str) -> QToolButton:
+    button = theme.set_role(QToolButton(), "quiet")
+    action.setIconText(symbol)
+    action.setToolTip(
+        f"{action.text()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+    )
+    button.setDefaultAction(action)
+    button.setAccessibleName(action.text())
+    return button

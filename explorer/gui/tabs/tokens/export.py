@@ -1,0 +1,96 @@
+"""The coloured text as a picture, or as a page that needs no other file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
+
+from explorer.base.phrases import counted
+from explorer.base.progress import Progress
+from explorer.base.storage import atomic_writer
+from explorer.gui.editor import Editor
+from explorer.gui.editor.backdrops import Backdrops, Visible
+from explorer.gui.editor.editor import WHITESPACE
+from explorer.gui.editor.rows import rows_from
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import ask_save_path
+from explorer.gui.widgets.images import blank, save_png
+
+if TYPE_CHECKING:
+    from explorer.core.live import LiveEncoding
+
+PNG_ROWS = 150
+_CAPTION_HEIGHT = 32
+
+
+class Exporter(QObject):
+    def __init__(self, workspace: Workspace, editor: Editor) -> None:
+        super().__init__(editor)
+        self._workspace, self._editor = workspace, editor
+        self.task = workspace.worker.task(self)
+        self.task.failed.connect(lambda error: workspace.notify(str(error), "error"))
+
+    def ask_png(self) -> None:
+        self._workspace.show_tab("Tokens")
+        if path := ask_save_path(self._editor, "Export as PNG", "tokens.png", "PNG image (*.png)"):
+            self.export_png(path)
+
+    def ask_html(self) -> None:
+        self._workspace.show_tab("Tokens")
+        if path := ask_save_path(self._editor, "Export as HTML", "tokens.html", "Web page (*.html)"):
+            self.export_html(path)
+
+    def export_png(self, path: Path) -> None:
+        """The whole text if it has at most `PNG_ROWS` rows, or else that many from the top of the view."""
+        if encoding := self._encoding():
+            image = self._picture(encoding)
+            self.task.start(lambda _: save_png(image, path))
+
+    def export_html(self, path: Path) -> None:
+        from explorer.gui.tabs.tokens.page import page
+
+        if encoding := self._encoding():
+
+            def write(progress: Progress) -> None:
+                with atomic_writer(path) as file:
+                    file.writelines(part.encode() for part in page(encoding, _caption(encoding), progress))
+
+            self.task.start(write)
+
+    def _encoding(self) -> "LiveEncoding | None":
+        encoding = self._workspace.encoding(Slot.A)
+        if not encoding:
+            reason = (
+                "the tokens of this text are not known yet" if encoding is None else "there are no tokens"
+            )
+            self._workspace.notify(f"Nothing was exported: {reason}.", "warning")
+        return encoding
+
+    def _picture(self, encoding: "LiveEncoding") -> QImage:
+        editor, caption = self._editor, _caption(encoding)
+        corner, height = QPointF(0, theme.MARGIN), PNG_ROWS * editor.fontMetrics().height()
+        rows = list(rows_from(editor, editor.document().begin(), corner, height))
+        if not rows[-1].is_last:
+            rows = list(rows_from(editor, editor.firstVisibleBlock(), corner, height))
+            caption += f"  ·  bytes {rows[0].start:,} to {rows[-1].end:,} of {encoding.text.size:,} are shown"
+        width, bottom = editor.viewport().width(), round(rows[-1].area.bottom())
+        image = blank(width, bottom + _CAPTION_HEIGHT + theme.GAP)
+        with QPainter(image) as painter:
+            visible = Visible.of(encoding, editor.positions.text, rows[0].start, rows[-1].end)
+            Backdrops().paint(painter, rows, visible, self._workspace.preference(WHITESPACE, True))
+            painter.setPen(theme.colors().text)
+            for row in rows:
+                row.draw(painter)
+            painter.setFont(QApplication.font())
+            painter.setPen(theme.colors().muted)
+            area = QRectF(theme.MARGIN, bottom + theme.GAP, width - theme.MARGIN, _CAPTION_HEIGHT)
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, caption)
+        return image
+
+
+def _caption(encoding: "LiveEncoding") -> str:
+    facts = encoding.tokenizer.label, counted(len(encoding), "token"), encoding.loss.describe()
+    return "  ·  ".join(filter(None, facts))

@@ -1,0 +1,1 @@
+"""The Vocabulary tab: what is in a vocabulary, and how two differ."""

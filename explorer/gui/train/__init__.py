@@ -1,5 +1,0 @@
-"""The Train tab: learn or extend a vocabulary, watch it grow, choose a size, and keep it."""
-
-from explorer.gui.train.tab import TrainTab
-
-__all__ = ["TrainTab"]

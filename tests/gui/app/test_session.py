@@ -1,0 +1,141 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import explorer
+from explorer.gui.state.workspace import Options, Origin, Slot
+from explorer.library import DEFAULTS
+from tests.gui.driving import number, paste, settle
+
+ROOT = Path(__file__).parents[3]
+TEXT = "\ufeffkept\r\n\xa0"
+
+
+@pytest.fixture
+def stored(home):
+    return Path(shutil.copytree(ROOT / "tests/fixtures/windows", home / "windows"))
+
+
+def test_the_first_format_opens(stored, open_window):
+    window = open_window()
+    workspace = window.workspace
+    assert window.tokens.editor.selected_text() == "café"
+    assert number(window.tokens.count) == 11
+    assert workspace.origin(Slot.B) == Origin("builtin-english")
+    assert [workspace.extra_origin(extra) for extra in workspace.extras] == [Origin("whitespace")]
+    assert workspace.options == Options(parse_special=False, add_special=True)
+    assert window.tabs.currentIndex() == 0
+    window.restore_tab()
+    assert window.tabs.tabText(window.tabs.currentIndex()) == "Compare"
+
+
+def test_text_and_vocabulary_come_back_after_a_kill(open_window):
+    script = f"""
+import os
+from PySide6.QtWidgets import QApplication
+from explorer.base.storage import data_folder
+from explorer.gui import create_window
+application, window = QApplication([]), create_window(["bytes", "bytes"])
+window.workspace.set_text({TEXT!a})
+state = data_folder() / "windows/window-1.json"
+while not (state.exists() and "bytes" in state.read_text()):
+    application.processEvents()
+    application.thread().msleep(10)
+os._exit(9)
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, timeout=120).returncode == 9
+    window = open_window()
+    assert (window.workspace.text.string(), number(window.tokens.count)) == (TEXT, len(TEXT.encode()))
+
+
+def test_two_windows_keep_their_own_texts(open_window):
+    windows = [open_window("bytes", "bytes") for _ in range(2)]
+    for window, text in zip(windows, ("one", "two"), strict=True):
+        paste(window.tokens.editor, text)
+        window.close()
+    assert {open_window().workspace.text.string() for _ in range(2)} == {"one", "two"}
+
+
+def test_keeping_no_text_holds_for_every_window(stored, open_window):
+    first, second = open_window(), open_window()
+    paste(second.tokens.editor, "private")
+    first.session.keep_text(False)
+    first.close()
+    second.close()
+    assert not list(stored.glob("*.txt"))
+    assert not open_window().session.keeps_text
+
+
+@pytest.mark.parametrize("name", ["window-1.json", "window-1.txt", "settings.json"])
+def test_damaged_state_is_set_aside(stored, open_window, name):
+    (stored / name).write_bytes(b'{"ver\xff')
+    window = open_window()
+    assert "set aside" in window.message.text()
+    assert window.workspace.text.string() == ("" if name.endswith("txt") else "café noir\n")
+    window.close()
+    assert (stored / f"{name}.damaged-1").read_bytes() == b'{"ver\xff'
+
+
+def test_a_later_release_s_state_is_left_alone(stored, open_window):
+    (stored / "window-1.json").write_text('{"version": 99}')
+    window = open_window()
+    assert "later" in window.message.text()
+    window.close()
+    assert (stored / "window-1.json").read_text() == '{"version": 99}'
+    assert (stored / "window-1.txt").stat().st_size == 11
+
+
+def test_a_vocabulary_that_has_gone_gives_way_to_a_built_in_one(stored, open_window):
+    state = stored / "window-1.json"
+    state.write_text(state.read_text().replace('"bytes"', '"/gone/tokenizer.json"'))
+    window = open_window()
+    assert "tokenizer.json" in window.message.text()
+    assert window.workspace.origin(Slot.A) == Origin("builtin-english")
+
+
+def test_a_full_disk_is_reported_and_spoils_nothing(qtbot, stored, open_window, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "full")
+
+    window = open_window()
+    settle(window.workspace)
+    monkeypatch.setattr(os, "fsync", full)
+    paste(window.tokens.editor, "more")
+    qtbot.waitUntil(lambda: "the disk is full" in window.message.text())
+    window.close()
+    assert (stored / "window-1.txt").read_bytes() == "café noir\n".encode()
+
+
+def test_the_window_works_where_nothing_can_be_stored(home, open_window):
+    (home / "windows").write_text("a file in the folder's place")
+    window = open_window("bytes", "bytes")
+    paste(window.tokens.editor, "abc")
+    settle(window.workspace)
+    assert "Nothing can be stored" in window.message.text()
+    assert number(window.tokens.count) == 3
+
+
+def test_the_editor_comes_back_scrolled_to_the_caret(qtbot, open_window):
+    window = open_window("bytes", "bytes")
+    paste(window.tokens.editor, "line\n" * 500)
+    window.close()
+    editor = open_window().tokens.editor
+    assert editor.textCursor().blockNumber() == 500
+    assert editor.viewport().rect().contains(editor.cursorRect().center())
+
+
+def test_ticked_vocabularies_come_back_in_order_past_one_that_is_gone(open_window, tmp_path):
+    first = open_window()
+    specs = [DEFAULTS[1], str(tmp_path / "gone.json"), "bytes", "characters"]
+    for spec in specs:
+        first.workspace.add_extra(replace(explorer.load("bytes")), Origin(spec))
+    first.close()
+    window = open_window()
+    restored = [window.workspace.extra_origin(extra).spec for extra in window.workspace.extras]
+    assert restored == [specs[0], *specs[2:]] and "gone.json" in window.message.text()
