@@ -1,6 +1,6 @@
 """Character tables, from `resources/unicode.json` and never from the running Python's version of Unicode.
 
-`native/generate_text_tables.py` derives them from the reference libraries. Each is built on first use.
+`native/tools/generate_text_tables.py` derives them from the reference libraries. Each is built on first use.
 `recent` asks for the data of tokenizers 1.0.0 rather than that of 0.23.3.
 """
 

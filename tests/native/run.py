@@ -25,7 +25,7 @@ COMMON = [
     "-Werror",
     "-ffp-contract=off",
 ]
-COMMON += ["-DTE_TEST_ALLOCATOR", f"-I{NATIVE}", f"-I{NATIVE / 'include'}", "-pthread"]
+COMMON += ["-DTE_TEST_ALLOCATOR", f"-I{NATIVE / 'src'}", f"-I{NATIVE / 'include'}", "-pthread"]
 MEMORY = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 BUILDS = {  # name: flags, and the drivers that it is for (None for all)
     "vector": (MEMORY, None),
@@ -37,7 +37,7 @@ BUILDS = {  # name: flags, and the drivers that it is for (None for all)
 def build(compiler, flags, drivers, folder):
     """The drivers as programs. The core is compiled once for them all."""
     folder.mkdir(exist_ok=True)
-    subprocess.run([compiler, *COMMON, *flags, "-c", *NATIVE.glob("*.c")], cwd=folder, check=True)
+    subprocess.run([compiler, *COMMON, *flags, "-c", *NATIVE.glob("src/*/*.c")], cwd=folder, check=True)
     for driver in drivers:
         sources = [HERE / f"{driver}.c", *folder.glob("*.o")]
         subprocess.run([compiler, *COMMON, *flags, *sources, "-lm", "-o", folder / driver], check=True)

@@ -1,0 +1,21 @@
+/* WordPiece: take the longest token that fits, again and again. "lowest" gives low, ##est.
+ * If none fits somewhere, the whole piece is unknown. */
+#include "model/model.h"
+
+te_status te_wordpiece(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out) {
+    const te_model *m = e->model;
+    size_t first = out->count, at = start;
+    int64_t chars = 0;
+    for (size_t i = start; i < end; i++) chars += (text[i] & 0xC0) != 0x80;
+    while (chars <= m->spec.max_chars && at < end) {
+        int32_t id = -1;
+        at = te_trie_longest(m->trie, at == start ? 0 : m->inner_root, text, at, end, &id);
+        if (id < 0) break;
+        te_emit(out, id, at);
+    }
+    if (at < end) {
+        out->count = first;
+        te_emit(out, m->spec.unknown, end);
+    }
+    return TE_OK;
+}

@@ -1,0 +1,46 @@
+/* Character classes for the split patterns. */
+#ifndef TE_CLASSES_H
+#define TE_CLASSES_H
+
+#include "split/classes_table.h"
+#include "util/platform.h"
+
+/* A character has at most one of these; controls and unassigned code points have none. */
+enum {
+    UPPER = 1,    /* Lu, Lt */
+    LOWER = 2,    /* Ll */
+    CASELESS = 4, /* Lm, Lo */
+    MARK = 8,
+    NUMBER = 16,
+    BLANK = 32,   /* White_Space other than CR and LF */
+    NEWLINE = 64, /* CR, LF */
+    SYMBOL = 128, /* P, S */
+    LETTER = UPPER | LOWER | CASELESS,
+    SPACE = BLANK | NEWLINE
+};
+
+typedef struct {
+    unsigned class, width;
+} character;
+
+/* The character at `at`, which is before `end`. One that `end` cuts short is a single byte of no class. */
+TE_INLINE character character_at(const uint8_t *at, const uint8_t *end) {
+    unsigned lead = at[0], block, width;
+    if (lead < 0x80) return (character){te_classes[lead], 1};
+    if (lead < 0xE0 && end - at >= 2) {
+        block = lead & 31, width = 2;
+    } else if (lead < 0xF0 && end - at >= 3) {
+        block = (lead & 15) << 6 | (at[1] & 63u), width = 3;
+    } else if (end - at >= 4) {
+        block = (lead & 7) << 12 | (at[1] & 63u) << 6 | (at[2] & 63u), width = 4;
+        if (block >= sizeof te_class_blocks / sizeof *te_class_blocks) {
+            unsigned code = block << 6 | (at[3] & 63u);
+            return (character){code >= 0xE0100 && code <= 0xE01EF ? MARK : 0u, 4};
+        }
+    } else {
+        return (character){0, 1};
+    }
+    return (character){te_classes[te_class_blocks[block] * 64u + (at[width - 1] & 63u)], width};
+}
+
+#endif
