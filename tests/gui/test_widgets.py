@@ -34,20 +34,24 @@ def test_a_plot_exports_at_twice_its_size(qtbot, workspace, tmp_path):
     plot = Plot(workspace, "Squares", "n", "n squared")
     qtbot.addWidget(plot)
     plot.resize(300, 200)
-    plot.line([1, 2, 3], [1, 4, 9], workspace.color("squares"), "<squares>")
+    plot.line([1, 2, 3], [1, 4, 9], theme.vocabulary_color(workspace, "squares"), "<squares>")
     plot.export_png(tmp_path / "plot.png")
     image = QImage(str(tmp_path / "plot.png"))
     assert (image.width(), image.height()) == (600, 400)
-    assert workspace.color("squares") in [image.pixelColor(300, y) for y in range(400)]
+    assert theme.vocabulary_color(workspace, "squares") in [image.pixelColor(300, y) for y in range(400)]
 
 
 def test_vocabularies_in_use_keep_colours_of_their_own(workspace):
     base = explorer.load("builtin-english")
     workspace.set_vocabulary(Slot.A, base)
-    first = workspace.color(base)
+    first = theme.vocabulary_color(workspace, base)
     for merges in range(12):
         workspace.set_vocabulary(Slot.B, base.truncated(merges))
-        assert workspace.color(workspace.tokenizer(Slot.B)) != workspace.color(base) == first
+        assert (
+            theme.vocabulary_color(workspace, workspace.tokenizer(Slot.B))
+            != theme.vocabulary_color(workspace, base)
+            == first
+        )
 
 
 @pytest.mark.parametrize("colors", [theme.LIGHT, theme.DARK])
@@ -68,14 +72,14 @@ def test_text_has_enough_contrast(colors):
 def test_what_ifs_keep_one_colour_and_yield_it_to_the_original(workspace):
     original, colours = ours("gpt2"), set()
     workspace.set_vocabulary(Slot.A, original)
-    first = workspace.color(original)
+    first = theme.vocabulary_color(workspace, original)
     for count in range(12):
         workspace.set_vocabulary(Slot.A, variant := original.truncated(count))
-        colours.add(workspace.color(variant).name())
+        colours.add(theme.vocabulary_color(workspace, variant).name())
     assert len(colours) == 1
     workspace.set_vocabulary(Slot.A, original)
     workspace.set_vocabulary(Slot.B, variant)
-    assert workspace.color(variant) != workspace.color(original) == first
+    assert theme.vocabulary_color(workspace, variant) != theme.vocabulary_color(workspace, original) == first
 
 
 def test_an_axis_that_counts_labels_no_fractions(qtbot, workspace):

@@ -75,7 +75,7 @@ class Files(QObject):
         self.task, self._saving = workspace.worker.task(self), workspace.worker.task(self)
         self.source: Source | None = None
         self._reopens: Path | None = None
-        self._saved = None if workspace.preference(_EDITED, False) else workspace.text
+        self._saved = None if workspace.preferences.get(_EDITED, False) else workspace.text
         self.recent_menu = QMenu("Open &Recent", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
         self.encoding_menu = QMenu("Reopen with &Encoding", window)
@@ -88,7 +88,7 @@ class Files(QObject):
         self.status.setContentsMargins(0, 0, theme.MARGIN, 2)
         workspace.text_changed.connect(self._note_edit)
         workspace.text_replaced.connect(self._forget_source)
-        match workspace.preference(_FILE, {}):
+        match workspace.preferences.get(_FILE, {}):
             case {"path": str(path), "encoding": str(encoding), "bom": bool(bom)} if workspace.text.size:
                 self._set_source(Source(path, encoding, bom))
             case _:
@@ -193,18 +193,18 @@ class Files(QObject):
                 tooltip(f"{source.path}\nClick to reopen it with another encoding.")
             )
             others = [path for path in self._recent() if path != source.path]
-            workspace.set_preference(_RECENT, [source.path, *others][:_RECENT_COUNT])
-        workspace.set_preference(_FILE, asdict(source) if source else {})
+            workspace.preferences.set(_RECENT, [source.path, *others][:_RECENT_COUNT])
+        workspace.preferences.set(_FILE, asdict(source) if source else {})
         self._note_edit()
 
     def _note_edit(self) -> None:
         if self._message.action_title == _BRING_BACK:  # Undo would now take back something else
             self._message.clear()
-        self._workspace.set_preference(_EDITED, self._saved is not self._workspace.text)
+        self._workspace.preferences.set(_EDITED, self._saved is not self._workspace.text)
         self.changed.emit()
 
     def _recent(self) -> list[str]:
-        return [path for path in self._workspace.preference(_RECENT, []) if isinstance(path, str)]
+        return [path for path in self._workspace.preferences.get(_RECENT, []) if isinstance(path, str)]
 
     def _list_recent(self) -> None:
         menu = self.recent_menu
@@ -213,7 +213,7 @@ class Files(QObject):
             shown = path.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}", 1)  # noqa: PTH111 (never raises)
             menu.addAction(literal(shown), partial(self.open, Path(path)))
         menu.addSeparator()
-        clear = menu.addAction("Clear the List", partial(self._workspace.set_preference, _RECENT, []))
+        clear = menu.addAction("Clear the List", partial(self._workspace.preferences.set, _RECENT, []))
         clear.setEnabled(bool(self._recent()))
 
     def _list_encodings(self) -> None:

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from explorer import __version__
 from explorer.base.storage import data_folder
 from explorer.gui.picker import VocabularyButton
+from explorer.gui.state.preferences import ZOOM
 from explorer.gui.state.refresh import is_showing
 from explorer.gui.state.workspace import Slot
-from explorer.gui.state.zoom import ZOOM, zoom
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
 
@@ -100,9 +100,9 @@ def build_menus(window: "MainWindow") -> None:
             entry("&Next Control", window.focusNextChild, "F6"),
             entry("P&revious Control", window.focusPreviousChild, "Shift+F6"),
             None,
-            _with_keys(entry("Zoom &In", partial(zoom, workspace, 1), Keys.ZoomIn), "Ctrl+="),
-            entry("Zoom &Out", partial(zoom, workspace, -1), Keys.ZoomOut),
-            entry("&Actual Size", partial(workspace.set_preference, ZOOM, 0), "Ctrl+0"),
+            _with_keys(entry("Zoom &In", partial(workspace.preferences.zoom, 1), Keys.ZoomIn), "Ctrl+="),
+            entry("Zoom &Out", partial(workspace.preferences.zoom, -1), Keys.ZoomOut),
+            entry("&Actual Size", partial(workspace.preferences.set, ZOOM, 0), "Ctrl+0"),
             menu("A&ppearance", *_schemes(window)),
             None,
             *tokens.view_actions,
@@ -197,14 +197,14 @@ def _vocabulary_button(window: "MainWindow", slot: Slot) -> VocabularyButton:
 
 def _schemes(window: "MainWindow") -> list[QAction]:
     def choose(scheme: str) -> None:
-        window.workspace.set_preference(SCHEME, scheme)
+        window.workspace.preferences.set(SCHEME, scheme)
         theme.apply(scheme)
 
     group = QActionGroup(window)
     for scheme, title in zip(theme.SCHEMES, ("As the &System", "&Light", "&Dark"), strict=True):
         entry = group.addAction(action(window, title, partial(choose, scheme)))
         entry.setCheckable(True)
-        entry.setChecked(scheme == window.workspace.preference(SCHEME, "system"))
+        entry.setChecked(scheme == window.workspace.preferences.get(SCHEME, "system"))
     return group.actions()
 
 

@@ -20,7 +20,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import data_folder, disk_errors, read_json, set_aside, write_atomically, write_json
 from explorer.core.text import Text, whole_characters
-from explorer.gui.state.workspace import Options, Origin, Slot, Workspace
+from explorer.gui.state.workspace import EncodeOptions, Origin, Slot, Workspace
 
 VERSION = 1
 _FIELDS = {"vocabularies": dict, "extras": list, "options": dict, "selection": list, "preferences": dict}
@@ -57,7 +57,7 @@ class Session(QObject):
             workspace.options_changed,
             workspace.vocabulary_changed,
             workspace.extras_changed,
-            workspace.preferences_changed,
+            workspace.preferences.changed,
         ):
             signal.connect(self._schedule)
 
@@ -145,12 +145,12 @@ class Session(QObject):
 
     def _restore_state(self, state: dict[str, Any]) -> None:
         workspace = self._workspace
-        workspace.preferences = state["preferences"]
+        workspace.preferences.values = state["preferences"]
         origins = {slot: _origin(state["vocabularies"].get(slot.value)) for slot in Slot}
         self.origins = {slot: origin for slot, origin in origins.items() if origin}
         self.extras = list(filter(None, map(_origin, state["extras"])))
-        options = {name: bool(state["options"].get(name, on)) for name, on in asdict(Options()).items()}
-        workspace.set_options(Options(**options))
+        options = {name: bool(state["options"].get(name, on)) for name, on in asdict(EncodeOptions()).items()}
+        workspace.set_options(EncodeOptions(**options))
         if [type(offset) for offset in state["selection"]] == [int, int]:
             offsets = (min(max(0, offset), workspace.text.size) for offset in state["selection"])
             workspace.select(*(whole_characters(workspace.text, at, at)[0] for at in offsets))  # type: ignore[arg-type]
@@ -176,7 +176,7 @@ class Session(QObject):
             "extras": list(map(asdict, self.extras)),
             "options": asdict(workspace.options),
             "selection": [workspace.selection.anchor, workspace.selection.caret],
-            "preferences": dict(workspace.preferences),
+            "preferences": dict(workspace.preferences.values),
         }
 
     def _write(self, state: dict[str, Any], text: Text) -> None:

@@ -78,7 +78,8 @@ class MainWindow(QMainWindow):
         self.files.changed.connect(self._retitle)
         self._retitle()
         self.setAcceptDrops(True)
-        theme.apply(workspace.preference(SCHEME, "system"))  # last, or each widget is styled at every move
+        # Last, or each widget would be styled again every time that it is given a new parent.
+        theme.apply(workspace.preferences.get(SCHEME, "system"))
         self._size_up()
         self.tokens.editor.setFocus()
         if self.session.problems:
@@ -108,7 +109,7 @@ class MainWindow(QMainWindow):
             view.setFocus()
 
     def restore_tab(self) -> None:
-        if (title := self.workspace.preference(_TAB, "")) in TABS:
+        if (title := self.workspace.preferences.get(_TAB, "")) in TABS:
             self.show_tab(title)
 
     def findChild(self, kind: Any, name: str = "", *options: Any) -> Any:
@@ -180,21 +181,21 @@ class MainWindow(QMainWindow):
 
     def _tab_changed(self, index: int) -> None:
         self.view(TABS[index])
-        self.workspace.set_preference(_TAB, TABS[index])
+        self.workspace.preferences.set(_TAB, TABS[index])
         self.workspace.tab_changed.emit()
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.files.title} – {TITLE}" if self.files.title else TITLE)
 
     def _size_up(self) -> None:
-        stored = self.workspace.preference(_GEOMETRY, "").encode("ascii", "ignore")
+        stored = self.workspace.preferences.get(_GEOMETRY, "").encode("ascii", "ignore")
         if not self.restoreGeometry(QByteArray.fromBase64(stored)):
             room = self.screen().availableSize()
             self.resize(min(1280, room.width()), min(800, room.height() - 40))
         self.session.saving.connect(self._remember_geometry)
 
     def _remember_geometry(self) -> None:
-        self.workspace.preferences[_GEOMETRY] = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.workspace.preferences.values[_GEOMETRY] = bytes(self.saveGeometry().toBase64().data()).decode()
 
     def _start(self) -> None:
         if self.files.task.busy:  # no count may be shown of the text that a file is about to replace

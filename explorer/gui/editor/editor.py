@@ -25,7 +25,6 @@ from explorer.gui.editor.rows import Row, visible_rows
 from explorer.gui.editor.token_description import CHANGES, describe_token, selected_tokens
 from explorer.gui.state.refresh import is_showing
 from explorer.gui.state.workspace import Selection, Slot, Spans, Workspace
-from explorer.gui.state.zoom import zoom, zoom_factor
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.layouts import reserve_scroll_bar
@@ -56,7 +55,7 @@ class Editor(ExactEdit):
         workspace.text_changed.connect(self._forget_marks)
         workspace.encoding_changed.connect(self._recolour)
         workspace.stretch_requested.connect(self._reveal_stretch)
-        workspace.preferences_changed.connect(self._apply_preferences)
+        workspace.preferences.changed.connect(self._apply_preferences)
         theme.on_change(self._restyle)
         self._restyle()
 
@@ -128,7 +127,7 @@ class Editor(ExactEdit):
         rows = visible_rows(self)
         visible = self._visible(rows)
         with QPainter(self.viewport()) as painter:
-            self._backdrops.paint(painter, rows, visible, self.workspace.preference(WHITESPACE, True))
+            self._backdrops.paint(painter, rows, visible, self.workspace.preferences.get(WHITESPACE, True))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if rows and self.complete:
                 self._paint_marks(painter, rows)
@@ -164,7 +163,7 @@ class Editor(ExactEdit):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
-            zoom(self.workspace, 1 if event.angleDelta().y() > 0 else -1)
+            self.workspace.preferences.zoom(1 if event.angleDelta().y() > 0 else -1)
         else:
             super().wheelEvent(event)
 
@@ -254,7 +253,7 @@ class Editor(ExactEdit):
                 self.show_caret()
 
     def _apply_preferences(self) -> None:
-        if (factor := zoom_factor(self.workspace)) != self._zoom:
+        if (factor := self.workspace.preferences.zoom_factor) != self._zoom:
             self._zoom = factor
             font = theme.mono_font(1.25 * factor)
             self.setFont(font)

@@ -108,7 +108,7 @@ class FewerMerges(QWidget):
     def _draw(self) -> None:
         if not self.points or self._variant.original is None:
             return
-        plot, color = self.plot.get(), self._workspace.color(self._variant.original)
+        plot, color = self.plot.get(), theme.vocabulary_color(self._workspace, self._variant.original)
         plot.clear()
         plot.setLogMode(x=True)
         sizes, lengths = (

@@ -36,7 +36,7 @@ class Inspector(QWidget):
         self._tabs.tabBar().setAccessibleName("Inspector pages")
         for title in _PAGES:
             self._tabs.addTab(holding(column()), title)
-        stored = workspace.preference(_PAGE_KEY, "")
+        stored = workspace.preferences.get(_PAGE_KEY, "")
         self._tabs.setCurrentIndex(list(_PAGES).index(stored) if stored in _PAGES else 0)
         self._tabs.currentChanged.connect(self._turned)
         column((self._tabs, 1), self.banner, on=self, gap=theme.GAP)
@@ -52,7 +52,7 @@ class Inspector(QWidget):
         return self._build()
 
     def _turned(self, index: int) -> None:
-        self.workspace.set_preference(_PAGE_KEY, list(_PAGES)[index])
+        self.workspace.preferences.set(_PAGE_KEY, list(_PAGES)[index])
         self._build()
 
     def _build_when_needed(self) -> None:

@@ -143,6 +143,8 @@ class Sampling(QWidget):
         counts = np.bincount((lengths - lengths.min()) // width)
         centres = lengths.min() + width * np.arange(len(counts)) + (width - 1) / 2
         plot.clear()
-        self.plot.bars(centres, counts, 0.8 * width, self._workspace.color(self._variant.original))
+        self.plot.bars(
+            centres, counts, 0.8 * width, theme.vocabulary_color(self._workspace, self._variant.original)
+        )
         plot.setXRange(centres[0] - 2 * width, centres[-1] + 2 * width, padding=0)
         plot.setYRange(0, int(counts.max()), padding=0.05)

@@ -12,7 +12,6 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
 from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.inspector.step_canvas import Stage
-from explorer.gui.state.zoom import zoom_factor
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
@@ -83,12 +82,12 @@ class StepsPage(QWidget):
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         self._pause()
-        workspace.preferences_changed.connect(self._zoom)
+        workspace.preferences.changed.connect(self._zoom)
         self._zoom()
 
     def _zoom(self) -> None:
         """What a class has to read from the back of the room grows with the text."""
-        factor = zoom_factor(self._workspace)
+        factor = self._workspace.preferences.zoom_factor
         for part in (self.stage, self.caption, self.tree):
             part.set_scale(factor)
         self.caption.setMinimumHeight(round(2.5 * factor * self.fontMetrics().height()))

@@ -36,11 +36,11 @@ class FirstLaunchBanner(Message):
         for each in self.findChildren(QAbstractButton):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         workspace.vocabulary_changed.connect(self._refresh)
-        workspace.preferences_changed.connect(self._refresh)
+        workspace.preferences.changed.connect(self._refresh)
         self._refresh()
 
     def clear(self) -> None:
-        self._workspace.set_preference(_ANSWERED, True)
+        self._workspace.preferences.set(_ANSWERED, True)
 
     def _open(self, spec: str, _checked: bool = False) -> None:
         open_vocabulary(self._workspace, Slot.A, spec)
@@ -50,6 +50,6 @@ class FirstLaunchBanner(Message):
         if origin and origin.spec not in DEFAULTS:
             self.clear()
         offer = "No model uses our built-in vocabularies. Download a real one:"
-        text = "" if self._workspace.preference(_ANSWERED, False) else offer
+        text = "" if self._workspace.preferences.get(_ANSWERED, False) else offer
         if text != self.text():
             self.show_text(text)

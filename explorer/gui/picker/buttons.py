@@ -172,7 +172,7 @@ class VocabularyButton(VocabularyChooser):
     def _refresh(self) -> None:
         tokenizer = self._workspace.tokenizer(self.slot)
         if tokenizer:
-            self.button.set_name(tokenizer.label, self._workspace.color(tokenizer))
+            self.button.set_name(tokenizer.label, theme.vocabulary_color(self._workspace, tokenizer))
         else:
             self.button.set_name(PENDING if self._task.busy else "Choose a vocabulary")
         name = f"Vocabulary {self.slot.value}: {self.button.name}"

@@ -58,8 +58,10 @@ class ChartPlot(Plot):
         self._legend.setColumnCount(_LEGEND_COLUMNS)
         for series in chart.series:
             hatched = any(series.flagged) and not chart.edges
-            swatch = pg.ScatterPlotItem(symbol="s", size=11, pen=self._workspace.color(series.name))
-            swatch.setBrush(_brush(self._workspace.color(series.name), hatched))
+            swatch = pg.ScatterPlotItem(
+                symbol="s", size=11, pen=theme.vocabulary_color(self._workspace, series.name)
+            )
+            swatch.setBrush(_brush(theme.vocabulary_color(self._workspace, series.name), hatched))
             self._legend.addItem(swatch, escape(_legend(series, hatched=hatched)) + "&nbsp;" * 4)
         for sample, _ in self._legend.items:
             sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
@@ -72,7 +74,7 @@ class ChartPlot(Plot):
         scale = np.log10 if chart.logarithmic else np.asarray
         edges = scale(np.array(chart.edges, float))
         for series in chart.series:
-            color = self._workspace.color(series.name)
+            color = theme.vocabulary_color(self._workspace, series.name)
             style = Qt.PenStyle.DashLine if any(series.flagged) else Qt.PenStyle.SolidLine
             x, y = np.repeat(edges, 2), np.concatenate([[0], np.repeat(series.values, 2), [0]])
             curve = self.line(x, y, color, width=1.5, style=style)
@@ -92,7 +94,10 @@ class ChartPlot(Plot):
         item, count = self.getPlotItem(), len(chart.categories)
         lying, size = count > _UPRIGHT_CATEGORIES, _GROUP / len(chart.series)
         for number, series in enumerate(chart.series):
-            color, values = self._workspace.color(series.name), np.array(series.values, float)
+            color, values = (
+                theme.vocabulary_color(self._workspace, series.name),
+                np.array(series.values, float),
+            )
             at = np.arange(count) - _GROUP / 2 + size * (number + 0.5)
             shape: dict[str, Any] = {"x": at, "width": size * 0.9, "y0": 0, "height": values}
             if lying:

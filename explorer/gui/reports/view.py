@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import Table
+from explorer.gui.reports import TEXT_VIEW
 from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.tabs.compare.views import TEXT_VIEW
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.layouts import Item, column

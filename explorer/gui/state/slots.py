@@ -27,7 +27,7 @@ class Slot(Enum):
 
 
 @dataclass(frozen=True)
-class Options:
+class EncodeOptions:
     """The keyword arguments of `Tokenizer.encode` that the user switches."""
 
     parse_special: bool = True
@@ -45,7 +45,7 @@ class Origin:
 @dataclass(frozen=True)
 class _Question:
     tokenizer: "Tokenizer"
-    options: Options
+    options: EncodeOptions
     text: Text
 
     def same_pipeline(self, other: "_Question") -> bool:
@@ -70,7 +70,7 @@ class SlotEncoder(QObject):
     def current(self) -> "LiveEncoding | None":
         return self.latest if self._answered is self._question else None
 
-    def ask(self, tokenizer: "Tokenizer", options: Options, text: Text) -> None:
+    def ask(self, tokenizer: "Tokenizer", options: EncodeOptions, text: Text) -> None:
         """Say what the encoding should now be of. Nothing is computed until `work`."""
         question = _Question(tokenizer, options, text)
         if self._question and not question.same_pipeline(self._question):
@@ -78,7 +78,7 @@ class SlotEncoder(QObject):
             self.task.cancel()
         self._question, self.error = question, None
 
-    def follow(self, tokenizer: "Tokenizer", options: Options, text: Text) -> None:
+    def follow(self, tokenizer: "Tokenizer", options: EncodeOptions, text: Text) -> None:
         """`ask`, unless that is the question already, and `work`."""
         if _Question(tokenizer, options, text) != self._question:
             self.ask(tokenizer, options, text)

@@ -15,10 +15,9 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -26,16 +25,17 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.document import Document, Edit
 from explorer.core.text import Text
+from explorer.gui.state.preferences import Preferences
 from explorer.gui.state.refresh import Watcher, is_showing
-from explorer.gui.state.slots import Options, Origin, Slot, SlotEncoder
+from explorer.gui.state.slots import EncodeOptions, Origin, Slot, SlotEncoder
+from explorer.gui.state.vocabulary_colors import VocabularyColors
 from explorer.gui.state.worker import Task, Worker
-from explorer.gui.widgets import theme
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
     from explorer.core.tokenizer import Tokenizer
 
-__all__ = ["Options", "Origin", "Selection", "Slot", "Spans", "Workspace"]
+__all__ = ["EncodeOptions", "Origin", "Selection", "Slot", "Spans", "Workspace"]
 
 Spans = tuple[Sequence[int], Sequence[int]]
 """(starts, ends), in order and disjoint; lists or numpy arrays."""
@@ -70,7 +70,6 @@ class Workspace(QObject):
     encoding_changed = Signal(object)  # Slot: `encoding(slot)` went stale, became current, or failed
     extras_changed = Signal()
     highlights_changed = Signal()
-    preferences_changed = Signal()
     tab_changed = Signal()
 
     token_requested = Signal(object, int)  # Tokenizer, id; the Merges tab is built and current by then
@@ -83,14 +82,14 @@ class Workspace(QObject):
         self.worker = Worker(self)
         self.document = Document()
         self.selection = Selection()
-        self.options = Options()
+        self.options = EncodeOptions()
         self.highlights: Spans | None = None
         self.variants: list[Tokenizer] = []
-        self.preferences: dict[str, Any] = {}
+        self.preferences = Preferences(self)
+        self.colors = VocabularyColors(self.compared)
         self._tokenizers: dict[Slot, Tokenizer] = {}
         self._origins: dict[Slot, Origin] = {}
         self._extras: dict[Tokenizer, Origin | None] = {}
-        self._colors: dict[str, int] = {}
         self._loaders = {slot: self.worker.task(self) for slot in Slot}
         self._reading = Lock()
         self._encoders = {slot: SlotEncoder(self.worker, self) for slot in Slot}
@@ -227,25 +226,9 @@ class Workspace(QObject):
         others = [variant for variant in self.variants if variant.label != tokenizer.label]
         self.variants = [*others, tokenizer][-12:]
 
-    def color(self, vocabulary: "Tokenizer | str") -> QColor:
-        """The one colour of a vocabulary (or of its label) in every plot and swatch."""
-        label = vocabulary if isinstance(vocabulary, str) else vocabulary.label
-        series = theme.colors().series
-        in_use = list(dict.fromkeys(tokenizer.label for tokenizer in self.compared()))
-        variants = {tokenizer.label for tokenizer in self.compared() if tokenizer.variant}
-        for place, name in enumerate(dict.fromkeys([*in_use, label])):
-            taken = [self._colors.get(other) for other in in_use if other != name]
-            # Two that were given one colour at different times may later be compared: the later one yields.
-            shared = name in in_use and self._colors.get(name, -1) in taken[:place]
-            if name not in self._colors or (shared and len(in_use) <= len(series)):
-                # A dragged slider makes variant after variant, and their colour should not run through all.
-                given = [] if name in variants else list(self._colors.values())
-                self._colors[name] = min(range(len(series)), key=lambda i: (taken.count(i), given.count(i)))
-        return series[self._colors[label]]
-
     # Encodings
 
-    def set_options(self, options: Options) -> None:
+    def set_options(self, options: EncodeOptions) -> None:
         if options != self.options:
             self.options = options
             self._ask(*Slot)
@@ -305,17 +288,6 @@ class Workspace(QObject):
     def notify(self, text: str, level: str = "info") -> None:
         """A line at the top of the window ("info", "warning", "error"), for what has no place in a view."""
         self.notified.emit(text, level)
-
-    def preference(self, key: str, default: Any) -> Any:
-        """A stored value, or `default` if there is none of the same type. Keys look like "merges.sort"."""
-        value = self.preferences.get(key)
-        return value if type(value) is type(default) else default
-
-    def set_preference(self, key: str, value: Any) -> None:
-        """Keep a small JSON value across restarts. Never the user's text: they may want none kept."""
-        if self.preferences.get(key) != value:
-            self.preferences[key] = value
-            self.preferences_changed.emit()
 
     def close(self) -> None:
         self.worker.shutdown()

@@ -53,10 +53,10 @@ def splitter(
     for index, (pane, size) in enumerate(panes):
         result.addWidget(pane)
         result.setStretchFactor(index, int(size == max(sizes) and not share))
-    stored = workspace.preference(key, sizes)
+    stored = workspace.preferences.get(key, sizes)
     usable = len(stored) == len(sizes) and all(type(size) is int and 0 < size < 1 << 20 for size in stored)
     result.setSizes(stored if usable else sizes)
-    result.splitterMoved.connect(lambda: workspace.set_preference(key, result.sizes()))
+    result.splitterMoved.connect(lambda: workspace.preferences.set(key, result.sizes()))
     return result
 
 

@@ -34,8 +34,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """A themed plot with titled axes, and an entry in the Export menu while it is showing.
 
     `name` is its accessible name, such as "Token length by rank". Draw with pyqtgraph's own calls, in
-    `workspace.color(...)` or `theme.colors()`, and draw again in `theme.on_change`. pyqtgraph reads titles
-    and legend names as HTML: `line` and `set_titles` escape them, and so must any other caller.
+    `theme.vocabulary_color` or `theme.colors()`, and draw again in `theme.on_change`. pyqtgraph reads
+    titles and legend names as HTML: `line` and `set_titles` escape them, and so must any other caller.
     """
 
     def __init__(

@@ -10,13 +10,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from string import Template
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.base.storage import resource
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+    from explorer.gui.state.workspace import Workspace
 
 W = TypeVar("W", bound=QWidget)
 
@@ -46,7 +50,7 @@ class Colors:
     special: QColor  # added and inserted tokens
     tints: tuple[QColor, ...]  # token backgrounds
     edges: tuple[QColor, ...]  # the thin edge of each tint
-    series: tuple[QColor, ...]  # lines and bars; `Workspace.color` gives each vocabulary one
+    series: tuple[QColor, ...]  # lines and bars; `vocabulary_color` gives each vocabulary one
 
 
 def _colors(dark: bool, *, tints: str, edges: str, series: str, **named: str) -> Colors:
@@ -121,6 +125,12 @@ def _state() -> _State:
 
 def colors() -> Colors:
     return _state().colors or LIGHT
+
+
+def vocabulary_color(workspace: "Workspace", vocabulary: "Tokenizer | str") -> QColor:
+    """The one colour of a vocabulary (or of its label) in every plot and swatch."""
+    label, series = vocabulary if isinstance(vocabulary, str) else vocabulary.label, colors().series
+    return series[workspace.colors.number(label, len(series))]
 
 
 def on_change(method: Callable[[], object]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import explorer
-from explorer.gui.state.workspace import Options, Origin, Slot
+from explorer.gui.state.workspace import EncodeOptions, Origin, Slot
 from explorer.library import DEFAULTS
 from tests.gui.driving import number, paste, settle
 
@@ -29,7 +29,7 @@ def test_the_first_format_opens(stored, open_window):
     assert number(window.tokens.count) == 11
     assert workspace.origin(Slot.B) == Origin("builtin-english")
     assert [workspace.extra_origin(extra) for extra in workspace.extras] == [Origin("whitespace")]
-    assert workspace.options == Options(parse_special=False, add_special=True)
+    assert workspace.options == EncodeOptions(parse_special=False, add_special=True)
     assert window.tabs.currentIndex() == 0
     window.restore_tab()
     assert window.tabs.tabText(window.tabs.currentIndex()) == "Compare"

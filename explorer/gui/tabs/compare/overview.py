@@ -8,7 +8,7 @@ from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.state.workspace import Options, Slot, Workspace
+from explorer.gui.state.workspace import EncodeOptions, Slot, Workspace
 from explorer.gui.tabs.compare.plots import LengthBars, RunningCount, Series
 from explorer.gui.tabs.compare.stretches import StretchList
 from explorer.gui.widgets.layouts import column, splitter
@@ -106,7 +106,7 @@ def _measure(
     b: LiveEncoding,
     extras: list[Tokenizer],
     earlier: _Extras,
-    options: Options,
+    options: EncodeOptions,
     progress: Progress,
 ) -> tuple[list[Series], _Extras, list[str]]:
     """Also gives the extras' encodings, to be updated next time, and why any of them has none."""
@@ -114,7 +114,7 @@ def _measure(
     for extra in extras:
         base = earlier.get(extra)
         try:
-            if base is not None and Options(base.parse_special, base.add_special) == options:
+            if base is not None and EncodeOptions(base.parse_special, base.add_special) == options:
                 encodings[extra] = base.updated(a.text, progress)
             else:
                 encodings[extra] = LiveEncoding.of(extra, a.text, **vars(options), progress=progress)

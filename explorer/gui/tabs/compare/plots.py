@@ -74,7 +74,7 @@ class LengthBars(_SeriesPlot):
     def _draw(self, most: int) -> None:
         names = []
         for place, each in enumerate(self.series):
-            color, count = self._workspace.color(each.label), each.count
+            color, count = theme.vocabulary_color(self._workspace, each.label), each.count
             brush = QBrush(
                 color, Qt.BrushStyle.BDiagPattern if count.loss.lost else Qt.BrushStyle.SolidPattern
             )
@@ -119,7 +119,10 @@ class RunningCount(_SeriesPlot):
             # One point a character: the last, where it was cut across tokens.
             last = np.append(np.diff(each.characters) > 0, True)
             self.line(
-                each.characters[last], each.tokens[last], self._workspace.color(each.label), style=style
+                each.characters[last],
+                each.tokens[last],
+                theme.vocabulary_color(self._workspace, each.label),
+                style=style,
             )
         characters = max([_SHORTEST_AXIS, *(int(each.characters[-1]) for each in self.series)])
         self.setRange(xRange=(0, characters), yRange=(-0.06 * most, 1.06 * most), padding=0.02)

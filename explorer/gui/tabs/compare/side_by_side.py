@@ -35,7 +35,7 @@ class MarkedEditor(Editor):
         own, other = (
             self.workspace.encoding(slot) for slot in sorted(Slot, key=lambda s: s is not self.slot)
         )
-        if own is None or other is None or not self.workspace.preference(MARKS, True):
+        if own is None or other is None or not self.workspace.preferences.get(MARKS, True):
             return []
         tokens = own.overlapping(max(0, start - 1), min(end + 1, own.text.size))
         if not len(tokens):
@@ -50,7 +50,7 @@ class MarkedEditor(Editor):
             return
         # Under the letters, not across them: in some scripts nearly every boundary is marked.
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(self.workspace.color(tokenizer))
+        painter.setBrush(theme.vocabulary_color(self.workspace, tokenizer))
         size = self.fontMetrics().height() / 6
         wedge = QPolygonF([QPointF(-size, 0), QPointF(0, -2 * size), QPointF(size, 0)])
         for line in rows:
@@ -85,7 +85,7 @@ class SideBySide(QWidget):
         stretches = self.overview.stretches
         menu_action(self, "View", "Next Difference", lambda: stretches.step(1), "F8")
         menu_action(self, "View", "Previous Difference", lambda: stretches.step(-1), "Shift+F8")
-        marking = workspace.preference(MARKS, True)
+        marking = workspace.preferences.get(MARKS, True)
         menu_action(self, "View", "Mark Boundaries That Differ", self._set_marking, checked=marking)
         self._legend.setVisible(marking)
         # At once rather than through a watcher, so that the verdict is never that of other counts.
@@ -103,7 +103,7 @@ class SideBySide(QWidget):
         return holding(column(header, (self.editors[slot], 1), gap=2))
 
     def _set_marking(self, on: bool) -> None:
-        self._workspace.set_preference(MARKS, on)
+        self._workspace.preferences.set(MARKS, on)
         self._legend.setVisible(on)
 
     def _judge(self) -> None:

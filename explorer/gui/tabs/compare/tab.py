@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabBar, QWidget
 
 from explorer.gui.picker import VocabularyButton
+from explorer.gui.reports import TEXT_VIEW
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.compare.extras import ExtrasButton
 from explorer.gui.tabs.compare.side_by_side import SideBySide
-from explorer.gui.tabs.compare.views import TEXT_VIEW, VIEWS
+from explorer.gui.tabs.compare.views import VIEWS
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label

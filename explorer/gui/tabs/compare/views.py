@@ -23,4 +23,3 @@ VIEWS = (
     ("Chat", _factory("chat.view", "ChatView")),
     ("Vocabularies", _factory("vocabulary.diff", "DiffView")),
 )
-TEXT_VIEW = "Text"  # the title of the A/B view, which comes before them

@@ -8,7 +8,6 @@ from explorer.analysis.vocabulary.merge_table import Field, MergeTable
 from explorer.base.phrases import counted
 from explorer.core.models import BPE
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.state.zoom import zoom_factor
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.widgets.labels import ElidedLabel, label
@@ -46,7 +45,7 @@ class Details(QStackedWidget):
         )
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
-        workspace.preferences_changed.connect(self._zoom)
+        workspace.preferences.changed.connect(self._zoom)
         self._zoom()
 
     def clear(self) -> None:
@@ -76,4 +75,4 @@ class Details(QStackedWidget):
         self.setCurrentIndex(1)
 
     def _zoom(self) -> None:
-        self.tree.set_scale(1.25 * zoom_factor(self._workspace))
+        self.tree.set_scale(1.25 * self._workspace.preferences.zoom_factor)

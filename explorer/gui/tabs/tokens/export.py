@@ -80,7 +80,7 @@ class Exporter(QObject):
         image = blank(width, bottom + _CAPTION_HEIGHT + theme.GAP)
         with QPainter(image) as painter:
             visible = Visible.of(encoding, editor.positions.text, rows[0].start, rows[-1].end)
-            Backdrops().paint(painter, rows, visible, self._workspace.preference(WHITESPACE, True))
+            Backdrops().paint(painter, rows, visible, self._workspace.preferences.get(WHITESPACE, True))
             painter.setPen(theme.colors().text)
             for row in rows:
                 row.draw(painter)

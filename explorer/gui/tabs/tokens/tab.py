@@ -94,8 +94,8 @@ class TokensTab(QWidget):
             return entry
 
         def preference(title: str, key: str, shortcut: str) -> QAction:
-            switch = partial(workspace.set_preference, key)
-            return action(self, title, switch, shortcut, checked=workspace.preference(key, True))
+            switch = partial(workspace.preferences.set, key)
+            return action(self, title, switch, shortcut, checked=workspace.preferences.get(key, True))
 
         self.option_actions = [
             option(
@@ -169,7 +169,7 @@ class TokensTab(QWidget):
         text = splitter(workspace, "tokens.rows", (upper, 420), (lower, 168), vertical=True, share=True)
         panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400), share=True)
         column(FirstLaunchBanner(workspace), controls, (panes, 1), on=self, margin=theme.MARGIN)
-        if not workspace.preference(_INSPECTOR, True):
+        if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
 
     def _list_samples(self) -> None:

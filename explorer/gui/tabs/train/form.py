@@ -231,18 +231,18 @@ class Form(QWidget):
         in_bytes = kind == BYTE_LEVEL or (kind == EXTEND and base is not None and base.model.byte_level)
         self.max_length.setSuffix(" bytes" if in_bytes else " characters")
         self.base.button.set_name(
-            base.label if base else "Choose…", self._workspace.color(base) if base else None
+            base.label if base else "Choose…", theme.vocabulary_color(self._workspace, base) if base else None
         )
         self.base.button.setAccessibleName(f"Base vocabulary: {self.base.button.name}")
 
     def _store(self) -> None:
-        self._workspace.set_preference("train.pattern", self.pattern.currentData())
-        self._workspace.set_preference("train.held_out", self.held_out.currentData())
-        self._workspace.set_preference("train.regex", self.regex.text())
-        self._workspace.set_preference("train.compare", self.compare.isChecked())
+        self._workspace.preferences.set("train.pattern", self.pattern.currentData())
+        self._workspace.preferences.set("train.held_out", self.held_out.currentData())
+        self._workspace.preferences.set("train.regex", self.regex.text())
+        self._workspace.preferences.set("train.compare", self.compare.isChecked())
 
     def _restore(self) -> None:
-        choose(self.pattern, self._workspace.preference("train.pattern", DEFAULT_PATTERN))
-        choose(self.held_out, self._workspace.preference("train.held_out", TENTH))
-        self.regex.setText(self._workspace.preference("train.regex", ""))
-        self.compare.setChecked(self._workspace.preference("train.compare", True))
+        choose(self.pattern, self._workspace.preferences.get("train.pattern", DEFAULT_PATTERN))
+        choose(self.held_out, self._workspace.preferences.get("train.held_out", TENTH))
+        self.regex.setText(self._workspace.preferences.get("train.regex", ""))
+        self.compare.setChecked(self._workspace.preferences.get("train.compare", True))

@@ -60,7 +60,7 @@ class Curves(QWidget):
     def begin(self, history: History) -> None:
         """Lay out the lines that this run has."""
         base, muted = history.options.extend, theme.colors().muted
-        color = self._workspace.color(base or NEW)
+        color = theme.vocabulary_color(self._workspace, base or NEW)
         self._title.setText(f"{base.label}, extended (grey: as it is)" if base else NEW)
         self.plot.clear()
         self.plot.getPlotItem().legend.setLabelTextColor(theme.colors().text)

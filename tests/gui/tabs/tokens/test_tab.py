@@ -13,7 +13,6 @@ from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.rows import visible_rows
 from explorer.gui.inspector.steps import StepsPage
 from explorer.gui.state.workspace import Slot
-from explorer.gui.state.zoom import zoom
 from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
@@ -227,11 +226,11 @@ def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtb
         ]
 
     before = sizes()
-    zoom(show.window.workspace, 8)
+    show.window.workspace.preferences.zoom(8)
     for scheme in ("dark", "light"):
         theme.apply(scheme)
     assert all(now > 1.5 * was for now, was in zip(sizes(), before, strict=True))
-    zoom(show.window.workspace, -8)
+    show.window.workspace.preferences.zoom(-8)
     assert sizes() == before
 
 
