@@ -1,38 +1,21 @@
-"""Vocabulary files: one module a format, reader beside writer, all read into one pipeline.
+"""Vocabulary files: one module for each format, listed in `registry`. All are read into a `Tokenizer`.
 
 Importing this package loads no reader, so that a window can list the export formats at once.
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import atomic_writer
+from explorer.formats.registry import EXPORTS, Format
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-
-@dataclass(frozen=True)
-class Export:
-    label: str
-    suffix: str
-    module: str  # has `render(tokenizer)`, which gives the content of each file
-    leaves_out: str = ""  # what the format's library has to be told besides
-
-
-EXPORTS = {
-    "tokenizer.json": Export("Hugging Face tokenizer.json", ".json", "tokenizer_json"),
-    "tiktoken": Export(
-        "tiktoken rank file", ".tiktoken", "ranks", "the split pattern and the special tokens"
-    ),
-    "vocab.json": Export("vocab.json + merges.txt", "vocab.json", "vocab_merges", "which tokens are special"),
-    "codes": Export("subword-nmt codes", ".codes", "codes", "ids, and the characters that are in no merge"),
-}
+__all__ = ["EXPORTS", "export_paths", "format_of", "read", "refusal", "write"]
 
 
 def read(
@@ -44,9 +27,9 @@ def read(
     tokenizer; it also picks among encodings that share a rank file: "p50k_edit" and "o200k_harmony".
     """
     from explorer.formats.detection import read_path
-    from explorer.formats.request import Request
+    from explorer.formats.read_options import ReadOptions
 
-    return read_path(Path(path).absolute(), Request(name, pattern, progress=progress))
+    return read_path(Path(path).absolute(), ReadOptions(name, pattern, progress=progress))
 
 
 def refusal(tokenizer: "Tokenizer", format: str) -> str | None:
@@ -60,13 +43,10 @@ def refusal(tokenizer: "Tokenizer", format: str) -> str | None:
 
 def export_paths(path: str | Path, format: str | None = None) -> list[Path]:
     """The files that `write` would make."""
-    from explorer.formats.folder import merges_name
-
-    path = Path(path)
-    if (format or format_of(path)) != "vocab.json":
-        return [path]
-    path = path if path.suffix == ".json" else path / "vocab.json"
-    return [path, path.with_name(merges_name(path.name))]
+    path, export = Path(path), _export(format or format_of(Path(path)))
+    if export.companions(path.name) and path.suffix != Path(export.names[0]).suffix:
+        path /= export.names[0]  # a format of several files was given a folder
+    return [path, *map(path.with_name, export.companions(path.name))]
 
 
 def write(
@@ -92,16 +72,20 @@ def format_of(path: Path) -> str:
     return max(matching, key=lambda name: len(EXPORTS[name].suffix))
 
 
-def _render(tokenizer: "Tokenizer", format: str) -> list[bytes]:
-    from explorer.formats.exporting import Unfaithful, require_reopenable
-
+def _export(format: str) -> Format:
     if format not in EXPORTS:
         raise ExplorerError(f"There is no export format {format!r}. Choose one of: {', '.join(EXPORTS)}")
+    return EXPORTS[format]
+
+
+def _render(tokenizer: "Tokenizer", format: str) -> list[bytes]:
+    """The content of each file, in the order of `export_paths`."""
+    from explorer.formats.export_checks import Unfaithful, require_reopenable
+
+    export = _export(format)
     try:
         require_reopenable(tokenizer)
-        contents: list[bytes] = import_module(f"{__name__}.{EXPORTS[format].module}").render(tokenizer)
+        contents: list[bytes] = export.load().render(tokenizer)
     except Unfaithful as error:
-        raise ExplorerError(
-            f"{tokenizer.label} cannot be saved as {EXPORTS[format].label}: {error}."
-        ) from error
+        raise ExplorerError(f"{tokenizer.label} cannot be saved as {export.label}: {error}.") from error
     return contents

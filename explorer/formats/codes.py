@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import cast
 
 from explorer.base.errors import ExplorerError
 from explorer.core.decoders import SuffixDecoder
@@ -12,22 +13,35 @@ from explorer.core.splitters import SubwordNmtSplit
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tables
-from explorer.formats.exporting import Unfaithful, is_well_ordered, require
-from explorer.formats.files import MAX_MERGES, VocabularyFile, damaged, quoted, unsupported
-from explorer.formats.request import Request
+from explorer.formats.export_checks import Unfaithful, is_well_ordered, require
+from explorer.formats.file_errors import MAX_MERGES, damaged, quoted, unsupported
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.registry import vocab_name
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "subword-nmt codes"
 END = "</w>"
 _HEADER = "#version:"
 _VERSIONS = {"0.1": 1, "0.2": 2}
-FIRST_LINE = re.compile(r"#version:|[^ \r\n] (?:[^ \r\n]|[^ \r\n]?</w>)(?: \d+)? *(?:[\r\n]|\Z)")
+_FIRST_LINE = re.compile(r"#version:|[^ \r\n] (?:[^ \r\n]|[^ \r\n]?</w>)(?: \d+)? *(?:[\r\n]|\Z)")
 _NOTE = (
     "Codes have no ids and no alphabet: these ids are this program's own, and a character that is in no "
     "merge counts as one unknown token, where subword-nmt would pass it through as one unit."
 )
 
 
-def read(file: VocabularyFile, request: Request) -> Tokenizer:
+def lists_merges(file: VocabularyFile) -> bool:
+    return bool(_FIRST_LINE.match(file.head.decode(errors="replace")))
+
+
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    """GPT-2's merges.txt looks the same, but has its own name or spells a space as Ġ."""
+    if not lists_merges(file) or vocab_name(file.path.name):
+        return False
+    return END.encode() in file.data or "Ġ".encode() not in file.data
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     lines = file.lines(MAX_MERGES)
     version, first = 1, 1
     if lines[0].startswith(_HEADER):
@@ -43,7 +57,7 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
         if len(halves) != 2:
             raise damaged(f"line {number:,}, {quoted(line)}, is not two symbols with a space between")
         pairs.append((halves[0], halves[1]))
-    tokenizer = from_pairs(request.name or file.default_name, pairs, version=version)
+    tokenizer = from_pairs(options.name or file.default_name, pairs, version=version)
     return replace(tokenizer, source=file.source(f"{FORMAT} 0.{version}"))
 
 
@@ -100,8 +114,8 @@ def segment(tokenizer: Tokenizer, text: str) -> str:
 
 
 def render(tokenizer: Tokenizer) -> list[bytes]:
-    model = tokenizer.model
-    if not isinstance(model, BPE) or model.byte_level or model.suffix != END.encode() or model.prefix:
+    model = cast(BPE, tokenizer.model)
+    if model.algorithm != "Character-level BPE" or model.suffix != END.encode() or model.prefix:
         raise Unfaithful(f"codes hold only character-level BPE with {END}, and this is {model.algorithm}")
     require(not tokenizer.normalizers, "codes cannot store a normalizer")
     require(tokenizer.splitters == (SubwordNmtSplit(),), "subword-nmt splits at spaces and line ends alone")

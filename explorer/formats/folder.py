@@ -1,77 +1,49 @@
 """Which files of a model folder, or of a Hub repository, hold its tokenizer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.formats.config import SIDE_FILES
-
-__all__ = ["MAIN_FILES", "SIDE_FILES", "choose_files", "main_file", "merges_name", "vocab_name"]
-
-MAIN_FILES = (
-    "tokenizer.json",
-    "tekken.json",
-    "tokenizer.model",
-    "spiece.model",
-    "sentencepiece.bpe.model",
-    "vocab.json",
-    "encoder.json",
-    "vocab.txt",
-    "tokenizer.model.v*",
-    "*.tiktoken",
-    "*.model",
-    "*.codes",
-)
-"""Names and wildcards, in order of preference."""
+from explorer.formats.registry import FORMATS, LABELS, Format
+from explorer.formats.side_files import SIDE_FILES, TOKENIZER_CONFIG
 
 
-def merges_name(vocab_name: str) -> str:
-    """The name of the merges file that goes with a vocab.json."""
-    if vocab_name == "encoder.json":
-        return "vocab.bpe"
-    if vocab_name.endswith("vocab.json"):
-        return vocab_name.removesuffix("vocab.json") + "merges.txt"
-    return vocab_name.removesuffix(".json") + ".merges.txt"
+def _candidates(names: list[str]) -> Iterator[tuple[Format, list[str], list[str]]]:
+    """Each format that has main files among `names`, with those files and the companions that they need.
 
-
-def vocab_name(merges: str) -> str | None:
-    """The reverse of `merges_name`."""
-    stem = merges.removesuffix("merges.txt")
-    candidates = ("encoder.json", f"{stem}vocab.json", f"{stem}json")
-    return next((name for name in candidates if merges_name(name) == merges), None)
-
-
-def _first_matches(names: list[str], patterns: Iterable[str]) -> list[str]:
-    for pattern in patterns:
-        matches = sorted(name for name in names if "/" not in name and fnmatchcase(name, pattern))
-        if pattern in ("vocab.json", "encoder.json") and merges_name(pattern) not in names:
-            continue
-        if matches:
-            return matches
-    return []
+    The best comes first: exact names, then names with a fixed start, then endings; each in registry order.
+    """
+    patterns = [(pattern, format) for format in FORMATS for pattern in format.names]
+    for pattern, format in sorted(patterns, key=lambda each: ("*" in each[0], each[0].startswith("*"))):
+        if main := sorted(name for name in names if "/" not in name and fnmatchcase(name, pattern)):
+            yield format, main, format.companions(main[0])
 
 
 def choose_files(names: Iterable[str]) -> list[str]:
-    """Those of a repository's files that `read` would use, the main one first; or none."""
+    """The files of a repository to download, the main one first. Empty if it has no vocabulary."""
     names = list(names)
-    main = _first_matches(names, MAIN_FILES)
-    if not main:
-        return []
-    merges = [merges_name(main[0])] if main[0] in ("vocab.json", "encoder.json") else []
-    return [*main, *merges, *(name for name in SIDE_FILES if name in names)]
+    for format, main, companions in _candidates(names):
+        if not format.holds_weights and set(companions) <= set(names):
+            return [*main, *companions, *(name for name in SIDE_FILES if name in names)]
+    return []
+
+
+def is_complete(names: Iterable[str]) -> bool:
+    """Whether these files settle the ids. A vocab.txt alone does not say whether to lowercase."""
+    chosen = choose_files(names)
+    return TOKENIZER_CONFIG in chosen or any(format.self_contained for format, _, _ in _candidates(chosen))
 
 
 def main_file(folder: Path) -> Path:
+    """The file to open. One that lacks a companion is the last resort: its reader says what is missing."""
     names = [path.name for path in folder.iterdir() if not path.is_dir() and not path.name.startswith(".")]
-    matches = _first_matches(names, (*MAIN_FILES, "*-00001-of-*.gguf", "*.gguf", "*vocab.json"))
-    if not matches:
+    candidates = list(_candidates(names))
+    if not candidates:
+        raise ExplorerError(f"the folder holds no vocabulary. Choose one that has any of these: {LABELS}.")
+    _, main, _ = min(candidates, key=lambda each: not set(each[2]) <= set(names))
+    if len(main) > 1:
         raise ExplorerError(
-            "the folder holds no vocabulary. Choose one with a tokenizer.json, tokenizer.model, vocab.json "
-            "or vocab.txt."
+            f"the folder holds several vocabularies ({', '.join(main[:4])}). Open one of them."
         )
-    if len(matches) > 1:
-        raise ExplorerError(
-            f"the folder holds several vocabularies ({', '.join(matches[:4])}). Open one of them."
-        )
-    return folder / matches[0]
+    return folder / main[0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,13 +17,13 @@ from explorer.core.stream import Step
 from explorer.core.tokenizer import Source, Template, Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats import tables
-from explorer.formats.files import MAX_ADDED_TOKENS, check_limit, damaged, quoted, unsupported
+from explorer.formats.file_errors import MAX_ADDED_TOKENS, check_limit, damaged, quoted, unsupported
 from explorer.formats.gguf_header import read_header
-from explorer.formats.jsonfile import Fields
-from explorer.formats.request import Request
+from explorer.formats.json_fields import Fields
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "GGUF"
-MAGIC = b"GGUF"
 _PREFIX = "tokenizer.ggml."
 
 # The file only names its split, by "pre". The table holds llama.cpp's names for each split that we have.
@@ -103,8 +102,12 @@ def _halves(merge: str) -> list[str]:
     return [merge[:1] + left, right] if space else [merge]
 
 
-def read(path: Path, request: Request) -> Tokenizer:
-    with path.open("rb") as stream:
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    return file.start.startswith(b"GGUF")
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    with file.path.open("rb") as stream:
         entries, sha256 = read_header(stream)
     fields = Fields(
         {k.removeprefix(_PREFIX): v for k, v in entries.items() if k.startswith(_PREFIX)}, _PREFIX[:-1]
@@ -118,13 +121,13 @@ def read(path: Path, request: Request) -> Tokenizer:
         raise unsupported(f"GGUF's tokenizer model {quoted(kind)}")
     if fields.get("metaspace_prepend_scheme", str, "never") != "never":
         raise unsupported("GGUF's metaspace_prepend_scheme")
-    header = _header(path.name, fields, kind)
+    header = _header(file.path.name, fields, kind)
     general = Fields(entries)
-    parts = _PIPELINES[kind](header, request)
+    parts = _PIPELINES[kind](header, options)
     return Tokenizer(
-        request.name or path.stem,
+        options.name or file.path.stem,
         added=_added(header, general.get("general.name", str, "").lower()),
-        source=Source(f"{FORMAT} (hash of the header)", str(path), sha256),
+        source=Source(f"{FORMAT} (hash of the header)", str(file.path), sha256),
         roles={role: header.tokens[id] for role, id in header.roles.items()},
         chat_template=general.optional("tokenizer.chat_template", str),
         **parts,
@@ -185,20 +188,20 @@ def _matchable(header: _Header) -> NDArray[np.uint8]:
     return np.where(header.kinds == Kind.BYTE, Kind.BYTE, Kind.NORMAL).astype(np.uint8)
 
 
-def _byte_bpe(header: _Header, request: Request) -> dict[str, Any]:
+def _byte_bpe(header: _Header, options: ReadOptions) -> dict[str, Any]:
     pre = header.fields.get("pre", str, "")
     if pre == "gemma4":
-        return _gemma4(header, request)
+        return _gemma4(header, options)
     notes = ["The file only names its split. llama.cpp approximates that split for a few rare characters."]
     steps: tuple[Step, ...]
     if _SPLIT_OF.get(pre) == "numbers":
         steps = (splitters.split_on(Regex(r"\p{N}")), Scan("gpt2"))
     elif pre in _SPLIT_OF:
         steps = splitters.splitters_for(_SPLIT_OF[pre])
-    elif request.pattern is not None:
-        steps = splitters.splitters_for(request.pattern)
+    elif options.pattern is not None:
+        steps = splitters.splitters_for(options.pattern)
         notes = [
-            f"The file names no split that is implemented. The pattern was given by you: {request.pattern}"
+            f"The file names no split that is implemented. The pattern was given by you: {options.pattern}"
         ]
     else:
         fault = (
@@ -220,7 +223,7 @@ def _byte_bpe(header: _Header, request: Request) -> dict[str, Any]:
     }
 
 
-def _gemma4(header: _Header, request: Request) -> dict[str, Any]:
+def _gemma4(header: _Header, options: ReadOptions) -> dict[str, Any]:
     vocabulary = tables.vocabulary_of(header.tokens, _matchable(header))
     bos = (header.roles["bos_token"],) if "bos_token" in header.roles else ()  # whatever the file says
     return {
@@ -232,7 +235,7 @@ def _gemma4(header: _Header, request: Request) -> dict[str, Any]:
     }
 
 
-def _score_bpe(header: _Header, request: Request) -> dict[str, Any]:
+def _score_bpe(header: _Header, options: ReadOptions) -> dict[str, Any]:
     prefix = header.fields.get("add_space_prefix", bool, True)
     unknown = header.roles.get("unk_token")
     return {
@@ -245,7 +248,7 @@ def _score_bpe(header: _Header, request: Request) -> dict[str, Any]:
     }
 
 
-def _unigram(header: _Header, request: Request) -> dict[str, Any]:
+def _unigram(header: _Header, options: ReadOptions) -> dict[str, Any]:
     charsmap = header.fields.values.get("precompiled_charsmap", np.empty(0, np.uint8))
     if not isinstance(charsmap, np.ndarray) or charsmap.itemsize != 1:
         raise damaged(f"{_PREFIX}precompiled_charsmap should be an array of bytes")
@@ -269,7 +272,7 @@ def _unigram(header: _Header, request: Request) -> dict[str, Any]:
     }
 
 
-def _wordpiece(header: _Header, request: Request) -> dict[str, Any]:
+def _wordpiece(header: _Header, options: ReadOptions) -> dict[str, Any]:
     """The converter moved the marker from continuations ("##s") to word starts ("▁s"); this moves it back."""
 
     def respelled(token: str, kind: int) -> str:
@@ -291,7 +294,7 @@ def _wordpiece(header: _Header, request: Request) -> dict[str, Any]:
 
 
 _ANY_LENGTH = 2**31 - 1
-_PIPELINES: dict[str, Callable[[_Header, Request], dict[str, Any]]] = {
+_PIPELINES: dict[str, Callable[[_Header, ReadOptions], dict[str, Any]]] = {
     "gpt2": _byte_bpe,
     "llama": _score_bpe,
     "t5": _unigram,

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from explorer.formats.files import (
+from explorer.formats.file_errors import (
     MAX_FILE_BYTES,
     MAX_MERGES,
     check_limit,

@@ -1,6 +1,7 @@
 """The "model" section of tokenizer.json, to and from the core's models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from explorer.core.models import BPE, Unigram, WordPiece
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tables
-from explorer.formats.components import Json
-from explorer.formats.exporting import Unfaithful, ids_by_spelling, is_well_ordered, require
-from explorer.formats.files import MAX_TOKENS, check_limit, damaged, quoted, unsupported
-from explorer.formats.jsonfile import Fields
+from explorer.formats.export_checks import Unfaithful, ids_by_spelling, is_well_ordered, require
+from explorer.formats.file_errors import MAX_TOKENS, check_limit, damaged, quoted, unsupported
+from explorer.formats.json_fields import Fields
+from explorer.formats.json_steps import Json
 
 _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 _MAX_WORD = 2**31 - 1
+_Added = Sequence[AddedToken]
+_Written = tuple[Json, dict[str, int]]
 
 
 def size(fields: Fields) -> int:
@@ -105,27 +108,32 @@ def _read_unigram(fields: Fields) -> tuple[Unigram, dict[str, int]]:
     return model, {spelling: id for id, spelling in enumerate(spellings)}
 
 
-def written(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> tuple[Json, dict[str, int]]:
+def written(tokenizer: Tokenizer, added: _Added) -> _Written:
     """The section, with `added` taken into its vocabulary; and the id of each spelling."""
     model = tokenizer.model
-    if not isinstance(model, BPE | WordPiece | Unigram):
+    if model.algorithm not in _WRITERS:
         raise Unfaithful(f"tokenizer.json has no model for {model.algorithm}")
     spellings = tables.spellings_of(model.vocabulary, byte_level=model.byte_level)
-    if isinstance(model, Unigram):
-        return _written_unigram(model, spellings), {spelling: id for id, spelling in enumerate(spellings)}
+    return _WRITERS[model.algorithm](model, spellings, tokenizer, added)
+
+
+def _written_wordpiece(
+    model: WordPiece, spellings: list[str], tokenizer: Tokenizer, added: _Added
+) -> _Written:
+    ids, unknown = _ids_and_unknown(tokenizer, spellings, added, model.unknown, looks_up=True)
+    options = {
+        "continuing_subword_prefix": model.prefix.decode(),
+        "max_input_chars_per_word": model.max_chars,
+    }
+    return {"type": "WordPiece", "unk_token": unknown, **options, "vocab": ids}, ids
+
+
+def _written_bpe(model: BPE, spellings: list[str], tokenizer: Tokenizer, added: _Added) -> _Written:
     require(
-        model.vocabulary.scores is None or not isinstance(model, BPE) or model.listed is not None,
+        model.vocabulary.scores is None or model.listed is not None,
         "SentencePiece joins by score, and settles equal scores in a way that no list of merges can state",
     )
-    ids = ids_by_spelling(tokenizer, spellings, added)
-    _require_inert(tokenizer, added)
-    unknown = next((spelling for spelling, id in ids.items() if id == model.unknown), None)
-    if isinstance(model, WordPiece):
-        options = {
-            "continuing_subword_prefix": model.prefix.decode(),
-            "max_input_chars_per_word": model.max_chars,
-        }
-        return {"type": "WordPiece", "unk_token": unknown, **options, "vocab": ids}, ids
+    ids, unknown = _ids_and_unknown(tokenizer, spellings, added, model.unknown, looks_up=model.whole_piece)
     require(not model.suffix_apart, "tokenizer.json cannot keep </w> as a symbol of its own")
     require(
         not model.all_occurrences or is_well_ordered(model.merges, len(model.vocabulary)),
@@ -147,28 +155,42 @@ def written(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> tuple[Json, di
     return section, ids
 
 
-def _written_unigram(model: Unigram, spellings: list[str]) -> Json:
+def _written_unigram(model: Unigram, spellings: list[str], *_: Any) -> _Written:
     vocabulary = model.vocabulary
     if model.sentencepiece or vocabulary.scores is None or (vocabulary.kinds != Kind.NORMAL).any():
         raise Unfaithful("tokenizers adds scores and treats control tokens differently from SentencePiece")
     entries = list(zip(spellings, vocabulary.scores.tolist(), strict=True))
-    return {
+    section = {
         "type": "Unigram",
         "unk_id": model.unknown,
         "vocab": entries,
         "byte_fallback": model.byte_fallback,
     }
+    return section, {spelling: id for id, spelling in enumerate(spellings)}
 
 
-def _require_inert(tokenizer: Tokenizer, added: Sequence[AddedToken]) -> None:
-    """tokenizers can match any entry, so one that our model cannot must be out of its reach."""
+_WRITERS: dict[str, Callable[..., _Written]] = {
+    **dict.fromkeys(("Byte-level BPE", "Character-level BPE", "SentencePiece BPE"), _written_bpe),
+    "WordPiece": _written_wordpiece,
+    "Unigram": _written_unigram,
+}
+
+
+def _ids_and_unknown(
+    tokenizer: Tokenizer, spellings: list[str], added: _Added, unknown: int | None, *, looks_up: bool
+) -> tuple[dict[str, int], str | None]:
+    """The "vocab" object and the unknown token's spelling. `looks_up`: the model looks up whole pieces.
+
+    tokenizers can produce any entry of "vocab", so this refuses a special token that plain text would reach.
+    """
+    ids = ids_by_spelling(tokenizer, spellings, added)
     model, vocabulary = tokenizer.model, tokenizer.model.vocabulary
     texts = [vocabulary[id] for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist()]
     texts += [token.content.encode() for token in added if token.special and not vocabulary.has(token.id)]
-    looks_up = not isinstance(model, BPE) or model.whole_piece
     for text in texts:
         spelling = text.decode(errors="replace")
         if model.byte_level and not set(spelling) <= set(tables.ALPHABET):
             continue
         reached = len(spelling) == 1 or (looks_up and len(tokenizer.prepare(text, False).starts) == 1)
         require(not reached, f"tokenizers would find the special token {quoted(spelling)} in plain text")
+    return ids, next((spelling for spelling, id in ids.items() if id == unknown), None)

@@ -16,31 +16,36 @@ from explorer.core.splitters import Behavior, Split, WhitespaceRuns, splitters_f
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import tables
-from explorer.formats.exporting import Unfaithful, firing_merges, plain_byte_bpe, require, unmade_tokens
-from explorer.formats.files import MAX_TOKENS, VocabularyFile, check_limit, cut_short, damaged, quoted
+from explorer.formats.export_checks import Unfaithful, firing_merges, plain_byte_bpe, require, unmade_tokens
+from explorer.formats.file_errors import MAX_TOKENS, check_limit, cut_short, damaged, quoted
 from explorer.formats.known_ranks import KNOWN, recognise
-from explorer.formats.request import Request
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.vocabulary_file import VocabularyFile
 from explorer.native.boundary import ffi, lib, pointer
 
 FORMAT = "tiktoken rank file"
-FIRST_LINE = re.compile(
+_FIRST_LINE = re.compile(
     rb"\s*(?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2}[ \t]+\d+[ \t]*(?:[\r\n]|\Z)"
 )
 
 
-def read(file: VocabularyFile, request: Request) -> Tokenizer:
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    return bool(_FIRST_LINE.match(file.head))
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     vocabulary = parse(file.data)
-    name = recognise(file.source_hash, request.name)
+    name = recognise(file.source_hash, options.name)
     if name is None:
         check_ranks(vocabulary)
         # A copy that an editor or Git has touched is the same vocabulary.
-        name = recognise(hashlib.sha256(_lines(vocabulary)).hexdigest(), request.name)
+        name = recognise(hashlib.sha256(_lines(vocabulary)).hexdigest(), options.name)
     if name is None:
-        return _read_unknown(file, request, vocabulary)
+        return _read_unknown(file, options, vocabulary)
     known = KNOWN[name]
     specials = known.specials()
     return Tokenizer(
-        request.name or name,
+        options.name or name,
         BPE(vocabulary, whole_piece=True),
         added=AddedTokens(tuple(AddedToken(id, content) for content, id in specials.items())),
         normalizers=(UnicodeForm("NFC"),) if known.nfc else (),
@@ -52,18 +57,18 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
     )
 
 
-def _read_unknown(file: VocabularyFile, request: Request, vocabulary: Vocabulary) -> Tokenizer:
-    if request.pattern is None:
+def _read_unknown(file: VocabularyFile, options: ReadOptions, vocabulary: Vocabulary) -> Tokenizer:
+    if options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} is a rank file of {vocabulary.size:,} tokens that is not a published one, "
             "and such a "
             "file does not say how text is split. Give its pattern, such as gpt2, cl100k, o200k or a regex."
         )
-    note = f"The file names no special tokens, and no split pattern. You gave: {request.pattern}"
+    note = f"The file names no special tokens, and no split pattern. You gave: {options.pattern}"
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         BPE(vocabulary, whole_piece=True),
-        splitters=splitters_for(request.pattern),
+        splitters=splitters_for(options.pattern),
         source=file.source(FORMAT),
         notes=(note,),
     )

@@ -13,10 +13,9 @@ from explorer.core.normalizers import SentencePieceNormalizer
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import tables
-from explorer.formats.files import (
+from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
     MAX_TOKENS,
-    VocabularyFile,
     check_limit,
     cut_short,
     damaged,
@@ -24,7 +23,8 @@ from explorer.formats.files import (
     quoted,
     unsupported,
 )
-from explorer.formats.request import Request
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "SentencePiece model"
 MAX_MODEL_BYTES = 32_000_000  # two bytes of it can stand for a piece that takes forty in memory
@@ -71,13 +71,13 @@ _SCHEMA: dict[str, list[tuple[str, int, str, str | None]]] = {
 }
 
 
-def recognises(data: bytes) -> bool:
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
     """It starts with a piece: field 1 within field 1, then a score or a type."""
-    first = _FIRST_PIECE.match(data)
+    first = _FIRST_PIECE.match(file.head)
     if not first:
         return False
     after = first.end() + first[2][0]
-    return first[2][0] + 2 < first[1][0] and data[after : after + 1] in (b"\x15", b"\x18")
+    return first[2][0] + 2 < first[1][0] and file.head[after : after + 1] in (b"\x15", b"\x18")
 
 
 @cache
@@ -131,10 +131,10 @@ def _vocabulary(pieces: Any) -> Vocabulary:
     return tables.checked(Vocabulary.of(texts, kinds, scores))
 
 
-def read(file: VocabularyFile, request: Request) -> Tokenizer:
-    if request.config.family in _RENUMBERED:
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    if options.side_files.family in _RENUMBERED:
         raise ExplorerError(
-            f"the tokenizer class {quoted(request.config.family)} renumbers its pieces. Get the model's "
+            f"the tokenizer class {quoted(options.side_files.family)} renumbers its pieces. Get the model's "
             "tokenizer.json, or open this file by itself for SentencePiece's own ids."
         )
     proto = _parse(file.data)
@@ -167,12 +167,12 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
     )
 
     notes = []
-    if not (request.config.added or request.config.named):
+    if not (options.side_files.added or options.side_files.named):
         notes.append("As in SentencePiece, control tokens such as </s> are never read from text.")
-    if "add_bos_token" not in request.config.options:
+    if "add_bos_token" not in options.side_files.config:
         added = " and ".join(vocabulary[id].decode() for id in before + after) or "nothing"
         notes.append(f"The file does not say which start and end tokens a text gets; {added} is assumed.")
-    if request.config.options.optional("legacy", bool) is False:
+    if options.side_files.config.optional("legacy", bool) is False:
         notes.append(
             "With legacy set to false, transformers puts no ▁ after a special token and none before a "
             "leading "
@@ -203,7 +203,7 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
     )
     dummy = settings.add_dummy_prefix or settings.remove_extra_whitespaces
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         model,
         normalizers=(normalizer,),
         template=Template(before, after),

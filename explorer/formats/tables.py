@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from explorer.formats.files import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
+from explorer.formats.file_errors import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _STAND_INS = {byte: 256 + i for i, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))}

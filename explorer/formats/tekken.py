@@ -5,9 +5,10 @@ from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import ranks, tables
-from explorer.formats.files import MAX_ADDED_TOKENS, MAX_TOKENS, VocabularyFile, damaged
-from explorer.formats.jsonfile import Fields, base64_bytes
-from explorer.formats.request import Request
+from explorer.formats.file_errors import MAX_ADDED_TOKENS, MAX_TOKENS, damaged
+from explorer.formats.json_fields import Fields, base64_bytes
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "tekken.json"
 
@@ -39,7 +40,13 @@ _ROLES = {"unk_token": "<unk>", "bos_token": "<s>", "eos_token": "</s>", "pad_to
 _NOTE = "As in mistral-common, control tokens such as [INST] are never read from text."
 
 
-def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    values = file.json or {}
+    return isinstance(values.get("config"), dict) and isinstance(values.get("vocab"), list)
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    document = Fields(file.json or {})
     config = document.child("config")
     specials = _specials(document, config.count("default_num_special_tokens", MAX_ADDED_TOKENS))
     wanted = config.count("default_vocab_size", MAX_TOKENS) - len(specials)
@@ -56,13 +63,13 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
     )
     ranks.check_ranks(vocabulary)
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         BPE(vocabulary, whole_piece=True),
         splitters=splitters_for(config.get("pattern", str)),
         template=Template(before=(specials.index("<s>"),) if "<s>" in specials else ()),
         source=file.source(FORMAT),
         roles={role: content for role, content in _ROLES.items() if content in specials},
-        notes=() if request.config.added else (_NOTE,),
+        notes=() if options.side_files.added else (_NOTE,),
     )
 
 

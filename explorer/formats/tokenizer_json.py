@@ -9,33 +9,39 @@ from explorer.core import decoders
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.stream import Step
 from explorer.core.tokenizer import Template, Tokenizer
-from explorer.formats import components, json_models
-from explorer.formats.components import Json, leaves, sequence, written
-from explorer.formats.config import added_token
-from explorer.formats.exporting import require
-from explorer.formats.files import (
+from explorer.formats import json_models, json_steps
+from explorer.formats.export_checks import require
+from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
     MAX_TOKENS,
-    VocabularyFile,
     check_limit,
     damaged,
     quoted,
     unsupported,
 )
-from explorer.formats.jsonfile import Fields, expect
-from explorer.formats.request import Request
+from explorer.formats.json_fields import Fields, expect
+from explorer.formats.json_steps import Json, leaves, sequence, written
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.side_files import added_token
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "tokenizer.json"
 _MAX_TEMPLATE = 1_000
 
 
-def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    model = (file.json or {}).get("model")
+    return isinstance(model, dict) and ("vocab" in model or "type" in model)
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    document = Fields(file.json or {})
     version = document.get("version", str, "1.0")
     if version not in ("1.0", "2.0"):
         raise unsupported(f"version {quoted(version)} of tokenizer.json")
     recent = version == "2.0"
     normalizers = tuple(
-        components.read_normalizer(each, recent=recent)
+        json_steps.read_normalizer(each, recent=recent)
         for each in leaves(document, "normalizer", "normalizers")
     )
     splitters, byte_level = _splitters(document, recent)
@@ -48,7 +54,7 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
             raise damaged(f"its post-processor adds the id {quoted(id)}, which no token has")
     roles = Fields(document.get("role_to_token", dict, {}), "role_to_token")
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         model,
         added=AddedTokens(added, recent),
         normalizers=normalizers,
@@ -64,14 +70,14 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
 def _splitters(document: Fields, recent: bool) -> tuple[tuple[Step, ...], bool]:
     """The steps, and whether the model then sees bytes."""
     steps = [
-        components.read_piece_normalizer(each) for each in leaves(document, "piece_normalizer", "normalizers")
+        json_steps.read_piece_normalizer(each) for each in leaves(document, "piece_normalizer", "normalizers")
     ]
     byte_level = False
     for component in leaves(document, "pre_tokenizer", "pretokenizers"):
         kind = component.get("type", str)
         if byte_level:  # it would see "Ġ" and "²" where the text has a space and part of a character
             raise unsupported(f"a {quoted(kind)} pre-tokenizer after ByteLevel")
-        steps += components.read_pre_tokenizer(component, recent=recent)
+        steps += json_steps.read_pre_tokenizer(component, recent=recent)
         byte_level = kind == "ByteLevel"
     return tuple(steps), byte_level or (recent and document.child("model").get("byte_level", bool, False))
 
@@ -80,9 +86,9 @@ def _decoders(document: Fields, byte_level: bool) -> tuple[decoders.Decoder, ...
     listed = leaves(document, "decoder", "decoders")
     if not byte_level:
         return (
-            tuple(map(components.read_decoder, listed)) if "decoder" in document else (decoders.SpaceJoin(),)
+            tuple(map(json_steps.read_decoder, listed)) if "decoder" in document else (decoders.SpaceJoin(),)
         )
-    others = [components.read_decoder(each) for each in listed if each.get("type", str) != "ByteLevel"]
+    others = [json_steps.read_decoder(each) for each in listed if each.get("type", str) != "ByteLevel"]
     return (
         (decoders.Fuse(), *others) if others and listed[0].get("type", str) == "ByteLevel" else tuple(others)
     )
@@ -94,7 +100,7 @@ def _listed_tokens(document: Fields) -> list[AddedToken]:
 
 
 def _numbered(tokens: Iterable[AddedToken], ids: Mapping[str, int], size: int) -> tuple[AddedToken, ...]:
-    """With the ids that tokenizers gives them, whatever the file states: the model's, or the next free."""
+    """Renumber added tokens as tokenizers does: each takes the model's id for it, or the next free id."""
     numbered: dict[str, AddedToken] = {}
     for token in tokens:
         if token.content:
@@ -142,7 +148,7 @@ def _single_template(processor: Fields) -> tuple[list[int], list[int]]:
 
 
 def _settings(document: Fields) -> dict[str, str]:
-    """What tokenizers would apply, and we only show."""
+    """Truncation, padding and dropout, which are shown to the user but never applied."""
     settings = {}
     if "truncation" in document:
         settings["Truncation"] = f"{document.child('truncation').get('max_length', int):,} tokens"
@@ -162,7 +168,7 @@ def render(tokenizer: Tokenizer) -> list[bytes]:
     added = sorted(tokenizer.added.tokens, key=lambda token: token.id)
     require(len({token.id for token in added}) == len(added), "one of its special tokens has two spellings")
     require(
-        not (tokenizer.added.recent and any(token.single_word for token in added)), components.NEWER_TABLES
+        not (tokenizer.added.recent and any(token.single_word for token in added)), json_steps.NEWER_TABLES
     )
     model, ids = json_models.written(tokenizer, ())
     if _numbered(added, ids, len(model["vocab"])) != tuple(added):
@@ -175,7 +181,7 @@ def render(tokenizer: Tokenizer) -> list[bytes]:
     splitters = (
         [component for step in tokenizer.splitters for component in written(step)]
         if not tokenizer.model.byte_level
-        else components.written_byte_level(tokenizer.splitters)
+        else json_steps.written_byte_level(tokenizer.splitters)
     )
     document = {
         "version": "1.0",

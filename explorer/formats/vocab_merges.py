@@ -14,20 +14,21 @@ from explorer.core.patterns import Scan
 from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from explorer.formats import tables
-from explorer.formats.exporting import ids_by_spelling, plain_byte_bpe, require, unmade_tokens
-from explorer.formats.files import (
+from explorer.formats import codes, tables
+from explorer.formats.export_checks import ids_by_spelling, plain_byte_bpe, require, unmade_tokens
+from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
     MAX_MERGES,
-    VocabularyFile,
     blaming,
     check_limit,
+    damaged,
     quoted,
     unsupported,
 )
-from explorer.formats.folder import merges_name
-from explorer.formats.jsonfile import Fields
-from explorer.formats.request import Request
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.registry import merges_name, vocab_name
+from explorer.formats.side_files import settings_kind
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "vocab.json + merges.txt"
 _HEADER = "#version"
@@ -52,8 +53,29 @@ _FAMILIES = {
 }
 
 
-def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
-    ids, config = document.values, request.config
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    """Either file of the pair."""
+    values = file.json or {}
+    mostly_ids = 2 * sum(type(id) is int for id in values.values()) > len(values)
+    return (mostly_ids and not settings_kind(values)) or codes.lists_merges(file)
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    if file.json:
+        return _read_pair(file, options)
+    partner = vocab_name(file.path.name)
+    if not (partner and (path := file.path.with_name(partner)).exists()):
+        raise ExplorerError(
+            "it gives merges but no ids. Put its vocab.json in the same folder, and open that."
+        )
+    with blaming(path):
+        return _read_pair(VocabularyFile.open(path, options.progress), options)
+
+
+def _read_pair(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    ids, side_files = file.json, options.side_files
+    if not ids:
+        raise damaged("it is not a JSON object of tokens and their ids")
     merges_path = file.path.with_name(merges_name(file.path.name))
     if not merges_path.exists() and not (merges_path := file.path.with_name("merges.txt")).exists():
         raise ExplorerError("it gives ids but no merges. Put its merges.txt in the same folder.")
@@ -65,21 +87,21 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
     with blaming(merges_path):
         lines = VocabularyFile.open(merges_path).lines(MAX_MERGES)
         merges = tables.merges_of([line for line in lines if not line.startswith(_HEADER)], ids, vocabulary)
-        specials = _bracketed_orphans(vocabulary, merges, {token.id for token in config.added})
+        specials = _bracketed_orphans(vocabulary, merges, {token.id for token in side_files.added})
 
-    family = _FAMILIES.get(config.family)
-    if family is None and config.family and request.pattern is None:
+    family = _FAMILIES.get(side_files.family)
+    if family is None and side_files.family and options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} does not say how text is split, and its tokenizer class, "
-            f"{quoted(config.family)}, is "
+            f"{quoted(side_files.family)}, is "
             "not one we know. Open the model's tokenizer.json, or give the pattern."
         )
     notes = []
     if family is None:
-        family = _Family(request.pattern or "gpt2")
-        origin = f"was given by you: {request.pattern}" if request.pattern else "is assumed to be GPT-2's."
+        family = _Family(options.pattern or "gpt2")
+        origin = f"was given by you: {options.pattern}" if options.pattern else "is assumed to be GPT-2's."
         notes.append(f"These files do not say how text is split. The pattern {origin}")
-    if specials and not (config.added or family.wraps):
+    if specials and not (side_files.added or family.wraps):
         notes.append("Bracketed tokens that no merge makes are assumed to be special.")
     wraps = family.wraps and "<s>" in ids and "</s>" in ids
     if wraps:
@@ -88,11 +110,11 @@ def read(file: VocabularyFile, request: Request, document: Fields) -> Tokenizer:
             for token in specials
             if token.content in _ROBERTA_SPECIALS
         )
-    prefix = (PrefixSpace(),) if config.options.get("add_prefix_space", bool, False) else ()
+    prefix = (PrefixSpace(),) if side_files.config.get("add_prefix_space", bool, False) else ()
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         BPE(vocabulary, merges),
-        added=AddedTokens(() if config.added else specials),
+        added=AddedTokens(() if side_files.added else specials),
         normalizers=(UnicodeForm("NFC"),) if family.nfc else (),
         splitters=(*prefix, *splitters_for(family.pattern)),
         template=Template((ids["<s>"],), (ids["</s>"],)) if wraps else Template(),

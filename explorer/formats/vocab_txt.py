@@ -12,31 +12,46 @@ from explorer.core.splitters import BertSplit
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tables
-from explorer.formats.files import MAX_TOKENS, VocabularyFile, quoted, unsupported
-from explorer.formats.request import Request
+from explorer.formats.file_errors import MAX_TOKENS, quoted, unsupported
+from explorer.formats.read_options import ReadOptions
+from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "vocab.txt"
-UNKNOWN_LINE = re.compile(rb"(?:^|[\r\n])\[UNK\][ \t]*(?:[\r\n]|\Z)")
+_UNKNOWN_LINE = re.compile(rb"(?:^|[\r\n])\[UNK\][ \t]*(?:[\r\n]|\Z)")
 
 _ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
 # Tokenizer classes that keep a vocab.txt but do not split as BERT does.
 _OTHER_SPLITS = ("bertjapanese", "roformer", "rocbert", "bertweet", "phobert", "esm", "cpmant", "tapas")
 
 
-def read(file: VocabularyFile, request: Request) -> Tokenizer:
-    options = request.config.options
-    if request.config.family in _OTHER_SPLITS or not options.get("do_basic_tokenize", bool, True):
-        raise unsupported(f"the word splitting of the tokenizer class {quoted(request.config.family)}")
+def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
+    if b"\0" in file.head or file.json is not None or not file.data.strip():
+        return False
+    if _UNKNOWN_LINE.search(file.data) or options.side_files.roles.get("unk_token"):
+        return True
+    if file.path.name == "vocab.txt" and not options.side_files.family:
+        raise ExplorerError(
+            "it has no [UNK] line, so it is incomplete or not BERT's. Open the model's folder."
+        )
+    return False
+
+
+def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
+    config = options.side_files.config
+    if options.side_files.family in _OTHER_SPLITS or not config.get("do_basic_tokenize", bool, True):
+        raise unsupported(f"the word splitting of the tokenizer class {quoted(options.side_files.family)}")
     # tokenizers trims Unicode's White_Space from each line. Python's own idea adds U+001C to U+001F.
     spellings = [line.rstrip(WHITE_SPACE) for line in file.lines(MAX_TOKENS)]
     ids = {spelling: id for id, spelling in enumerate(spellings)}  # a repeated token takes its last id
-    roles = {role: content for role, content in {**_ROLES, **request.config.roles}.items() if content in ids}
+    roles = {
+        role: content for role, content in {**_ROLES, **options.side_files.roles}.items() if content in ids
+    }
     if "unk_token" not in roles:
         raise ExplorerError(
             "it has no unknown token, which WordPiece needs. Check that it is the whole file."
         )
     notes = []
-    lowercase = options.optional("do_lower_case", bool)
+    lowercase = config.optional("do_lower_case", bool)
     if lowercase is None:
         lowercase = not any(
             token != token.lower() and token[:1] + token[-1:] not in ("[]", "<>") for token in ids
@@ -52,12 +67,12 @@ def read(file: VocabularyFile, request: Request) -> Tokenizer:
     kinds = [Kind.NORMAL if ids[spelling] == id else Kind.ABSENT for id, spelling in enumerate(spellings)]
     wraps = "cls_token" in roles and "sep_token" in roles
     normalizer = BertNormalizer(
-        handle_chinese_chars=options.get("tokenize_chinese_chars", bool, True),
-        strip_accents=options.optional("strip_accents", bool),
+        handle_chinese_chars=config.get("tokenize_chinese_chars", bool, True),
+        strip_accents=config.optional("strip_accents", bool),
         lowercase=lowercase,
     )
     return Tokenizer(
-        request.name or file.default_name,
+        options.name or file.default_name,
         WordPiece(tables.vocabulary_of(spellings, kinds), ids[roles["unk_token"]]),
         added=AddedTokens(
             tuple(AddedToken(ids[content], content) for content in dict.fromkeys(roles.values()))

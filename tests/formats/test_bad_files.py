@@ -10,7 +10,7 @@ import pytest
 
 from explorer import ExplorerError, formats
 from explorer.base.errors import Cancelled
-from explorer.formats import jsonfile
+from explorer.formats import json_fields
 from tests.formats import fuzz, samples
 from tests.formats.checks import ids
 
@@ -162,7 +162,7 @@ def test_past_a_limit_the_refusal_needs_little_memory_and_time(tmp_path):
 
 
 def test_json_in_slices_is_json(monkeypatch):
-    monkeypatch.setattr(jsonfile, "_SLICE_BYTES", 24)
+    monkeypatch.setattr(json_fields, "_SLICE_BYTES", 24)
     rng, outcomes = random.Random(0), set()
     source = samples.as_json(
         {"a": [{'b,"]': [1, "\\", [[]] * 9, {}]}] * 3, "c": {"d": "e" * 40, "f": list(range(30))}}
@@ -174,10 +174,10 @@ def test_json_in_slices_is_json(monkeypatch):
         except ValueError:
             outcomes.add("refused")
             with pytest.raises(ExplorerError):
-                jsonfile.parse(data)
+                json_fields.parse(data)
         else:
             outcomes.add("parsed")
-            assert jsonfile.parse(data) == expected
+            assert json_fields.parse(data) == expected
     assert len(outcomes) == 2
 
 

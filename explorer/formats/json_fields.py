@@ -1,4 +1,4 @@
-"""JSON from a stranger: measured before it is parsed, and type-checked as it is read."""
+"""Parses untrusted JSON: its size and depth are checked first, and the type of each field as it is read."""
 
 import binascii
 import json
@@ -11,7 +11,7 @@ import numpy as np
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import JSON_DEPTH
 from explorer.base.progress import Progress, silent
-from explorer.formats.files import check_limit, cut_short, damaged, decoded, quoted
+from explorer.formats.file_errors import check_limit, cut_short, damaged, decoded, quoted
 from explorer.native.boundary import lib, pointer
 
 MAX_VALUES = 12_000_000

@@ -1,6 +1,7 @@
-"""What the writers share: the conditions under which another format gives the same ids."""
+"""Checks, shared by the writers, that an exported file will give the same ids in its own library."""
 
 from collections.abc import Iterable
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from explorer.core.added import AddedToken
 from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges
-from explorer.formats.files import MAX_TOKEN_BYTES, MAX_TOKENS, quoted
+from explorer.formats.file_errors import MAX_TOKEN_BYTES, MAX_TOKENS, quoted
 from explorer.native.boundary import Ints
 
 
@@ -24,8 +25,8 @@ def require(condition: object, otherwise: str) -> None:
 
 def plain_byte_bpe(tokenizer: Tokenizer) -> BPE:
     """The model, if the tokenizer is no more than a split, byte-level merges and special tokens."""
-    model = tokenizer.model
-    if not isinstance(model, BPE) or not model.byte_level:
+    model = cast(BPE, tokenizer.model)
+    if model.algorithm != "Byte-level BPE":
         raise Unfaithful(f"the format holds only byte-level BPE, and this is {model.algorithm}")
     require(not (model.prefix or model.suffix), "the format cannot mark the start or end of a word")
     for step in tokenizer.normalizers:
@@ -80,7 +81,7 @@ def ids_by_spelling(
 
 
 def require_reopenable(tokenizer: Tokenizer) -> None:
-    """What holds for every format."""
+    """Refuse what no format can hold: random sampling, or a size past the limits for reading."""
     require(tokenizer.sampling is None, "it samples at random; save the vocabulary that it was made from")
     vocabulary = tokenizer.vocabulary
     require(

@@ -7,25 +7,46 @@ from pathlib import Path
 from explorer.base.errors import ExplorerError
 from explorer.core.added import AddedToken
 from explorer.core.tokenizer import Template, Tokenizer
-from explorer.formats import jsonfile
-from explorer.formats.files import (
+from explorer.formats import json_fields
+from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
     MAX_TOKENS,
-    VocabularyFile,
     blaming,
     check_limit,
     damaged,
     decoded,
     quoted,
 )
-from explorer.formats.jsonfile import Fields, expect
+from explorer.formats.json_fields import Fields, expect
+from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+TOKENIZER_CONFIG = "tokenizer_config.json"
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
+_SETTINGS_KEYS = {
+    "a model's config.json": ("architectures", "model_type"),
+    "a tokenizer_config.json": (
+        "tokenizer_class",
+        "added_tokens_decoder",
+        "model_max_length",
+        "do_lower_case",
+    ),
+    "a list of special tokens": ("bos_token", "eos_token", "unk_token", "additional_special_tokens"),
+    "a model's settings": ("transformers_version", "weight_map", "hidden_size"),
+}
+
+
+def settings_kind(values: Mapping[str, object]) -> str | None:
+    """Which kind of settings file a JSON object is, if any. One with hundreds of keys is a vocabulary."""
+    if len(values) < 256:
+        return next(
+            (name for name, keys in _SETTINGS_KEYS.items() if any(key in values for key in keys)), None
+        )
+    return None
 
 
 def added_token(fields: Fields, id: int, *, special: bool = False) -> AddedToken:
-    """As tokenizer.json and the side files spell one."""
+    """Read an added token from its entry in tokenizer.json or a side file."""
     special = fields.get("special", bool, special)
     return AddedToken(
         id,
@@ -39,8 +60,8 @@ def added_token(fields: Fields, id: int, *, special: bool = False) -> AddedToken
 
 
 @dataclass(frozen=True)
-class Config:
-    options: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
+class SideFiles:
+    config: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
     family: str = ""  # the tokenizer class in lower case, such as "roberta"; or else the model's type
     added: tuple[AddedToken, ...] = ()
     named: tuple[AddedToken, ...] = ()  # special tokens that are given by spelling alone: their id is -1
@@ -49,19 +70,19 @@ class Config:
     settings: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, folder: Path) -> "Config":
-        config = cls()
+    def of(cls, folder: Path) -> "SideFiles":
+        side_files = cls()
         for name, merge in _SIDE_READERS.items():
             if (folder / name).exists():
                 with blaming(folder / name):
-                    config = merge(config, VocabularyFile.open(folder / name).data)
-        return config
+                    side_files = merge(side_files, VocabularyFile.open(folder / name).data)
+        return side_files
 
     def template(self, tokenizer: Tokenizer) -> Template:
-        """The tokenizer's own, except where add_bos_token or add_eos_token speaks."""
+        """The tokenizer's template, changed as add_bos_token and add_eos_token ask."""
 
         def side(role: str, own: tuple[int, ...]) -> tuple[int, ...]:
-            wanted = self.options.optional(f"add_{role}", bool)
+            wanted = self.config.optional(f"add_{role}", bool)
             if not wanted:
                 return own if wanted is None else ()
             id = tokenizer.vocabulary.ids.get(tokenizer.roles.get(role, "").encode())
@@ -72,7 +93,7 @@ class Config:
         )
 
     def applied_to(self, tokenizer: Tokenizer, *, complete: bool) -> Tokenizer:
-        """A `complete` file, tokenizer.json, keeps its own template and flags, as in tokenizers."""
+        """The tokenizer with these settings. If `complete`, it keeps its own template and token flags."""
         tokenizer = replace(
             tokenizer,
             added=replace(tokenizer.added, tokens=self._added_to(tokenizer, complete)),
@@ -82,7 +103,7 @@ class Config:
         )
         if not complete:
             return replace(tokenizer, template=self.template(tokenizer))
-        if self.options.get("add_bos_token", bool, False) and not tokenizer.template.before:
+        if self.config.get("add_bos_token", bool, False) and not tokenizer.template.before:
             note = "tokenizer.json adds no start token, though tokenizer_config.json asks for one."
             return replace(tokenizer, notes=(*tokenizer.notes, note))
         return tokenizer
@@ -115,36 +136,36 @@ def _class_family(fields: Fields) -> str:
     return fields.get("tokenizer_class", str, "").removesuffix("Fast").removesuffix("Tokenizer").lower()
 
 
-def _with_model_config(config: Config, data: bytes) -> Config:
+def _with_model_config(found: SideFiles, data: bytes) -> SideFiles:
     """config.json is the model's, not the tokenizer's, so a fault in it is no reason to refuse the folder."""
     try:
-        fields = Fields.of(jsonfile.parse(data))
+        fields = Fields.of(json_fields.parse(data))
         return replace(
-            config, family=_class_family(fields) or fields.get("model_type", str, "").replace("-", "")
+            found, family=_class_family(fields) or fields.get("model_type", str, "").replace("-", "")
         )
     except ExplorerError:
-        return config
+        return found
 
 
-def _with_ids(config: Config, tokens: list[AddedToken]) -> Config:
+def _with_ids(found: SideFiles, tokens: list[AddedToken]) -> SideFiles:
     check_limit(len(tokens), MAX_ADDED_TOKENS, "added tokens")
     for token in tokens:
         if not 0 <= token.id < MAX_TOKENS:
             raise damaged(
                 f"{quoted(token.content)} has the id {quoted(token.id)}, outside 0 to {MAX_TOKENS - 1:,}"
             )
-    return replace(config, added=(*config.added, *(token for token in tokens if token.content)))
+    return replace(found, added=(*found.added, *(token for token in tokens if token.content)))
 
 
-def _with_added_tokens(config: Config, data: bytes) -> Config:
-    ids = Fields.of(jsonfile.parse(data)).values.items()
+def _with_added_tokens(found: SideFiles, data: bytes) -> SideFiles:
+    ids = Fields.of(json_fields.parse(data)).values.items()
     return _with_ids(
-        config,
+        found,
         [AddedToken(expect(id, int, quoted(text)), text, special=False, normalized=True) for text, id in ids],
     )
 
 
-def _with_names(config: Config, fields: Fields) -> Config:
+def _with_names(found: SideFiles, fields: Fields) -> SideFiles:
     def token(value: object, where: str) -> AddedToken:
         if isinstance(value, str):
             return AddedToken(-1, value)
@@ -158,23 +179,23 @@ def _with_names(config: Config, fields: Fields) -> Config:
         else:
             others += (token(value, key) for value in fields.get(key, list, []))
     return replace(
-        config,
-        named=(*(token for token in (*roles.values(), *others) if token.content), *config.named),
-        roles={**config.roles, **{role: token.content for role, token in roles.items()}},
+        found,
+        named=(*(token for token in (*roles.values(), *others) if token.content), *found.named),
+        roles={**found.roles, **{role: token.content for role, token in roles.items()}},
     )
 
 
-def _with_chat_template(config: Config, fields: Fields) -> Config:
+def _with_chat_template(found: SideFiles, fields: Fields) -> SideFiles:
     if isinstance(fields.values.get("chat_template"), list):
         named = {
             each.get("name", str): each.get("template", str) for each in fields.children("chat_template")
         }
-        return replace(config, chat_template=named.get("default", config.chat_template))
-    return replace(config, chat_template=fields.optional("chat_template", str) or config.chat_template)
+        return replace(found, chat_template=named.get("default", found.chat_template))
+    return replace(found, chat_template=fields.optional("chat_template", str) or found.chat_template)
 
 
-def _with_tokenizer_config(config: Config, data: bytes) -> Config:
-    fields = Fields.of(jsonfile.parse(data))
+def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
+    fields = Fields.of(json_fields.parse(data))
     tokens = []
     for id, token in fields.get("added_tokens_decoder", dict, {}).items():
         if not (id.isascii() and id.isdigit() and len(id) < 20):
@@ -183,22 +204,22 @@ def _with_tokenizer_config(config: Config, data: bytes) -> Config:
     longest = fields.values.get("model_max_length")
     limited = isinstance(longest, int) and 0 < longest < _NO_LIMIT
     return replace(
-        _with_chat_template(_with_names(_with_ids(config, tokens), fields), fields),
-        options=fields,
-        family=_class_family(fields) or config.family,
+        _with_chat_template(_with_names(_with_ids(found, tokens), fields), fields),
+        config=fields,
+        family=_class_family(fields) or found.family,
         settings={"Longest input": f"{longest:,} tokens"} if limited else {},
     )
 
 
 # A later file overrides an earlier one.
-_SIDE_READERS: dict[str, Callable[[Config, bytes], Config]] = {
+_SIDE_READERS: dict[str, Callable[[SideFiles, bytes], SideFiles]] = {
     "config.json": _with_model_config,
     "added_tokens.json": _with_added_tokens,
-    "special_tokens_map.json": lambda config, data: _with_names(config, Fields.of(jsonfile.parse(data))),
-    "chat_template.json": lambda config, data: _with_chat_template(config, Fields.of(jsonfile.parse(data))),
-    "tokenizer_config.json": _with_tokenizer_config,
-    "chat_template.jinja": lambda config, data: replace(
-        config, chat_template=decoded(data).replace("\r\n", "\n")
+    "special_tokens_map.json": lambda found, data: _with_names(found, Fields.of(json_fields.parse(data))),
+    "chat_template.json": lambda found, data: _with_chat_template(found, Fields.of(json_fields.parse(data))),
+    TOKENIZER_CONFIG: _with_tokenizer_config,
+    "chat_template.jinja": lambda found, data: replace(
+        found, chat_template=decoded(data).replace("\r\n", "\n")
     ),
 }
 SIDE_FILES = tuple(_SIDE_READERS)

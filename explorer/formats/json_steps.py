@@ -14,9 +14,9 @@ from explorer.core import splitters as s
 from explorer.core.expressions import Dialect, Regex
 from explorer.core.patterns import PATTERNS, Scan
 from explorer.core.stream import Step
-from explorer.formats.exporting import Unfaithful, require
-from explorer.formats.files import MAX_STEPS, check_limit, damaged, quoted, unsupported
-from explorer.formats.jsonfile import Fields, base64_bytes
+from explorer.formats.export_checks import Unfaithful, require
+from explorer.formats.file_errors import MAX_STEPS, check_limit, damaged, quoted, unsupported
+from explorer.formats.json_fields import Fields, base64_bytes
 
 Json = dict[str, Any]
 _BEHAVIORS = {behavior.value: behavior for behavior in s.Behavior}
