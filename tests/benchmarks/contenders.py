@@ -16,7 +16,10 @@ import numpy as np
 
 
 def explorer(threads):
-    from explorer.formats import detection, read  # noqa: F401 (imports are timed for no one)
+    from explorer.formats import detection, read, registry  # noqa: F401 (imports are timed for no one)
+
+    for format in registry.FORMATS:
+        format.load()
 
     def load(path):
         tokenizer = read(Path(path))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -30,19 +29,6 @@ _FILE, _EDITED, _RECENT = "files.current", "files.edited", "files.recent"
 _RECENT_COUNT = 10
 _BRING_BACK = "Bring It Back"
 _PATIENCE_SECONDS = 0.1
-_VOCABULARY_SUFFIXES = {".tiktoken", ".model", ".gguf", ".codes", ".bpe", ".spm"}
-_VOCABULARY_NAMES = {"tokenizer.json", "tekken.json", "vocab.json", "vocab.txt", "merges.txt"}
-
-
-def looks_like_vocabulary(path: Path) -> bool:
-    """Whether a file dropped on the window was meant as a vocabulary rather than as a text."""
-    with suppress(OSError):
-        if path.is_dir() or path.suffix.lower() in _VOCABULARY_SUFFIXES or path.name in _VOCABULARY_NAMES:
-            return True
-        if path.suffix.lower() == ".json" and path.is_file():
-            with path.open("rb") as file:
-                return b'"added_tokens"' in file.read(1024)
-    return False
 
 
 @dataclass(frozen=True)

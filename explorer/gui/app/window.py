@@ -22,7 +22,8 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import resource
-from explorer.gui.app.files import Files, looks_like_vocabulary
+from explorer.formats.registry import looks_like_vocabulary
+from explorer.gui.app.files import Files
 from explorer.gui.app.menus import SCHEME, build_menus
 from explorer.gui.app.session import Session
 from explorer.gui.editor import Editor

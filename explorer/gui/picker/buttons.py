@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from explorer.formats.registry import dialog_filter
 from explorer.gui.picker.facts import FactsPanel
 from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.vocabulary_opener import start_opening
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from explorer.gui.picker.picker import Picker
 
 _WIDEST = 340
-_FILES = "Vocabularies (*.json *.model *.tiktoken *.gguf *.txt *.codes *.bpe);;All files (*)"
+_FILES = dialog_filter()
 
 
 class _DropDown(QPushButton):
