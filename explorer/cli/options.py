@@ -20,7 +20,7 @@ VOCABULARY_HELP = (
 
 
 class _Once(Action):
-    """argparse would keep the last `-v`, and its count would pass for the first's."""
+    """Refuses a second `-v`. argparse would silently use only the last one."""
 
     def __call__(self, parser: ArgumentParser, arguments: Namespace, value: object, _: object = None) -> None:
         if getattr(arguments, self.dest) is not None:
@@ -107,7 +107,7 @@ def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
 
 
 def check_output(path: Path, overwrite: bool) -> None:
-    """Before the work, so that a long run does not end in a refusal. `--csv data.csv` is an easy slip."""
+    """Refuse an output path that exists or cannot be written. Call it before the work starts."""
     with disk_errors("write", path):
         if path.is_file() and not overwrite:
             raise ExplorerError(f"{path} already exists. Choose another name, or pass --overwrite.")

@@ -34,11 +34,12 @@ def test_a_file_and_standard_input_keep_their_line_ends(encode, monkeypatch, tmp
     (tmp_path / "a").write_bytes(data)
     expected = {
         "count": 7,
-        "ids": [4852, 201, 198, 201, 198, 437, 198],
+        "ids": [257, 13, 10, 13, 10, 259, 10],
         "spans": [[0, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 10], [10, 11]],
     }
+    (ranks := tmp_path / "mine.tiktoken").write_bytes(rank_file(b"to", b"top", b"en", b"end"))
     for piped, file in ((data, "-"), (b"", tmp_path / "a")):
-        out, err = encode(piped, vocabularies.path("r50k"), "--json", file)
+        out, err = encode(piped, ranks, "--pattern", "gpt2", "--json", file)
         assert (json.loads(out), err) == (expected, "")
 
 
@@ -56,8 +57,9 @@ def test_a_guessed_encoding_is_named_and_can_be_overruled(encode):
 
 
 def test_special_tokens_are_read_or_not_as_asked(encode):
-    assert encode(b"<|endoftext|>", vocabularies.path("r50k"), "--count").out == "1\n"
-    assert encode(b"<|endoftext|>", vocabularies.path("r50k"), "--count", "--no-parse-special").out == "7\n"
+    assert encode(b"<|endoftext|>", "builtin-english", "--count").out == "1\n"
+    plain = json.loads(encode(b"<|endoftext|>", "builtin-english", "--json", "--no-parse-special").out)
+    assert plain["count"] > 1 and 0 not in plain["ids"] and plain["spans"][-1][1] == 13
 
 
 def test_loss_and_a_doubled_start_token_are_warned_of(encode, bert):
@@ -101,8 +103,13 @@ def test_a_second_vocabulary_is_refused(capsys):
     assert "takes one vocabulary" in capsys.readouterr().err
 
 
-def test_segment_prints_what_subword_nmt_does_and_needs_codes(encode):
+def test_segment_prints_what_subword_nmt_does(encode):
     codes = vocabularies.path("codes")
     printed = encode(b"", codes, codes.with_name("corpus.en"), "--segment")
     assert printed.out.encode() == codes.with_name("corpus.bpe.ref.en").read_bytes()
+
+
+def test_segment_needs_codes(encode, tmp_path):
+    (codes := tmp_path / "a.codes").write_text("#version: 0.2\nl o\nlo w\n")
+    assert encode(b"lows\n", codes, "--segment").out == "low@@ s\n"
     assert "Use a file of codes" in encode(b"low", "bytes", "--segment", status=1).err

@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+import explorer
 from explorer.cli import main
 from tests import vocabularies
 from tests.hosts import BERT_FILES
@@ -27,7 +28,7 @@ def test_the_list_says_what_is_here_and_follows_downloads_and_removals(capsys, h
     assert output(capsys, "vocabularies", "gpt-4o").splitlines()[1].startswith("o200k_base")
 
 
-def test_the_facts_of_a_rank_file(capsys):
+def test_the_facts_of_a_published_rank_file(capsys):
     path = vocabularies.path("cl100k")
     facts = json.loads(output(capsys, "facts", path, "--json"))
     assert (facts["size"], facts["highest_id"], facts["merges"]) == (100_261, 100_276, 100_000)
@@ -41,14 +42,22 @@ def test_the_facts_of_a_rank_file(capsys):
     assert "100,261 tokens, with ids up to 100,276" in output(capsys, "facts", path)
 
 
-def test_the_facts_show_the_pipeline_and_settings_that_are_not_applied(capsys):
-    shown = " ".join(output(capsys, "facts", vocabularies.path("minilm")).split())
+def test_the_facts_show_the_pipeline_and_settings_that_are_not_applied(capsys, tmp_path):
+    (tmp_path / "vocab.txt").write_bytes(BERT_FILES["vocab.txt"])
+    explorer.load(tmp_path / "vocab.txt").save(path := tmp_path / "tokenizer.json")
+    truncation = {"direction": "Right", "max_length": 128, "strategy": "LongestFirst", "stride": 0}
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"truncation": truncation}))
+    shown = " ".join(output(capsys, "facts", path).split())
     for part in (
         "WordPiece",
-        "30,522 tokens",
+        "8 tokens",
         "[CLS] … [SEP]",
         "Truncation 128 tokens",
         "never applied",
-        "103 [MASK]",
+        "4 [MASK]",
     ):
         assert part in shown
+    assert (
+        json.loads(output(capsys, "facts", path, "--json"))["sha256"]
+        == hashlib.sha256(path.read_bytes()).hexdigest()
+    )

@@ -63,10 +63,10 @@ def test_a_missing_display_is_said(capsys, monkeypatch):
     assert status_of() == 1 and "no display" in capsys.readouterr().err
 
 
-def test_a_command_imports_no_other_and_no_qt():
+def test_a_command_imports_no_other_and_neither_qt_nor_rich():
     code = (
         "import sys; from explorer.cli import main; main(['encode', '-v', 'bytes', '--count']); "
-        "print(*(name for name in sys.modules if 'commands.' in name or 'PySide6' in name))"
+        "print(*(name for name in sys.modules if 'commands.' in name or name in ('PySide6', 'rich')))"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, input=b"a\r\n")
     assert output.split() == [b"3", b"explorer.cli.commands.encode"]

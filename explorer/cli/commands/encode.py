@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from explorer.base.phrases import counted
 from explorer.cli import options
-from explorer.cli.output import bold, coloured, printable, tinted, warn
+from explorer.cli.output import bold, printable, token_painters, warn
 
 if TYPE_CHECKING:
     from explorer.core.encoding import Encoding
@@ -78,14 +78,14 @@ def _print_json(encoding: "Encoding") -> None:
 
 
 def _print_tokens(encoding: "Encoding") -> None:
-    """A line for each token. Its text comes last, so that no script's width can upset the columns."""
+    """A line for each token. Its text comes last, so that no row needs measuring: there may be millions."""
     if not len(encoding):
         return
     digits = max(len(str(encoding.ids.max())), len("id"))
     places = max(len(str(len(encoding.data))), len("start"))
     print(bold(f"{'id':>{digits}}  {'start':>{places}}  {'end':>{places}}  token"))
-    shown: dict[int, str] = {}
-    tint = coloured()
+    shown: dict[int, list[str]] = {}  # each token, as each painter marks it
+    painters = token_painters()
     for first in _batches(encoding):
         columns = (
             part[first : first + _BATCH].tolist() for part in (encoding.ids, encoding.starts, encoding.ends)
@@ -93,8 +93,9 @@ def _print_tokens(encoding: "Encoding") -> None:
         lines = []
         for index, (id, start, end) in enumerate(zip(*columns, strict=True), first):
             if id not in shown:
-                shown[id] = printable(encoding.tokenizer.token_text(id))
-            token = tinted(shown[id], index) if tint else f'"{shown[id]}"'
+                text = printable(encoding.tokenizer.token_text(id))
+                shown[id] = [paint(text) for paint in painters]
+            token = shown[id][index % len(painters)]
             lines.append(f"{id:{digits}}  {start:{places}}  {end:{places}}  {token}\n")
         sys.stdout.write("".join(lines))
     print()
