@@ -1,12 +1,15 @@
-"""A server on loopback that plays the Hub and OpenAI's host, and small vocabularies for it to serve."""
+"""A server on loopback that plays the Hub, OpenAI's host and a SOCKS proxy, and vocabularies to serve."""
 
 import base64
 import hashlib
 import json
+import os
 import socket
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -25,10 +28,24 @@ def rank_file(*merged):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        """A client that greets us as a SOCKS 5 proxy is told that it is connected, and then served by us."""
+        if self.rfile.peek(1)[:1] == b"\x05":
+            self.rfile.read(self.rfile.read(2)[1])
+            self.wfile.write(b"\x05\x00")
+            self.rfile.read(10)  # a request for an IPv4 address and a port
+            self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+            self.server.proxied += 1
+        super().handle()
+
     def do_HEAD(self):
         host = self.server
         host.requests.append((self.command, self.path))
         status, body, headers = host.routes.get(self.path.partition("?")[0], (404, b"", {}))
+        if first := host.first_answers.pop((self.command, self.path), None):
+            status, body, headers = first
+        elif host.resumes and (wanted := self.headers["Range"]):
+            status, body = 206, body[int(wanted.removeprefix("bytes=").rstrip("-")) :]
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
@@ -50,12 +67,13 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Host(ThreadingHTTPServer):
-    """While `flowing` is clear, each answer stalls half way."""
+    """While `flowing` is clear, each answer stalls half way. `first_answers` are each given once."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.routes, self.requests, self.stalled = {}, [], False
+        self.first_answers, self.resumes, self.proxied = {}, False, 0
         self.flowing = threading.Event()
         self.flowing.set()
 
@@ -72,21 +90,35 @@ class Host(ThreadingHTTPServer):
             self.serve(f"/{id}/resolve/{commit}/{name}", data, ETag=f'"{git_id}"', X_Repo_Commit=commit)
 
 
+def _close_session():
+    """The library's client keeps open connections, and the proxy settings that it was made with."""
+    from huggingface_hub import close_session
+
+    close_session()
+
+
 def _point_at(url, monkeypatch, tmp_path):
     """Every download goes to `url`, from a computer with no caches and no one's real token."""
-    from huggingface_hub import close_session, constants
+    from huggingface_hub import constants
 
     def only_ours(host, port, *arguments, resolve=socket.getaddrinfo, **options):
         assert f"http://{host}:{port}" == url, f"a request was aimed at {host}:{port}"
         return resolve(host, port, *arguments, **options)
 
-    close_session()  # it may hold an open connection to the real Hub
+    _close_session()
     monkeypatch.setattr(socket, "getaddrinfo", only_ours)
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "ENDPOINT", url)
     monkeypatch.setenv("TOKENIZER_EXPLORER_OPENAI_URL", f"{url}/encodings")
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
+    no_waiting = SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None})
+    for module in ("file_download", "utils._http"):
+        monkeypatch.setattr(f"huggingface_hub.{module}.time", no_waiting)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "tiktoken-cache"))
     monkeypatch.setenv("HF_TOKEN", "hf_test")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -100,8 +132,11 @@ def host(monkeypatch, tmp_path):
         _point_at(server.url, monkeypatch, tmp_path)
         yield server
         server.flowing.set()
+        for download in [each for each in threading.enumerate() if each.name == "explorer-download"]:
+            download.join(5)
         server.shutdown()
         thread.join()
+        _close_session()
 
 
 @pytest.fixture
@@ -111,3 +146,4 @@ def offline(monkeypatch, tmp_path):
         deaf.bind(("127.0.0.1", 0))
         _point_at(f"http://127.0.0.1:{deaf.getsockname()[1]}", monkeypatch, tmp_path)
         yield
+        _close_session()

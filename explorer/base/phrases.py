@@ -1,4 +1,4 @@
-"""Small turns of phrase that the analyses, the window and the commands share. Imports nothing heavy."""
+"""Formats counts, percentages and tokens as text for people. Imports nothing heavy."""
 
 import unicodedata
 from collections.abc import Sequence

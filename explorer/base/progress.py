@@ -1,4 +1,4 @@
-"""How long work reports, and how it is stopped."""
+"""The callback through which slow work reports its progress and is cancelled."""
 
 from collections.abc import Callable
 
@@ -10,4 +10,4 @@ To cancel the work, the callback raises `Cancelled`.
 
 
 def silent(done: int, total: int) -> None:
-    """The `Progress` of a caller who is not watching."""
+    """A `Progress` that shows nothing and never cancels."""

@@ -24,7 +24,7 @@ class Column:
     title: str
     format: str = ""
     help: str = ""
-    of: str = ""  # whose figure it is, where only its place in the table says so
+    of: str = ""  # the vocabulary that the column describes, if `title` does not name it
 
     @property
     def full_title(self) -> str:
@@ -75,7 +75,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    """One vocabulary's values. Those that are `flagged` rest on lost text."""
+    """One vocabulary's values. A value is `flagged` if the vocabulary lost some of that text."""
 
     name: str
     values: Sequence[float]

@@ -9,7 +9,7 @@ from functools import cache
 from explorer.base.storage import resource
 
 
-class Origin(StrEnum):
+class Provider(StrEnum):
     """Where an entry comes from, and so what its `source` is."""
 
     BUILTIN = "builtin"  # a file under resources/vocabularies
@@ -21,12 +21,12 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    """An alias that ends in "*" stands for every model name that begins with it."""
+    """One vocabulary in the catalogue. An alias that ends in "*" stands for every name that begins so."""
 
     name: str
     title: str
     group: str
-    origin: Origin
+    provider: Provider
     source: str = ""
     about: str = ""
     aliases: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Entry:
 
 
 def simplified(name: str) -> str:
-    """Without what people spell in different ways: "GPT-4o", "gpt4o" and "gpt 4o" are one name."""
+    """The name without case, spaces, hyphens or underscores: "GPT-4o" becomes "gpt4o"."""
     return re.sub(r"[-_ ]", "", name.casefold())
 
 
@@ -48,7 +48,8 @@ def entries() -> tuple[Entry, ...]:
     groups = json.loads(resource("catalogue.json").read_bytes())
     return tuple(
         Entry(
-            **row | {"origin": Origin(row["origin"]), "aliases": tuple(row.get("aliases", ()))}, group=group
+            **row | {"provider": Provider(row["provider"]), "aliases": tuple(row.get("aliases", ()))},
+            group=group,
         )
         for group, rows in groups.items()
         for row in rows

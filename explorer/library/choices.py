@@ -1,4 +1,4 @@
-"""Everything that the user can choose, and a search over it. Nothing here touches the network."""
+"""The vocabularies that the picker and `vocabularies` list, search and remove. Never uses the network."""
 
 import os
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import disk_errors
 from explorer.library import catalogue, hub, openai, own
-from explorer.library.catalogue import Entry, Origin, simplified
+from explorer.library.catalogue import Entry, Provider, simplified
 from explorer.library.hub import Repository
 from explorer.library.loading import locate
 
@@ -23,7 +23,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Choice:
-    """`removable`: it is the user's own, or we downloaded it."""
+    """One vocabulary in the list. It is `removable` if it is the user's own, or we downloaded it."""
 
     spec: str
     title: str
@@ -34,7 +34,7 @@ class Choice:
     entry: Entry | None = None
 
 
-def _of_repository(repository: Repository, detail: str, group: str) -> Choice:
+def _repository_choice(repository: Repository, detail: str, group: str) -> Choice:
     ready = hub.cached(repository) or (str(repository) == openai.GPT2 and openai.cached_gpt2())
     status = Status.READY if ready else Status.DOWNLOAD
     return Choice(str(repository), str(repository), detail, group, status, _downloaded(repository))
@@ -44,16 +44,16 @@ def _downloaded(repository: Repository) -> bool:
     return repository.folder(hub.our_cache()).is_dir()
 
 
-def _of_entry(entry: Entry) -> Choice:
+def _entry_choice(entry: Entry) -> Choice:
     choice = Choice(entry.name, entry.title, entry.about or entry.source, entry.group, entry=entry)
-    match entry.origin:
-        case Origin.PRIVATE:
+    match entry.provider:
+        case Provider.PRIVATE:
             return replace(choice, status=Status.PRIVATE)
-        case Origin.OPENAI:
+        case Provider.OPENAI:
             status = Status.READY if openai.cached(entry.source) else Status.DOWNLOAD
-            return replace(choice, status=status, removable=openai.downloaded(entry.source).exists())
-        case Origin.HUB:
-            found = _of_repository(Repository(entry.source), "", "")
+            return replace(choice, status=status, removable=openai.download_path(entry.source).exists())
+        case Provider.HUB:
+            found = _repository_choice(Repository(entry.source), "", "")
             status = Status.GATED if entry.gated and found.status == Status.DOWNLOAD else found.status
             return replace(choice, status=status, removable=found.removable)
     return choice
@@ -65,7 +65,7 @@ def choices() -> tuple[list[Choice], list[str]]:
     yours = [Choice(each.spec, each.name, f"{each.size:,} tokens", "Yours", removable=True) for each in kept]
     catalogued = {entry.source for entry in catalogue.entries()}
     local = [
-        _of_repository(repository, "From the Hugging Face Hub", "On this computer")
+        _repository_choice(repository, "From the Hugging Face Hub", "On this computer")
         for repository in hub.cached_repositories()
         if repository.id not in catalogued
     ]
@@ -73,7 +73,7 @@ def choices() -> tuple[list[Choice], list[str]]:
         Choice(str(path), path.name, "GGUF file in your Hugging Face cache", "On this computer")
         for path in hub.cached_gguf_files()
     ]
-    listed = [_of_entry(entry) for entry in catalogue.entries()]
+    listed = [_entry_choice(entry) for entry in catalogue.entries()]
     return [*yours, *listed, *local], problems
 
 
@@ -87,13 +87,16 @@ def search(available: Sequence[Choice], query: str) -> list[Choice]:
     if ranked and min(rank for rank, _ in ranked) == 0:
         return found
     try:
-        place = locate(query)
+        location = locate(query)
     except ExplorerError:
         return found
-    if isinstance(place, Repository):
-        return [*found, _of_repository(place, "Look for this id on the Hugging Face Hub", "Hub")]
-    if isinstance(place, Path) and os.path.lexists(place):
-        return [Choice(str(place.absolute()), place.absolute().name, str(place.absolute()), "File"), *found]
+    if isinstance(location, Repository):
+        return [*found, _repository_choice(location, "Look for this id on the Hugging Face Hub", "Hub")]
+    if isinstance(location, Path) and os.path.lexists(location):
+        return [
+            Choice(str(location.absolute()), location.absolute().name, str(location.absolute()), "File"),
+            *found,
+        ]
     return found
 
 
@@ -112,14 +115,14 @@ def _rank(choice: Choice, query: str) -> int | None:
 
 def remove(spec: str) -> None:
     """Delete one of the user's own vocabularies, or our download of another. No other file is touched."""
-    place = locate(spec)
-    if isinstance(place, Entry) and place.origin == Origin.HUB:
-        place = Repository(place.source)
-    if isinstance(place, own.OwnVocabulary):
-        own.remove(place.name)
-    elif isinstance(place, Repository) and _downloaded(place):
-        hub.remove(place)
-    elif isinstance(place, Entry) and (path := openai.downloaded(place.source)).exists():
+    location = locate(spec)
+    if isinstance(location, Entry) and location.provider == Provider.HUB:
+        location = Repository(location.source)
+    if isinstance(location, own.OwnVocabulary):
+        own.remove(location.name)
+    elif isinstance(location, Repository) and _downloaded(location):
+        hub.remove(location)
+    elif isinstance(location, Entry) and (path := openai.download_path(location.source)).exists():
         with disk_errors("remove", path):
             path.unlink()
     else:

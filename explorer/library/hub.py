@@ -1,10 +1,9 @@
 """Tokenizer files from the Hugging Face Hub: from our downloads, from the user's cache, or from the Hub.
 
-Our downloads are laid out as that cache is, so one function reads both. The user's cache is never written.
+Our downloads are laid out as that cache is, so huggingface_hub finds files in both. We never write to theirs.
 """
 
 import hashlib
-import os
 import re
 import shutil
 import tempfile
@@ -13,15 +12,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import disk_errors, download_folder, write_atomically
-from explorer.library.transfer import TIMEOUT_SECONDS, cancellably, download, network_errors
-
-if TYPE_CHECKING:
-    from huggingface_hub import HfFileMetadata
+from explorer.library.downloads import download, network_errors, run_cancellable
 
 _WORD = r"\w[\w.-]{0,95}"
 _SPEC = re.compile(rf"({_WORD}/{_WORD})(?:@({_WORD}(?:/{_WORD})*))?", re.ASCII)
@@ -55,49 +51,49 @@ def our_cache() -> Path:
     return download_folder() / "hub"
 
 
-def _caches() -> tuple[Path, Path]:
-    """Ours, and the one that huggingface_hub would use; found here, as it is slow to import."""
-    home = os.environ.get("HF_HOME") or f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/huggingface"
-    theirs = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or f"{home}/hub"
-    return our_cache(), Path(os.path.expandvars(theirs)).expanduser()
+def _users_cache() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE)
 
 
-def _snapshot(repository: Repository, cache: Path) -> Path | None:
-    folder = repository.folder(cache)
-    with suppress(OSError, ValueError):
-        commit = repository.revision
-        if not _COMMIT.fullmatch(commit):
-            commit = (folder / "refs" / commit).read_text(encoding="ascii").strip()
-        if _COMMIT.fullmatch(commit) and (folder / "snapshots" / commit).is_dir():
-            return folder / "snapshots" / commit
-    return None
+def _cached_files(repository: Repository, cache: Path) -> dict[str, Path]:
+    """The files that a cache holds of the repository's revision, by name."""
+    files = {}
+    with suppress(OSError, ValueError):  # a damaged cache holds nothing
+        for name in {path.name for path in repository.folder(cache).glob("snapshots/*/*")}:
+            from huggingface_hub import try_to_load_from_cache  # slow to import, so only if there are files
 
-
-def _usable(snapshot: Path) -> bool:
-    """Others may have fetched only some files, and a vocab.txt alone does not say whether to lowercase."""
-    from explorer.formats.folder import choose_files
-
-    present = [path.name for path in snapshot.glob("*") if path.is_file()]
-    whole = {"tokenizer.json", "tekken.json", "tokenizer_config.json"}.intersection(present)
-    return bool(choose_files(present)) and (bool(whole) or snapshot.is_relative_to(our_cache()))
+            if isinstance(
+                path := try_to_load_from_cache(repository.id, name, cache, repository.revision), str
+            ):
+                files[name] = Path(path)
+    return files
 
 
 def cached(repository: Repository) -> Path | None:
     """The folder of its tokenizer files, named for their commit, if they are on this computer."""
-    snapshots = (_snapshot(repository, cache) for cache in _caches())
-    return next((snapshot for snapshot in snapshots if snapshot and _usable(snapshot)), None)
+    from explorer.formats.folder import choose_files
+
+    for cache in (our_cache(), _users_cache()):
+        files = _cached_files(repository, cache)
+        # Other programs may fetch only some files, and a vocab.txt alone does not say whether to lowercase.
+        has_settings = files.keys() & {"tokenizer.json", "tekken.json", "tokenizer_config.json"}
+        if (chosen := choose_files(files)) and (has_settings or cache == our_cache()):
+            return files[chosen[0]].parent
+    return None
 
 
 def cached_repositories() -> list[Repository]:
     """Every repository whose tokenizer is on this computer."""
-    names = {folder.name for cache in _caches() for folder in cache.glob("models--*--*")}
+    names = {folder.name for cache in (our_cache(), _users_cache()) for folder in cache.glob("models--*--*")}
     found = (Repository.parse(name.removeprefix("models--").replace("--", "/")) for name in names)
     return sorted((each for each in found if each and cached(each)), key=lambda each: each.id.casefold())
 
 
 def cached_gguf_files() -> list[Path]:
     """GGUF models in the user's cache. Of a model in several parts, the first holds the vocabulary."""
-    files = _caches()[1].glob("models--*/snapshots/*/*.gguf")
+    files = _users_cache().glob("models--*/snapshots/*/*.gguf")
     return sorted(
         path for path in files if path.is_file() and not re.search(r"mmproj|(?<!00001)-of-\d", path.name)
     )
@@ -153,70 +149,69 @@ def _matches_tag(tag: str | None, data: bytes) -> bool:
     return True
 
 
-def _list(repository: Repository) -> "tuple[str, dict[str, HfFileMetadata]]":
-    """The commit that the revision stands for, and its tokenizer files by name."""
-    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
+def _list_files(repository: Repository) -> tuple[str, list[str]]:
+    """The commit that the revision stands for, and the paths of all its files."""
+    from huggingface_hub import constants
+    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff
+
+    url = f"{constants.ENDPOINT}/api/models/{repository.id}"
+    if repository.revision != "main":
+        url += f"/revision/{quote(repository.revision, safe='')}"
+    # HfApi.model_info asks the same but never retries. With no connection at all, we say so at once.
+    response = http_backoff(
+        "GET", url, headers=build_hf_headers(), timeout=constants.HF_HUB_ETAG_TIMEOUT, retry_on_exceptions=()
+    )
+    hf_raise_for_status(response)
+    model = response.json()
+    if not _COMMIT.fullmatch(model["sha"]):
+        raise ValueError(model["sha"])
+    return model["sha"], [file["rfilename"] for file in model.get("siblings") or ()]
+
+
+def _download_files(repository: Repository, progress: Progress) -> tuple[str, dict[str, bytes]]:
+    """The commit, and the content of each of its tokenizer files."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.folder import choose_files
 
     with _hub_errors(repository):
-        revision = None if repository.revision == "main" else repository.revision
-        model = HfApi().model_info(repository.id, revision=revision, timeout=TIMEOUT_SECONDS)
-        commit, listing = model.sha or "", [file.rfilename for file in model.siblings or ()]
-        if not _COMMIT.fullmatch(commit):
-            raise ValueError(commit)
-        files = {
-            name: get_hf_file_metadata(
-                hf_hub_url(repository.id, name, revision=commit), timeout=TIMEOUT_SECONDS
-            )
-            for name in choose_files(name for name in listing if re.fullmatch(_WORD, name))
-        }
-    if not files:
+        commit, listing = _list_files(repository)
+        names = choose_files(name for name in listing if re.fullmatch(_WORD, name))
+        urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
+        metadata = {name: get_hf_file_metadata(urls[name], retry_on_errors=True) for name in names}
+    if not names:
         gguf = any(name.endswith(".gguf") for name in listing)
         advice = "Download one of its GGUF files and open that" if gguf else "Name the model it is based on"
         raise ExplorerError(f"{repository.id} holds no tokenizer files. {advice}.")
+    files: dict[str, bytes] = {}
+    total = sum(file.size or 0 for file in metadata.values())
+    for name in names:
+        files[name] = download(
+            f"{repository.id}'s {name}",
+            urls[name],
+            lambda done, _size: progress(sum(map(len, files.values())) + done, total),
+            has_right_hash=partial(_matches_tag, metadata[name].etag),
+            headers=build_hf_headers(),
+        )
     return commit, files
 
 
 def fetch(repository: Repository, progress: Progress) -> Path:
     """Download the repository's tokenizer files, and nothing else. They appear all together or not at all."""
-    from huggingface_hub import hf_hub_url
-    from huggingface_hub.utils import build_hf_headers
-
-    commit, files = cancellably(lambda _report: _list(repository), progress)
+    commit, files = run_cancellable(partial(_download_files, repository), progress)
     folder = repository.folder(our_cache())
     snapshot = folder / "snapshots" / commit
-    total, before = sum(file.size or 0 for file in files.values()), 0
     with disk_errors("write", our_cache()):
         our_cache().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=our_cache(), prefix=".partial-") as scratch:
-            staged = Path(scratch, commit)
-            for name, file in files.items():
-                download(
-                    f"{repository.id}'s {name}",
-                    hf_hub_url(repository.id, name, revision=commit),
-                    staged / name,
-                    genuine=partial(_matches_tag, file.etag),
-                    progress=partial(_report, progress, before, total),
-                    headers=build_hf_headers(),
-                )
-                before += file.size or 0
-            _publish(staged, snapshot)
+            for name, content in files.items():
+                write_atomically(Path(scratch, name), content)
+            snapshot.mkdir(parents=True, exist_ok=True)
+            for name in reversed(files):  # the main file comes last, as a folder without it is not used
+                Path(scratch, name).replace(snapshot / name)
     write_atomically(folder / "refs" / repository.revision, commit.encode())
     return snapshot
-
-
-def _report(progress: Progress, before: int, total: int, done: int, _size: int) -> None:
-    progress(before + done, total)
-
-
-def _publish(staged: Path, snapshot: Path) -> None:
-    snapshot.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        staged.rename(snapshot)
-    except OSError:  # another window got there first, or part of an earlier download was deleted
-        for file in staged.iterdir():
-            file.replace(snapshot / file.name)
 
 
 def remove(repository: Repository) -> None:

@@ -1,4 +1,4 @@
-"""From what a user calls a vocabulary, its spec, to a `Tokenizer`. Importing this does not load numpy."""
+"""Opens a vocabulary from its spec: a name, Hub id or path. Importing this does not load numpy."""
 
 import os
 import re
@@ -11,14 +11,14 @@ from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
 from explorer.library import catalogue, hub, openai, own
-from explorer.library.catalogue import Entry, Origin
+from explorer.library.catalogue import Entry, Provider
 from explorer.library.hub import Repository
 from explorer.library.own import OwnVocabulary
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-Place = Entry | OwnVocabulary | Repository | Path
+VocabularyLocation = Entry | OwnVocabulary | Repository | Path
 
 # A mistyped path must not be sent to the Hub as an id, nor taken for a model's name.
 _FILE_NAME = re.compile(r"(?i).*\.(json|model|tiktoken|gguf|txt|codes|bpe|vocab|spm)|[.~/\\].*|.*[/\\]")
@@ -28,7 +28,7 @@ class NotDownloaded(ExplorerError):
     """The vocabulary would have to be downloaded, and the user has not asked for that."""
 
 
-def locate(spec: str | os.PathLike[str]) -> Place:
+def locate(spec: str | os.PathLike[str]) -> VocabularyLocation:
     """What a spec names. As in transformers, a vocabulary file or folder comes before any other meaning."""
     path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
     if not isinstance(spec, str):
@@ -38,7 +38,7 @@ def locate(spec: str | os.PathLike[str]) -> Place:
     if not spec.strip() or "\0" in spec:
         raise ExplorerError(f"{spec!r} is not a name. Give one such as gpt2, a Hub id or a file.")
     entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
-    if entry and (entry.origin in (Origin.BUILTIN, Origin.BASELINE) or not _holds_vocabulary(path)):
+    if entry and (entry.provider in (Provider.BUILTIN, Provider.BASELINE) or not _holds_vocabulary(path)):
         return entry
     if os.path.lexists(path):
         return path
@@ -67,27 +67,27 @@ def _holds_vocabulary(path: Path) -> bool:
 
 
 def canonical(spec: str | os.PathLike[str]) -> str:
-    """One spelling for each vocabulary, which keeps its meaning in another working folder."""
+    """The spec in its standard form (catalogue name, Hub id or absolute path), fit to store and compare."""
     try:
-        place = locate(spec)
+        location = locate(spec)
     except ExplorerError:
         return os.fspath(spec)
-    if isinstance(place, Path):
-        return str(place.absolute())
-    if isinstance(place, Repository):
-        return str(place)
-    return place.name if isinstance(place, Entry) else place.spec
+    if isinstance(location, Path):
+        return str(location.absolute())
+    if isinstance(location, Repository):
+        return str(location)
+    return location.name if isinstance(location, Entry) else location.spec
 
 
 def title(spec: str | os.PathLike[str]) -> str:
     """What to call a vocabulary before it has loaded."""
     try:
-        place = locate(spec)
+        location = locate(spec)
     except ExplorerError:
         return os.fspath(spec).removeprefix(own.PREFIX)
-    if isinstance(place, Repository):
-        return str(place)
-    return place.title if isinstance(place, Entry) else place.name
+    if isinstance(location, Repository):
+        return str(location)
+    return location.title if isinstance(location, Entry) else location.name
 
 
 def load(
@@ -103,7 +103,7 @@ def load(
     follows the download, then the reading. `pattern` says how an unknown rank file splits text; for any other
     vocabulary it gives a variant, labelled as one.
     """
-    tokenizer, used = _Opening(pattern, progress, download).run(spec)
+    tokenizer, used = _Loader(pattern, progress, download).run(spec)
     return tokenizer.with_pattern(pattern) if pattern and not used else tokenizer
 
 
@@ -111,31 +111,31 @@ def load_answered(
     spec: str, pattern: str, *, progress: Progress = silent, download: bool = True
 ) -> tuple["Tokenizer", bool]:
     """`load`, with the user's answer to `PatternNeeded`, which is remembered. Says whether it was needed."""
-    tokenizer, used = _Opening(pattern, progress, download).run(spec)
+    tokenizer, used = _Loader(pattern, progress, download).run(spec)
     if used:
         own.remember_pattern(used, pattern)
     return tokenizer, bool(used)
 
 
-class _Opening:
+class _Loader:
     """One call of `load`."""
 
     def __init__(self, pattern: str | None, progress: Progress, download: bool) -> None:
         self.pattern, self.progress, self.download = pattern, progress, download
-        self.answered = ""
+        self.pattern_file_hash = ""
 
     def run(self, spec: str | os.PathLike[str]) -> tuple["Tokenizer", str]:
         """The tokenizer and, if it came from a file that needed the pattern, that file's hash."""
-        place = locate(spec)
-        if isinstance(place, Path):
-            tokenizer = self._read(place)
-        elif isinstance(place, OwnVocabulary):
-            tokenizer = replace(self._read(place.path), name=place.name, notes=place.notes)
-        elif isinstance(place, Repository):
-            tokenizer = self._from_hub(place, str(place))
+        location = locate(spec)
+        if isinstance(location, Path):
+            tokenizer = self._read(location)
+        elif isinstance(location, OwnVocabulary):
+            tokenizer = replace(self._read(location.path), name=location.name, notes=location.notes)
+        elif isinstance(location, Repository):
+            tokenizer = self._from_hub(location, str(location))
         else:
-            tokenizer = replace(self._from_catalogue(place), name=place.title)
-        return tokenizer, self.answered
+            tokenizer = replace(self._from_catalogue(location), name=location.title)
+        return tokenizer, self.pattern_file_hash
 
     def _read(self, path: Path, name: str | None = None) -> "Tokenizer":
         from explorer import formats
@@ -146,49 +146,51 @@ class _Opening:
         except PatternNeeded:
             # Only the reader knows the hash: of a GGUF file, it is the header's.
             tokenizer = read(pattern=self.pattern or "none")
-            self.answered = tokenizer.source.sha256
+            self.pattern_file_hash = tokenizer.source.sha256
             if self.pattern:
                 return tokenizer
-            if remembered := own.remembered_pattern(self.answered):
+            if remembered := own.remembered_pattern(self.pattern_file_hash):
                 return read(pattern=remembered)
             raise
 
     def _from_catalogue(self, entry: Entry) -> "Tokenizer":
         from explorer.core.baselines import BASELINES
 
-        match entry.origin:
-            case Origin.BASELINE:
+        match entry.provider:
+            case Provider.BASELINE:
                 return BASELINES[entry.source]()
-            case Origin.BUILTIN:
+            case Provider.BUILTIN:
                 tokenizer = self._read(resource(f"vocabularies/{entry.source}"))
                 note = (
                     "Trained by this project as an example. No model uses it, so its counts are no model's."
                 )
-                return replace(_from(tokenizer, "built in"), notes=(note, *tokenizer.notes))
-            case Origin.OPENAI:
+                return replace(_with_location(tokenizer, "built in"), notes=(note, *tokenizer.notes))
+            case Provider.OPENAI:
                 if (path := openai.cached(entry.source)) is None:
-                    self._may_download(entry.title)
+                    self._require_download_allowed(entry.title)
                     path = openai.fetch(entry.source, self.progress)
                 return self._read(path, entry.source)
-            case Origin.HUB:
+            case Provider.HUB:
                 return self._from_hub(Repository(entry.source), entry.title)
-            case Origin.PRIVATE:
+            case Provider.PRIVATE:
                 raise ExplorerError(f"{entry.title}'s tokenizer is not public. {entry.about}")
 
     def _from_hub(self, repository: Repository, name: str) -> "Tokenizer":
         folder = hub.cached(repository)
         if folder is None and str(repository) == openai.GPT2 and (files := openai.cached_gpt2()):
             with openai.gpt2_folder(files) as folder:
-                return _from(self._read(folder, name), "tiktoken's cache")
+                return _with_location(self._read(folder, name), "tiktoken's cache")
         if folder is None:
-            self._may_download(name)
+            self._require_download_allowed(name)
             folder = hub.fetch(repository, self.progress)
-        return _from(self._read(folder, name), f"huggingface.co/{repository.id} at commit {folder.name[:10]}")
+        return _with_location(
+            self._read(folder, name), f"huggingface.co/{repository.id} at commit {folder.name[:10]}"
+        )
 
-    def _may_download(self, name: str) -> None:
+    def _require_download_allowed(self, name: str) -> None:
         if not self.download:
             raise NotDownloaded(f"{name} is not on this computer. Choose it again to download it.")
 
 
-def _from(tokenizer: "Tokenizer", location: str) -> "Tokenizer":
+def _with_location(tokenizer: "Tokenizer", location: str) -> "Tokenizer":
     return replace(tokenizer, source=replace(tokenizer.source, location=location))

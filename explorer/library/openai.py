@@ -7,11 +7,12 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from explorer.base.progress import Progress
-from explorer.base.storage import disk_errors, download_folder
-from explorer.library.transfer import download
+from explorer.base.storage import disk_errors, download_folder, write_atomically
+from explorer.library.downloads import download, run_cancellable
 
 _HOST = "https://openaipublic.blob.core.windows.net"
 _SHARED_FILES = {"o200k_harmony": "o200k_base", "p50k_edit": "p50k_base"}
@@ -39,7 +40,7 @@ def _in_tiktoken_cache(address: str) -> Path:
     return Path(folder or Path(tempfile.gettempdir(), "data-gym-cache"), name)
 
 
-def downloaded(encoding: str) -> Path:
+def download_path(encoding: str) -> Path:
     """Where our own download of an encoding's file goes."""
     return download_folder() / "openai" / f"{_SHARED_FILES.get(encoding, encoding)}.tiktoken"
 
@@ -52,22 +53,22 @@ def _sha256(encoding: str) -> str:
 
 def cached(encoding: str) -> Path | None:
     """The encoding's rank file, if an intact copy is on this computer."""
-    ours = downloaded(encoding)
+    ours = download_path(encoding)
     places = (ours, _in_tiktoken_cache(f"encodings/{ours.name}"))
     return next((path for path in places if _has_hash(path, _sha256(encoding))), None)
 
 
 def fetch(encoding: str, progress: Progress) -> Path:
     """Download the encoding's rank file from OpenAI, or from the user's mirror of OpenAI's folder."""
-    target = downloaded(encoding)
+    target = download_path(encoding)
     folder = os.environ.get("TOKENIZER_EXPLORER_OPENAI_URL") or f"{_HOST}/encodings"
-    download(
+    work = partial(
+        download,
         target.stem,
         f"{folder.rstrip('/')}/{target.name}",
-        target,
-        genuine=lambda data: hashlib.sha256(data).hexdigest() == _sha256(encoding),
-        progress=progress,
+        has_right_hash=lambda data: hashlib.sha256(data).hexdigest() == _sha256(encoding),
     )
+    write_atomically(target, run_cancellable(work, progress))
     return target
 
 

@@ -27,7 +27,7 @@ def test_every_name_means_its_own_entry():
     for entry in catalogue.entries():
         for name in (entry.name, entry.title, *(alias.replace("*", "x") for alias in entry.aliases)):
             assert catalogue.find(name) is entry, name
-        assert entry.origin != "hub" or Repository.parse(entry.source)
+        assert entry.provider != "hub" or Repository.parse(entry.source)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_pattern_for_any_other_vocabulary_gives_a_labelled_variant():
 def test_naming_a_vocabulary_loads_nothing_heavy():
     code = (
         "import sys, explorer.cli.window, explorer.library.loading as l; l.title('gpt-4o'); "
-        "print(*{'numpy', 'huggingface_hub', 'PySide6'} & set(sys.modules))"
+        "print(*{'numpy', 'huggingface_hub', 'PySide6', 'rich'} & set(sys.modules))"
     )
     root = Path(explorer.__file__).parent.parent
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b""
