@@ -1,4 +1,4 @@
-"""Which tokens a caret or a selection means. Every view asks here, so that all agree. Loads no numpy."""
+"""Finds the tokens at a caret or in a selection, in the same way for every view. Does not import numpy."""
 
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ def tokens_touching(encoding: "LiveEncoding", start: int, end: int) -> range:
 
 
 def tokens_meant(encoding: "LiveEncoding", start: int, end: int) -> range:
-    """For a caret or a selection. All of the text means all of its tokens, those inserted at its ends too."""
+    """The tokens at a caret or in a selection. Selecting all includes the start and end tokens."""
     if start == end:
         index = token_at_caret(encoding, start)
         return range(index, min(index + 1, len(encoding)))

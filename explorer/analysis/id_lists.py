@@ -1,4 +1,4 @@
-"""Ids as people copy and paste them. Imports nothing heavy."""
+"""Writes and parses lists of ids for the clipboard. Does not import numpy."""
 
 import json
 import re
@@ -18,21 +18,21 @@ _NAMED_LIST = re.compile(r"""\b(?:input_)?ids["']?\s*[:=]\s*[\w.]*[(\[\s]*\[([^\
 _ARRAY = re.compile(r"\s*[\w.]+\(\s*(\[.*\])[^\]]*", re.DOTALL)
 
 
-class Form(Enum):
+class IdFormat(Enum):
     IDS = auto()  # 15496 995
     JSON = auto()  # [15496, 995]
     STRINGS = auto()  # ["Hello", " world"]
 
 
-def spell_tokens(tokenizer: "Tokenizer", ids: "Ints", form: Form, progress: Progress = silent) -> str:
-    separator, parts = " " if form is Form.IDS else ", ", []
+def spell_tokens(tokenizer: "Tokenizer", ids: "Ints", form: IdFormat, progress: Progress = silent) -> str:
+    separator, parts = " " if form is IdFormat.IDS else ", ", []
     for first in range(0, len(ids), _BATCH):
         progress(first, len(ids))
         batch = ids[first : first + _BATCH].tolist()
-        if form is Form.STRINGS:
+        if form is IdFormat.STRINGS:
             batch = [json.dumps(tokenizer.token_text(id), ensure_ascii=False) for id in batch]
         parts.append(separator.join(map(str, batch)))
-    return separator.join(parts) if form is Form.IDS else f"[{separator.join(parts)}]"
+    return separator.join(parts) if form is IdFormat.IDS else f"[{separator.join(parts)}]"
 
 
 def parse_ids(pasted: str) -> list[int]:

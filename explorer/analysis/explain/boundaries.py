@@ -1,4 +1,4 @@
-"""Why a text splits as it does: the public face of `reasons`."""
+"""`explorer.explain`: the boundaries between a text's tokens, each with its reason."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

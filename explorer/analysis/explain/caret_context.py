@@ -8,9 +8,10 @@ import numpy as np
 import regex
 
 from explorer.analysis.caret import tokens_meant
-from explorer.analysis.explain.pieces import Pieces
-from explorer.analysis.explain.reasons import Account, Reasons
-from explorer.analysis.explain.steps import Walk, walk
+from explorer.analysis.explain.algorithms import walk
+from explorer.analysis.explain.explainer import Account, Walk
+from explorer.analysis.explain.piece_index import PieceIndex
+from explorer.analysis.explain.reasons import Reasons
 from explorer.core.encoding import Encoding
 from explorer.core.live import LiveEncoding
 from explorer.core.marks import Mark
@@ -94,15 +95,15 @@ class Focus:
     def walk(self) -> Walk:
         tokenizer = self.encoding.tokenizer
         if tokenizer.sampling is None:
-            return walk(Pieces(self.encoding), self.current)
+            return walk(PieceIndex(self.encoding), self.current)
         at = int(self.encoding.starts[self.current])
         origin = character_start(self.encoding.data, max(0, at - 4096))
         excerpt = self.encoding.data[origin : character_start(self.encoding.data, at + 4096)]
         plain = replace(tokenizer, sampling=None).encode(excerpt)
         token = min(len(plain) - 1, int(np.searchsorted(plain.ends, at - origin, "right")))
         if token < 0 or self.encoding.marks[self.current] & int(Mark.ADDED | Mark.TEMPLATE):
-            return walk(Pieces(self.encoding), self.current)
-        return replace(walk(Pieces(plain), token), note="These are the steps without sampling.")
+            return walk(PieceIndex(self.encoding), self.current)
+        return replace(walk(PieceIndex(plain), token), note="These are the steps without sampling.")
 
 
 class Nearby:

@@ -1,4 +1,4 @@
-"""The encoder's trace of a piece, replayed; and the longer tokens that lost along the way."""
+"""Replays the merges that BPE made in one piece, and finds the longer tokens that they ruled out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +38,7 @@ def named(tree: Tree) -> int | str:
     return tree.id if tree.text is None else quoted(tree.text)
 
 
-class Merging:
+class MergeReplay:
     """What the real encoder did with one piece: "lower" is l+o, lo+w, e+r, low+er."""
 
     def __init__(self, model: BPE, piece: bytes) -> None:
@@ -62,8 +62,8 @@ class Merging:
     def rival(self, offset: int) -> Rival | None:
         """The longest token that fits across the boundary at a byte offset, and is longer than a neighbour.
 
-        Were no merge to cross its edges, its bytes would merge just as they do alone. So if merges can make
-        it at all, one of them did cross.
+        If merges can make that token from its bytes alone, and did not here, then some merge joined one of
+        its end symbols to a neighbour outside it. The first such merge is its `thief`.
         """
         edges = [*self.final, len(self.leaves)]
         place = next((i for i in range(1, len(self.final)) if self.ends[edges[i] - 1] == offset), None)

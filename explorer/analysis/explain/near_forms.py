@@ -1,4 +1,4 @@
-"""The same word, written slightly differently, can be quite other tokens."""
+"""A word's tokens in each letter case, with and without a space before it."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,13 @@ LONGEST_WORD = 32  # characters
 
 
 @dataclass(frozen=True)
-class Form:
+class NearForm:
     text: str
     ids: tuple[int, ...]
-    lost: bool  # the tokens lack some of its content, so their number is no bargain
+    lost: bool  # the tokens lose some of the text, so a low count is no saving
 
 
-def near_forms(tokenizer: Tokenizer, word: str) -> list[Form]:
+def near_forms(tokenizer: Tokenizer, word: str) -> list[NearForm]:
     """The word as it stands, in lower case, capitalised and in upper case; each bare and after a space.
 
     In GPT-2, "strawberry" is three tokens and " strawberry" is one. Each form is encoded by itself.
@@ -26,11 +26,11 @@ def near_forms(tokenizer: Tokenizer, word: str) -> list[Form]:
     texts = [space + case for case in cases for space in ("", " ")]
     encodings = map(tokenizer.encode, texts)
     return [
-        Form(text, tuple(encoding.ids.tolist()), encoding.loss.lost > 0)
+        NearForm(text, tuple(encoding.ids.tolist()), encoding.loss.lost > 0)
         for text, encoding in zip(texts, encodings, strict=True)
     ]
 
 
-def ignores_case(forms: list[Form]) -> bool:
+def ignores_case(forms: list[NearForm]) -> bool:
     """Whether a word's `near_forms` come in several cases, and all of those give the same tokens."""
     return len(forms) > 2 and all(form.ids == forms[index % 2].ids for index, form in enumerate(forms))

@@ -126,7 +126,7 @@ class Saving:
 
 
 def _lost(encoding: Encoding) -> Counter[str]:
-    """By character, because a rewrite can trade one loss for another: T5 has neither a backslash nor "日"."""
+    """How often each character is lost. A total would hide a rewrite that trades one loss for another."""
     rows = encoding.changes[encoding.changes[:, 2] != Change.NORMALIZED].tolist()
     return Counter(c for start, end, _ in rows for c in encoding.data[start:end].decode(errors="ignore"))
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 from explorer.core.models import BPE
-from explorer.core.tokenizer import Tokenizer
-from explorer.core.vocabulary import Kind
 
 MOST_MERGES = 128  # in one tree; a token can be a megabyte long
 
@@ -41,15 +39,3 @@ def tree_of(model: BPE, id: int, rank: int | None = None) -> Tree:
         children = (trees[child], trees[child + 1]) if child else ()
         trees[index] = Tree(token, children, made_by, folded=made_by >= 0 and not children)
     return trees[0]
-
-
-def kind_of(tokenizer: Tokenizer, id: int) -> str:
-    """Where a token comes from: "base", "merged", "no merge", or its `Kind`, such as "special"."""
-    kind, model = Kind(tokenizer.vocabulary.kinds[id]), tokenizer.model
-    if kind is not Kind.NORMAL or not isinstance(model, BPE):
-        return kind.name.lower()
-    if model.ranks[id] >= 0:
-        return "merged"
-    plain = tokenizer.token_bytes(id)
-    symbols = len(plain) if model.byte_level else len(plain.decode(errors="ignore").strip())
-    return "base" if symbols <= 1 else "no merge"

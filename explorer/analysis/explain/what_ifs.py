@@ -1,4 +1,4 @@
-"""What a text's length would be with fewer merges, or with chance in the segmentation."""
+"""What a text's length would be with fewer merges, or with a segmentation sampled at random."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ SAMPLES = 50
 
 
 @dataclass(frozen=True)
-class Point:
+class CurvePoint:
     merges: int
     vocabulary_size: int
     tokens: int
@@ -27,7 +27,7 @@ def length_curve(
     parse_special: bool = True,
     add_special: bool = False,
     progress: Progress = silent,
-) -> list[Point]:
+) -> list[CurvePoint]:
     """The text's length from no merges to all of them, at sizes that grow by a constant factor.
 
     Each point is a real encoding. Counting the merges that the full encoding used would be quicker, but is
@@ -40,7 +40,7 @@ def length_curve(
         progress(done, len(counts))
         smaller = tokenizer if count == total else tokenizer.truncated(count)
         length = len(smaller.encode(text, parse_special=parse_special, add_special=add_special))
-        points.append(Point(count, smaller.vocabulary.size, length))
+        points.append(CurvePoint(count, smaller.vocabulary.size, length))
     return points
 
 

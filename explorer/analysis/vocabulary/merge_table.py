@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.explain.trees import kind_of
+from explorer.analysis.explain.algorithms import explainer_for, kind_of
 from explorer.analysis.vocabulary.token_search import containing, text_order, unescaped, without_markers
-from explorer.core.models import BPE
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Vocabulary
@@ -60,12 +59,11 @@ class MergeTable:
 
     @classmethod
     def of(cls, tokenizer: Tokenizer) -> "MergeTable":
-        """The table of tokens; `.merges` is the other."""
-        vocabulary, model = tokenizer.vocabulary, tokenizer.model
+        """The table of a vocabulary's tokens. Its `.merges` is the table of merges."""
+        vocabulary, known = tokenizer.vocabulary, explainer_for(tokenizer).ranks()
         plain = without_markers(tokenizer, vocabulary)
         ids, ranks = ints(np.flatnonzero(vocabulary.kinds)), np.full(len(vocabulary), -1, np.int32)
-        if isinstance(model, BPE):
-            ranks[: len(model.ranks)] = model.ranks
+        ranks[: len(known)] = known
         return cls(tokenizer, False, vocabulary, plain, ids, ranks[ids])
 
     def __len__(self) -> int:
@@ -73,7 +71,7 @@ class MergeTable:
 
     @cached_property
     def merges(self) -> "MergeTable":
-        """The table of merges. A model that has none keeps to its tokens."""
+        """The table of merges, or of tokens if the model has no merges."""
         merges = self.tokenizer.merges
         if self.of_merges or not len(merges):
             return self
@@ -93,7 +91,7 @@ class MergeTable:
 
     @property
     def positions(self) -> Ints:
-        """By row, what the table is in order of."""
+        """By row, the rank in a table of merges, and the id in a table of tokens."""
         return self.ranks if self.of_merges else self.ids
 
     @cached_property
@@ -118,9 +116,8 @@ class MergeTable:
 
     def fires(self, row: int) -> bool:
         """Whether encoding can reach this row's merge. Some files list every way to make a token."""
-        model = self.tokenizer.model
         rank = self.ranks[row]
-        return isinstance(model, BPE) and rank >= 0 and bool(model.ranks[self.ids[row]] == rank)
+        return rank >= 0 and bool(explainer_for(self.tokenizer).ranks()[self.ids[row]] == rank)
 
     def built_on(self, id: int) -> Ints:
         """The ranks of the merges that take this token as one of their halves."""
@@ -139,20 +136,14 @@ class MergeTable:
 
     def remark(self, row: int) -> str:
         """What is surprising about a row, if anything."""
-        model = self.tokenizer.model
-        if not (isinstance(model, BPE) and len(model.merges)):
-            return "This vocabulary has no merges, so the token has no tree."
         if self.of_merges and not self.fires(row):
             return "This merge is never applied: merges of lower rank always take its text first."
-        if self.kind(row) == "no merge" and model.whole_piece:
-            return "No merge makes it: it is found only when it is a whole piece."
-        return ""
+        return explainer_for(self.tokenizer).remark(int(self.ids[row]))
 
     def uses(self, ids: Ints) -> Counts:
         """By row, how often the merge fired to make `ids`, or how often the token is among them."""
-        model = self.tokenizer.model
-        if self.of_merges and isinstance(model, BPE):
-            return model.uses(ids)
+        if self.of_merges:
+            return explainer_for(self.tokenizer).merge_uses(ids)
         return np.bincount(ids, minlength=len(self.vocabulary))[self.ids]
 
     def select(self, query: Query, uses: Counts) -> Ints:

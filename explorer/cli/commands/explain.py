@@ -15,11 +15,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from explorer.analysis.explain.algorithms import walk
 from explorer.analysis.explain.boundaries import Explanation, explain
+from explorer.analysis.explain.explainer import Walk
 from explorer.analysis.explain.near_forms import near_forms
-from explorer.analysis.explain.pieces import Pieces
+from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.analysis.explain.rewrites import Saving, savings
-from explorer.analysis.explain.steps import Walk, walk
 from explorer.analysis.explain.token_kinds import breakdown
 from explorer.analysis.explain.what_ifs import spread
 from explorer.base.phrases import barred, counted, percent, spell, visible
@@ -98,7 +99,7 @@ def run(arguments: Namespace) -> None:
 
 def _walks(encoding: Encoding, limit: int) -> Iterator[tuple[int, Walk]]:
     """The steps of each word among the first tokens, with its offset."""
-    pieces, token = Pieces(encoding), 0
+    pieces, token = PieceIndex(encoding), 0
     while token < min(len(encoding), limit + 1):
         steps = walk(pieces, token)
         yield int(encoding.starts[steps.tokens.start]), steps

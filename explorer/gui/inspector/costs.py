@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
@@ -15,16 +15,13 @@ from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import Stack, scrolling
-from explorer.gui.state.workspace import Spans
+from explorer.gui.inspector.page_widgets import Stack, scrolling
+from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import PENDING, label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
-
-if TYPE_CHECKING:
-    from explorer.gui.inspector.panel import Inspector
 
 
 class KindBar(QAbstractButton):
@@ -98,9 +95,9 @@ class RewriteCard(QFrame):
 
 
 class CostsPage(QWidget):
-    def __init__(self, inspector: "Inspector") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace = workspace = inspector.workspace
+        self._workspace = workspace
         self._breakdown: Breakdown | None = None
         self._highlights: Spans | None = None
         self._measured: Text | None = None

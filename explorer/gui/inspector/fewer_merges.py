@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
-from explorer.analysis.explain.what_ifs import Point, length_curve
+from explorer.analysis.explain.what_ifs import CurvePoint, length_curve
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot
+from explorer.gui.inspector.page_widgets import LazyPlot
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
@@ -27,7 +27,7 @@ class FewerMerges(QWidget):
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
         self._workspace, self._variant = workspace, variant
-        self.points: list[Point] = []
+        self.points: list[CurvePoint] = []
         self._drawn: object = None  # what `points` are of
         self._marker: Any = None
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Merges kept")
@@ -87,7 +87,7 @@ class FewerMerges(QWidget):
             self._workspace.options,
         )
 
-    def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[object, list[Point]]] | None:
+    def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[object, list[CurvePoint]]] | None:
         original, changes, subject = (
             self._variant.original,
             Changes(pattern=self._variant.applied.pattern),
@@ -101,7 +101,7 @@ class FewerMerges(QWidget):
             length_curve(changes.applied_to(original), encoding.text.read(), progress=progress, **options),
         )
 
-    def _show_curve(self, result: tuple[object, list[Point]]) -> None:
+    def _show_curve(self, result: tuple[object, list[CurvePoint]]) -> None:
         self._drawn, self.points = result
         self._draw()
 
@@ -128,7 +128,7 @@ class FewerMerges(QWidget):
         self._mark()
 
     def _mark(self) -> None:
-        """The dot is the editor's own count, so it moves with the slider."""
+        """Put the dot at the editor's current count, so that it moves with the slider."""
         encoding = self._workspace.encoding(Slot.A)
         if self._marker is not None and encoding is not None and self._subject() == self._drawn:
             self._marker.setData([encoding.tokenizer.vocabulary.size], [len(encoding)])

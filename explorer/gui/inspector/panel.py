@@ -64,7 +64,10 @@ class Inspector(QWidget):
         title = list(_PAGES)[self._tabs.currentIndex()]
         if title not in self._pages:
             module, name = _PAGES[title]
-            self._pages[title] = getattr(import_module(f"explorer.gui.inspector.{module}"), name)(self)
+            page = getattr(import_module(f"explorer.gui.inspector.{module}"), name)
+            self._pages[title] = (
+                page(self.workspace, self.variant) if title == "What if" else page(self.workspace)
+            )
             holder = self._tabs.currentWidget().layout()
             assert holder is not None
             holder.addWidget(self._pages[title])

@@ -1,4 +1,4 @@
-"""What if the segmentation were left to chance: BPE dropout, and sampling for Unigram."""
+"""The what-if that splits the text at random: BPE dropout, or sampling for Unigram."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
+from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.what_ifs import Spread, covering, excerpt, spread
 from explorer.base.limits import describe_size
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
-from explorer.core.models import Unigram
 from explorer.gui.inspector.following import Follower
-from explorer.gui.inspector.parts import LazyPlot, Stack, TokenLine
+from explorer.gui.inspector.page_widgets import LazyPlot, Stack, TokenLine
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -27,7 +27,7 @@ _MOST_BARS = 25
 _USUAL_AMOUNT = 0.1
 
 
-class Sampling(QWidget):
+class SamplingPanel(QWidget):
     began = Signal()  # the first samples are there
 
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
@@ -64,19 +64,16 @@ class Sampling(QWidget):
         self._reset()
 
     def _reset(self) -> None:
-        unigram = self._variant.original is not None and isinstance(self._variant.original.model, Unigram)
-        self._heading.setText("Sampling" if unigram else "BPE dropout")
-        self.switch.setText("Smoothing" if unigram else "Probability")
-        self.switch.setAccessibleName("Sample a path" if unigram else "Use dropout")
-        self.amount.setAccessibleName(self.switch.text())
-        self.amount.setToolTip(
-            "A path is drawn with its probability to this power: the lower, the more varied."
-            if unigram
-            else "The chance that a merge is skipped: 0 is the plain encoding, and 1 leaves base symbols."
-        )
+        original = self._variant.original
         with QSignalBlocker(self.switch), QSignalBlocker(self.amount):
             self.switch.setChecked(False)
-            self.amount.setRange(0.01 if unigram else 0, 1)
+            if original and (labels := explainer_for(original).sampling_labels):
+                self._heading.setText(labels.title)
+                self.switch.setText(labels.amount)
+                self.switch.setAccessibleName(labels.action)
+                self.amount.setAccessibleName(labels.amount)
+                self.amount.setToolTip(labels.help)
+                self.amount.setRange(labels.least, 1)
         self._forget()
 
     def _forget(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QSize, Qt, QVariantAni
 from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from explorer.analysis.explain.steps import Candidate, Step, Walk
+from explorer.analysis.explain.explainer import Candidate, Walk, WalkStep
 from explorer.analysis.explain.trees import Tree
 from explorer.base.phrases import visible
 from explorer.core.tokenizer import Tokenizer
@@ -18,7 +18,7 @@ _BRACKET = 6
 _SLIDE_MS = 220
 
 
-class Stage(QFrame):
+class StepCanvas(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -40,23 +40,19 @@ class Stage(QFrame):
         self.setSizePolicy(policy)
 
     def set_scale(self, scale: float) -> None:
-        """The fonts are not the widget's own, which a style sheet puts back whenever it is applied."""
+        """Scale the fonts. They are kept here because a style sheet resets the widget's own font."""
         self._large = theme.mono_font(1.2 * scale)
         self._small.setPointSizeF(0.7 * self._large.pointSizeF())
         self.updateGeometry()
         self.update()
 
     def show_step(self, tokenizer: Tokenizer, walk: Walk, index: int) -> None:
-        """One merge onward, its two halves are seen to close up."""
+        """Show a step. Going forward by one merge animates its two halves closing up."""
         self._slide.stop()
         if walk is not self._walk:
             self._tokenizer, self._walk, self._texts = tokenizer, walk, {}
             self.updateGeometry()
-        elif (
-            index == self._index + 1
-            and walk.figure == "Rank"
-            and (at := walk.steps[index].newest) is not None
-        ):
+        elif index == self._index + 1 and walk.joins_pairs and (at := walk.steps[index].newest) is not None:
             old = self._areas(walk.steps[self._index], self.width())
             joined = old[at].united(old[at + 1]) if old[at].top() == old[at + 1].top() else old[at]
             self._from = [*old[:at], joined, *old[at + 2 :]]
@@ -66,7 +62,7 @@ class Stage(QFrame):
         self.update()
 
     def heightForWidth(self, width: int) -> int:
-        """That of the tallest step, so that nothing below jumps while the steps play."""
+        """The height of the tallest step, so that nothing below jumps while the steps play."""
         steps = self._walk.steps[:8] if self._walk else ()
         bottom = max((self._areas(step, width)[-1].bottom() for step in steps), default=0)
         return int(bottom + self._label_height() + _EDGE / 2)
@@ -81,7 +77,7 @@ class Stage(QFrame):
         step, colors = self._walk.steps[self._index], theme.colors()
         areas = self._areas(step, self.width())
         share = self._slide.currentValue() if self._slide.state() == QVariantAnimation.State.Running else 1.0
-        pairs = step.candidates if self._walk.figure == "Rank" else ()
+        pairs = step.candidates if self._walk.joins_pairs else ()
         winning = [at for pair in pairs if pair.chosen for at in (pair.place, pair.place + 1)]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -156,7 +152,7 @@ class Stage(QFrame):
             self._texts[key] = visible(symbol.text or self._tokenizer.token_text(symbol.id))
         return self._texts[key]
 
-    def _areas(self, step: Step, width: int) -> list[QRectF]:
+    def _areas(self, step: WalkStep, width: int) -> list[QRectF]:
         """The chips, in centred lines."""
         metrics, room = QFontMetricsF(self._large), width - 2 * _EDGE
         least = QFontMetricsF(self._small).horizontalAdvance("−00.0") - _GAP / 2 if step.scores else 0

@@ -1,33 +1,24 @@
 """The Steps page: the word at the caret on its way from symbols to tokens."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QSlider, QToolButton, QWidget
 
+from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.caret_context import Focus
-from explorer.analysis.explain.steps import Step, Walk
+from explorer.analysis.explain.explainer import Walk, WalkStep
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
-from explorer.gui.inspector.step_canvas import Stage
+from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.step_canvas import StepCanvas
+from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
 
-if TYPE_CHECKING:
-    from explorer.gui.inspector.panel import Inspector
-
 _STEP_MS = 1100
-_HEADINGS = {
-    "Rank": "Pairs that have a merge, by rank",
-    "Length": "Tokens that fit here, by length",
-    "Score": "The best paths, by total score",
-}
-_FORMATS = {"Rank": ",.0f", "Length": ".0f", "Score": ".2f"}
 _LISTED = 6
 
 
@@ -36,9 +27,9 @@ def _study(focus: Focus) -> tuple[Tokenizer, Walk]:
 
 
 class StepsPage(QWidget):
-    def __init__(self, inspector: "Inspector") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace = workspace = inspector.workspace
+        self._workspace = workspace
         self._shown: tuple[Tokenizer, Walk] | None = None
         self._timer = QTimer(self, interval=_STEP_MS)
         self._timer.timeout.connect(self._tick)
@@ -61,7 +52,7 @@ class StepsPage(QWidget):
             self.play_button, self.back_button, self.next_button, (self.slider, 1), self._position, gap=6
         )
 
-        self.stage = Stage(workspace)
+        self.canvas = StepCanvas(workspace)
         self.caption = Prose(workspace)
         self._note = label(role="muted", wrap=True)
         self.tree = MergeTree(fit_height=True)
@@ -72,7 +63,7 @@ class StepsPage(QWidget):
         self._more = label(role="muted")
         self._candidates = holding(column(self._heading, card(column(self.candidates, self._more)), gap=4))
 
-        parts = controls, self.stage, self.caption, self._note, self._tree, self._candidates, None
+        parts = controls, self.canvas, self.caption, self._note, self._tree, self._candidates, None
         self._body = scrolling(column(*parts), "Steps")
         self._empty = empty_state(
             "Type or paste some text, and put the caret in a word to watch it become tokens."
@@ -86,9 +77,9 @@ class StepsPage(QWidget):
         self._zoom()
 
     def _zoom(self) -> None:
-        """What a class has to read from the back of the room grows with the text."""
+        """Scale the symbols, the caption and the tree with the editor's zoom."""
         factor = self._workspace.preferences.zoom_factor
-        for part in (self.stage, self.caption, self.tree):
+        for part in (self.canvas, self.caption, self.tree):
             part.set_scale(factor)
         self.caption.setMinimumHeight(round(2.5 * factor * self.fontMetrics().height()))
 
@@ -143,8 +134,8 @@ class StepsPage(QWidget):
         self._pause()
         self._note.setText(walk.note)
         self._note.setVisible(bool(walk.note))
-        self._tree.setVisible(walk.figure == "Rank")
-        self._heading.setText(_HEADINGS.get(walk.figure, ""))
+        self._tree.setVisible(walk.joins_pairs)
+        self._heading.setText(explainer_for(tokenizer).candidates_heading)
         for control in (self.play_button, self.slider, self.back_button, self.next_button):
             control.setEnabled(len(walk.steps) > 1)
         with QSignalBlocker(self.slider):
@@ -158,13 +149,13 @@ class StepsPage(QWidget):
         tokenizer, walk = self._shown
         step = walk.steps[index]
         self._position.setText(f"{index + 1} of {len(walk.steps)}")
-        self.stage.show_step(tokenizer, walk, index)
+        self.canvas.show_step(tokenizer, walk, index)
         self.caption.say(tokenizer, step.words)
-        if walk.figure == "Rank":
+        if walk.joins_pairs:
             self.tree.set_forest(tokenizer, step.symbols, () if step.newest is None else (step.newest,))
-        self._show_candidates(tokenizer, step, _FORMATS.get(walk.figure, ""))
+        self._show_candidates(tokenizer, step, explainer_for(tokenizer).figure_format)
 
-    def _show_candidates(self, tokenizer: Tokenizer, step: Step, form: str) -> None:
+    def _show_candidates(self, tokenizer: Tokenizer, step: WalkStep, form: str) -> None:
         listed, rest = step.candidates[:_LISTED], len(step.candidates) - _LISTED
         self._candidates.setVisible(bool(listed))
         for line, candidate in zip(self.candidates.resize_to(len(listed)), listed, strict=True):

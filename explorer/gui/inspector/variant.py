@@ -1,4 +1,4 @@
-"""The what-if in force: it stands in for vocabulary A until the user leaves it."""
+"""The changed copy of vocabulary A that a what-if puts in its place, and the banner that says so."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -116,7 +116,7 @@ class Variant(QObject):
 
 
 class VariantBanner(QFrame):
-    """Says that the editor shows a what-if, what it costs, and offers the two ways out."""
+    """Says that the editor shows a what-if, gives its count, and has the Compare and Leave buttons."""
 
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()

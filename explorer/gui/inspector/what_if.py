@@ -1,15 +1,13 @@
 """The What-if page: fewer merges, another split pattern, and sampling. The three combine."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from explorer.core.models import BPE, Unigram, WordPiece
+from explorer.analysis.explain.algorithms import explainer_for
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui.inspector.fewer_merges import FewerMerges
-from explorer.gui.inspector.parts import scrolling
-from explorer.gui.inspector.sampling import Sampling
+from explorer.gui.inspector.page_widgets import scrolling
+from explorer.gui.inspector.sampling import SamplingPanel
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
@@ -17,9 +15,6 @@ from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
-
-if TYPE_CHECKING:
-    from explorer.gui.inspector.panel import Inspector
 
 _OWN_REGEX = ""
 _TYPING_MS = 350
@@ -82,12 +77,12 @@ class OtherPattern(QWidget):
 
 
 class WhatIfPage(QWidget):
-    def __init__(self, inspector: "Inspector") -> None:
+    def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
-        workspace, self._variant = inspector.workspace, inspector.variant
+        self._variant = variant
         self.merges = FewerMerges(workspace, self._variant)
         self.pattern = OtherPattern(workspace, self._variant)
-        self.sampling = Sampling(workspace, self._variant)
+        self.sampling = SamplingPanel(workspace, self._variant)
         self._nothing = empty_state("A baseline has nothing to vary. Choose a vocabulary to try what-ifs.")
         parts = self.merges, self.pattern, self.sampling, self._nothing, None
         area = scrolling(column(*parts, gap=theme.MARGIN + 2), "What if")
@@ -100,11 +95,10 @@ class WhatIfPage(QWidget):
         self._offer()
 
     def _offer(self) -> None:
-        """Only what the vocabulary's model can do."""
-        model = self._variant.original.model if self._variant.original else None
-        has_merges = isinstance(model, BPE) and len(model.merges) > 0
-        learned = has_merges or isinstance(model, WordPiece | Unigram)
-        self.merges.setVisible(has_merges)
-        self.pattern.setVisible(learned)
-        self.sampling.setVisible(has_merges or isinstance(model, Unigram))
-        self._nothing.setVisible(not learned)
+        """Show only the what-ifs that apply to the vocabulary's algorithm."""
+        original = self._variant.original
+        explainer = explainer_for(original) if original else None
+        self.merges.setVisible(bool(original and len(original.merges)))
+        self.pattern.setVisible(bool(explainer and explainer.learned))
+        self.sampling.setVisible(bool(explainer and explainer.sampling_labels))
+        self._nothing.setVisible(self.pattern.isHidden())

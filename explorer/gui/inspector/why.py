@@ -1,19 +1,18 @@
 """The Why page: a reason for each boundary at the caret, and the word's near forms."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
 from explorer.analysis.explain.caret_context import Focus, Run
-from explorer.analysis.explain.near_forms import Form, ignores_case, near_forms
-from explorer.analysis.explain.reasons import MODEL, NO_MERGE, SPECIAL, SPLIT
+from explorer.analysis.explain.explainer import MODEL, NO_MERGE, SPECIAL, SPLIT
+from explorer.analysis.explain.near_forms import NearForm, ignores_case, near_forms
 from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.following import CaretFollower
-from explorer.gui.inspector.parts import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
@@ -21,30 +20,27 @@ from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.message import empty_state
 
-if TYPE_CHECKING:
-    from explorer.gui.inspector.panel import Inspector
-
 _BATCH = 4
 _TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _WhyContent:
     tokenizer: Tokenizer
     ids: list[int]
     title: str
     inside: list[Run]
     ends: list[Run]
-    forms: list[Form]
+    forms: list[NearForm]
 
 
-def _study(focus: Focus) -> _Answer:
+def _study(focus: Focus) -> _WhyContent:
     tokenizer, count = focus.encoding.tokenizer, counted(len(focus.tokens), "token")
     title = f"{count} at the caret" if not focus.selected else f"{count} selected"
     title = f"The first {count} selected" if focus.cut_short else title
     runs = focus.runs()
     inside, ends = ([run for run in runs if run.inside is wanted] for wanted in (True, False))
-    return _Answer(tokenizer, focus.ids, title, inside, ends, near_forms(tokenizer, focus.word()))
+    return _WhyContent(tokenizer, focus.ids, title, inside, ends, near_forms(tokenizer, focus.word()))
 
 
 class _Neighbours(TokenRow):
@@ -92,10 +88,9 @@ class _FormPair(QWidget):
 
 
 class WhyPage(QWidget):
-    def __init__(self, inspector: "Inspector") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        workspace = inspector.workspace
-        self._answer: _Answer | None = None
+        self._answer: _WhyContent | None = None
         self._later = QTimer(self, singleShot=True, interval=20)
         self.title = label(role="heading")
         self.tokens = TokenRow(workspace)
@@ -138,7 +133,7 @@ class WhyPage(QWidget):
         if not complete:
             self._later.start()
 
-    def _show(self, answer: _Answer | None) -> None:
+    def _show(self, answer: _WhyContent | None) -> None:
         if answer is not None and answer == self._answer:
             return
         self._answer = answer
@@ -154,7 +149,7 @@ class WhyPage(QWidget):
         self._add_cards(0)
         self._show_forms(tokenizer, answer.forms)
 
-    def _show_forms(self, tokenizer: Tokenizer, forms: list[Form]) -> None:
+    def _show_forms(self, tokenizer: Tokenizer, forms: list[NearForm]) -> None:
         caseless = ignores_case(forms)
         forms = forms[:2] if caseless else forms
         self.caseless.setVisible(caseless)

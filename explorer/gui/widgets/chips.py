@@ -27,7 +27,7 @@ def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
     facts = [visible(tokenizer.token_text(id)[:80]), f"id {id}", f"{counted(len(data), 'byte')}: {shown}"]
     ranks = getattr(tokenizer.model, "ranks", ())
     if len(tokenizer.merges) and id < len(ranks):
-        from explorer.analysis.explain.trees import kind_of  # loads numpy, which the first paint does without
+        from explorer.analysis.explain.algorithms import kind_of  # here, as it loads numpy
 
         if ranks[id] >= 0:
             facts.append(f"merge rank {ranks[id]:,}")

@@ -1,9 +1,9 @@
 import pytest
 
 import explorer
-from explorer.analysis.explain.merge_trace import Merging
+from explorer.analysis.explain.merge_trace import MergeReplay
 from explorer.analysis.explain.reasons import Reasons
-from explorer.analysis.explain.steps import ranked_paths
+from explorer.analysis.explain.unigram import ranked_paths
 from explorer.core.baselines import BASELINES
 from explorer.core.models import BPE
 from explorer.core.stream import Stream
@@ -129,7 +129,7 @@ def check_rival(model: BPE, found, index, rival):
     piece, boundary = found.pieces.stream.data[start:end], found.pieces.span(index)[1] - start
     spelled, marked = model.vocabulary[rival.id], piece + model.suffix
     assert len(spelled) > min(len(model.vocabulary[id]) for id in found.encoding.ids[index : index + 2])
-    merging = Merging(model, piece)
+    merging = MergeReplay(model, piece)
     offsets = [0, *merging.ends]
     thieves = [
         next((join.tree for join in merging.joins if offsets[join.middle] in (at, at + len(spelled))), None)

@@ -1,14 +1,15 @@
 import pytest
 
-from explorer.analysis.explain.pieces import Pieces
-from explorer.analysis.explain.steps import ranked_paths, walk
+from explorer.analysis.explain.algorithms import walk
+from explorer.analysis.explain.piece_index import PieceIndex
+from explorer.analysis.explain.unigram import ranked_paths
 from explorer.base.phrases import spell
 from tests.analysis.texts import mixed, toy
 from tests.vocabularies import ours
 
 
 def walk_of(tokenizer, text, token=0):
-    return walk(Pieces(tokenizer.encode(text)), token)
+    return walk(PieceIndex(tokenizer.encode(text)), token)
 
 
 def spelled(tokenizer, trees):
@@ -17,7 +18,7 @@ def spelled(tokenizer, trees):
 
 def walks(tokenizer, texts):
     for text in texts:
-        pieces, token = Pieces(encoding := tokenizer.encode(text, add_special=True)), 0
+        pieces, token = PieceIndex(encoding := tokenizer.encode(text, add_special=True)), 0
         while token < len(encoding):
             found = walk(pieces, token)
             assert token in found.tokens

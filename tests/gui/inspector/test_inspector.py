@@ -83,11 +83,11 @@ def test_forms_that_differ_only_in_ignored_case_are_shown_once(qtbot, inspect):
 def test_steps_by_button_slider_and_play(qtbot, inspect):
     _, _, page = inspect("gpt2", "strawberry", "Steps")
     qtbot.waitUntil(lambda: page.slider.maximum() == 7)
-    assert page.stage.accessibleDescription() == "s t r a w b e r r y"
+    assert page.canvas.accessibleDescription() == "s t r a w b e r r y"
     qtbot.mouseClick(page.next_button, LEFT)
-    assert page.stage.accessibleDescription() == "s t r a w b er r y"
+    assert page.canvas.accessibleDescription() == "s t r a w b er r y"
     qtbot.keyClick(page.slider, Qt.Key.Key_End)
-    assert page.stage.accessibleDescription() == "st raw berry"
+    assert page.canvas.accessibleDescription() == "st raw berry"
     assert len(page.tree.nodes) == 17
     qtbot.mouseClick(page.back_button, LEFT)
     qtbot.mouseClick(page.play_button, LEFT)

@@ -13,7 +13,7 @@ from explorer.native.boundary import Ints
 
 @dataclass(frozen=True)
 class Place:
-    """All that Back brings back. A `rank` tells apart merges that give the same token."""
+    """An entry in the Back and Forward history. `rank` tells apart merges that give the same token."""
 
     tokenizer: Tokenizer
     all_tokens: bool
@@ -36,7 +36,7 @@ class Listing:
 def list_rows(
     place: Place, encoding: LiveEncoding | None, last: Listing | None, progress: Progress
 ) -> Listing:
-    """Whatever `last` has already worked out is used again."""
+    """Search and sort the rows for `place`, reusing the tables and counts of `last` where they still hold."""
     # The whitespace baseline's vocabulary grows as it meets words, so the same tokenizer is not enough.
     tokenizer = place.tokenizer
     if (

@@ -1,4 +1,4 @@
-"""Rows of a merge table on screen."""
+"""The Qt model, view and delegate that show a `MergeTable`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -33,7 +33,7 @@ _MERGE_USES = "How often the merge is applied in the current text, on the way to
 
 
 class MergeModel(RowsModel[int]):
-    """Shows the `order` rows of a `MergeTable`. Sorting is only asked for: a task does it."""
+    """Shows the `order` rows of a `MergeTable`. A worker sorts them; this model only asks."""
 
     sort_requested = Signal(object, bool)  # Field or None, descending
 
@@ -136,7 +136,7 @@ class MergeView(Table):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would read every row, on this thread; the search box does the job."""
+        """Turned off: Qt's type-ahead search would read every row on the GUI thread."""
 
     def _size_columns(self) -> None:
         header, digit = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
@@ -149,7 +149,7 @@ class MergeView(Table):
 
 
 class _Cells(QStyledItemDelegate):
-    """Asks the model once a cell, where Qt's own painting asks seven times: scrolling is the smoother."""
+    """Paints a cell with one query of the model instead of Qt's seven, which keeps scrolling smooth."""
 
     def __init__(self, view: MergeView) -> None:
         super().__init__(view)

@@ -1,4 +1,4 @@
-"""The Merges tab: the controls, and where the user is and has been."""
+"""The Merges tab: its search controls, its panes, and the Back and Forward history."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,10 +14,10 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.state.slots import SlotEncoder
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.merges.details import Details
-from explorer.gui.tabs.merges.lengths import LengthPlot
+from explorer.gui.tabs.merges.length_plot import LengthPlot
 from explorer.gui.tabs.merges.listing import Listing, Place, list_rows
 from explorer.gui.tabs.merges.rows import MergeView
+from explorer.gui.tabs.merges.token_details import Details
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import ElidedLabel
@@ -36,7 +36,7 @@ _SEARCH_HELP = """<table cellspacing="3">
 
 
 class MergesTab(QWidget):
-    """Browses A, or for a visit any other vocabulary whose token was followed here."""
+    """Shows vocabulary A. A link to another vocabulary's token shows that one instead, without changing A."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -183,7 +183,7 @@ class MergesTab(QWidget):
         self._watcher.invalidate()
 
     def _follow_a(self) -> None:
-        """A new A ends any visit, and the history with it. The search stays, to be tried on the new one."""
+        """When vocabulary A changes, show it and clear the history, but keep the search."""
         tokenizer = self._workspace.tokenizer(Slot.A)
         if tokenizer is not None and tokenizer is not self._home:
             query = Query(self.search.text(), self.used_only.isChecked())

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu
 
-from explorer.analysis.id_lists import Form, decode_pasted, spell_tokens
+from explorer.analysis.id_lists import IdFormat, decode_pasted, spell_tokens
 from explorer.base.phrases import in_hex, visible
 from explorer.core.text import whole_characters
 from explorer.gui.editor import token_styles
@@ -51,8 +51,8 @@ class IdList(QAbstractScrollArea):
         self.task.failed.connect(lambda error: workspace.notify(str(error), "error"))
         self.copy_actions = [
             action(self, "Copy as &Ids", self.copy, "Ctrl+Shift+C"),
-            action(self, "Copy as &JSON", partial(self.copy, Form.JSON)),
-            action(self, "Copy as Token &Strings", partial(self.copy, Form.STRINGS)),
+            action(self, "Copy as &JSON", partial(self.copy, IdFormat.JSON)),
+            action(self, "Copy as Token &Strings", partial(self.copy, IdFormat.STRINGS)),
         ]
         self.paste_action = action(self, "Paste I&ds", self.paste, "Ctrl+Shift+V")
         self.paste_action.setIconText("Paste ids")
@@ -89,7 +89,7 @@ class IdList(QAbstractScrollArea):
         moving = int(start if self._current == first else end)
         self._workspace.stretch_requested.emit(moving, moving)
 
-    def copy(self, form: Form = Form.IDS) -> None:
+    def copy(self, form: IdFormat = IdFormat.IDS) -> None:
         """The selected tokens, or all of them if nothing is selected."""
         workspace = self._workspace
         encoding, selection = self._encoding, workspace.selection

@@ -221,7 +221,7 @@ def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtb
         text = show.window.tokens.editor.fontMetrics().height(), page.caption.heightForWidth(9000)
         return [
             *text,
-            page.stage.heightForWidth(9000),
+            page.canvas.heightForWidth(9000),
             *(each.nodes[0].area.height() for each in (page.tree, tree)),
         ]
 

@@ -118,7 +118,7 @@ class TokenLine(QWidget):
 
 
 class Stack(QWidget, Generic[W]):
-    """Any number of like widgets, one under another. They are kept and used again: making them is slow."""
+    """A column of widgets of one type. Spare ones are hidden and reused, because making them is slow."""
 
     def __init__(self, make: Callable[[], W], gap: int = theme.GAP) -> None:
         super().__init__()

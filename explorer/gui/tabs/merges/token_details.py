@@ -1,12 +1,11 @@
-"""One token up close: its tree, and the merges built on it."""
+"""The pane that shows the selected token's merge tree, and the merges built on it."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from explorer.analysis.explain.trees import tree_of
+from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.vocabulary.merge_table import Field, MergeTable
 from explorer.base.phrases import counted
-from explorer.core.models import BPE
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.widgets.chips import token_facts
@@ -54,13 +53,12 @@ class Details(QStackedWidget):
 
     def show_row(self, table: MergeTable, row: int) -> None:
         tokenizer, id, rank = table.tokenizer, int(table.ids[row]), int(table.ranks[row])
-        model = tokenizer.model
         text, *facts = token_facts(tokenizer, id)
         self.title.setText(f"“{text}”")
         self.facts.setText("\n".join(filter(None, [" · ".join(facts), table.remark(row)])))
         has_merges = table.merges.of_merges
-        if has_merges and isinstance(model, BPE):
-            self.tree.set_forest(tokenizer, [tree_of(model, id, rank)])
+        if has_merges:
+            self.tree.set_forest(tokenizer, [explainer_for(tokenizer).tree(id, rank)])
             rows = table.built_on(id)
             self.parents.merges.show(table.merges, _PARENT_FIELDS, rows, None)
             heading = f"{counted(len(rows), 'merge') if len(rows) else 'No merge is'} built on it"

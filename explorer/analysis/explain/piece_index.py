@@ -1,4 +1,4 @@
-"""The pieces behind an encoding's tokens, in stretches short enough to study."""
+"""Finds the piece that each token came from, and cuts out parts short enough to explain."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
-from explorer.core.models import BPE, WordPiece
 
-LONGEST_RUN = 4096  # bytes
+LONGEST_PART = 4096  # bytes
 
 
 @dataclass(frozen=True)
-class Run:
+class PiecePart:
     """Neighbouring tokens of one piece, and the bytes that the model made them from.
 
-    No merge and no token of a best path crosses a final boundary, so BPE and Unigram treat a run by itself
+    No merge and no token of a best path crosses a final boundary, so BPE and Unigram treat a part by itself
     just as they treat it within its piece.
     """
 
@@ -25,11 +24,11 @@ class Run:
     ids: tuple[int, ...]
     data: bytes
     start: int  # of `data` in the stream
-    whole: bool  # the run is its whole piece
+    whole: bool  # the part is its whole piece
 
 
-class Pieces:
-    """Finds the piece that a token came from."""
+class PieceIndex:
+    """Maps an encoding's tokens to their pieces in the normalized text, which is `stream`."""
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding = encoding
@@ -46,7 +45,7 @@ class Pieces:
         return np.append(np.flatnonzero(opens) + self._skipped, end)
 
     def span(self, token: int) -> tuple[int, int]:
-        """Where a token that is not the template's lies in the stream."""
+        """A token's start and end in the stream. A model's own start and end tokens have none."""
         return int(self._starts[token - self._skipped]), int(self._ends[token - self._skipped])
 
     def tokens_of_piece(self, token: int) -> range:
@@ -58,12 +57,12 @@ class Pieces:
         piece = np.searchsorted(self.stream.starts, np.int32(start), "right") - 1
         return int(self.stream.starts[piece]), int(self.stream.ends[piece])
 
-    def run(self, tokens: range) -> Run | None:
+    def part(self, tokens: range) -> PiecePart | None:
         """Some tokens of one piece, widened as far as the model needs; None if that is too long."""
         piece = self.tokens_of_piece(tokens.start)
         model = self.encoding.tokenizer.model
         first, last = max(tokens.start, piece.start), min(tokens.stop, piece.stop)
-        if isinstance(model, WordPiece) or (isinstance(model, BPE) and (model.prefix or model.suffix)):
+        if model.prefix or model.suffix:
             first, last = piece.start, piece.stop  # markers tell where in its piece a token stands
         elif not model.byte_level:
             while first > piece.start and self._inside_character(first):
@@ -73,12 +72,19 @@ class Pieces:
         start, end = self.piece_span(first)
         start = start if first == piece.start else self.span(first)[0]
         end = end if last == piece.stop else self.span(last)[0]
-        if end - start > LONGEST_RUN:
+        if end - start > LONGEST_PART:
             return None
         ids = tuple(self.encoding.ids[first:last].tolist())
-        return Run(range(first, last), ids, self.stream.data[start:end], start, last - first == len(piece))
+        return PiecePart(
+            range(first, last), ids, self.stream.data[start:end], start, last - first == len(piece)
+        )
 
-    def word(self, token: int, size: int) -> Run | None:
+    def around(self, boundary: int, reach: int) -> PiecePart | None:
+        """Up to `reach` tokens on each side of a boundary inside a piece."""
+        piece = self.tokens_of_piece(boundary)
+        return self.part(range(max(piece.start, boundary + 1 - reach), boundary + 1 + reach))
+
+    def word(self, token: int, size: int) -> PiecePart | None:
         """A token's piece or, of a long piece or an unsplit text, the word around it, up to `size` bytes."""
         piece = self.tokens_of_piece(token)
         first, last = token, token + 1
@@ -87,7 +93,7 @@ class Pieces:
             return self.span(last - 1)[1] - self.span(first)[0] <= size
 
         if self.encoding.tokenizer.model.byte_level and fits(piece.start, piece.stop):
-            return self.run(piece)
+            return self.part(piece)
         while True:
             width = last - first
             if first > piece.start and not self._opens_word(first) and fits(first - 1, last):
@@ -95,7 +101,7 @@ class Pieces:
             if last < piece.stop and not self._opens_word(last) and fits(first, last + 1):
                 last += 1
             if last - first == width:
-                return self.run(range(first, last))
+                return self.part(range(first, last))
 
     def _inside_character(self, token: int) -> bool:
         start, end = self.span(token)

@@ -1,4 +1,4 @@
-"""Token length against rank, linked to the table."""
+"""The plot of token length against rank, whose selection follows the table."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _NO_ROWS = ints([])
 
 
 class _Dots(pg.GraphicsObject):  # type: ignore[misc]
-    """Dots that all look alike, in one call. pyqtgraph's scatter plot works out a style for each."""
+    """Draws identical dots in one call. pyqtgraph's scatter plot is slower, as it styles each dot."""
 
     def __init__(self) -> None:
         super().__init__()
