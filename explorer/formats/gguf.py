@@ -97,7 +97,7 @@ class _Header:
 
 
 def _halves(merge: str) -> list[str]:
-    """llama.cpp cuts at the first space that is not the merge's first character."""
+    """Split a merge as llama.cpp does: at the first space after its first character."""
     left, space, right = merge[1:].partition(" ")
     return [merge[:1] + left, right] if space else [merge]
 
@@ -163,7 +163,7 @@ def _header(file_name: str, fields: Fields, kind: str) -> _Header:
 
 
 def _added(header: _Header, model_name: str) -> AddedTokens:
-    """llama.cpp has no place in the file for these flags, and sets them by the model's name."""
+    """The added tokens. GGUF stores no stripping flags, so llama.cpp sets them by the model's name."""
     ids = np.flatnonzero(np.isin(header.kinds, [Kind.UNKNOWN, Kind.SPECIAL, Kind.ADDED])).tolist()
     check_limit(len(ids), MAX_ADDED_TOKENS, "special tokens")
     phi3 = "phi-3" in model_name or "phi3" in model_name
@@ -184,7 +184,7 @@ def _added(header: _Header, model_name: str) -> AddedTokens:
 
 
 def _matchable(header: _Header) -> NDArray[np.uint8]:
-    """A merge list may build on a control token, and llama.cpp follows it."""
+    """Let merges use the control tokens that they name, as llama.cpp does."""
     return np.where(header.kinds == Kind.BYTE, Kind.BYTE, Kind.NORMAL).astype(np.uint8)
 
 

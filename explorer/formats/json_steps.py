@@ -64,7 +64,7 @@ def _scheme(component: Fields) -> n.Scheme:
 
 
 def read_normalizer(c: Fields, *, recent: bool) -> Step:
-    """`recent`: the file is of format 2.0, whose library has newer Unicode tables."""
+    """Build a normalizer. `recent` is true for format 2.0, whose library has newer Unicode tables."""
     match kind := c.get("type", str):
         case "NFC" | "NFD" | "NFKC" | "NFKD":
             return n.UnicodeForm(kind, recent)
@@ -165,7 +165,7 @@ def read_decoder(c: Fields) -> d.Decoder:
 
 @dataclass(frozen=True)
 class _Spelling:
-    """A step's type in the file, and the keys of its fields in their order."""
+    """How a step is written in tokenizer.json: its type, and the key for each of its fields, in order."""
 
     type: str
     keys: tuple[str, ...] = ()

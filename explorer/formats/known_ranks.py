@@ -134,6 +134,6 @@ KNOWN = {
 
 
 def recognise(sha256: str, wanted: str | None = None) -> str | None:
-    """The encoding that has this file. Of several that share it: the one wanted, or else the first."""
+    """The name of the published vocabulary with this hash. If several share it, `wanted` or the first."""
     names = [name for name, known in KNOWN.items() if known.sha256 == sha256]
     return wanted if wanted in names else next(iter(names), None)

@@ -61,8 +61,8 @@ def _read_unknown(file: VocabularyFile, options: ReadOptions, vocabulary: Vocabu
     if options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} is a rank file of {vocabulary.size:,} tokens that is not a published one, "
-            "and such a "
-            "file does not say how text is split. Give its pattern, such as gpt2, cl100k, o200k or a regex."
+            "and such a file does not say how text is split. Give its pattern, such as gpt2, cl100k, o200k "
+            "or a regex."
         )
     note = f"The file names no special tokens, and no split pattern. You gave: {options.pattern}"
     return Tokenizer(

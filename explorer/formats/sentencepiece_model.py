@@ -72,7 +72,7 @@ _SCHEMA: dict[str, list[tuple[str, int, str, str | None]]] = {
 
 
 def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
-    """It starts with a piece: field 1 within field 1, then a score or a type."""
+    """A model starts with a piece: field 1 within field 1, then a score or a type."""
     first = _FIRST_PIECE.match(file.head)
     if not first:
         return False

@@ -118,9 +118,8 @@ class SideFiles:
             if there is not None and there != token.content.encode():
                 raise ExplorerError(
                     f"the folder's side files give {quoted(token.content)} the id {token.id:,}, which here "
-                    "is "
-                    f"{quoted(tokenizer.token_text(token.id))}. Open the vocabulary file by itself for its "
-                    "own ids."
+                    f"is {quoted(tokenizer.token_text(token.id))}. Open the vocabulary file by itself for "
+                    "its own ids."
                 )
             listed[token.content] = token
         for token in () if complete else self.named:

@@ -1,4 +1,4 @@
-"""Token and merge tables as files spell them, to and from the core's arrays."""
+"""Converts tokens and merges between their spellings in files and the core's arrays."""
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,7 +41,7 @@ def checked(vocabulary: Vocabulary) -> Vocabulary:
 def vocabulary_of(
     spellings: Sequence[str], kinds: ArrayLike, scores: ArrayLike | None = None, *, byte_level: bool = False
 ) -> Vocabulary:
-    """From spellings in id order.
+    """Build a vocabulary from spellings in id order.
 
     In a byte-level file, a token spelled outside the alphabet is plain text that the model can never produce,
     such as "<｜User｜>". It is kept as that text, and as special.
@@ -63,7 +63,7 @@ def vocabulary_of(
 
 
 def vocabulary_by_id(ids: Mapping[str, Any], *, byte_level: bool = False) -> Vocabulary:
-    """From a JSON object of spelling: id."""
+    """Build a vocabulary from a JSON object of spelling: id."""
     for spelling, id in ids.items():
         if type(id) is not int or not 0 <= id < MAX_TOKENS:
             raise damaged(
@@ -83,7 +83,7 @@ def vocabulary_by_id(ids: Mapping[str, Any], *, byte_level: bool = False) -> Voc
 def merges_of(
     pairs: Sequence[Any], ids: Mapping[str, int], vocabulary: Vocabulary, prefix: str = ""
 ) -> Merges:
-    """From "left right" or [left, right] items. A right half loses its `prefix` in the result."""
+    """Build merges from "left right" or [left, right] items. The result drops a right half's `prefix`."""
     check_limit(len(pairs), MAX_MERGES, "merges")
     flat = array("i")
     skip = len(prefix)
@@ -105,7 +105,7 @@ def merges_of(
 
 
 def first_of_each_pair(merges: Merges) -> Merges:
-    """For the formats in which a repeated pair keeps its first rank."""
+    """Drop repeated pairs, for the formats in which a pair keeps its first rank."""
     keep = np.sort(np.unique(merges.left.astype(np.int64) << 32 | merges.right, return_index=True)[1])
     return Merges(merges.left[keep], merges.right[keep], merges.result[keep])
 

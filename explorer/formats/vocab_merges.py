@@ -93,8 +93,8 @@ def _read_pair(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     if family is None and side_files.family and options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} does not say how text is split, and its tokenizer class, "
-            f"{quoted(side_files.family)}, is "
-            "not one we know. Open the model's tokenizer.json, or give the pattern."
+            f"{quoted(side_files.family)}, is not one we know. "
+            "Open the model's tokenizer.json, or give the pattern."
         )
     notes = []
     if family is None:
@@ -132,8 +132,7 @@ def _bracketed_orphans(vocabulary: Vocabulary, merges: Merges, added: set[int]) 
     if (others := len(orphans) - len(bracketed)) > 4 + _MOST_ORPHANS * vocabulary.size:
         raise ExplorerError(
             f"{others:,} of the vocabulary's tokens have no merge in it. It is incomplete or belongs to "
-            "another "
-            "vocabulary: copy or download both files again."
+            "another vocabulary: copy or download both files again."
         )
     check_limit(len(bracketed), MAX_ADDED_TOKENS, "special tokens")
     spelled = ((id, vocabulary[id].decode(errors="ignore")) for id in bracketed)
@@ -151,7 +150,8 @@ def render(tokenizer: Tokenizer) -> list[bytes]:
         "some tokens are found only by looking a whole piece up, which the files cannot ask for",
     )
     require(
-        model.unknown is None or not tables.missing_bytes(model.vocabulary), "the files name no unknown token"
+        model.unknown is None or not tables.missing_bytes(model.vocabulary),
+        "the files name no unknown token",
     )
     spellings = tables.spellings_of(model.vocabulary, byte_level=True)
     ids = ids_by_spelling(tokenizer, spellings, tokenizer.added.tokens)

@@ -17,6 +17,7 @@ from urllib.parse import quote
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import disk_errors, download_folder, write_atomically
+from explorer.formats.registry import holds_weights
 from explorer.library.downloads import download, network_errors, run_cancellable
 
 _WORD = r"\w[\w.-]{0,95}"
@@ -73,13 +74,12 @@ def _cached_files(repository: Repository, cache: Path) -> dict[str, Path]:
 
 def cached(repository: Repository) -> Path | None:
     """The folder of its tokenizer files, named for their commit, if they are on this computer."""
-    from explorer.formats.folder import choose_files
+    from explorer.formats.folder import choose_files, is_complete
 
     for cache in (our_cache(), _users_cache()):
         files = _cached_files(repository, cache)
-        # Other programs may fetch only some files, and a vocab.txt alone does not say whether to lowercase.
-        has_settings = files.keys() & {"tokenizer.json", "tekken.json", "tokenizer_config.json"}
-        if (chosen := choose_files(files)) and (has_settings or cache == our_cache()):
+        # Other programs may have fetched only some of the files.
+        if (chosen := choose_files(files)) and (is_complete(files) or cache == our_cache()):
             return files[chosen[0]].parent
     return None
 
@@ -93,7 +93,7 @@ def cached_repositories() -> list[Repository]:
 
 def cached_gguf_files() -> list[Path]:
     """GGUF models in the user's cache. Of a model in several parts, the first holds the vocabulary."""
-    files = _users_cache().glob("models--*/snapshots/*/*.gguf")
+    files = (path for path in _users_cache().glob("models--*/snapshots/*/*") if holds_weights(path.name))
     return sorted(
         path for path in files if path.is_file() and not re.search(r"mmproj|(?<!00001)-of-\d", path.name)
     )
@@ -181,7 +181,7 @@ def _download_files(repository: Repository, progress: Progress) -> tuple[str, di
         urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
         metadata = {name: get_hf_file_metadata(urls[name], retry_on_errors=True) for name in names}
     if not names:
-        gguf = any(name.endswith(".gguf") for name in listing)
+        gguf = any(map(holds_weights, listing))
         advice = "Download one of its GGUF files and open that" if gguf else "Name the model it is based on"
         raise ExplorerError(f"{repository.id} holds no tokenizer files. {advice}.")
     files: dict[str, bytes] = {}

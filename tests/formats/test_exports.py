@@ -9,7 +9,10 @@ import tiktoken
 import tokenizers
 
 from explorer import ExplorerError, formats
-from explorer.core.splitters import PATTERN_CHOICES, splitters_for
+from explorer import load as load_vocabulary
+from explorer.core.normalizers import UnicodeForm
+from explorer.core.patterns import Scan
+from explorer.core.splitters import PATTERN_CHOICES, Digits, splitters_for
 from explorer.formats import ranks
 from tests import vocabularies
 from tests.formats import samples
@@ -114,32 +117,35 @@ def test_merges_in_any_order_are_exported_as_ranks_faithfully_or_not_at_all(tmp_
 
 @pytest.mark.parametrize("load", [in_tokenizers, in_tiktoken, as_pair])
 def test_a_truncated_vocabulary(tmp_path, load):
-    tokenizer = vocabularies.ours("gpt2").truncated(500)
+    tokenizer = load_vocabulary("builtin-english").truncated(500)
     check(tokenizer, load(tokenizer, tmp_path))
     if load is as_pair:
         check(tokenizer, partial(ids, formats.read(tmp_path)))
 
 
 @pytest.mark.parametrize(
-    ("name", "format", "reason"),
+    ("sample", "changes", "format", "reason"),
     [
-        ("roberta", "tiktoken", "ids do not follow the merges"),
-        ("smollm2", "tiktoken", "single regex"),
-        ("neox", "tiktoken", "normalizer"),
-        ("bert", "vocab.json", "only byte-level BPE"),
-        ("cl100k", "vocab.json", "GPT-2's"),
-        ("gpt2", "codes", "only character-level BPE"),
-        ("mistral-v1", "tokenizer.json", "by score"),
-        ("t5-spm", "tokenizer.json", "SentencePiece"),
-        ("bert-2.0", "tokenizer.json", "format 2.0"),
+        ("byte-level", {"splitters": (Digits(), Scan("gpt2"))}, "tiktoken", "single regex"),
+        ("byte-level", {"normalizers": (UnicodeForm("NFC"),)}, "tiktoken", "normalizer"),
+        ("ids out of order", {}, "tiktoken", "ids do not follow the merges"),
+        ("vocab.txt", {}, "vocab.json", "only byte-level BPE"),
+        ("byte-level", {"splitters": (Scan("cl100k"),)}, "vocab.json", "GPT-2's"),
+        ("byte-level", {}, "codes", "only character-level BPE"),
+        ("spm bpe", {}, "tokenizer.json", "by score"),
+        ("spm unigram", {}, "tokenizer.json", "SentencePiece"),
+        ("byte-level", {"splitters": (Digits(recent=True),)}, "tokenizer.json", "format 2.0"),
     ],
 )
-def test_an_unfaithful_export_is_refused_with_the_reason(tmp_path, name, format, reason):
-    tokenizer = vocabularies.ours(name)
+def test_an_unfaithful_export_is_refused_with_the_reason(tmp_path, sample, changes, format, reason):
+    swapped = samples.byte_level_json()
+    swapped["model"]["vocab"] |= {"lo": 258, "es": 256}
+    folders = samples.folders() | {"ids out of order": {"tokenizer.json": samples.as_json(swapped)}}
+    tokenizer = replace(formats.read(samples.place(tmp_path / "source", folders[sample])), **changes)
     with pytest.raises(ExplorerError, match=reason) as refused:
         formats.write(tokenizer, tmp_path / "own.json", format=format)
     assert formats.refusal(tokenizer, format) == str(refused.value)
-    assert not list(tmp_path.iterdir())
+    assert [path.name for path in tmp_path.iterdir()] == ["source"]
 
 
 def test_a_regex_that_tokenizers_reads_differently_is_refused(small):

@@ -5,7 +5,6 @@ import pytest
 import tokenizers
 
 from explorer import ExplorerError, formats
-from tests import vocabularies
 from tests.formats import samples
 from tests.formats.checks import ids
 from tests.strategies import own_fragments, tricky_texts
@@ -124,13 +123,14 @@ def test_a_single_word_follows_the_unicode_of_its_format(tmp_path, version, foun
     assert (formats.refusal(tokenizer, "tokenizer.json") is None) == found
 
 
-def test_truncation_and_padding_are_shown_and_never_applied():
-    tokenizer = vocabularies.ours("minilm")
+def test_truncation_and_padding_are_shown_and_never_applied(tmp_path):
+    content = samples.byte_level_json(truncation={"max_length": 128}, padding={"strategy": {"Fixed": 128}})
+    tokenizer = formats.read(samples.place(tmp_path, {"tokenizer.json": samples.as_json(content)}))
     assert (tokenizer.settings["Truncation"], tokenizer.settings["Padding"]) == (
         "128 tokens",
         "to 128 tokens",
     )
-    assert (len(tokenizer.encode("a " * 300)), len(tokenizer.encode("a"))) == (300, 1)
+    assert (len(tokenizer.encode("a" * 300)), len(tokenizer.encode("a"))) == (300, 1)
 
 
 @pytest.mark.parametrize(

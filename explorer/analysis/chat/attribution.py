@@ -1,4 +1,4 @@
-"""Which stretches of a rendered chat are the messages' own text.
+"""Finds where each message's text lies in a rendered chat.
 
 Searching for it would go wrong for a message such as "user". So the template is also rendered with marks
 round each text; if it then writes the same but for the marks, they show where the texts went.
@@ -16,8 +16,8 @@ _MARK = re.compile(f"([{_OPEN}{_CLOSE}])([0-9]{{1,9}}){_END}")
 
 
 @dataclass(frozen=True, order=True)
-class Stretch:
-    """Offsets count characters; `message` is an index."""
+class MessageSpan:
+    """Where the message with index `message` lies in the rendered text, in characters."""
 
     start: int
     end: int
@@ -25,7 +25,7 @@ class Stretch:
 
 
 def marked_versions(conversation: Conversation) -> list[list[Message]]:
-    """Marked round each whole text, and, for templates that trim it, inside its white space."""
+    """The messages with marks round each text, twice: outside its white space, and inside it."""
 
     def outside(index: int, text: str) -> str:
         return f"{_OPEN}{index}{_END}{text}{_CLOSE}{index}{_END}"
@@ -37,11 +37,11 @@ def marked_versions(conversation: Conversation) -> list[list[Message]]:
     return [conversation.rewritten(outside), conversation.rewritten(inside)]
 
 
-def marked_stretches(text: str, marked: str | None, contents: list[str]) -> list[Stretch] | None:
-    """None if the marks changed what the template wrote."""
+def marked_spans(text: str, marked: str | None, contents: list[str]) -> list[MessageSpan] | None:
+    """The spans that the marks enclose, or None if the marks changed what the template wrote."""
     if marked is None or _MARK.sub("", marked) != text:
         return None
-    stretches: list[Stretch] = []
+    spans: list[MessageSpan] = []
     opened: tuple[int, int] | None = None
     removed = 0
     for mark in _MARK.finditer(marked):
@@ -54,30 +54,32 @@ def marked_stretches(text: str, marked: str | None, contents: list[str]) -> list
                 return None
             opened = (at, index)
         elif opened:
-            stretches.append(Stretch(opened[0], at, index))
+            spans.append(MessageSpan(opened[0], at, index))
             opened = None
         else:  # the template kept only the end, as those do that drop earlier reasoning
-            floor = stretches[-1].end if stretches else 0
+            floor = spans[-1].end if spans else 0
             kept = common_start(text[floor:at].rstrip()[::-1], contents[index].rstrip()[::-1])
-            stretches.append(Stretch(floor + len(text[floor:at].rstrip()) - kept, at, index))
-    return None if opened else stretches
+            spans.append(MessageSpan(floor + len(text[floor:at].rstrip()) - kept, at, index))
+    return None if opened else spans
 
 
-def searched_stretches(text: str, contents: list[str]) -> list[Stretch]:
-    """The fallback: each message's last place before the next one's."""
-    stretches: list[Stretch] = []
+def searched_spans(text: str, contents: list[str]) -> list[MessageSpan]:
+    """Used when marks fail: search backwards for each message's text, starting with the last."""
+    spans: list[MessageSpan] = []
     end = len(text)
     for index, content in reversed(list(enumerate(map(str.strip, contents)))):
         if content and (start := text.rfind(content, 0, end)) >= 0:
-            stretches.append(Stretch(start, start + len(content), index))
+            spans.append(MessageSpan(start, start + len(content), index))
             end = start
-    return stretches[::-1]
+    return spans[::-1]
 
 
-def attribute(conversation: Conversation, text: str, marked: list[str | None]) -> tuple[list[Stretch], bool]:
-    """The messages' stretches of `text`, in order, and whether they are certain."""
+def attribute(
+    conversation: Conversation, text: str, marked: list[str | None]
+) -> tuple[list[MessageSpan], bool]:
+    """The messages' spans of `text`, in order, and whether they are certain."""
     contents = [content_of(message) for message in conversation.messages]
     for version in marked:
-        if (stretches := marked_stretches(text, version, contents)) is not None:
-            return stretches, True
-    return searched_stretches(text, contents), False
+        if (spans := marked_spans(text, version, contents)) is not None:
+            return spans, True
+    return searched_spans(text, contents), False

@@ -26,7 +26,7 @@ class Conversation:
 
     @classmethod
     def parse(cls, text: str) -> "Conversation":
-        """From messages, in a list or one a line, or a request with "messages", "system" and "tools"."""
+        """Read a list of messages, JSON Lines of them, or a request with "messages", "system" and "tools"."""
         values = list(_values(text.removeprefix("\ufeff")))
         value: Any = values[0] if len(values) == 1 else values
         if len(values) > 1 and any(isinstance(each, dict) and "messages" in each for each in values):

@@ -1,6 +1,6 @@
 """The program that renders a chat template: one JSON request in, one JSON answer out.
 
-A template is a stranger's code. Jinja2's sandbox keeps it away from Python, but not from `10 ** (10 ** 10)`
+A template is untrusted code. Jinja2's sandbox keeps it away from Python, but not from `10 ** (10 ** 10)`
 or a string doubled fifty times, so it runs here, in a process that can be capped and killed. This file is
 run as a script and imports nothing from `explorer`.
 """
@@ -55,7 +55,7 @@ def _to_json(
 
 
 def _compile(source: str) -> Template:
-    """With the settings and helpers that transformers gives a template."""
+    """Compile a template with the settings and helpers that transformers gives it."""
     sandbox = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols]
     )
@@ -86,7 +86,7 @@ def _cap(seconds: int, memory: int) -> None:
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    """The first set of variables must render. The others only help, and give None if they fail."""
+    """Render with each set of variables. A failure is an error for the first set, and None for the others."""
     first, *others = request["variables"]
     try:
         template = _compile(request["template"])

@@ -1,4 +1,4 @@
-"""A conversation's tokens as tables and a chart. None is a vocabulary that could not lay it out."""
+"""A conversation's tokens as tables and a chart. A result is None if its vocabulary could not render it."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The tokens that a model receives for a conversation, each set down to the template or to a message."""
+"""The tokens that a model receives for a conversation, and whether the template or a message gave each."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,12 +27,12 @@ ESTIMATE = (
 
 
 class NoTemplate(ExplorerError):
-    """The vocabulary does not say how a conversation is laid out."""
+    """The vocabulary has no chat template."""
 
 
 @dataclass(frozen=True, eq=False)
 class ChatTokens:
-    """Spans index `data`. `owners` has each token's message; one that is partly content is content."""
+    """Spans index `data`. `owners` has the index of the message that each token overlaps, or TEMPLATE."""
 
     data: bytes
     ids: Ints
@@ -81,7 +81,7 @@ def chat_tokens(
     generation_prompt: bool = True,
     progress: Progress = silent,
 ) -> ChatTokens:
-    """The ids of transformers' `apply_chat_template`. `template` stands in for the vocabulary's own."""
+    """The ids of transformers' `apply_chat_template`. `template` replaces the vocabulary's own."""
     template = tokenizer.chat_template if template is None else template
     if template is None:
         if _is_openai_chat(tokenizer):
@@ -96,26 +96,26 @@ def chat_tokens(
     ]
     text, *marked = render(template, variables, progress=progress)
     text = text or ""
-    stretches, certain = attribute(conversation, text, marked)
+    message_spans, certain = attribute(conversation, text, marked)
     encoding = tokenizer.encode(text)
     owners = np.full(len(encoding), TEMPLATE, np.int32)
     at = offset = 0
-    for stretch in stretches:
-        start = offset + len(utf8(text[at : stretch.start])[0])
-        at, offset = stretch.end, start + len(utf8(text[stretch.start : stretch.end])[0])
+    for span in message_spans:
+        start = offset + len(utf8(text[at : span.start])[0])
+        at, offset = span.end, start + len(utf8(text[span.start : span.end])[0])
         if offset > start:
             first, last = (
                 np.searchsorted(encoding.ends, start, "right"),
                 np.searchsorted(encoding.starts, offset),
             )
-            owners[first:last] = stretch.message
+            owners[first:last] = span.message
     notes = list(encoding.warnings)
     if not certain:
         notes.append("This template rewrites messages: the total is exact, its split into parts is not.")
     if conversation.tools and "tools" not in template:
         notes.append("This template has no place for tools, so they never reach the model.")
     for index, message in enumerate(conversation.messages):
-        if content_of(message).strip() and index not in (stretch.message for stretch in stretches):
+        if content_of(message).strip() and index not in (span.message for span in message_spans):
             notes.append(f"The text of message {index + 1} ({message['role']}) never reaches the model.")
     special = {token.id for token in tokenizer.added.tokens if token.special}
     for index in np.flatnonzero((owners != TEMPLATE) & (encoding.marks & Mark.ADDED != 0)).tolist():
@@ -132,7 +132,7 @@ def chat_tokens(
 
 
 def _is_openai_chat(tokenizer: Tokenizer) -> bool:
-    """gpt-oss has the same ranks as GPT-4o, but a public framing of its own."""
+    """Whether OpenAI's chat framing applies. Not to gpt-oss, which has GPT-4o's ranks but its own format."""
     hashes = (KNOWN["cl100k_base"].sha256, KNOWN["o200k_base"].sha256)
     return tokenizer.source.sha256 in hashes and all(t.content != "<|start|>" for t in tokenizer.added.tokens)
 

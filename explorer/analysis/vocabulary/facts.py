@@ -20,7 +20,7 @@ _ROLES = {
 
 @dataclass(frozen=True)
 class SpecialToken:
-    """`roles` are such as "bos_token". One that is not `special` is an ordinary added token."""
+    """An added token and its roles, such as "bos_token". `special` is false for an ordinary one."""
 
     id: int
     text: str
@@ -109,6 +109,6 @@ def describe(tokenizer: Tokenizer, found: Facts) -> list[tuple[str, str]]:
 
 
 def role_words(token: SpecialToken) -> str:
-    """Such as "start, end" for a token that has those roles; otherwise its kind."""
+    """A token's roles in words, such as "start, end", or its kind if it has no role."""
     roles = (role.removesuffix("_token") for role in token.roles)
     return ", ".join(_ROLES.get(role, role) for role in roles) or ("special" if token.special else "added")

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -8,6 +7,7 @@ from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.tokens import TEMPLATE, NoTemplate, chat_tokens
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
+from tests.formats import samples
 from tests.vocabularies import folder, ours
 
 
@@ -41,15 +41,24 @@ def test_ids_equal_those_of_transformers():
         )
 
 
-def test_hi_grows_a_system_prompt():
-    tokens = chat_tokens(ours("smollm2"), chat(("user", "Hi")))
-    assert b"system\nYou are a helpful AI assistant named SmolLM" in tokens.data
-    assert (tokens.content_tokens, tokens.template_tokens, tokens.estimate) == (1, 30, False)
+def model_folder(path):
+    """A small chat model whose template adds a system prompt."""
+    template = "{{ bos_token }}Be kind.{% for m in messages %}\n{{ m.content }}</s>{% endfor %}"
+    config = samples.as_json({"bos_token": "<s>", "chat_template": template})
+    return samples.place(path, {"": b"", **samples.folders()["byte-level"], "tokenizer_config.json": config})
 
 
-def test_a_message_that_spells_a_special_token_is_pointed_out():
-    (note,) = chat_tokens(ours("smollm2"), CHATS[1][0]).notes
-    assert note.startswith("Message 3 spells <|im_end|>")
+def test_what_the_template_adds_is_counted_apart(tmp_path):
+    tokens = chat_tokens(explorer.load(model_folder(tmp_path)), chat(("user", "low")))
+    assert tokens.data == b"<s>Be kind.low</s>"
+    assert (tokens.content_tokens, tokens.template_tokens, tokens.estimate) == (1, 10, False)
+
+
+def test_a_message_that_spells_a_special_token_is_pointed_out(tmp_path):
+    (note,) = chat_tokens(
+        explorer.load(model_folder(tmp_path)), chat(("user", "Hi"), ("user", "a</s>"))
+    ).notes
+    assert note.startswith("Message 2 spells </s>")
 
 
 @pytest.mark.parametrize(
@@ -84,17 +93,15 @@ def test_tools_and_parts_reach_the_template():
     assert (tokens.data, contents(tokens)) == (b'[{"name": "f"}]<img>What?', ["What?"])
 
 
-def test_a_template_is_read_from_gguf():
-    tokens = chat_tokens(ours("gguf-qwen2"), chat(("user", "Hi")))
-    assert tokens.data.endswith(b"<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n")
-    assert tokens.ids[0] == 151644
+def test_a_template_is_read_from_gguf(tmp_path):
+    data = samples.byte_level_gguf({"tokenizer.chat_template": "{{ messages[0].content }} lowest"})
+    tokens = chat_tokens(explorer.load(samples.place(tmp_path, {"own.gguf": data})), chat(("user", "low")))
+    assert tokens.ids.tolist() == [257, 261]
 
 
 def test_a_template_is_read_from_a_model_folder(tmp_path):
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(folder("smollm2") / name, tmp_path)
-    (tmp_path / "chat_template.jinja").write_text("{{ bos_token }}{{ messages[0].content }}")
-    assert chat_tokens(explorer.load(tmp_path), chat(("user", "Hi"))).data == b"<|im_start|>Hi"
+    (model_folder(tmp_path) / "chat_template.jinja").write_text("{{ bos_token }}{{ messages[0].content }}")
+    assert chat_tokens(explorer.load(tmp_path), chat(("user", "Hi"))).data == b"<s>Hi"
 
 
 def test_openai_framing_is_an_estimate():
@@ -102,8 +109,11 @@ def test_openai_framing_is_an_estimate():
     assert (len(tokens), tokens.content_tokens, tokens.estimate) == ((3 + 1 + 3) + (3 + 1 + 1) + 3, 4, True)
     assert "estimate" in tokens.notes[0]
     assert (tokens.public_ids()[0], tokens.owners[0]) == (None, TEMPLATE)
+
+
+def test_a_vocabulary_without_a_template_is_refused():
     with pytest.raises(NoTemplate):
-        chat_tokens(ours("gpt2"), chat(("user", "Hi")))
+        chat_tokens(explorer.load("builtin-english"), chat(("user", "Hi")))
 
 
 @pytest.mark.parametrize(

@@ -91,14 +91,14 @@ def _example(pair: Pair, texts: Iterable[str], show: Callable[[Tokenizer, str], 
 
 
 def _texts(tokenizer: Tokenizer, ids: Iterable[Any]) -> Iterator[str]:
-    """What these tokens stand for, leaving out parts of characters."""
+    """The text of each token, except those that hold only part of a character."""
     for id in ids:
         with suppress(UnicodeDecodeError):
             yield tokenizer.token_bytes(int(id)).decode()
 
 
 def _boxed(text: str) -> str:
-    """No one can count fifty dots, so they are "[·×50]"."""
+    """Tokens in brackets, with long runs shortened: fifty spaces are "[·×50]"."""
     short = _RUN.sub(lambda run: f"{run[1]}×{len(run[0])}", text)
     return f"[{visible(short)}]"
 
@@ -176,12 +176,12 @@ def _merges(pair: Pair, rank: int | None) -> Iterator[Difference]:
 
 
 def _split_alike(pair: Pair, text: str) -> bool:
-    """Only such a text puts a difference down to what comes after the split."""
+    """Whether both cut the text into as many pieces, so that the split is not why their tokens differ."""
     return len({len(each.prepare(text.encode()).starts) for each in pair}) == 1
 
 
 def _model_probes(pair: Pair, tokens: TokenDiff) -> Iterable[str]:
-    """Under one algorithm, only texts that a setting acts on: others would differ by their merges."""
+    """Texts that may show a difference of model. With one algorithm, only texts that a setting affects."""
     a, b = pair
     if a.model.algorithm != b.model.algorithm:
         return _PROBES
@@ -241,7 +241,7 @@ def _describe(step: Step) -> str:
 
 
 def _flagged(tokenizer: Tokenizer, moot: bool) -> dict[str, AddedToken]:
-    """The added tokens by spelling, without their ids and, if it is `moot`, without `normalized`."""
+    """The added tokens by spelling, without ids. With `moot`, the `normalized` flag is ignored too."""
     return {
         token.content: replace(token, id=0, normalized=token.normalized and not moot)
         for token in tokenizer.added.tokens

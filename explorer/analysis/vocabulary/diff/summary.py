@@ -68,7 +68,7 @@ class VocabularyDiff:
         return notes
 
     def difference_table(self, *, brief: bool = False) -> Table:
-        """`brief` is for narrow cells: one line each, and long results begin near where they part."""
+        """One row for each difference. `brief` cuts a long cell to one line, near where A and B differ."""
         columns = tuple(map(Column, ("Difference", "A", "B", "Example", "Under A", "Under B")))
         rows: list[list[Cell]] = []
         for each in self.differences:
@@ -86,7 +86,7 @@ class VocabularyDiff:
         return Table("Differences", columns, rows)
 
     def token_tables(self, query: str = "") -> list[Table]:
-        """With a `query`, only the tokens that hold this text or have this id."""
+        """Tables of shared and unshared tokens. A `query` keeps those that hold this text or have this id."""
         tokens, in_a, in_b = self.tokens, _matching(self.a, query), _matching(self.b, query)
         found, same = in_a[tokens.shared_a] | in_b[tokens.shared_b], tokens.shared_a == tokens.shared_b
         return [

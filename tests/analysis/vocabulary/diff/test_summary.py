@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import cache, partial
 
 import pytest
 
@@ -8,7 +9,11 @@ from explorer.analysis.vocabulary.diff.summary import diff_vocabularies
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.splitters import Digits
 from explorer.core.vocabulary import Merges
-from tests.vocabularies import ours, path
+from tests.formats import samples
+from tests.vocabularies import ours
+
+english = cache(partial(explorer.load, "builtin-english"))
+multilingual = cache(partial(explorer.load, "builtin-multilingual"))
 
 
 def kinds(diff):
@@ -31,11 +36,24 @@ def test_one_vocabulary_in_two_formats_has_the_same_tokens_merges_and_pattern():
     diff = diff_vocabularies(ours("gpt2"), ours("r50k"))
     assert (diff.tokens.same_id, diff.first_merge) == (50_257, None)
     assert {kind: each.example for kind, each in kinds(diff).items()} == {"model": None}
-    assert diff_vocabularies(ours("gpt2"), ours("gpt2")).headline.startswith("No difference")
+
+
+def test_a_vocabulary_does_not_differ_from_itself():
+    assert diff_vocabularies(english(), english()).headline.startswith("No difference")
+
+
+def test_tokens_that_changed_their_ids_are_listed(tmp_path):
+    file = samples.byte_level_json()
+    a = explorer.load(samples.place(tmp_path, {"a.json": samples.as_json(file)}))
+    file["model"]["vocab"] |= {"lo": 258, "es": 256}
+    diff = diff_vocabularies(a, explorer.load(samples.place(tmp_path, {"b.json": samples.as_json(file)})))
+    assert (diff.tokens.shared, diff.tokens.same_id, diff.first_merge) == (264, 262, None)
+    assert diff.token_tables()[0].rows[:] == [["lo", 256, 258], ["es", 258, 256]]
 
 
 def test_what_a_fine_tune_changed(tmp_path):
-    file = json.loads(path("gpt2").read_text("utf-8"))
+    english().save(tmp_path / "base.json")
+    file = json.loads((tmp_path / "base.json").read_text("utf-8"))
     merges = file["model"]["merges"]
     merges[2], merges[-1] = merges[-1], merges[2]
     file["normalizer"] = {"type": "Lowercase"}
@@ -43,14 +61,14 @@ def test_what_a_fine_tune_changed(tmp_path):
         "type": "Sequence",
         "pretokenizers": [{"type": "Digits", "individual_digits": True}, file["pre_tokenizer"]],
     }
-    file["added_tokens"].append({**file["added_tokens"][0], "id": 50257, "content": "<tool>"})
+    file["added_tokens"].append({**file["added_tokens"][0], "id": 8192, "content": "<tool>"})
     file["added_tokens"][0]["lstrip"] = True
     (tmp_path / "tokenizer.json").write_text(json.dumps(file))
     tuned = replace(explorer.load(tmp_path), chat_template="{{ messages[0].content }}!")
-    diff = diff_vocabularies(ours("gpt2"), tuned)
+    diff = diff_vocabularies(english(), tuned)
     found = kinds(diff)
     assert diff.headline == (
-        "They share 50,257 tokens, and every one keeps its id. 1 more only in B. "
+        "They share 8,192 tokens, and every one keeps its id. 1 more only in B. "
         "Changed: merges, split, normalizer, added tokens, chat template."
     )
     assert (diff.first_merge, found["merges"].a) == (2, "[h] + [e]")
@@ -66,8 +84,8 @@ def test_what_a_fine_tune_changed(tmp_path):
 
 
 def test_whitespace_and_late_differences_can_be_read():
-    base = replace(ours("gpt2"), chat_template="x" * 90 + "old")
-    added = AddedTokens((*base.added.tokens, AddedToken(50257, " " * 50), AddedToken(50258, "\n" * 6 + "\t")))
+    base = replace(english(), chat_template="x" * 90 + "old")
+    added = AddedTokens((*base.added.tokens, AddedToken(8192, " " * 50), AddedToken(8193, "\n" * 6 + "\t")))
     diff = diff_vocabularies(base, replace(base, added=added, chat_template="x" * 90 + "new"))
     only_b, _, template = diff.difference_table(brief=True).rows
     assert only_b[2:4] == [r"[·×50], [\n×6\t]", f"“{'·' * 50}”"]
@@ -75,42 +93,45 @@ def test_whitespace_and_late_differences_can_be_read():
 
 
 def test_a_shorter_merge_list_differs_where_it_ends():
-    diff = diff_vocabularies(ours("gpt2").truncated(1000), ours("gpt2"))
+    diff = diff_vocabularies(english().truncated(1000), english())
     assert (diff.first_merge, kinds(diff)["merges"].a) == (1000, "ends after 1,000 merges")
-    assert kinds(diff)["merges"].example.text == ours("gpt2").decode([1256])
+    assert kinds(diff)["merges"].example.text == english().decode([1257])
 
 
-@pytest.mark.parametrize(("name", "word"), [("bert", "low"), ("t5", "▁low"), ("mistral-v1", "▁low")])
-def test_families_are_matched_by_the_text_of_their_tokens(name, word):
-    a, b = ours("gpt2"), ours(name)
+@pytest.mark.parametrize(
+    ("name", "word"), [("vocab.txt", "the"), ("spm unigram", "▁the"), ("spm bpe", "▁the")]
+)
+def test_families_are_matched_by_the_text_of_their_tokens(tmp_path, name, word):
+    a, b = english(), explorer.load(samples.place(tmp_path, samples.folders()[name]))
     diff = diff_vocabularies(a, b)
     partners = dict(zip(diff.tokens.shared_a.tolist(), diff.tokens.shared_b.tolist(), strict=True))
-    assert b.token_text(partners[a.vocabulary.ids[b" low"]]) == word
+    assert b.token_text(partners[a.vocabulary.ids[b" the"]]) == word
     assert diff.tokens.shared + len(diff.tokens.only_b) == b.vocabulary.size
     assert "matched by the text" in diff.notes[0]
 
 
 def test_tokens_of_white_space_can_be_seen():
-    merges = kinds(diff_vocabularies(ours("gpt2"), ours("o200k")))["merges"]
-    assert (merges.a, merges.b, merges.example.b) == ("[·] + [t]", "[·] + [·]", "[··]")
+    merges = kinds(diff_vocabularies(multilingual(), english()))["merges"]
+    assert (merges.a, merges.b) == ("[e] + [r]", "[·] + [t]")
 
 
 def test_an_example_is_never_one_of_another_difference():
-    (end,) = ours("gpt2").added.tokens
-    base = replace(ours("gpt2"), added=AddedTokens((replace(end, special=False),)))
-    found = kinds(diff_vocabularies(base, ours("o200k")))
+    (end,) = english().added.tokens
+    base = replace(english(), added=AddedTokens((replace(end, special=False),)))
+    other = replace(multilingual(), model=replace(multilingual().model, whole_piece=True))
+    found = kinds(diff_vocabularies(base, other))
     assert (found["model"].example, found["added_token_flags"].example) == (None, None)
 
 
 def test_looking_up_whole_pieces_shows_on_a_token_that_no_merge_makes():
-    base = ours("gpt2")
+    base = english()
     merges = Merges(*(each[:-1] for each in (base.merges.left, base.merges.right, base.merges.result)))
     pair = (replace(base, model=replace(base.model, listed=merges, whole_piece=on)) for on in (False, True))
     example = kinds(diff_vocabularies(*pair))["model"].example
-    assert (example.a, example.b) == ("[·g] [azed]", "[·gazed]")
+    assert (example.a, example.b) == ("[·p] [seud]", "[·pseud]")
 
 
 def test_steps_that_differ_only_in_their_tables_say_so():
-    a, b = (replace(ours("gpt2"), splitters=(Digits(recent=recent),)) for recent in (False, True))
+    a, b = (replace(english(), splitters=(Digits(recent=recent),)) for recent in (False, True))
     found = kinds(diff_vocabularies(a, b))["pattern"]
     assert found.b == f"{found.a} (newer Unicode tables)"
