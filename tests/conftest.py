@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from tests.vocabularies import SHARED
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -27,8 +29,10 @@ def no_leaked_threads():
 
 
 def _forbid_skipping(report):
-    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
-        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    """CI with the shared data has all that the tests need, so a skip there hides a fault."""
+    if os.environ.get("CI") and SHARED.is_dir() and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may be skipped in CI when {SHARED} is present: {report.longrepr}"
     return report
 
 

@@ -2,8 +2,11 @@
 
 import os
 import re
+import runpy
 import shutil
+import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -11,6 +14,8 @@ import cffi
 
 NATIVE = Path(__file__).resolve().parents[1]
 PUBLIC_HEADER = NATIVE / "include" / "explorer.h"
+SOURCES = [str(path) for path in sorted(NATIVE.glob("src/*/*.c"))]
+INCLUDES = [str(PUBLIC_HEADER.parent), str(NATIVE / "src")]
 
 
 def declarations(header: Path) -> str:
@@ -23,12 +28,29 @@ def declarations(header: Path) -> str:
     return re.sub(r"(?m)^#.*$", expand, header.read_text(encoding="utf-8"))
 
 
-def compiler_flags() -> list[str]:
+def compiler_flags(*, msvc: bool) -> list[str]:
     """Warnings are errors only in CI: a newer compiler's new warning must not stop a user's install."""
-    if sys.platform == "win32":
+    if msvc:
         return ["/std:c11", "/O2", "/W3"]
     flags = ["-std=c11", "-O2", "-ffp-contract=off", "-fvisibility=hidden", "-Wall", "-Wextra"]
     return [*flags, "-Werror"] if os.environ.get("TOKENIZER_EXPLORER_WERROR") else flags
+
+
+def compile_with_zig(ffi: cffi.FFI, scratch: Path) -> Path:
+    """ziglang is called directly: setuptools would pass it the flags of the compiler that built Python."""
+    glue, built = scratch / "_core.c", scratch / ("_core.pyd" if sys.platform == "win32" else "_core.abi3.so")
+    ffi.emit_c_code(str(glue))
+    includes = [*INCLUDES, sysconfig.get_path("include"), Path(sys.prefix, "include")]
+    linking = {
+        "win32": ["-DMS_WIN64", str(Path(sys.base_prefix, "libs", "python3.lib"))],
+        "darwin": ["-undefined", "dynamic_lookup"],
+    }.get(sys.platform, ["-lm"])
+    # Without -mcpu, zig would use every instruction of this processor, and the result could not be moved.
+    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-fPIC", "-s", "-mcpu=baseline", "-DNDEBUG"]
+    command += [*compiler_flags(msvc=False), "-DPy_LIMITED_API=0x030b0000"]
+    command += [f"-I{folder}" for folder in includes]
+    subprocess.run([*command, str(glue), *SOURCES, *linking, "-o", str(built)], check=True)
+    return built
 
 
 def build() -> Path:
@@ -38,14 +60,15 @@ def build() -> Path:
     ffi.set_source(
         "explorer.native._core",
         '#include "explorer.h"',
-        sources=[str(path) for path in sorted(NATIVE.glob("src/*/*.c"))],
-        include_dirs=[str(PUBLIC_HEADER.parent), str(NATIVE / "src")],
-        extra_compile_args=compiler_flags(),
+        sources=SOURCES,
+        include_dirs=INCLUDES,
+        extra_compile_args=compiler_flags(msvc=sys.platform == "win32"),
         libraries=[] if sys.platform == "win32" else ["m"],
         py_limited_api=True,
     )
+    has_compiler = runpy.run_path(str(NATIVE / "tools" / "toolchain.py"))["has_compiler"]()
     with tempfile.TemporaryDirectory() as scratch:
-        built = Path(ffi.compile(tmpdir=scratch))
+        built = Path(ffi.compile(tmpdir=scratch)) if has_compiler else compile_with_zig(ffi, Path(scratch))
         target = NATIVE.parent / "explorer" / "native" / built.name
         # A rename leaves a running program its old copy; writing over the file would crash it.
         Path(shutil.copy(built, target.with_name(f"new{built.name}"))).replace(target)

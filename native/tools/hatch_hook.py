@@ -9,6 +9,10 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
 class CompileCore(BuildHookInterface):  # type: ignore[misc, type-arg, unused-ignore]
+    def dependencies(self) -> list[str]:
+        """With this, `pip install .` also works on a machine that has no compiler."""
+        return list(runpy.run_path(str(Path(self.root, "native/tools/toolchain.py")))["compiler_packages"]())
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         extension: Path = runpy.run_path(str(Path(self.root, "native/tools/compile.py")))["build"]()
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
