@@ -78,8 +78,8 @@ def cached(repository: Repository) -> Path | None:
 
     for cache in (our_cache(), _users_cache()):
         files = _cached_files(repository, cache)
-        # Other programs may have fetched only some of the files.
-        if (chosen := choose_files(files)) and (is_complete(files) or cache == our_cache()):
+        # Other programs may have fetched only some of the files. Our own downloads are always whole.
+        if (chosen := choose_files(files)) and (cache == our_cache() or is_complete(files)):
             return files[chosen[0]].parent
     return None
 
@@ -174,6 +174,7 @@ def _download_files(repository: Repository, progress: Progress) -> tuple[str, di
     from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.folder import choose_files
+    from explorer.formats.registry import holds_weights
 
     with _hub_errors(repository):
         commit, listing = _list_files(repository)

@@ -6,19 +6,22 @@ import subprocess
 import sys
 
 import pytest
+import tokenizers
 
-from explorer.cli import main, options
-from tests.vocabularies import ours, reference
+import explorer
+from explorer.base.storage import resource
+from explorer.cli import main
+from tests import vocabularies
+from tests.hosts import BERT_FILES, rank_file
+
+
+def reference_ids(name, text):
+    """The ids that the tokenizers library gives for a built-in vocabulary."""
+    return tokenizers.Tokenizer.from_file(str(resource(f"vocabularies/{name}.json"))).encode(text).ids
 
 
 @pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
-    """Vocabularies are named as in tests/vocabularies.py, which has each one open already."""
-    opened = options.open_vocabulary
-    baselines = ("bytes", "whitespace")
-    monkeypatch.setattr(
-        options, "open_vocabulary", lambda name, _: (opened if name in baselines else ours)(name)
-    )
     monkeypatch.chdir(tmp_path)
 
     def run(line, status=0):
@@ -34,10 +37,11 @@ def run(capsys, monkeypatch, tmp_path):
 
 def test_compare_counts_a_text_file_exactly_and_in_the_order_asked(run, tmp_path):
     (tmp_path / "a.txt").write_bytes((text := "Hello\r\n\r\nनमस्ते\n").encode())
-    results = run("compare -v o200k -v gpt2 a.txt --json")["results"]
+    results = run("compare -v builtin-multilingual -v builtin-english a.txt --json")["results"]
     keys = "vocabulary", "tokens", "documents", "lossless", "over_limit", "accuracy"
     assert [[each[key] for key in keys] for each in results] == [
-        [name, len(reference(name)(text)), 1, True, None, None] for name in ("o200k", "gpt2")
+        [f"builtin-{name}", len(reference_ids(name, text)), 1, True, None, None]
+        for name in ("multilingual", "english")
     ]
 
 
@@ -87,13 +91,15 @@ def test_errors_are_one_line_and_destroy_nothing(run, tmp_path):
     assert "Pass --csv" in run("compare -v bytes a.csv --column text --per-document", 1)
     assert "no folder" in run("compare -v bytes unread.csv --csv a.csv/b.csv", 1)
     assert "is a folder" in run("compare -v bytes unread.csv --png .", 1)
-    assert "no chat template" in run("chat -v gpt2 --message Hi", 1)
+    assert "no chat template" in run("chat -v bytes --message Hi", 1)
     assert "is a file" in run("languages -v bytes a.csv", 1)
     assert (tmp_path / "a.csv").read_text() == table
 
 
-def test_languages(run):
-    answer = run("languages -v t5 --json")
+def test_languages(run, tmp_path):
+    ascii = [prefix + chr(code) for prefix in ("", "##") for code in range(33, 127)]
+    (tmp_path / "vocab.txt").write_bytes(b"\n".join([BERT_FILES["vocab.txt"], *map(str.encode, ascii)]))
+    answer = run("languages -v vocab.txt --json")
     by_name = {each["language"]: each for each in answer["results"][0]["languages"]}
     assert (answer["reference"], answer["model_translated"]) == ("English", True)
     assert by_name["English"]["ratio"] == 1
@@ -109,18 +115,32 @@ def test_exported_columns_name_their_vocabulary(run, tmp_path):
 
 def test_chat(run, tmp_path):
     (tmp_path / "a.json").write_text('[{"role": "system", "content": "Be brief."}]')
-    own, estimated = run("chat -v smollm2 -v o200k a.json --message Hi --json")["results"]
-    assert own["ids"] == reference("smollm2")(own["text"])
-    assert [each for each in own["message_indices"] if each is not None] == [0, 0, 0, 1]
-    assert (own["estimate"], estimated["estimate"]) == (False, True)
+    (model := tmp_path / "model").mkdir()
+    (model / "tokenizer.json").write_bytes(resource("vocabularies/english.json").read_bytes())
+    (model / "chat_template.jinja").write_text(
+        "{% for m in messages %}{{ m.content }}<|endoftext|>{% endfor %}"
+    )
+    (own,) = run("chat -v model a.json --message Hi --json")["results"]
+    assert own["text"] == "Be brief.<|endoftext|>Hi<|endoftext|>" and not own["estimate"]
+    assert own["ids"] == reference_ids("english", own["text"])
+    first, second = (len(reference_ids("english", text)) for text in ("Be brief.", "Hi"))
+    assert own["message_indices"] == [*[0] * first, None, *[1] * second, None]
     (tmp_path / "t.jinja").write_text("Q: {{ messages[0].content }}")
     assert 'user           2  "Hi"' in run("chat -v bytes --message Hi --template t.jinja")
 
 
-def test_diff(run):
-    answer = run("diff gpt2 roberta --json")
-    assert (answer["shared_tokens"], answer["same_id"], answer["only_b"]) == (50_257, 2, 8)
-    assert "only 2 keep their id" in run("diff gpt2 roberta").splitlines()[0]
+def test_a_chat_count_for_an_openai_model_is_marked_as_an_estimate(run, tmp_path):
+    (tmp_path / "o200k_base.tiktoken").write_bytes(vocabularies.path("o200k").read_bytes())
+    assert run("chat -v o200k_base.tiktoken --message Hi --json")["results"][0]["estimate"]
+
+
+def test_diff(run, tmp_path):
+    for name, merged in {"a": (b"lo", b"ne"), "b": (b"ne", b"lo", b"low")}.items():
+        (ranks := tmp_path / f"{name}.tiktoken").write_bytes(rank_file(*merged))
+        explorer.load(ranks, pattern="gpt2").save(tmp_path / f"{name}.json")
+    answer = run("diff a.json b.json --json")
+    assert (answer["shared_tokens"], answer["same_id"], answer["only_b"]) == (258, 256, 1)
+    assert "2 of them changed id" in run("diff a.json b.json").splitlines()[0]
 
 
 def test_a_plot_needs_no_display(tmp_path):
