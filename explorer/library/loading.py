@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
+from explorer.formats.registry import FORMATS
 from explorer.library import catalogue, hub, openai, own
 from explorer.library.catalogue import Entry, Provider
 from explorer.library.hub import Repository
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 VocabularyLocation = Entry | OwnVocabulary | Repository | Path
 
 # A mistyped path must not be sent to the Hub as an id, nor taken for a model's name.
-_FILE_NAME = re.compile(r"(?i).*\.(json|model|tiktoken|gguf|txt|codes|bpe|vocab|spm)|[.~/\\].*|.*[/\\]")
+_SUFFIXES = {Path(name).suffix for each in FORMATS for name in (*each.names, *each.other_names)}
+_SUFFIXES.add(".vocab")  # no format, but SentencePiece writes one beside each model
+_FILE_NAME = re.compile(rf"(?i).*({'|'.join(map(re.escape, _SUFFIXES - {''}))})|" + r"[.~/\\].*|.*[/\\]")
 
 
 class NotDownloaded(ExplorerError):

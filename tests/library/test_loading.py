@@ -69,6 +69,8 @@ def test_the_built_ins_need_no_network_and_say_that_they_are_ours(spec):
         ("", "not a name"),
         ("own:gone", "no vocabulary named 'gone'"),
         ("models/tokenizer.json", "(?i)no such file"),
+        ("models/source.SPM", "(?i)no such file"),
+        ("models/mine.vocab", "(?i)no such file"),
         ("gpt-4-tuned.json", "(?i)no such file"),
         ("./models/mine", "(?i)no such file"),
         (Path("gpt2"), "(?i)no such file"),
