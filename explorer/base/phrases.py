@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-Words = tuple[str | int | tuple[int, ...], ...]
+LinkedText = tuple[str | int | tuple[int, ...], ...]
 """Prose in which an int is a token's id and a tuple a row of tokens, so that a view can link to them."""
 
 _MARKS = {" ": "·", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -54,7 +54,7 @@ def barred(tokenizer: "Tokenizer", ids: Sequence[int]) -> str:
     return "|".join(visible(tokenizer.token_text(id)) for id in ids)
 
 
-def spell(tokenizer: "Tokenizer", words: Words) -> str:
+def spell(tokenizer: "Tokenizer", words: LinkedText) -> str:
     """Prose as plain text."""
     return "".join(
         part if isinstance(part, str) else f"“{barred(tokenizer, [part] if isinstance(part, int) else part)}”"

@@ -23,7 +23,7 @@ from explorer.analysis.explain.explainer import (
 from explorer.analysis.explain.merge_trace import MergeReplay, Rival, named
 from explorer.analysis.explain.piece_index import PieceIndex, PiecePart
 from explorer.analysis.explain.trees import Tree, tree_of
-from explorer.base.phrases import Words, counted, quoted
+from explorer.base.phrases import LinkedText, counted, quoted
 from explorer.core.marks import Mark
 from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
@@ -64,7 +64,7 @@ class BPEExplainer(Explainer[BPE]):
             why = "dropout skipped it" if sampled else "its result is marked unused, so it is undone"
             rank = model.rank_of(left, right)
             return Account(MODEL, (left, " and ", right, f" have a merge (rank {rank:,}), but {why}."))
-        words: Words = ("No merge joins ", left, " and ", right, ".")
+        words: LinkedText = ("No merge joins ", left, " and ", right, ".")
         if not len(model.merges):
             return Account(NO_MERGE, (*words, " This vocabulary has no merges at all."))
         part = None if sampled else pieces.around(index, REACH)
@@ -136,7 +136,7 @@ class BPEExplainer(Explainer[BPE]):
         return self.model.uses(ids)
 
 
-def _lost(model: BPE, rival: Rival | None) -> Words:
+def _lost(model: BPE, rival: Rival | None) -> LinkedText:
     if rival is None:
         return ()
     if rival.thief is None:
@@ -191,7 +191,9 @@ def _last_steps(
         if looked_up is not None and merging.joins:
             stop += " The encoder gets there sooner, by looking the whole piece up."
         return (WalkStep(symbols, (stop,), (), newest),)
-    last: Words = ("Last, what is no usable token gives way to its parts, its bytes or the unknown token.",)
+    last: LinkedText = (
+        "Last, what is no usable token gives way to its parts, its bytes or the unknown token.",
+    )
     if model.suffix_apart:
         last = ("Last, the end-of-word mark, which is no token by itself, goes with the one before it.",)
     if looked_up is not None:

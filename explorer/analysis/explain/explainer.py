@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from explorer.analysis.explain.merge_trace import Rival
 from explorer.analysis.explain.piece_index import PieceIndex, PiecePart
 from explorer.analysis.explain.trees import Tree
-from explorer.base.phrases import Words
+from explorer.base.phrases import LinkedText
 from explorer.core.models import Model
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints
@@ -28,7 +28,7 @@ class Account:
     """Why there is a boundary. `rival` and `uncut` repeat the claims in `words` as data that tests check."""
 
     reason: str
-    words: Words
+    words: LinkedText
     rival: Rival | None = None
     uncut: tuple[int, ...] = ()  # what merges would make of the text round a cut, without the cut
 
@@ -46,7 +46,7 @@ class Candidate:
 @dataclass(frozen=True)
 class WalkStep:
     symbols: tuple[Tree, ...]
-    words: Words
+    words: LinkedText
     candidates: tuple[Candidate, ...] = ()  # the best first
     newest: int | None = None  # the symbol that the step before made
     scores: tuple[float, ...] = ()  # of each symbol, for Unigram

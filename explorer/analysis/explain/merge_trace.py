@@ -34,7 +34,7 @@ class Rival:
 
 
 def named(tree: Tree) -> int | str:
-    """A symbol as a part of `Words`."""
+    """A symbol as a part of `LinkedText`."""
     return tree.id if tree.text is None else quoted(tree.text)
 
 

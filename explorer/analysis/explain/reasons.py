@@ -6,7 +6,7 @@ from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.cut_descriptions import describe_cut
 from explorer.analysis.explain.explainer import SPECIAL, SPLIT, Account
 from explorer.analysis.explain.piece_index import PieceIndex
-from explorer.base.phrases import Words
+from explorer.base.phrases import LinkedText
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
 from explorer.core.vocabulary import Kind
@@ -52,7 +52,7 @@ class Reasons:
             return Account(reason, stand_in)
         return self._explainer.account(self.pieces, index)
 
-    def _special(self, index: int) -> Words:
+    def _special(self, index: int) -> LinkedText:
         token = index + 1 if self._marks[index + 1] & _ADDED else index
         id = self.encoding.ids.item(token)
         if self._marks[token] & Mark.TEMPLATE:
@@ -60,7 +60,7 @@ class Reasons:
         kind = "a special" if self.tokenizer.vocabulary.kinds[id] == Kind.SPECIAL else "an added"
         return (id, f" is {kind} token. It is matched whole, and never joins its neighbours.")
 
-    def _stand_in(self, index: int) -> Words:
+    def _stand_in(self, index: int) -> LinkedText:
         left, right = self._marks[index : index + 2]
         if (left | right) & Mark.UNKNOWN:
             id = self.encoding.ids.item(index if left & Mark.UNKNOWN else index + 1)

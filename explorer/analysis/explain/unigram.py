@@ -20,7 +20,7 @@ from explorer.analysis.explain.explainer import (
 )
 from explorer.analysis.explain.piece_index import PieceIndex, PiecePart
 from explorer.analysis.explain.trees import Tree
-from explorer.base.phrases import Words
+from explorer.base.phrases import LinkedText
 from explorer.core.models import Unigram
 
 _PATHS = 6
@@ -44,7 +44,7 @@ class UnigramExplainer(Explainer[Unigram]):
     def walk(self, pieces: PieceIndex, token: int) -> Walk:
         return Walk.through(pieces, token, pieces.word(token, WORD_BYTES), partial(_path_steps, self.model))
 
-    def _against_next_best(self, pieces: PieceIndex, index: int) -> Words:
+    def _against_next_best(self, pieces: PieceIndex, index: int) -> LinkedText:
         if self.tokenizer.sampling:
             return ("This split was drawn at random; the higher a split's score, the likelier it is.",)
         words = "Unigram takes the split with the highest total score."
@@ -105,7 +105,7 @@ def _path_steps(model: Unigram, part: PiecePart) -> tuple[WalkStep, ...]:
     paths.sort(key=lambda path: tuple(tree.id for tree in path.trees) != part.ids)
     steps = []
     for place, path in enumerate(paths):
-        words: Words = (f"Runner-up {place}: {paths[0].score - path.score:z.2f} behind the best path.",)
+        words: LinkedText = (f"Runner-up {place}: {paths[0].score - path.score:z.2f} behind the best path.",)
         if not place:
             alone = "This is the only path" if len(paths) == 1 else "This is the best path"
             total = f"{path.score:.2f}".replace("-", "−")

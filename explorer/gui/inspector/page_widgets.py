@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QScrollArea, QWidget
 
-from explorer.base.phrases import Words, spell, visible
+from explorer.base.phrases import LinkedText, spell, visible
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -48,7 +48,7 @@ class Prose(QLabel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._workspace = workspace
-        self._said: tuple[Tokenizer, Words] | None = None
+        self._said: tuple[Tokenizer, LinkedText] | None = None
         self._scale = 1.0
         self.setMinimumWidth(1)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -57,7 +57,7 @@ class Prose(QLabel):
         self.linkActivated.connect(self._open)
         theme.on_change(self._render)
 
-    def say(self, tokenizer: Tokenizer, words: Words) -> None:
+    def say(self, tokenizer: Tokenizer, words: LinkedText) -> None:
         if (tokenizer, words) != self._said:
             self._said = tokenizer, words
             self.setAccessibleName(spell(tokenizer, words))
