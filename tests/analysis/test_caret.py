@@ -4,7 +4,7 @@ from explorer.analysis.caret import token_at_caret
 from explorer.analysis.explain.caret_context import Nearby
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
-from tests.vocabularies import ours
+from tests.analysis.small_vocabularies import small
 
 
 @pytest.mark.parametrize(
@@ -13,14 +13,14 @@ from tests.vocabularies import ours
         ("204|8000", "204"),
         ("is |2048000", "204"),
         ("one| two", "one"),
-        ("one\n|two", "two"),
+        ("two\n|one", "one"),
         ("one|, two", "one"),
         ("|one two", "one"),
         ("one two|", " two"),
     ],
 )
 def test_the_editor_and_the_inspector_mean_one_token(marked, token):
-    tokenizer, caret = ours("o200k"), marked.index("|")
+    tokenizer, caret = small("multilingual"), marked.index("|")
     live = LiveEncoding.of(tokenizer, Text.of(marked.replace("|", "").encode()))
     index = token_at_caret(live, caret)
     assert tokenizer.token_text(live.whole().ids[index]) == token

@@ -1,6 +1,9 @@
 """Seeded text for the explanations' property tests, and a vocabulary small enough to check by eye."""
 
 import random
+from pathlib import Path
+
+import tokenizers
 
 from explorer.core.models import BPE
 from explorer.core.splitters import splitters_for
@@ -28,3 +31,10 @@ def toy(*merges, extra=(), pattern="gpt2", **options):
     rows = [[tokens.index(token) for token in (a, b, a + b)] for a, b in pairs]
     model = BPE(Vocabulary.of(tokens), Merges.of(rows), **options)
     return Tokenizer("toy", model, splitters=splitters_for(pattern))
+
+
+def reference_ids(name):
+    """`encode(text) -> ids` by the tokenizers library, for a built-in vocabulary."""
+    file = Path(__file__).parents[2] / "resources" / "vocabularies" / f"{name}.json"
+    theirs = tokenizers.Tokenizer.from_file(str(file))
+    return lambda text: theirs.encode(text).ids

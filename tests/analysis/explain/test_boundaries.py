@@ -7,10 +7,9 @@ from explorer.analysis.explain.unigram import ranked_paths
 from explorer.core.baselines import BASELINES
 from explorer.core.models import BPE
 from explorer.core.stream import Stream
+from tests.analysis.small_vocabularies import BPES, small
 from tests.analysis.texts import mixed, toy
 from tests.vocabularies import ours
-
-BPES = ["gpt2", "o200k", "llama3", "smollm2", "neox", "mistral-v1", "codes"]
 
 
 def reasons(tokenizer, text, **options):
@@ -21,11 +20,11 @@ def described(tokenizer, text, **options):
     return [each.describe() for each in explorer.explain(tokenizer, text, **options).boundaries]
 
 
-def test_o200k_cuts_a_number_in_threes():
-    assert reasons(ours("o200k"), "2048000") == [(3, "split"), (6, "split")]
+def test_a_number_is_cut_in_threes():
+    assert reasons(small("multilingual"), "2048000") == [(3, "split"), (6, "split")]
     words = "The pattern cuts digits in threes. Merges alone would give “20|48|000”."
-    assert described(ours("o200k"), "2048000") == [words, words]
-    assert described(ours("o200k"), "It has 2048000 bytes.")[3:5] == [words, words]
+    assert described(small("multilingual"), "2048000") == [words, words]
+    assert described(small("multilingual"), "It has 2048000 bytes.")[3:5] == [words, words]
 
 
 def test_the_token_that_lost_is_named_with_the_merge_that_beat_it():
@@ -43,56 +42,60 @@ def test_a_token_that_no_merge_makes_is_said_to_be_out_of_reach():
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
-        ("gpt2", "", []),
-        ("gpt2", "a", []),
-        ("gpt2", "strawberry jam", [(2, "no-merge"), (5, "no-merge"), (10, "split")]),
-        ("gpt2", "a<|endoftext|>b", [(1, "special"), (14, "special")]),
-        ("bert", "Tokenizers  run", [(5, "model"), (9, "model"), (12, "split")]),
-        ("t5", "unbelievably", None),
+        ("english", "", []),
+        ("english", "a", []),
+        (
+            "english",
+            "strawberry jam",
+            [(2, "no-merge"), (5, "no-merge"), (8, "no-merge"), (10, "split"), (12, "no-merge")],
+        ),
+        ("english", "a<|endoftext|>b", [(1, "special"), (14, "special")]),
+        ("wordpiece", "Systemized  run", [(6, "model"), (12, "split")]),
+        ("unigram", "unbelievably", None),
     ],
 )
 def test_reasons(name, text, expected):
-    found = reasons(ours(name), text)
+    found = reasons(small(name), text)
     assert found == expected if expected is not None else {reason for _, reason in found} == {"model"}
 
 
 def test_start_and_end_tokens_are_special_and_spellings_need_not_be():
-    assert reasons(ours("bert"), "hi", add_special=True) == [(0, "special"), (2, "special")]
-    assert reasons(ours("bert"), "", add_special=True) == [(0, "special")]
-    assert "special" not in dict(reasons(ours("gpt2"), "<|endoftext|>", parse_special=False)).values()
+    assert reasons(small("wordpiece"), "is", add_special=True) == [(0, "special"), (2, "special")]
+    assert reasons(small("wordpiece"), "", add_special=True) == [(0, "special")]
+    assert "special" not in dict(reasons(small("english"), "<|endoftext|>", parse_special=False)).values()
 
 
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("gpt2", "a b", "cuts before the space, which goes with what follows"),
-        ("gpt2", "it's", "before the contraction “'s”"),
-        ("gpt2", "x1", "between a letter and a digit"),
-        ("gpt2", "ह", "falls inside a character"),
-        ("o200k", "camelCase", "before the capital letter"),
-        ("smollm2", "12", "cuts digits one by one"),
-        ("bert", "a b", "drops the whitespace"),
-        ("mistral-v1", "𒀀", "byte by byte"),
-        ("t5", "a日本", "cannot spell"),
+        ("english", "a b", "cuts before the space, which goes with what follows"),
+        ("english", "it's", "before the contraction “'s”"),
+        ("english", "x1", "between a letter and a digit"),
+        ("english", "ह", "falls inside a character"),
+        ("multilingual", "camelCase", "before the capital letter"),
+        ("digits", "12", "cuts digits one by one"),
+        ("wordpiece", "a b", "drops the whitespace"),
+        ("scored-bpe", "𒀀", "byte by byte"),
+        ("unigram", "a日本", "cannot spell"),
     ],
 )
 def test_wording(name, text, words):
-    assert any(words in each for each in described(ours(name), text))
+    assert any(words in each for each in described(small(name), text))
 
 
 def test_boundaries_read_like_a_list_however_many_there_are():
-    boundaries = explorer.explain(ours("gpt2"), "strawberry\n" * 50_000).boundaries
-    assert len(boundaries) == 199_999
-    assert [each.offset for each in boundaries[-2:]] == [549_994, 549_999]
-    assert boundaries[-2].describe() == boundaries[1].describe()
-    assert explorer.explain(ours("gpt2"), "").boundaries == []
+    boundaries = explorer.explain(small("english"), "strawberry\n" * 50_000).boundaries
+    assert len(boundaries) == 249_999
+    assert [each.offset for each in boundaries[-2:]] == [549_997, 549_999]
+    assert boundaries[-2].describe() == boundaries[2].describe()
+    assert explorer.explain(small("english"), "").boundaries == []
     with pytest.raises(IndexError):
-        boundaries[199_999]
+        boundaries[249_999]
 
 
-@pytest.mark.parametrize("name", [*BPES, "bert", "t5", *BASELINES])
+@pytest.mark.parametrize("name", [*BPES, "wordpiece", "unigram", *BASELINES])
 def test_every_boundary_has_a_reason_in_words(name):
-    tokenizer = BASELINES[name]() if name in BASELINES else ours(name)
+    tokenizer = BASELINES[name]() if name in BASELINES else small(name)
     for number, text in enumerate([*mixed(1, 25), "y " + "x" * 5000]):
         explanation = explorer.explain(tokenizer, text, add_special=number % 2 == 0)
         assert [each.offset for each in explanation.boundaries] == explanation.encoding.starts[1:].tolist()
@@ -101,9 +104,9 @@ def test_every_boundary_has_a_reason_in_words(name):
             assert (words := boundary.describe()).endswith(".") and "\ufffd" not in words
 
 
-@pytest.mark.parametrize("name", BPES)
+@pytest.mark.parametrize("name", [*BPES, "llama3", "mistral-v1"])
 def test_what_is_said_of_merges_is_true(name):
-    tokenizer = ours(name)
+    tokenizer = small(name) if name in BPES else ours(name)
     model, vocabulary = tokenizer.model, tokenizer.model.vocabulary
     listed = set(zip(model.merges.left.tolist(), model.merges.right.tolist(), strict=True))
     by_spelling = model.listed is None
@@ -139,9 +142,9 @@ def check_rival(model: BPE, found, index, rival):
     assert rival.thief.tree in thieves
 
 
-@pytest.mark.parametrize("name", ["gpt2", "o200k"])
+@pytest.mark.parametrize("name", ["english", "multilingual"])
 def test_merges_alone_give_what_is_claimed(name):
-    tokenizer, unsplit = ours(name), ours(name).with_pattern("none")
+    tokenizer, unsplit = small(name), small(name).with_pattern("none")
     claims = 0
     for text in mixed(3, 150):
         found = Reasons(encoding := tokenizer.encode(text))
@@ -161,7 +164,7 @@ def test_a_skipped_merge_is_not_called_missing():
 
 
 def test_unigram_names_the_best_split_that_avoids_a_boundary():
-    tokenizer = ours("t5")
+    tokenizer = small("unigram")
     found = Reasons(tokenizer.encode("unbelievably"))
     paths = ranked_paths(tokenizer.model, "▁unbelievably".encode(), 10_000)
     for index, boundary in enumerate(paths[0].ends[:-1]):

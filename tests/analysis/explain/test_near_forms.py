@@ -1,28 +1,29 @@
 from explorer.analysis.explain.near_forms import ignores_case, near_forms
-from tests.vocabularies import ours, reference
+from tests.analysis.small_vocabularies import small
+from tests.analysis.texts import reference_ids
 
 
-def test_strawberry_is_three_tokens_and_one_after_a_space():
-    forms = near_forms(ours("gpt2"), " strawberry")
+def test_language_is_two_tokens_and_one_after_a_space():
+    forms = near_forms(small("english"), " language")
     assert [form.text for form in forms] == [
-        "strawberry", " strawberry", "Strawberry", " Strawberry", "STRAWBERRY", " STRAWBERRY",
+        "language", " language", "Language", " Language", "LANGUAGE", " LANGUAGE",
     ]  # fmt: skip
-    assert [len(form.ids) for form in forms[:2]] == [3, 1]
-    assert all(list(form.ids) == reference("gpt2")(form.text) for form in forms)
+    assert [len(form.ids) for form in forms[:2]] == [2, 1]
+    assert all(list(form.ids) == reference_ids("english")(form.text) for form in forms)
 
 
 def test_a_script_without_case_has_two_forms_and_loss_is_flagged():
-    assert [(form.text, form.lost) for form in near_forms(ours("t5"), "日本")] == [
+    assert [(form.text, form.lost) for form in near_forms(small("unigram"), "日本")] == [
         ("日本", True),
         (" 日本", True),
     ]
 
 
 def test_what_is_no_word_has_no_forms():
-    assert near_forms(ours("gpt2"), " \n") == near_forms(ours("gpt2"), "a" * 1000) == []
+    assert near_forms(small("english"), " \n") == near_forms(small("english"), "a" * 1000) == []
 
 
 def test_only_a_vocabulary_that_folds_case_ignores_it():
-    assert ignores_case(near_forms(ours("bert"), "Token"))
-    assert not ignores_case(near_forms(ours("gpt2"), "Token"))
-    assert not ignores_case(near_forms(ours("bert"), "2048"))
+    assert ignores_case(near_forms(small("wordpiece"), "Token"))
+    assert not ignores_case(near_forms(small("english"), "Token"))
+    assert not ignores_case(near_forms(small("wordpiece"), "2048"))

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from explorer.analysis.explain.rewrites import REWRITES, compact_json, savings, unescape_json
-from tests import vocabularies
+from tests.analysis.small_vocabularies import small
+from tests.analysis.texts import reference_ids
 
 
 def exactly(source):
@@ -71,7 +72,7 @@ def test_escapes_that_json_needs_stay():
 
 
 def test_each_saving_is_a_real_count():
-    tokenizer, reference = vocabularies.ours("o200k"), vocabularies.reference("o200k")
+    tokenizer, reference = small("multilingual"), reference_ids("multilingual")
     text = (
         '{\r\n  "greeting": "\\u0928\\u092e\\u0938\\u094d\\u0924\\u0947",\r\n  "cafe\u0301": "10\xa0km"\r\n}'
     )
@@ -86,7 +87,7 @@ def test_each_saving_is_a_real_count():
 
 
 def test_tokens_saved_by_losing_text_are_no_saving():
-    (saving,) = savings(r'["\u65e5\u672c\u8a9e"]', vocabularies.ours("t5").encode)
+    (saving,) = savings(r'["\u65e5\u672c\u8a9e"]', small("unigram").encode)
     assert saving.after < saving.before
     assert "loses 3 characters" in saving.describe()
     assert "saves" not in saving.describe()

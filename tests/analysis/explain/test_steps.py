@@ -4,6 +4,7 @@ from explorer.analysis.explain.algorithms import walk
 from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.analysis.explain.unigram import ranked_paths
 from explorer.base.phrases import spell
+from tests.analysis.small_vocabularies import BPES, small
 from tests.analysis.texts import mixed, toy
 from tests.vocabularies import ours
 
@@ -50,9 +51,9 @@ def test_a_tie_goes_to_the_left():
     assert "leftmost" in spell(tokenizer, walk_of(tokenizer, "aaa").steps[0].words)
 
 
-@pytest.mark.parametrize("name", ["gpt2", "o200k", "llama3", "smollm2", "mistral-v1", "codes"])
+@pytest.mark.parametrize("name", [*BPES, "llama3", "mistral-v1"])
 def test_the_trace_ends_in_the_encoders_ids(name):
-    tokenizer = ours(name)
+    tokenizer = small(name) if name in BPES else ours(name)
     for found, ids in walks(tokenizer, [*mixed(4, 60), "ab" * 100]):
         merged = next(step for step in found.steps if not step.candidates).symbols
         words = spell(tokenizer, found.steps[-1].words)
@@ -66,38 +67,38 @@ def test_the_trace_ends_in_the_encoders_ids(name):
         for step in found.steps:
             if "lowest rank" in spell(tokenizer, step.words):
                 assert step.candidates[0].figure == min(each.figure for each in step.candidates) >= 0
-            assert "ties for" not in spell(tokenizer, step.words) or name == "mistral-v1"
+            assert "ties for" not in spell(tokenizer, step.words) or name in ("scored-bpe", "mistral-v1")
 
 
-def test_llama_3_finds_some_pieces_only_by_lookup():
-    tokenizer = ours("llama3")
+def test_some_pieces_are_found_only_by_lookup():
+    tokenizer = small("ranks")
     *_, merged, last = walk_of(tokenizer, " việc").steps
     assert len(merged.symbols) > 1
-    assert [tree.id for tree in last.symbols] == [100769]
+    assert [tree.id for tree in last.symbols] == [tokenizer.vocabulary.ids[" việc".encode()]]
     assert spell(tokenizer, last.words).startswith("Found by whole-piece lookup")
 
 
 def test_wordpiece_takes_the_longest_match_each_time():
-    tokenizer = ours("bert")
-    steps = walk_of(tokenizer, "Tokenizers").steps
+    tokenizer = small("wordpiece")
+    steps = walk_of(tokenizer, "Systemizeds").steps
     assert [spelled(tokenizer, step.symbols) for step in steps] == [
-        "tokenizers", "token izers", "token ##izer s", "token ##izer ##s",
+        "systemizeds", "system izeds", "system ##ized s", "system ##ized ##s",
     ]  # fmt: skip
-    assert [spelled(tokenizer, each.parts) for each in steps[0].candidates] == ["token", "to", "t"]
+    assert [spelled(tokenizer, each.parts) for each in steps[0].candidates] == ["system", "sys", "sy", "s"]
     for found, ids in walks(tokenizer, [*mixed(5, 60), "a" * 101, "a" * 5000]):
         assert [tree.id for tree in found.steps[-1].symbols] == ids
 
 
 def test_wordpiece_shows_where_a_word_fails():
-    tokenizer = ours("bert")
+    tokenizer = small("wordpiece")
     *_, stuck, last = walk_of(tokenizer, "cat😀").steps
     assert spell(tokenizer, stuck.words) == "No token fits at the start of “😀”."
     assert spelled(tokenizer, last.symbols) == "[UNK]"
 
 
-@pytest.mark.parametrize("name", ["t5", "t5-spm"])
+@pytest.mark.parametrize("name", ["unigram", "unigram-spm"])
 def test_unigrams_first_path_is_the_encoders_and_none_beats_it(name):
-    for found, ids in walks(ours(name), mixed(6, 50)):
+    for found, ids in walks(small(name), mixed(6, 50)):
         best = found.steps[0]
         if all(tree.id >= 0 for tree in best.symbols):
             assert [tree.id for tree in best.symbols] == ids
@@ -105,7 +106,7 @@ def test_unigrams_first_path_is_the_encoders_and_none_beats_it(name):
 
 
 def test_the_runners_up_are_those_that_trying_every_split_finds():
-    model = ours("t5").model
+    model = small("unigram").model
 
     def totals(text):
         if not text:

@@ -8,7 +8,7 @@ from explorer.analysis.vocabulary.merge_table import Field, MergeTable, Query
 from explorer.core.models import BPE, Unigram
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from tests.vocabularies import ours
+from tests.analysis.small_vocabularies import small
 
 
 def byte_level(*pairs):
@@ -97,13 +97,13 @@ def test_a_model_without_merges_lists_tokens_and_scores():
 
 
 def test_a_space_finds_the_marker_that_stands_for_it():
-    table = MergeTable.of(ours("t5"))
+    table = MergeTable.of(small("unigram"))
     assert results(table, search='" the"') == results(table, search='"▁the"') == ["▁the"]
     assert table.lengths[table.row_of(table.vocabulary.ids["▁the".encode()])] == 4
 
 
 def test_trees_spell_their_tokens_and_account_for_the_uses():
-    tokenizer = ours("r50k")
+    tokenizer = small("english")
     ids, fired = tokenizer.encode("Tokenizers split 2048000 strawberries; नमस्ते!").ids, Counter()
     for id in ids.tolist():
         trees = [tree_of(tokenizer.model, id)]

@@ -5,7 +5,7 @@ import pytest
 
 from explorer.analysis.vocabulary.token_search import containing, text_order, unescaped, without_markers
 from explorer.core.vocabulary import Vocabulary
-from tests.vocabularies import ours
+from tests.analysis.small_vocabularies import small
 
 
 def random_tokens(rng):
@@ -35,9 +35,9 @@ def test_order_agrees_with_python():
         assert [tokens[id] for id in np.argsort(text_order(Vocabulary.of(tokens)))] == sorted(tokens)
 
 
-@pytest.mark.parametrize("name", ["bert", "mistral-v1", "codes"])
+@pytest.mark.parametrize("name", ["wordpiece", "scored-bpe", "suffix-bpe"])
 def test_markers_go_as_they_do_from_one_token(name):
-    tokenizer = ours(name)
+    tokenizer = small(name)
     plain, size = without_markers(tokenizer, tokenizer.vocabulary), len(tokenizer.vocabulary)
     ids = [id for id in range(size) if (id < 1200 or id % 23 == 0) and tokenizer.vocabulary.has(id)]
     assert [plain[id] for id in ids] == [tokenizer.token_bytes(id) for id in ids]

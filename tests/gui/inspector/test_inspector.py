@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from explorer.core import expressions
 from explorer.gui.inspector import Inspector
 from explorer.gui.state.workspace import Slot
+from tests.analysis.small_vocabularies import small
 from tests.gui.driving import number, settle
-from tests.vocabularies import ours
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -24,7 +24,7 @@ def inspect(qtbot, workspace):
     inspector.show()
 
     def start(name, text, title):
-        workspace.set_vocabulary(Slot.A, ours(name))
+        workspace.set_vocabulary(Slot.A, small(name))
         workspace.set_text(text)
         return inspector, workspace, inspector.show_page(title)
 
@@ -41,60 +41,60 @@ def said(page):
 
 
 def test_why_follows_the_caret(qtbot, inspect):
-    _, workspace, page = inspect("gpt2", "strawberry jam", "Why")
-    qtbot.waitUntil(lambda: len(page.cards.shown) == 2)
+    _, workspace, page = inspect("english", "strawberry language", "Why")
+    qtbot.waitUntil(lambda: len(page.cards.shown) == 3)
     cards = page.cards.shown + page.end_cards.shown
-    assert [card.title.text() for card in cards] == ["No merge", "No merge", "Pre-tokenizer cut"]
+    assert [card.title.text() for card in cards] == ["No merge"] * 3 + ["Pre-tokenizer cut"]
     assert said(page)[0].startswith("No merge joins “st” and “raw”.")
-    assert [line.figure.text() for line in page.forms.shown[0].lines] == ["3", "1"]
     workspace.select(13, 13)
-    qtbot.waitUntil(lambda: page.tokens.ids == ours("gpt2").encode(" jam").ids.tolist())
+    qtbot.waitUntil(lambda: page.tokens.ids == small("english").encode(" language").ids.tolist())
+    assert [line.figure.text() for line in page.forms.shown[0].lines] == ["2", "1"]
     with qtbot.waitSignal(workspace.token_requested) as request:
         qtbot.keyClick(page.tokens, Qt.Key.Key_Return)
     assert request.args[1] == page.tokens.ids[0]
 
 
 def test_markup_in_a_token_stays_text(qtbot, inspect):
-    _, _, page = inspect("bert", "<b>", "Why")
+    _, _, page = inspect("wordpiece", "<b>", "Why")
     qtbot.waitUntil(lambda: bool(page.cards.shown))
-    page.cards.shown[0].prose.say(ours("bert"), ("<b>", int(ours("bert").encode("<").ids[0])))
+    page.cards.shown[0].prose.say(small("wordpiece"), ("<b>", int(small("wordpiece").encode("<").ids[0])))
     assert "<b>" not in page.cards.shown[0].prose.text()
     assert page.cards.shown[0].prose.text().count("&lt;") == 2
 
 
 def test_a_hidden_inspector_does_nothing_and_catches_up(qtbot, inspect):
-    _, workspace, page = inspect("gpt2", "one", "Why")
+    _, workspace, page = inspect("english", "one", "Why")
     qtbot.waitUntil(lambda: bool(page.tokens.ids))
     page.hide()
     with qtbot.assertNotEmitted(page.follower.task.busy_changed, wait=150):
         workspace.set_text("strawberry")
     page.show()
     assert page.follower.faded and not page.follower.current  # it still shows "one"
-    qtbot.waitUntil(lambda: len(page.tokens.ids) == 3)
+    qtbot.waitUntil(lambda: len(page.tokens.ids) == 4)
     assert not page.follower.faded
 
 
 def test_forms_that_differ_only_in_ignored_case_are_shown_once(qtbot, inspect):
-    _, _, page = inspect("bert", "Tokenization", "Why")
+    _, _, page = inspect("wordpiece", "Tokenization", "Why")
     qtbot.waitUntil(page.caseless.isVisible)
     assert len(page.forms.shown) == 1
 
 
 def test_steps_by_button_slider_and_play(qtbot, inspect):
-    _, _, page = inspect("gpt2", "strawberry", "Steps")
-    qtbot.waitUntil(lambda: page.slider.maximum() == 7)
+    _, _, page = inspect("english", "strawberry", "Steps")
+    qtbot.waitUntil(lambda: page.slider.maximum() == 6)
     assert page.canvas.accessibleDescription() == "s t r a w b e r r y"
     qtbot.mouseClick(page.next_button, LEFT)
     assert page.canvas.accessibleDescription() == "s t r a w b er r y"
     qtbot.keyClick(page.slider, Qt.Key.Key_End)
-    assert page.canvas.accessibleDescription() == "st raw berry"
-    assert len(page.tree.nodes) == 17
+    assert page.canvas.accessibleDescription() == "st raw ber ry"
+    assert len(page.tree.nodes) == 16
     qtbot.mouseClick(page.back_button, LEFT)
     qtbot.mouseClick(page.play_button, LEFT)
-    assert (page.slider.value(), page.play_button.text()) == (7, "Play")
+    assert (page.slider.value(), page.play_button.text()) == (6, "Play")
 
 
-@pytest.mark.parametrize("name", ["bert", "t5", "mistral-v1"])
+@pytest.mark.parametrize("name", ["wordpiece", "unigram", "scored-bpe"])
 def test_every_step_of_every_model_is_drawn(qtbot, inspect, name):
     _, _, page = inspect(name, "unbelievably𒀀", "Steps")
     qtbot.waitUntil(lambda: page.slider.maximum() > 0)
@@ -107,55 +107,55 @@ def test_every_step_of_every_model_is_drawn(qtbot, inspect, name):
 
 
 def test_fewer_merges_recolour_and_go_to_compare(qtbot, inspect):
-    inspector, workspace, page = inspect("gpt2", "strawberry", "What if")
+    inspector, workspace, page = inspect("english", "strawberry", "What if")
     qtbot.waitUntil(lambda: bool(page.merges.points), timeout=20_000)
-    assert (page.merges.points[0].tokens, page.merges.points[-1].tokens) == (10, 3)
+    assert (page.merges.points[0].tokens, page.merges.points[-1].tokens) == (10, 4)
     qtbot.keyClick(page.merges.slider, Qt.Key.Key_Home)
-    qtbot.waitUntil(lambda: inspector.banner.effect.text() == "10 tokens, was 3 (+233%)")
+    qtbot.waitUntil(lambda: inspector.banner.effect.text() == "10 tokens, was 4 (+150%)")
     variant = workspace.tokenizer(Slot.A)
     assert variant.variant in inspector.banner.title.text() and not len(variant.merges)
     with qtbot.waitSignal(workspace.tab_requested):
         qtbot.mouseClick(inspector.banner.compare_button, LEFT)
-    assert (workspace.tokenizer(Slot.A), workspace.tokenizer(Slot.B)) == (ours("gpt2"), variant)
-    assert not inspector.banner.isVisible() and page.merges.count.value() == 50_000
+    assert (workspace.tokenizer(Slot.A), workspace.tokenizer(Slot.B)) == (small("english"), variant)
+    assert not inspector.banner.isVisible() and page.merges.count.value() == 7_935
 
 
 def test_a_bad_regex_is_shown_in_place_and_a_good_one_applies(qtbot, inspect):
-    inspector, workspace, page = inspect("gpt2", "strawberry", "What if")
+    inspector, workspace, page = inspect("english", "strawberry", "What if")
     pattern = page.pattern
     qtbot.keyClick(pattern.choice, Qt.Key.Key_End)
     qtbot.keyClicks(pattern.regex, "[a-z")
     qtbot.keyClick(pattern.regex, Qt.Key.Key_Return)
     qtbot.waitUntil(pattern.message.isVisible)
-    assert workspace.tokenizer(Slot.A) is ours("gpt2")
+    assert workspace.tokenizer(Slot.A) is small("english")
     qtbot.keyClicks(pattern.regex, "]")
     qtbot.waitUntil(lambda: count(workspace) == 10 and not pattern.message.isVisible())
     qtbot.mouseClick(inspector.banner.leave_button, LEFT)
-    qtbot.waitUntil(lambda: count(workspace) == 3)
+    qtbot.waitUntil(lambda: count(workspace) == 4)
     assert pattern.choice.currentIndex() == 0
 
 
 def test_a_regex_that_runs_out_of_time_never_reaches_the_editor(qtbot, inspect, monkeypatch):
     monkeypatch.setattr(expressions, "SECONDS", 0.05)
-    inspector, workspace, page = inspect("bert", "a" * 60 + "!", "What if")
+    inspector, workspace, page = inspect("wordpiece", "a" * 60 + "!", "What if")
     inspector.variant.change(pattern="(a|aa)+$")
     qtbot.waitUntil(page.pattern.message.isVisible)
     assert "(a|aa)+$" in page.pattern.message.text()
-    assert workspace.tokenizer(Slot.A) is ours("bert") and count(workspace)
+    assert workspace.tokenizer(Slot.A) is small("wordpiece") and count(workspace)
 
 
 def test_in_the_window_a_what_if_changes_the_counts_and_opens_in_compare(qtbot, open_window):
-    window = open_window(ours("gpt2"), ours("bert"))
+    window = open_window(small("english"), small("wordpiece"))
     qtbot.keyClicks(window.findChild(QWidget, "editor"), "strawberry")
     inspector = window.findChild(Inspector)
     inspector.variant.change(merges=0)
     qtbot.waitUntil(lambda: number(window.findChild(QWidget, "tokenCount")) == 10)
     qtbot.mouseClick(inspector.banner.compare_button, LEFT)
     settle(window.workspace)
-    assert [number(window.findChild(QWidget, f"compareCount{slot}")) for slot in "AB"] == [3, 10]
+    assert [number(window.findChild(QWidget, f"compareCount{slot}")) for slot in "AB"] == [4, 10]
 
 
-@pytest.mark.parametrize("name", ["gpt2", "t5"])
+@pytest.mark.parametrize("name", ["english", "unigram"])
 def test_the_first_sample_is_the_editors(qtbot, inspect, name):
     inspector, workspace, page = inspect(name, "unbelievably ripe strawberries", "What if")
     page.sampling.amount.setValue(0.4)
@@ -165,18 +165,18 @@ def test_the_first_sample_is_the_editors(qtbot, inspect, name):
     )
     assert page.sampling.spread.samples[0].ids.tolist() == workspace.encoding(Slot.A).whole().ids.tolist()
     assert len(page.sampling.samples.shown) == 5
-    workspace.set_vocabulary(Slot.A, ours("bert"))
+    workspace.set_vocabulary(Slot.A, small("wordpiece"))
     assert not inspector.variant.active and not page.sampling.isVisible()
 
 
 def test_a_kind_is_highlighted_and_a_rewrite_is_one_edit(qtbot, inspect):
     text = '{\r\n    "n": 42\r\n}'
-    _, workspace, page = inspect("gpt2", text, "Where tokens go")
+    _, workspace, page = inspect("english", text, "Where tokens go")
     qtbot.waitUntil(lambda: page.kinds.current and page.rewrites.current and len(page.cards.shown) == 2)
     assert sum(bar.count for bar in page.bars.shown) == count(workspace)
     digits = next(bar for bar in page.bars.shown if bar.kind.label == "Digits")
     qtbot.mouseClick(digits, LEFT)
-    assert [text[start:end] for start, end in zip(*workspace.highlights, strict=True)] == [" 42"]
+    assert [text[start:end] for start, end in zip(*workspace.highlights, strict=True)] == [" 4", "2"]
     card = page.cards.shown[0]
     promised = card.saving.after
     qtbot.mouseClick(card.button, LEFT)
@@ -187,7 +187,7 @@ def test_a_kind_is_highlighted_and_a_rewrite_is_one_edit(qtbot, inspect):
 
 
 def test_a_rewrite_of_an_earlier_text_is_not_applied(qtbot, inspect):
-    _, workspace, page = inspect("gpt2", "a\r\nb", "Where tokens go")
+    _, workspace, page = inspect("english", "a\r\nb", "Where tokens go")
     qtbot.waitUntil(lambda: bool(page.cards.shown))
     workspace.replace(0, 0, "new ")
     page.cards.shown[0].button.click()
@@ -203,7 +203,7 @@ def test_nothing_heavy_loads_before_it_is_needed():
 
 
 def test_a_faded_page_shows_nothing_of_what_was_on_the_screen_before(qtbot, open_window):
-    window = open_window(ours("gpt2"))
+    window = open_window(small("english"))
     window.workspace.set_text("one")
     page = window.tokens.inspector.show_page("Steps")
     qtbot.waitUntil(lambda: page.follower.current)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QPushButton
 
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.merges import MergesTab
+from tests.analysis.small_vocabularies import small
 from tests.gui.driving import settle
-from tests.vocabularies import ours
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -143,7 +143,7 @@ def test_a_token_of_another_vocabulary_is_visited_without_changing_a(window):
 
 
 def test_a_model_without_merges_shows_tokens_and_scores(tab, window):
-    tokenizer = ours("t5")
+    tokenizer = small("unigram")
     window.workspace.set_vocabulary(Slot.A, tokenizer)
     QTest.keyClicks(settled(tab).search, '" the"')
     id = tokenizer.vocabulary.ids["▁the".encode()]
