@@ -40,17 +40,8 @@ _SPLITS = {
     "numbers": "starcoder refact command-r smollm codeshell exaone minerva-7b mellum2",
 }
 _SPLIT_OF = {pre: split for split, names in _SPLITS.items() for pre in names.split()}
-_ADDS_BOS = {
-    "llama3",
-    "llama-v3",
-    "llama-bpe",
-    "falcon3",
-    "falcon-h1",
-    "midm-2.0",
-    "lfm2",
-    "tekken",
-    "pixtral",
-}
+_ADDS_BOS = {"llama3", "llama-v3", "llama-bpe", "falcon3", "falcon-h1", "midm-2.0", "lfm2", "tekken",
+             "pixtral"}  # fmt: skip
 _LOOKS_UP = _ADDS_BOS | {"glm4", "glm5"}
 
 _ROLE_KEYS = {"bos_token": "bos", "eos_token": "eos", "unk_token": "unknown", "sep_token": "seperator",

@@ -3,7 +3,6 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
 from dataclasses import fields as dataclass_fields
 from enum import Enum
 from typing import Any
@@ -163,39 +162,30 @@ def read_decoder(c: Fields) -> d.Decoder:
     raise unsupported(f"the decoder {quoted(kind)}")
 
 
-@dataclass(frozen=True)
-class _Spelling:
-    """How a step is written in tokenizer.json: its type, and the key for each of its fields, in order."""
-
-    type: str
-    keys: tuple[str, ...] = ()
-
-
-_SPELLINGS: dict[type, _Spelling] = {
-    n.Lowercase: _Spelling("Lowercase"),
-    n.StripAccents: _Spelling("StripAccents"),
-    n.Nmt: _Spelling("Nmt"),
-    n.Strip: _Spelling("Strip", ("strip_left", "strip_right")),
-    n.Replace: _Spelling("Replace", ("pattern", "content")),
-    n.Prepend: _Spelling("Prepend", ("prepend",)),
-    n.Precompiled: _Spelling("Precompiled", ("precompiled_charsmap",)),
-    n.BertNormalizer: _Spelling(
-        "BertNormalizer", ("clean_text", "handle_chinese_chars", "strip_accents", "lowercase")
-    ),
-    s.Split: _Spelling("Split", ("pattern", "behavior", "invert")),
-    s.Metaspace: _Spelling("Metaspace", ("replacement", "prepend_scheme", "split")),
-    s.Whitespace: _Spelling("Whitespace"),
-    s.WhitespaceSplit: _Spelling("WhitespaceSplit"),
-    s.BertSplit: _Spelling("BertPreTokenizer"),
-    s.Punctuation: _Spelling("Punctuation", ("behavior",)),
-    s.Digits: _Spelling("Digits", ("individual_digits",)),
-    s.FixedLength: _Spelling("FixedLength", ("length",)),
-    d.WordPieceDecoder: _Spelling("WordPiece", ("prefix", "cleanup")),
-    d.SuffixDecoder: _Spelling("BPEDecoder", ("suffix",)),
-    d.ReplaceDecoder: _Spelling("Replace", ("pattern", "content")),
-    d.ByteFallback: _Spelling("ByteFallback"),
-    d.Fuse: _Spelling("Fuse"),
-    d.StripDecoder: _Spelling("Strip", ("content", "start", "stop")),
+# Each step's type in tokenizer.json, then the key for each of its fields, in order.
+_SPELLINGS: dict[type, tuple[str, ...]] = {
+    n.Lowercase: ("Lowercase",),
+    n.StripAccents: ("StripAccents",),
+    n.Nmt: ("Nmt",),
+    n.Strip: ("Strip", "strip_left", "strip_right"),
+    n.Replace: ("Replace", "pattern", "content"),
+    n.Prepend: ("Prepend", "prepend"),
+    n.Precompiled: ("Precompiled", "precompiled_charsmap"),
+    n.BertNormalizer: ("BertNormalizer", "clean_text", "handle_chinese_chars", "strip_accents", "lowercase"),
+    s.Split: ("Split", "pattern", "behavior", "invert"),
+    s.Metaspace: ("Metaspace", "replacement", "prepend_scheme", "split"),
+    s.Whitespace: ("Whitespace",),
+    s.WhitespaceSplit: ("WhitespaceSplit",),
+    s.BertSplit: ("BertPreTokenizer",),
+    s.Punctuation: ("Punctuation", "behavior"),
+    s.Digits: ("Digits", "individual_digits"),
+    s.FixedLength: ("FixedLength", "length"),
+    d.WordPieceDecoder: ("WordPiece", "prefix", "cleanup"),
+    d.SuffixDecoder: ("BPEDecoder", "suffix"),
+    d.ReplaceDecoder: ("Replace", "pattern", "content"),
+    d.ByteFallback: ("ByteFallback",),
+    d.Fuse: ("Fuse",),
+    d.StripDecoder: ("Strip", "content", "start", "stop"),
 }
 
 
@@ -228,14 +218,7 @@ def written(step: Any) -> list[Json]:
             return written(s.Metaspace(step.replacement, step.prepend, split=False))
         case d.MetaspaceDecoder():
             scheme = "always" if step.strip_prefix else "never"
-            return [
-                {
-                    "type": "Metaspace",
-                    "replacement": step.replacement,
-                    "prepend_scheme": scheme,
-                    "split": True,
-                }
-            ]
+            return written(s.Metaspace(step.replacement, _SCHEMES[scheme], split=True))
         case d.SentencePieceDecoder():
             strip = [d.StripDecoder(" ", 1, 0)] if step.strip_prefix else []
             chain = [d.ReplaceDecoder("▁", " "), d.ByteFallback(), d.Fuse(), *strip]
@@ -244,14 +227,10 @@ def written(step: Any) -> list[Json]:
             return []
     if type(step) not in _SPELLINGS:
         raise Unfaithful(f"tokenizer.json has no component that does exactly this: {step.describe()}")
-    spelling = _SPELLINGS[type(step)]
+    kind, *keys = _SPELLINGS[type(step)]
     values = (getattr(step, field.name) for field in dataclass_fields(step))
-    return [
-        {
-            "type": spelling.type,
-            **{k: _written_value(k, v) for k, v in zip(spelling.keys, values, strict=False)},
-        }
-    ]
+    settings = {key: _written_value(key, value) for key, value in zip(keys, values, strict=False)}
+    return [{"type": kind, **settings}]
 
 
 def written_byte_level(steps: tuple[Step, ...]) -> list[Json]:

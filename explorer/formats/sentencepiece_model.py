@@ -32,18 +32,8 @@ _UNIGRAM, _BPE = 1, 2
 _OTHER_TYPES = {3: "word", 4: "character"}
 _FIRST_PIECE = re.compile(rb"\n([\x03-\x7f])\n([\x01-\x7f])")
 # transformers' classes that renumber the pieces, as fairseq did.
-_RENUMBERED = (
-    "xlmroberta",
-    "camembert",
-    "mbart",
-    "mbart50",
-    "nllb",
-    "m2m100",
-    "m2m_100",
-    "pegasus",
-    "marian",
-    "xglm",
-)
+_RENUMBERED = ("xlmroberta", "camembert", "mbart", "mbart50", "nllb", "m2m100", "m2m_100", "pegasus",
+               "marian", "xglm")  # fmt: skip
 
 # The fields that we read: name, number, type, default.
 _SCHEMA: dict[str, list[tuple[str, int, str, str | None]]] = {
@@ -153,18 +143,13 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         raise damaged("it asks for byte fallback, but lacks the 256 byte pieces")
     check_limit(len(user_defined), MAX_ADDED_TOKENS, "user-defined pieces")
     [(unknown_text, unknown)] = unknowns.items()
-    named = {
-        role: getattr(trainer, role).decode(errors="replace")
-        for role in ("bos_token", "eos_token", "pad_token")
-    }
-    roles = {role: text for role, text in named.items() if text in controls}
+    named = {"bos_token": trainer.bos_token, "eos_token": trainer.eos_token, "pad_token": trainer.pad_token}
+    roles = {role: text for role, raw in named.items() if (text := raw.decode(errors="replace")) in controls}
+    before = (controls[roles["bos_token"]],) if "bos_token" in roles else ()
+    after = (controls[roles["eos_token"]],) if "eos_token" in roles else ()
     # The file names a start and an end token, not which a text gets. Llama and its kin, all BPE, get no end.
-    ends = (
-        ("bos_token",) if trainer.model_type == _BPE and "bos_token" in roles else ("bos_token", "eos_token")
-    )
-    before, after = (
-        (controls[roles[role]],) if role in roles and role in ends else () for role in list(named)[:2]
-    )
+    if before and trainer.model_type == _BPE:
+        after = ()
 
     notes = []
     if not (options.side_files.added or options.side_files.named):
@@ -175,8 +160,8 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     if options.side_files.config.optional("legacy", bool) is False:
         notes.append(
             "With legacy set to false, transformers puts no ▁ after a special token and none before a "
-            "leading "
-            "space. SentencePiece does, and so does this program; the model's tokenizer.json would settle it."
+            "leading space. SentencePiece does, and so does this program; the model's tokenizer.json would "
+            "settle it."
         )
     if proto.denormalizer.charsmap:
         notes.append("The file's denormalization rules are not applied when ids are decoded.")
@@ -190,16 +175,11 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         escape_whitespaces=settings.escape_whitespaces,
         whitespace_as_suffix=suffix,
     )
+    fallback = trainer.byte_fallback
     model = (
-        BPE(
-            vocabulary,
-            byte_level=False,
-            unknown=unknown,
-            fuse_unknown=True,
-            byte_fallback=trainer.byte_fallback,
-        )
+        BPE(vocabulary, byte_level=False, unknown=unknown, fuse_unknown=True, byte_fallback=fallback)
         if trainer.model_type == _BPE
-        else Unigram(vocabulary, unknown, byte_fallback=trainer.byte_fallback, sentencepiece=True)
+        else Unigram(vocabulary, unknown, byte_fallback=fallback, sentencepiece=True)
     )
     dummy = settings.add_dummy_prefix or settings.remove_extra_whitespaces
     return Tokenizer(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
@@ -26,23 +27,17 @@ _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest in
 _SETTINGS_KEYS = {
     "a model's config.json": ("architectures", "model_type"),
     "a tokenizer_config.json": (
-        "tokenizer_class",
-        "added_tokens_decoder",
-        "model_max_length",
-        "do_lower_case",
+        "tokenizer_class", "added_tokens_decoder", "model_max_length", "do_lower_case",
     ),
     "a list of special tokens": ("bos_token", "eos_token", "unk_token", "additional_special_tokens"),
     "a model's settings": ("transformers_version", "weight_map", "hidden_size"),
-}
+}  # fmt: skip
 
 
 def settings_kind(values: Mapping[str, object]) -> str | None:
     """Which kind of settings file a JSON object is, if any. One with hundreds of keys is a vocabulary."""
-    if len(values) < 256:
-        return next(
-            (name for name, keys in _SETTINGS_KEYS.items() if any(key in values for key in keys)), None
-        )
-    return None
+    kinds = (name for name, keys in _SETTINGS_KEYS.items() if any(key in values for key in keys))
+    return next(kinds, None) if len(values) < 256 else None
 
 
 def added_token(fields: Fields, id: int, *, special: bool = False) -> AddedToken:
@@ -158,10 +153,8 @@ def _with_ids(found: SideFiles, tokens: list[AddedToken]) -> SideFiles:
 
 def _with_added_tokens(found: SideFiles, data: bytes) -> SideFiles:
     ids = Fields.of(json_fields.parse(data)).values.items()
-    return _with_ids(
-        found,
-        [AddedToken(expect(id, int, quoted(text)), text, special=False, normalized=True) for text, id in ids],
-    )
+    plain = partial(AddedToken, special=False, normalized=True)
+    return _with_ids(found, [plain(expect(id, int, quoted(text)), text) for text, id in ids])
 
 
 def _with_names(found: SideFiles, fields: Fields) -> SideFiles:

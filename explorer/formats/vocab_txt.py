@@ -56,14 +56,8 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         lowercase = not any(
             token != token.lower() and token[:1] + token[-1:] not in ("[]", "<>") for token in ids
         )
-        notes.append(
-            "vocab.txt does not say how text is prepared. BERT's way is assumed, "
-            + (
-                "in lower case and without accents, as no token has a capital."
-                if lowercase
-                else "keeping case."
-            )
-        )
+        case = "in lower case and without accents, as no token has a capital" if lowercase else "keeping case"
+        notes.append(f"vocab.txt does not say how text is prepared. BERT's way is assumed, {case}.")
     kinds = [Kind.NORMAL if ids[spelling] == id else Kind.ABSENT for id, spelling in enumerate(spellings)]
     wraps = "cls_token" in roles and "sep_token" in roles
     normalizer = BertNormalizer(
