@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from explorer.gui.tabs.train.runner import State
+from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
 
@@ -15,9 +15,9 @@ def train(stage):
     choose(tab.form.pattern, "o200k")
     tab.form.amount.setValue(10_000)
     tab.start()
-    while tab.runner.state in (State.READING, State.RUNNING):
+    while tab.runner.state in (RunState.READING, RunState.RUNNING):
         stage.settle()
-    tab.choose_merges(4_000 - 256)
+    tab.choose_steps(4_000 - 256)
 
 
 def train_steps(stage):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
-from explorer.training.options import BYTE_LEVEL, DEFAULT_PATTERN, DEFAULT_SIZE, Options
+from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 
@@ -19,7 +19,7 @@ def train(
     threads: int | None = None,
     *,
     merges: int | None = None,
-    style: str = BYTE_LEVEL,
+    style: str = DEFAULT_STYLE,
     min_frequency: int | None = None,
     max_token_length: int | None = None,
     special_tokens: str | Iterable[str] = (),
@@ -44,7 +44,9 @@ def train(
         raise ExplorerError(f"`extend` takes a Tokenizer: pass explorer.load({extend!r}).")
     files = (paths,) if isinstance(paths, str | os.PathLike) else tuple(paths)
     specials = (special_tokens,) if isinstance(special_tokens, str) else tuple(special_tokens)
-    options = Options(vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend)
+    options = TrainingOptions(
+        vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend
+    )
     history = Training(Corpus(files, encoding=encoding), options, threads=threads).finish()
     for message in filter(None, (*history.notes, history.shortfall)):
         warnings.warn(message, stacklevel=2)

@@ -1,4 +1,4 @@
-"""Small operations on pieces that only training needs."""
+"""Cutting pieces further, counting their characters, and encoding them."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar

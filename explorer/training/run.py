@@ -1,30 +1,29 @@
-"""One training run, a few merges at a time."""
+"""One training run in any style: count the pieces, then advance the trainer a few steps at a time."""
 
 import time
 from dataclasses import replace
 from typing import Literal
 
-import numpy as np
-
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
-from explorer.native.train import LEARNED, PieceCounts
-from explorer.training.base_vocabulary import pipeline_for, seed_for
-from explorer.training.history import History, Sample
-from explorer.training.options import Options, check_number
+from explorer.native.train import PieceCounts
+from explorer.training.export_checks import writable
+from explorer.training.history import History
+from explorer.training.options import TrainingOptions, check_number
 from explorer.training.piece_counts import Corpus, Counted, count_pieces
-from explorer.training.pieces import encode_pieces
-from explorer.training.saving import writable
+from explorer.training.styles import pipeline_for, style_for, with_defaults
 
 HeldOut = Corpus | Literal["tenth"] | None
 """Text to measure on and never learn from: another corpus, a tenth of the training corpus, or none."""
+
+EXAMPLE = " ".join(["low"] * 5 + ["lower"] * 2 + ["newest"] * 6 + ["widest"] * 3)
+"""The four words on which BPE is usually taught."""
 
 SMALL_PIECES, SMALL_BYTES = 120, 1_500
 """A corpus with no more distinct pieces, and bytes in them, can be followed word by word."""
 
 _LEAST_TO_HOLD_OUT = 2_000  # bytes: a tenth of less measures nothing, and would be missed in a worked example
-_BATCH_BYTES = 1 << 18
 _MOST_AT_ONCE = 1_000
 
 
@@ -34,13 +33,14 @@ class Training:
     def __init__(
         self,
         corpus: Corpus,
-        options: Options,
+        options: TrainingOptions,
         *,
         held_out: HeldOut = None,
         threads: int | None = None,
         progress: Progress = silent,
     ) -> None:
         check_number("The number of threads", threads, 1, 4096)
+        options = with_defaults(options)
         pipeline = pipeline_for(options)
         notes = list(writable(options.extend)[1]) if options.extend else []
 
@@ -59,61 +59,27 @@ class Training:
             held = count(held_out)[0]
         general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
 
-        seed = seed_for(options, training.pieces)
-        goal = options.merges_from(seed.size, seed.made_of)
-        self._trainer = seed.trainer(options)
-        self._spellings = list(seed.tokenizer.vocabulary.tokens)
-        samples = (training, held, general)
-        lengths = [counted.added for counted in samples]
-        base_lengths = lengths.copy()
-        base = seed.model if options.extend is None else options.extend.model
-        lossy = set()
-        for sample, counted in zip(Sample, samples, strict=True):
-            for batch in counted.pieces.batches(_BATCH_BYTES):
-                progress(0, 0)
-                symbols, ends = seed.symbols(batch)
-                self._trainer.add(sample, symbols, ends, batch.counts)
-                if not seed.model.byte_fallback and (symbols < 0).any():
-                    lossy.add(sample)
-                base_ends = ends if base is seed.model else encode_pieces(base, batch)[1]
-                lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
-                base_lengths[sample] += int(np.diff(base_ends, prepend=0) @ batch.counts)
-
+        self._trainer = style_for(options).trainer(options, (training, held, general), progress)
+        self._notes = tuple(dict.fromkeys(notes))
         small = len(training.pieces) <= SMALL_PIECES and len(training.pieces.data) <= SMALL_BYTES
         self.small_corpus: PieceCounts | None = training.pieces if small else None
-        sizes = tuple(counted.size for counted in samples)
-        nothing = np.zeros(0, LEARNED)
-        self.history = History(
-            options,
-            seed,
-            goal,
-            sizes,
-            tuple(lengths),
-            tuple(base_lengths),
-            nothing,
-            self._spellings,
-            frozenset(lossy),
-            notes=tuple(dict.fromkeys(notes)),
-        )
+
+    @property
+    def history(self) -> History:
+        return replace(self._trainer.history, notes=self._notes)
 
     @property
     def _stride(self) -> int:
-        """A number of merges that takes moments. Early merges touch far more text than late ones."""
+        """How many steps to take between reports. Early steps touch far more text than late ones."""
         return min(_MOST_AT_ONCE, 1 + len(self.history) // 4)
 
-    def advance(self, merges: int) -> History:
-        """Learn that many more, or as many as the goal and the text allow."""
-        history = self.history
-        wanted = min(merges, history.goal - len(history))
-        learned = self._trainer.merge(wanted)
-        for left, right in zip(learned["left"].tolist(), learned["right"].tolist(), strict=True):
-            self._spellings.append(history.seed.joined(self._spellings[left], self._spellings[right]))
-        ran_out = history.ran_out or len(learned) < wanted
-        self.history = replace(history, learned=np.concatenate([history.learned, learned]), ran_out=ran_out)
+    def advance(self, steps: int) -> History:
+        """Take that many more steps, or as many as the goal and the text allow."""
+        self._trainer.advance(steps)
         return self.history
 
     def advance_for(self, seconds: float) -> History:
-        """Learn merges for about that long, and at least one."""
+        """Work for about that long, and take at least one step."""
         deadline = time.monotonic() + seconds
         while not self.advance(self._stride).finished and time.monotonic() < deadline:
             pass

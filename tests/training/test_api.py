@@ -12,7 +12,7 @@ from tokenizers import models, pre_tokenizers, trainers
 import explorer
 from explorer.core.patterns import PATTERNS
 from explorer.formats import codes
-from explorer.training.options import Options
+from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests import reference_trainer
@@ -34,7 +34,9 @@ def pairs(tokenizer):
 
 
 def learned(text, **options):
-    history = Training(Corpus(texts=(text.encode(),)), Options(merges=40, **options), threads=1).finish()
+    history = Training(
+        Corpus(texts=(text.encode(),)), TrainingOptions(merges=40, **options), threads=1
+    ).finish()
     counts = history.learned["count"].tolist()
     return [(*pair, count) for pair, count in zip(pairs(history.tokenizer()), counts, strict=True)]
 
@@ -73,7 +75,7 @@ def test_character_level_merges_equal_the_plain_trainers(text, least):
 @QUICK
 @given(TEXTS, st.booleans())
 def test_short_texts_give_the_merges_of_tokenizers(text, split):
-    options = Options(vocab_size=290, pattern="gpt2" if split else "none")
+    options = TrainingOptions(vocab_size=290, pattern="gpt2" if split else "none")
     ours = Training(Corpus(texts=(text.encode(),)), options, threads=1).finish().tokenizer()
     assert rows(ours) == tokenizers_merges([text], 290, use_regex=split)
 

@@ -15,7 +15,7 @@ import explorer
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.formats import codes, ranks
-from explorer.training import saving
+from explorer.training import export_checks
 from tests.vocabularies import shared, udhr
 
 UNSEEN = "It's 2024!\r\n\n  Überall   मानव 人人生而自由 🙂<|end|>go\nup\n"
@@ -110,9 +110,9 @@ def test_a_second_spelling_in_the_base_is_left_out(write, tmp_path):
 
 def test_a_refusal_names_the_formats_that_would_do(write):
     tokenizer = explorer.train(write("low lower"), merges=2, pattern="o200k")
-    assert saving.refusal(tokenizer, "tiktoken") is None
-    assert saving.refusal(tokenizer, "vocab.json").endswith(
+    assert export_checks.refusal(tokenizer, "tiktoken") is None
+    assert export_checks.refusal(tokenizer, "vocab.json").endswith(
         "Export it as Hugging Face tokenizer.json (.json) or tiktoken rank file (.tiktoken) instead."
     )
-    assert saving.left_out(tokenizer, "tokenizer.json") == ""
-    assert "chat template" in saving.left_out(replace(tokenizer, chat_template="x"), "tokenizer.json")
+    assert export_checks.left_out(tokenizer, "tokenizer.json") == ""
+    assert "chat template" in export_checks.left_out(replace(tokenizer, chat_template="x"), "tokenizer.json")

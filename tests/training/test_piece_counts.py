@@ -8,9 +8,9 @@ from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.training import cuts
 from explorer.training import piece_counts as corpus_module
-from explorer.training.base_vocabulary import pipeline_for
-from explorer.training.options import Options
+from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import Corpus, count_pieces
+from explorer.training.styles import pipeline_for
 from tests.vocabularies import ours
 
 PARTS = [
@@ -25,7 +25,7 @@ PARTS = [
     " " * 30,
 ]
 TEXT = "".join(random.Random(0).choices(PARTS, k=15_000)).encode()
-PLAIN = pipeline_for(Options())
+PLAIN = pipeline_for(TrainingOptions())
 
 
 def as_dict(counted):
@@ -50,24 +50,24 @@ def check_against_the_whole_text(pipeline, monkeypatch):
 
 @pytest.mark.parametrize("pattern", [*PATTERN_CHOICES, r"(?s).{1,7}"])
 def test_chunks_give_the_pieces_of_the_whole_text(pattern, monkeypatch):
-    pipeline = pipeline_for(Options(pattern=pattern, special_tokens=("<|end of text|>",)))
+    pipeline = pipeline_for(TrainingOptions(pattern=pattern, special_tokens=("<|end of text|>",)))
     chunks = check_against_the_whole_text(pipeline, monkeypatch)
     assert chunks == 1 if pattern in ("none", r"(?s).{1,7}") else chunks > 30
 
 
 def test_so_do_they_in_the_subword_nmt_style(monkeypatch):
-    assert check_against_the_whole_text(pipeline_for(Options(style="subword-nmt")), monkeypatch) > 30
+    assert check_against_the_whole_text(pipeline_for(TrainingOptions(style="subword-nmt")), monkeypatch) > 30
 
 
 @pytest.mark.parametrize("name", ["neox", "marked"])
 def test_so_do_they_through_normalizers_and_added_tokens(name, marked_base, monkeypatch):
     base = marked_base if name == "marked" else ours(name)
-    assert check_against_the_whole_text(pipeline_for(Options(extend=base)), monkeypatch) > 30
+    assert check_against_the_whole_text(pipeline_for(TrainingOptions(extend=base)), monkeypatch) > 30
 
 
 @pytest.mark.parametrize("pattern", ["gpt2", "none"])
 def test_the_held_out_tenth_is_the_rest_of_the_text_however_it_is_chunked(pattern, monkeypatch):
-    pipeline, text = pipeline_for(Options(pattern=pattern)), TEXT * 2
+    pipeline, text = pipeline_for(TrainingOptions(pattern=pattern)), TEXT * 2
     kept, held = count(Corpus(texts=(text,)), pipeline, hold_out=True)
     assert kept.size + held.size == len(text)
     assert 0.06 < held.size / len(text) < 0.11
@@ -91,7 +91,7 @@ def test_the_held_out_tenth_comes_from_all_through_a_file(write):
 def test_a_table_is_said_to_be_read_whole(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\n1,low\n")
     notes = []
-    count_pieces(Corpus((tmp_path,)), pipeline_for(Options()), note=notes.append)
+    count_pieces(Corpus((tmp_path,)), pipeline_for(TrainingOptions()), note=notes.append)
     assert notes[0].startswith("a.csv is read as plain text, with every column")
 
 
@@ -136,4 +136,4 @@ def test_reading_can_be_cancelled():
 def test_a_text_that_cannot_be_cut_has_a_limit(monkeypatch):
     monkeypatch.setattr(cuts, "TEXT_BYTES", 1000)
     with pytest.raises(ExplorerError, match="no place to cut"):
-        count(Corpus(texts=(TEXT,)), pipeline_for(Options(pattern="none")))
+        count(Corpus(texts=(TEXT,)), pipeline_for(TrainingOptions(pattern="none")))

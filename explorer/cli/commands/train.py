@@ -11,19 +11,22 @@ examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from explorer import formats
 from explorer.analysis.compare.corpus.extracts import training_corpus
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
+from explorer.base.phrases import counted
 from explorer.cli import options
 from explorer.cli.output import print_json, print_table, progress_bar, warn
-from explorer.training import saving
+from explorer.training import export_checks
 from explorer.training.history import History, Sample
-from explorer.training.lesson import EXAMPLE
-from explorer.training.options import BYTE_LEVEL, DEFAULT_PATTERN, DEFAULT_SIZE, STYLES, SUBWORD_NMT, Options
+from explorer.training.interface import Style
+from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.piece_counts import Corpus
-from explorer.training.run import Training
+from explorer.training.run import EXAMPLE, Training
+from explorer.training.styles import new_styles, style_for, with_defaults
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,13 +39,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     goal.add_argument("--vocab-size", type=positive, default=DEFAULT_SIZE, metavar="N",
                       help=f"tokens in all, with those of --extend (default: {DEFAULT_SIZE})")  # fmt: skip
     goal.add_argument("--merges", type=positive, metavar="N", help="the number of new merges")
-    add("--style", choices=STYLES, default=BYTE_LEVEL, help="subword-nmt is characters with </w>")
+    styles = new_styles()
+    titles = "; ".join(f"{name} is {style.title}" for name, style in styles.items() if name != style.title)
+    add("--style", choices=styles, default=DEFAULT_STYLE, help=titles)
     add("--pattern", help="how text is split: gpt2 (the default), cl100k, o200k, digits, whitespace, none "
         "or a regex; with --extend, only for a rank file that we do not know")  # fmt: skip
     add("--extend", metavar="VOCAB", help=f"the vocabulary to go on from: {options.VOCABULARY_HELP}")
-    add(
-        "--min-frequency", type=positive, metavar="N", help="merge no rarer pair (default: 1; subword-nmt: 2)"
+    least = ", ".join(
+        f"{name}: {style.defaults.get('min_frequency', 'none')}" for name, style in styles.items()
     )
+    add("--min-frequency", type=positive, metavar="N", help=f"merge no rarer pair (default for {least})")
     add(
         "--max-token-length", type=positive, metavar="N", help="in bytes, or characters if it is made of them"
     )
@@ -55,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     base = options.open_vocabulary(arguments.extend, arguments.pattern) if arguments.extend else None
-    wanted = Options(
+    wanted = TrainingOptions(
         vocab_size=arguments.vocab_size,
         merges=arguments.merges,
         pattern=DEFAULT_PATTERN if base or arguments.pattern is None else arguments.pattern,
@@ -65,54 +71,57 @@ def run(arguments: Namespace) -> None:
         special_tokens=tuple(arguments.special_token),
         extend=base,
     )
-    format = _format(arguments.output, arguments.style)
+    format = _format(arguments.output, style_for(with_defaults(wanted)))
     _check_output(arguments.output, format, arguments.overwrite, wanted)
 
     corpus = training_corpus(arguments.files, arguments.column, arguments.encoding)
     with progress_bar("Reading") as progress:
         training = Training(corpus, wanted, threads=arguments.threads, progress=progress)
-    with progress_bar("Merging", " merges") as progress:
+    with progress_bar("Training", f" {training.history.step_name}s") as progress:
         history = training.finish(progress)
     tokenizer = history.tokenizer()
     written = formats.write(tokenizer, arguments.output, format=format, overwrite=arguments.overwrite)
     for message in filter(None, (*history.notes, history.shortfall)):
         warn(message)
-    _report(history, written, saving.left_out(tokenizer, format), arguments.json)
+    _report(history, written, export_checks.left_out(tokenizer, format), arguments.json)
 
 
-def _format(output: Path, style: str) -> str:
-    """subword-nmt's users give their codes any name, such as bpe.ref."""
+def _format(output: Path, style: Style) -> str:
     known = output.name.lower().endswith(tuple(export.suffix for export in formats.EXPORTS.values()))
-    return "codes" if style == SUBWORD_NMT and not known else formats.format_of(output)
+    return style.export if style.export and not known else formats.format_of(output)
 
 
-def _check_output(output: Path, format: str, overwrite: bool, wanted: Options) -> None:
+def _check_output(output: Path, format: str, overwrite: bool, wanted: TrainingOptions) -> None:
     """A long run must not end in a refusal that could have come first."""
     for path in formats.export_paths(output, format):
         options.check_output(path, overwrite)
-    one_merge = replace(wanted, merges=1, min_frequency=1, max_token_length=None)
+    takes, one_merge = style_for(wanted).defaults, {"merges": 1, "min_frequency": 1, "max_token_length": None}
+    changes: dict[str, Any] = {name: value for name, value in one_merge.items() if name in takes}
     try:
-        trial = Training(Corpus(texts=(EXAMPLE.encode(),)), one_merge).finish().tokenizer()
+        trial = Training(Corpus(texts=(EXAMPLE.encode(),)), replace(wanted, **changes)).finish().tokenizer()
     except ExplorerError:
         return  # such as a regex that matches none of the example; the real run will say what matters
-    if refusal := saving.refusal(trial, format):
+    if refusal := export_checks.refusal(trial, format):
         raise ExplorerError(refusal)
 
 
 def _report(history: History, written: list[Path], left_out: str, as_json: bool) -> None:
-    merges, size = len(history), history.sizes[Sample.TRAINING]
+    steps, size = len(history), history.sizes[Sample.TRAINING]
     before, after = history.lengths[[0, -1], Sample.TRAINING].tolist()
     if as_json:
-        counts = {"vocab_size": history.size(merges), "merges": merges, "bytes": size, "tokens": after}
+        merges = steps if "merges" in style_for(history.options).defaults else 0
+        counts = {"vocab_size": history.size(steps), "merges": merges, "bytes": size, "tokens": after}
         notes = [*history.notes, *([f"This format does not store {left_out}."] if left_out else [])]
-        print_json({**counts, "ran_out": history.ran_out, "written": list(map(str, written)), "notes": notes})
+        print_json(
+            {**counts, "ran_out": bool(history.shortfall), "written": list(map(str, written)), "notes": notes}
+        )
         return
     rows = [
-        ("Vocabulary size", f"{history.size(merges):,} tokens, {merges:,} of them from new merges"),
+        ("Vocabulary size", f"{history.size(steps):,} tokens, after {counted(steps, history.step_name)}"),
         ("Training text", f"{describe_size(size)} in {after:,} tokens, down from {before:,}"),
         ("Bytes per token", f"{size / max(1, after):.2f}"),
     ]
-    if history.options.pattern == "none":
-        rows.append(("Compression ratio", f"{history.compression(merges):.2f} to 1, with the pair table"))
+    if ratio := history.compression(steps):
+        rows.append(("Compression ratio", f"{ratio:.2f} to 1, with the pair table"))
     rows.append(("Saved as", ", ".join(map(str, written))))
     print_table((), [*rows, ("Not in this format", left_out)] if left_out else rows)

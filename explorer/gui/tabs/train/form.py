@@ -1,4 +1,4 @@
-"""What to train, and on what."""
+"""The Train tab's form: the text to learn from, the style and its options."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -18,21 +18,15 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.picker import VocabularyChooser
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.train.paths import PathList
-from explorer.gui.tabs.train.runner import Request
+from explorer.gui.tabs.train.runner import TrainingJob
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choice, choose, number
 from explorer.gui.widgets.labels import label, named, tooltip
-from explorer.training.lesson import EXAMPLE
-from explorer.training.options import (
-    BYTE_LEVEL,
-    DEFAULT_PATTERN,
-    DEFAULT_SIZE,
-    MAX_SIZE,
-    SUBWORD_NMT,
-    Options,
-)
+from explorer.training import bpe, styles
+from explorer.training.interface import Style
+from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, MAX_SIZE, TrainingOptions
 from explorer.training.piece_counts import Corpus
-from explorer.training.run import HeldOut
+from explorer.training.run import EXAMPLE, HeldOut
 
 EDITOR, FILES, WORDS, TENTH, NOTHING, EXTEND, REGEX, SIZE, MERGES = (
     "editor", "files", "example", "tenth", "nothing", "extend", "regex", "size", "merges"
@@ -41,7 +35,7 @@ _NEW_MERGES = 1_000
 _NARROWEST = 90  # a spin box would otherwise keep room for its largest value
 
 
-class Form(QWidget):
+class TrainingForm(QWidget):
     """Shows only the fields that the chosen kind has. Files and folders can be dropped on it."""
 
     submitted = Signal()
@@ -68,11 +62,8 @@ class Form(QWidget):
         self.encoding = self._field("Encoding", choice("Encoding of the files", {"": "Detect", **encodings}))
 
         self._heading("Vocabulary")
-        kinds = {
-            BYTE_LEVEL: "New, byte-level",
-            SUBWORD_NMT: "New, characters + </w>",
-            EXTEND: "Extend the base",
-        }
+        kinds = {name: f"New, {style.title}" for name, style in styles.new_styles().items()}
+        kinds[EXTEND] = "Extend the base"
         self.kind = self._field("Kind", choice("Kind of vocabulary", kinds))
         self.pattern = self._field(
             "Split", choice("Split pattern", {**PATTERN_CHOICES, REGEX: "A regex of my own"})
@@ -92,7 +83,7 @@ class Form(QWidget):
         self.amount = number("Goal", 1, MAX_SIZE, DEFAULT_SIZE)
         self._rows.addRow(self.goal, self.amount)
         self.min_frequency = self._field(
-            "Least count", number("Least frequency", 1, 10**9, 1), "No rarer pair is merged."
+            "Min. frequency", number("Minimum frequency", 1, 10**9, 1), "No rarer pair is merged."
         )
         self.max_length = self._field(
             "Longest", number("Longest token", 1, 10**6, 1, "No limit"), "No new token is longer."
@@ -119,6 +110,14 @@ class Form(QWidget):
     def base_vocabulary(self) -> Tokenizer | None:
         return self._base or self._workspace.tokenizer(Slot.A)
 
+    @property
+    def _style(self) -> Style:
+        """The chosen style. Until there is a base that can be extended, the fields are the default's."""
+        kind, base = self.kind.currentData(), self.base_vocabulary
+        if kind != EXTEND:
+            return styles.new_styles()[kind]
+        return (None if base is None else styles.extension_style(base)) or styles.new_styles()[DEFAULT_STYLE]
+
     def set_base(self, tokenizer: Tokenizer) -> None:
         self._base = tokenizer
         self._arrange()
@@ -129,36 +128,41 @@ class Form(QWidget):
 
     def use_example(self) -> None:
         choose(self.source, WORDS)
-        choose(self.kind, SUBWORD_NMT)
+        choose(self.kind, bpe.SUBWORD_NMT.name)
 
-    def request(self) -> Request:
+    def job(self) -> TrainingJob:
         """Raises `ExplorerError` if the form asks for the impossible."""
         source, kind, base = self.source.currentData(), self.kind.currentData(), self.base_vocabulary
         if kind == EXTEND and base is None:
             raise ExplorerError("Choose a base vocabulary to extend.")
         pattern = self.regex.text() if self.pattern.currentData() == REGEX else self.pattern.currentData()
-        if kind == BYTE_LEVEL and not pattern:
+        takes = self._style.defaults.keys() - ({"pattern"} if kind == EXTEND else set())
+        if "pattern" in takes and not pattern:
             raise ExplorerError("Write the regex that splits the text, or choose another split.")
-        by_size = self.goal.currentData() == SIZE
-        options = Options(
-            vocab_size=self.amount.value() if by_size else DEFAULT_SIZE,
-            merges=None if by_size else self.amount.value(),
-            pattern=pattern if kind == BYTE_LEVEL else DEFAULT_PATTERN,
-            style=BYTE_LEVEL if kind == EXTEND else kind,
-            min_frequency=self.min_frequency.value(),
-            max_token_length=self.max_length.value() if self.max_length.value() > 1 else None,
-            special_tokens=() if kind == SUBWORD_NMT else tuple(self.specials.text().split()),
+        by_merges = self.goal.currentData() == MERGES
+        values = {
+            "merges": self.amount.value() if by_merges else None,
+            "pattern": pattern,
+            "min_frequency": self.min_frequency.value(),
+            "max_token_length": self.max_length.value() if self.max_length.value() > 1 else None,
+            "special_tokens": tuple(self.specials.text().split()),
+        }
+        options = TrainingOptions(
+            vocab_size=DEFAULT_SIZE if by_merges else self.amount.value(),
+            style=DEFAULT_STYLE if kind == EXTEND else kind,
             extend=base if kind == EXTEND else None,
+            **{name: value for name, value in values.items() if name in takes},
         )
         if source == WORDS:
-            return Request(Corpus(texts=(EXAMPLE.encode(),)), None, options, None, None)
+            return TrainingJob(Corpus(texts=(EXAMPLE.encode(),)), None, options, None, None)
         corpus = self._corpus(self.files, "to learn from") if source == FILES else Corpus()
         held_out: HeldOut = "tenth" if self.held_out.currentData() == TENTH else None
         if self.held_out.currentData() == FILES:
             held_out = self._corpus(self.held_files, "to hold out")
         self._store()
         text = self._workspace.text if source == EDITOR else None
-        return Request(corpus, text, options, held_out, base if self.compare.isChecked() else None)
+        compare = self.compare.isChecked() and "merges" in takes
+        return TrainingJob(corpus, text, options, held_out, base if compare else None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -199,12 +203,13 @@ class Form(QWidget):
         return files
 
     def _take_kind(self) -> None:
-        """Each kind starts from the goal and the least count that suit it."""
-        kind = self.kind.currentData()
-        self.min_frequency.setValue(
-            Options(style=SUBWORD_NMT if kind == SUBWORD_NMT else BYTE_LEVEL).min_count
-        )
-        if kind == EXTEND and self.goal.currentData() == SIZE:
+        """Resets the fields to the chosen style's defaults."""
+        defaults = self._style.defaults
+        self.min_frequency.setValue(defaults.get("min_frequency") or 1)
+        self.max_length.setValue(defaults.get("max_token_length") or self.max_length.value())
+        if "merges" not in defaults:
+            choose(self.goal, SIZE)
+        elif self.kind.currentData() == EXTEND and self.goal.currentData() == SIZE:
             choose(self.goal, MERGES)
             self.amount.setValue(_NEW_MERGES)
         self._arrange()
@@ -212,23 +217,28 @@ class Form(QWidget):
     def _arrange(self) -> None:
         source, kind, base = self.source.currentData(), self.kind.currentData(), self.base_vocabulary
         held_files = source != WORDS and self.held_out.currentData() == FILES
+        takes = self._style.defaults
+        has_pattern = "pattern" in takes and kind != EXTEND
+        self.goal.setEnabled("merges" in takes)
         shown = {
             self.files: source == FILES,
             self.held_out: source != WORDS,
             self.held_files: held_files,
             self.encoding: source == FILES or held_files,
-            self.pattern: kind == BYTE_LEVEL,
-            self.regex: kind == BYTE_LEVEL and self.pattern.currentData() == REGEX,
+            self.pattern: has_pattern,
+            self.regex: has_pattern and self.pattern.currentData() == REGEX,
             self.base: source != WORDS or kind == EXTEND,
-            self.compare: source != WORDS,
-            self.specials: kind != SUBWORD_NMT,
+            self.compare: source != WORDS and "merges" in takes,
+            self.min_frequency: "min_frequency" in takes,
+            self.max_length: "max_token_length" in takes,
+            self.specials: "special_tokens" in takes,
         }
         for files in self.files, self.held_files:
             shown[files.column] = shown[files] and files.column.count() > 1
         for widget, visible in shown.items():
             self._rows.setRowVisible(widget, visible)
         self.source.setItemText(0, f"The editor ({describe_size(self._workspace.text.size)})")
-        in_bytes = kind == BYTE_LEVEL or (kind == EXTEND and base is not None and base.model.byte_level)
+        in_bytes = base.model.byte_level if base and kind == EXTEND else self._style.byte_level
         self.max_length.setSuffix(" bytes" if in_bytes else " characters")
         self.base.button.set_name(
             base.label if base else "Choose…", theme.vocabulary_color(self._workspace, base) if base else None

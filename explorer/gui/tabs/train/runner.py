@@ -1,4 +1,4 @@
-"""Drives a training run from the window: read, then merge in strides, with pause, step and stop between."""
+"""Drives a training run from the window: reads the text, then trains, with pause, step and stop."""
 
 import time
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.native.train import PieceCounts
 from explorer.training.history import History
-from explorer.training.options import Options
+from explorer.training.options import DEFAULT_PATTERN, DEFAULT_STYLE, TrainingOptions
 from explorer.training.piece_counts import Corpus
 from explorer.training.run import HeldOut, Training
 
@@ -21,7 +21,7 @@ _TICKS_A_SECOND = 20
 _LONGEST_TICK = 0.25  # seconds; a longer gap was a pause
 
 
-class State(Enum):
+class RunState(Enum):
     EMPTY = auto()
     READING = auto()
     RUNNING = auto()
@@ -30,28 +30,25 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainingJob:
     """What the form asks for. `text` is the editor's, if that is the corpus."""
 
     corpus: Corpus
     text: Text | None
-    options: Options
+    options: TrainingOptions
     held_out: HeldOut
     base: Tokenizer | None  # to compare with, or to extend
 
-    def begin(self, options: Options, progress: Progress) -> Training:
+    def begin(self, options: TrainingOptions, progress: Progress) -> Training:
         corpus = self.corpus if self.text is None else Corpus(texts=(self.text.read(),))
         return Training(corpus, options, held_out=self.held_out, progress=progress)
 
-    def other_way(self, merges: int) -> Options:
-        """For learning as many merges anew if this request extends the base, and the other way round."""
-        options = self.options
-        shared = Options(
-            merges=merges, min_frequency=options.min_count, max_token_length=options.max_token_length
+    def other_way(self, merges: int) -> TrainingOptions:
+        """TrainingOptions for the run to compare with: a new vocabulary if this one extends, else the base extended."""
+        extend = self.base if self.options.extend is None else None
+        return replace(
+            self.options, merges=merges, extend=extend, style=DEFAULT_STYLE, pattern=DEFAULT_PATTERN
         )
-        if options.extend is not None:
-            return replace(shared, special_tokens=options.special_tokens)
-        return replace(shared, special_tokens=options.special_tokens, extend=self.base)
 
 
 class Runner(QObject):
@@ -63,14 +60,14 @@ class Runner(QObject):
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
-        self.state = State.EMPTY
-        self.request: Request | None = None
+        self.state = RunState.EMPTY
+        self.job: TrainingJob | None = None
         self.history: History | None = None
         self.small_corpus: PieceCounts | None = None
-        self.other: History | None = None  # see `Request.other_way`
+        self.other: History | None = None  # see `TrainingJob.other_way`
         self.other_problem = ""
-        self.pace = 0  # merges a second; 0 is as fast as possible
-        self.reading, self._merging, self.comparing = (workspace.worker.task(self) for _ in range(3))
+        self.pace = 0  # steps a second; 0 is as fast as possible
+        self.reading, self._advancing, self.comparing = (workspace.worker.task(self) for _ in range(3))
         self.reading.cancelled.connect(self._rest)
         self._training: Training | None = None
         self._steps = 0  # asked for and not yet begun
@@ -78,36 +75,36 @@ class Runner(QObject):
         self._tick = QTimer(self, singleShot=True)
         self._tick.timeout.connect(self._advance)
 
-    def start(self, request: Request, *, paused: bool = False, steps: int = 0) -> None:
+    def start(self, job: TrainingJob, *, paused: bool = False, steps: int = 0) -> None:
         def begun(training: Training) -> None:
             self.comparing.cancel()
-            self.request, self.history, self._training = request, training.history, training
+            self.job, self.history, self._training = job, training.history, training
             self.small_corpus, self.other, self.other_problem = training.small_corpus, None, ""
-            self.state, self._steps = State.PAUSED if paused else State.RUNNING, steps
+            self.state, self._steps = RunState.PAUSED if paused else RunState.RUNNING, steps
             self.began.emit()
             self._learned(training.history)
 
         self._halt()
-        self._set(State.READING)
-        self.reading.start(lambda progress: request.begin(request.options, progress), begun, self._fail)
+        self._set(RunState.READING)
+        self.reading.start(lambda progress: job.begin(job.options, progress), begun, self._fail)
 
     def pause(self) -> None:
-        if self.state is State.RUNNING:
-            self._set(State.PAUSED)
+        if self.state is RunState.RUNNING:
+            self._set(RunState.PAUSED)
 
     def resume(self) -> None:
-        if self.state is State.PAUSED:
-            self._set(State.RUNNING)
+        if self.state is RunState.PAUSED:
+            self._set(RunState.RUNNING)
             self._advance()
 
     def step(self) -> None:
-        if self.state is State.PAUSED:
+        if self.state is RunState.PAUSED:
             self._steps += 1
             self._advance()
 
     def stop(self) -> None:
         """End the run, and keep what it has learned."""
-        if self.state is State.READING:
+        if self.state is RunState.READING:
             self.reading.cancel()
         elif self._training:
             self._rest()
@@ -115,14 +112,14 @@ class Runner(QObject):
 
     def _advance(self) -> None:
         training = self._training
-        if training is None or self._merging.busy:
+        if training is None or self._advancing.busy:
             return
-        if self.state is State.RUNNING and not self.pace:
-            self._merging.start(
+        if self.state is RunState.RUNNING and not self.pace:
+            self._advancing.start(
                 lambda _: training.advance_for(1 / _TICKS_A_SECOND), self._learned, self._fail
             )
             return
-        if self.state is State.RUNNING:
+        if self.state is RunState.RUNNING:
             # By the clock, since drawing takes time between the ticks.
             before, self._paced_at = self._paced_at, time.monotonic()
             count = max(1, int(self.pace * min(self._paced_at - before, _LONGEST_TICK)))
@@ -130,7 +127,7 @@ class Runner(QObject):
             count, self._steps = self._steps, 0
         else:
             return
-        self._merging.start(lambda _: training.advance(count), self._learned, self._fail)
+        self._advancing.start(lambda _: training.advance(count), self._learned, self._fail)
 
     def _learned(self, history: History) -> None:
         self.history = history
@@ -138,12 +135,12 @@ class Runner(QObject):
             self.stop()
             return
         self.changed.emit()
-        paced = self.pace and self.state is State.RUNNING
+        paced = self.pace and self.state is RunState.RUNNING
         self._tick.start(1000 // min(self.pace, _TICKS_A_SECOND) if paced else 0)
 
     def _compare(self) -> None:
-        request, history = self.request, self.history
-        if request is None or request.base is None or history is None or not len(history):
+        job, history = self.job, self.history
+        if job is None or job.base is None or history is None or not len(history):
             return
 
         def done(other: History | None, problem: str = "") -> None:
@@ -151,7 +148,7 @@ class Runner(QObject):
             self.changed.emit()
 
         self.comparing.start(
-            lambda progress: request.begin(request.other_way(len(history)), progress).finish(progress),
+            lambda progress: job.begin(job.other_way(len(history)), progress).finish(progress),
             done,
             lambda error: done(None, str(error)),
         )
@@ -161,14 +158,14 @@ class Runner(QObject):
         self.failed.emit(error)
 
     def _halt(self) -> None:
-        self._merging.cancel()
+        self._advancing.cancel()
         self._tick.stop()
         self._training = None
 
     def _rest(self) -> None:
         self._halt()
-        self._set(State.EMPTY if self.history is None else State.DONE)
+        self._set(RunState.EMPTY if self.history is None else RunState.DONE)
 
-    def _set(self, state: State) -> None:
+    def _set(self, state: RunState) -> None:
         self.state = state
         self.changed.emit()

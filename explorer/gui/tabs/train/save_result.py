@@ -1,4 +1,4 @@
-"""Taking a result elsewhere: the other tabs, the library, and files."""
+"""The bar that keeps a trained vocabulary in the library, opens it in Compare, or exports it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,18 +18,18 @@ from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.message import Message
 from explorer.library import own
 from explorer.library.loading import load
-from explorer.training import saving
+from explorer.training import export_checks
 from explorer.training.history import History
 
 T = TypeVar("T")
 
 
-class KeepBar(QWidget):
+class SaveBar(QWidget):
     def __init__(self, workspace: Workspace, message: Message) -> None:
         super().__init__()
         self._workspace, self._message = workspace, message
         self._history: History | None = None
-        self._merges = 0
+        self._steps = 0
         self._task = workspace.worker.task(self)
         self._task.failed.connect(message.show_error)
         self._task.busy_changed.connect(self._enable)
@@ -53,10 +53,11 @@ class KeepBar(QWidget):
         row(label("Name"), (self.name, 1), self.keep_button, self.try_button, self.export_button, on=self)
         self._enable()
 
-    def set_result(self, history: History, merges: int) -> None:
-        self._history, self._merges = history, merges
+    def set_result(self, history: History, steps: int) -> None:
+        self._history, self._steps = history, steps
         base = history.options.extend
-        self.name.setPlaceholderText(f"{base.name} + {merges}" if base else f"Trained {history.size(merges)}")
+        size = history.size(steps)
+        self.name.setPlaceholderText(f"{base.name} + {size - history.size(0)}" if base else f"Trained {size}")
         self._enable()
 
     def keep(self, overwrite: bool = False) -> None:
@@ -66,7 +67,9 @@ class KeepBar(QWidget):
             try:
                 spec = own.keep(tokenizer, tokenizer.name, overwrite=overwrite)
             except ExplorerError as error:
-                raise ExplorerError(saving.refusal(tokenizer, "tokenizer.json") or str(error)) from error
+                raise ExplorerError(
+                    export_checks.refusal(tokenizer, "tokenizer.json") or str(error)
+                ) from error
             return load(spec), spec
 
         def done(result: tuple[Tokenizer, str] | None) -> None:
@@ -86,7 +89,8 @@ class KeepBar(QWidget):
             self._message.show_text(text, "good", ("Use as A", use))
 
         name = self._name
-        had_template = self._history is not None and self._history.seed.tokenizer.chat_template
+        base = None if self._history is None else self._history.options.extend
+        had_template = base is not None and base.chat_template
         self._with_result(work, done)
 
     def try_out(self) -> None:
@@ -108,7 +112,7 @@ class KeepBar(QWidget):
 
         def work(tokenizer: Tokenizer) -> str:
             written = formats.write(tokenizer, path, format=format, overwrite=True)
-            left_out = saving.left_out(tokenizer, format)
+            left_out = export_checks.left_out(tokenizer, format)
             caveat = f" This format does not store {left_out}." if left_out else ""
             return f"Wrote {tokenizer.vocabulary.size:,} tokens to {' and '.join(map(str, written))}.{caveat}"
 
@@ -130,16 +134,16 @@ class KeepBar(QWidget):
             ):
                 self.export(path, format)
 
-        self._with_result(lambda tokenizer: saving.refusal(tokenizer, format), ask)
+        self._with_result(lambda tokenizer: export_checks.refusal(tokenizer, format), ask)
 
     @property
     def _name(self) -> str:
         return " ".join(self.name.text().split()) or self.name.placeholderText()
 
     def _with_result(self, work: Callable[[Tokenizer], T], done: Callable[[T], object]) -> None:
-        history, merges, name = self._history, self._merges, self._name
+        history, steps, name = self._history, self._steps, self._name
         if history is not None and not self._task.busy:
-            self._task.start(lambda _: work(replace(history.tokenizer(merges), name=name)), done)
+            self._task.start(lambda _: work(replace(history.tokenizer(steps), name=name)), done)
 
     def _enable(self) -> None:
         for action in self.actions():

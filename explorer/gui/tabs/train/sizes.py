@@ -13,8 +13,8 @@ from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.widgets.tables import Column, RowsModel, Table
-from explorer.training.advice import NEW, Point, base_of, point_at, verdict
 from explorer.training.history import History, Sample
+from explorer.training.verdict import NEW, SizeFigures, base_figures, figures_at, verdict
 
 _POINTS = 150
 _TITLES = {Sample.TRAINING: "Training", Sample.HELD_OUT: "Held-out", Sample.GENERAL: "General"}
@@ -31,7 +31,7 @@ _HELP = {
 
 
 class Curves(QWidget):
-    """One run's plot. A click or a drag of the upright line chooses a number of merges."""
+    """One run's plot. A click or a drag of the upright line chooses a number of steps."""
 
     chosen = Signal(int)
 
@@ -66,7 +66,7 @@ class Curves(QWidget):
         self.plot.getPlotItem().legend.setLabelTextColor(theme.colors().text)
         self.lines = {}
         for sample in Sample:
-            if history.first_lengths[sample]:
+            if history.lengths[0, sample]:
                 self.lines[sample] = self.plot.line([], [], color, _TITLES[sample], style=_STYLES[sample])
                 if base:
                     level = history.sizes[sample] / max(1, history.base_lengths[sample])
@@ -77,19 +77,20 @@ class Curves(QWidget):
         self.plot.addItem(self._marker, ignoreBounds=True)
         self._history = None
 
-    def draw(self, history: History, merges: int) -> None:
+    def draw(self, history: History, steps: int) -> None:
         if history is not self._history:
             self._history = history
             # Dense at the start, where the curve bends most.
             at = np.unique((np.linspace(0, 1, _POINTS) ** 2 * len(history)).round().astype(int))
             for sample, line in self.lines.items():
-                line.setData(history.size(0) + at, history.sizes[sample] / history.lengths[at, sample])
-            self.plot.setXRange(history.size(0), history.size(max(1, len(history))), padding=0.03)
-        self._marker.setValue(history.size(min(merges, len(history))))
+                line.setData(history.vocab_sizes[at], history.sizes[sample] / history.lengths[at, sample])
+            least, most = history.vocab_sizes.min(), history.vocab_sizes.max()
+            self.plot.setXRange(least, max(most, least + 1), padding=0.03)
+        self._marker.setValue(history.size(min(steps, len(history))))
 
     def _choose(self, size: float) -> None:
         if self._history is not None:
-            self.chosen.emit(max(0, round(size) - self._history.size(0)))
+            self.chosen.emit(self._history.steps_to(size))
 
 
 class SizeView(QWidget):
@@ -99,23 +100,23 @@ class SizeView(QWidget):
         super().__init__()
         self.main = Curves(workspace, "Bytes per token by size")
         self.other = Curves(workspace, "Bytes per token by size, the other way")
-        self._seeds: dict[Curves, object] = {}
+        self._drawn: dict[Curves, object] = {}  # each run has an options object of its own
         self._shown: tuple[History, History | None, int, str] | None = None
         for curves in self.main, self.other:
             curves.chosen.connect(self.chosen)
         self.other.hide()
 
-        def rate(sample: Sample) -> Column[Point]:
+        def rate(sample: Sample) -> Column[SizeFigures]:
             return Column(
-                _TITLES[sample], lambda point: point.bytes_per_token[sample], ".2f", help=_HELP[sample]
+                _TITLES[sample], lambda each: each.bytes_per_token[sample], ".2f", help=_HELP[sample]
             )
 
-        name: Column[Point] = Column("Bytes per token", lambda point: point.name)
-        size: Column[Point] = Column("Size", lambda point: point.size, ",")
-        self.points = RowsModel([name, size, *map(rate, Sample)], self)
-        self._table = Table("Bytes per token at the chosen size", self.points)
+        name: Column[SizeFigures] = Column("Bytes per token", lambda each: each.name)
+        size: Column[SizeFigures] = Column("Size", lambda each: each.size, ",")
+        self.figures = RowsModel([name, size, *map(rate, Sample)], self)
+        self._table = Table("Bytes per token at the chosen size", self.figures)
         self._table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for section in range(1, self.points.columnCount()):
+        for section in range(1, self.figures.columnCount()):
             self._table.horizontalHeader().setSectionResizeMode(
                 section, QHeaderView.ResizeMode.ResizeToContents
             )
@@ -127,33 +128,35 @@ class SizeView(QWidget):
         ).setContentsMargins(0, theme.GAP, 0, 0)
         theme.on_change(self._restyle)
 
-    def show_runs(self, history: History, other: History | None, merges: int, problem: str) -> None:
+    def show_runs(self, history: History, other: History | None, steps: int, problem: str) -> None:
         """`problem` is why there is no other run, if one was tried."""
-        self._shown = history, other, merges, problem
+        self._shown = history, other, steps, problem
         runs = {self.main: history} | ({} if other is None else {self.other: other})
         for curves, run in runs.items():
-            if self._seeds.get(curves) is not run.seed:
-                self._seeds[curves] = run.seed
+            if self._drawn.get(curves) is not run.options:
+                self._drawn[curves] = run.options
                 curves.begin(run)
-            curves.draw(run, merges)
+            curves.draw(run, steps)
         self.other.setVisible(other is not None)
         self.other.plot.getAxis("left").showLabel(False)  # the plot beside it has the same
-        base = base_of(list(runs.values()))
+        base = base_figures(list(runs.values()))
         top = 1.08 * max(
-            rate or 0 for run in runs.values() for rate in point_at(run, len(run)).bytes_per_token
+            size / max(1, least)
+            for run in runs.values()
+            for size, least in zip(run.sizes, run.lengths.min(axis=0), strict=True)
         )
         for curves in runs:
             curves.plot.setYRange(0, top, padding=0)
 
-        points = [point_at(run, merges) for run in runs.values()] + ([base] if base else [])
-        self.points.set_rows(points)
-        rows = len(points) * self._table.verticalHeader().defaultSectionSize()
+        figures = [figures_at(run, steps) for run in runs.values()] + ([base] if base else [])
+        self.figures.set_rows(figures)
+        rows = len(figures) * self._table.verticalHeader().defaultSectionSize()
         self._table.setFixedHeight(self._table.horizontalHeader().sizeHint().height() + rows + 4)
         self.verdict.setText(
-            verdict(history, merges, base) + (problem and f" There is no comparison. {problem}")
+            verdict(history, steps, base) + (problem and f" There is no comparison. {problem}")
         )
 
     def _restyle(self) -> None:
-        self._seeds.clear()
+        self._drawn.clear()
         if self._shown:
             self.show_runs(*self._shown)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
+    QHeaderView,
     QPushButton,
     QScrollArea,
     QSlider,
@@ -15,12 +16,12 @@ from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.tabs.train.form import FILES, Form
+from explorer.gui.tabs.train.form import FILES, TrainingForm
 from explorer.gui.tabs.train.lesson import LessonView
-from explorer.gui.tabs.train.merges import LearnedModel
-from explorer.gui.tabs.train.runner import Runner, State
-from explorer.gui.tabs.train.save_result import KeepBar
+from explorer.gui.tabs.train.runner import Runner, RunState
+from explorer.gui.tabs.train.save_result import SaveBar
 from explorer.gui.tabs.train.sizes import SizeView
+from explorer.gui.tabs.train.step_table import StepsModel
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import choice, choose, number
@@ -42,10 +43,10 @@ class TrainTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.runner = Runner(workspace, self)
-        self._choice: int | None = None  # a number of merges; None follows the run
+        self._choice: int | None = None  # a number of steps; None follows the run
         self._reported = False
         self.message = Message(closable=True)
-        self.form = Form(workspace)
+        self.form = TrainingForm(workspace)
         self.form.submitted.connect(self.start)
         settings = QScrollArea(widgetResizable=True)
         settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -81,9 +82,9 @@ class TrainTab(QWidget):
 
         self._start = menu_action(self, "Tools", "Start Training", self.start, "Ctrl+Return")
         self._pause = menu_action(self, "Tools", "Pause or Resume Training", self.toggle_pause, "F7")
-        self._step = menu_action(self, "Tools", "Learn One Merge", self.step, "F10")
+        self._step = menu_action(self, "Tools", "Train One Step", self.step, "F10")
         self._stop = menu_action(
-            self, "Tools", "Stop Training and Keep the Merges", self.runner.stop, "Ctrl+."
+            self, "Tools", "Stop Training and Keep the Result", self.runner.stop, "Ctrl+."
         )
         menu_action(self, "Tools", "Train on low / lower / newest / widest", self.teach)
         menu_action(self, "File", "Add Files to Train On…", lambda: self._ask_input(folder=False))
@@ -92,7 +93,7 @@ class TrainTab(QWidget):
         self.pause_button = control("Resume", self._pause)
         self.pause_button.setMinimumWidth(self.pause_button.sizeHint().width())
         self.step_button, self.stop_button = control("Step", self._step), control("Stop", self._stop)
-        self.pace = choice("Merges a second", _PACES, characters=11)
+        self.pace = choice("Steps a second", _PACES, characters=11)
         self.pace.currentIndexChanged.connect(lambda: setattr(self.runner, "pace", self.pace.currentData()))
         self.status = ElidedLabel(role="muted")
         reading = TaskProgress(self.runner.reading, cancellable=False)
@@ -107,39 +108,39 @@ class TrainTab(QWidget):
         return holding(column(None, empty_state(_EMPTY), row(None, self.example_button, None), None))
 
     def _build_results(self, workspace: Workspace) -> QWidget:
-        self.model = LearnedModel(self)
-        self.table = Table("Learned merges", self.model, stretch=(1, 2, 3))
+        self.model = StepsModel(self)
+        self.table = Table("Training steps", self.model)
         self.table.selectionModel().currentRowChanged.connect(self._take_row)
         self.table.activated.connect(self._open_row)
 
         self.sizes, self.lesson = SizeView(workspace), LessonView(workspace)
-        self.sizes.chosen.connect(self.choose_merges)
+        self.sizes.chosen.connect(self.choose_steps)
         self.views = named(QTabWidget(), "Views of the training")
         self.views.addTab(self.sizes, "Choose a Size")
         self.views.addTab(self.lesson, "Step by Step")
 
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Number of merges to keep")
-        self.slider.valueChanged.connect(self.choose_merges)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Number of steps to keep")
+        self.slider.valueChanged.connect(self.choose_steps)
         self.size_box = number("Vocabulary size to keep", 0, 0, 0)
         self.size_box.setKeyboardTracking(False)
         self.size_box.setMinimumWidth(self.fontMetrics().horizontalAdvance("2,000,000") + 34)
-        self.size_box.valueChanged.connect(lambda size: self.choose_merges(size - self.size_box.minimum()))
-        self.keeping = KeepBar(workspace, self.message)
+        self.size_box.valueChanged.connect(self._take_size)
+        self.saving = SaveBar(workspace, self.message)
         panes = splitter(workspace, "train.results", (self.table, 360), (self.views, 590))
         panes.setStretchFactor(0, 1)
-        bottom = row(label("Size"), (self.slider, 2), self.size_box, (self.keeping, 4))
+        bottom = row(label("Size"), (self.slider, 2), self.size_box, (self.saving, 4))
         return holding(column((panes, 1), bottom))
 
     @property
-    def merges(self) -> int:
-        """How many of the run's merges the chosen vocabulary has."""
+    def steps(self) -> int:
+        """How many of the run's steps the chosen vocabulary has."""
         learned = 0 if self.runner.history is None else len(self.runner.history)
         return learned if self._choice is None else min(self._choice, learned)
 
     def start(self, *, paused: bool = False, steps: int = 0) -> None:
         self.message.clear()
         try:
-            self.runner.start(self.form.request(), paused=paused, steps=steps)
+            self.runner.start(self.form.job(), paused=paused, steps=steps)
         except ExplorerError as error:
             self.message.show_error(error)
 
@@ -150,21 +151,21 @@ class TrainTab(QWidget):
 
     def toggle_pause(self) -> None:
         self._choice = None
-        (self.runner.pause if self.runner.state is State.RUNNING else self.runner.resume)()
+        (self.runner.pause if self.runner.state is RunState.RUNNING else self.runner.resume)()
 
     def step(self) -> None:
-        """One merge further: through those already learned, then a new one. With no run yet, start one."""
+        """One step further: through those already taken, then a new one. With no run yet, start one."""
         history = self.runner.history
         if history is None:
             self.start(paused=True, steps=1)
-        elif self.merges < len(history):
-            self.choose_merges(self.merges + 1)
+        elif self.steps < len(history):
+            self.choose_steps(self.steps + 1)
         else:
             self.runner.step()
 
-    def choose_merges(self, merges: int) -> None:
+    def choose_steps(self, steps: int) -> None:
         history = self.runner.history
-        self._choice = None if history is None or merges >= len(history) else merges
+        self._choice = None if history is None or steps >= len(history) else steps
         self._show_state()
         self._watcher.invalidate()
 
@@ -172,67 +173,78 @@ class TrainTab(QWidget):
         choose(self.form.source, FILES)
         (self.form.files.ask_folder if folder else self.form.files.ask_files)()
 
+    def _take_size(self, size: int) -> None:
+        if self.runner.history is not None:
+            self.choose_steps(self.runner.history.steps_to(size))
+
     def _take_row(self, index: QModelIndex) -> None:
-        if index.isValid() and index.row() + 1 != self.merges:
-            self.choose_merges(index.row() + 1)
+        if index.isValid() and index.row() + 1 != self.steps:
+            self.choose_steps(index.row() + 1)
 
     def _open_row(self, index: QModelIndex) -> None:
-        if self.runner.history is not None:
+        history = self.runner.history
+        if history is not None and (id := history.token_made(index.row())) is not None:
             self._take_row(index)
-            self.keeping.show_token(self.runner.history.result(index.row()))
+            self.saving.show_token(id)
 
     def _begin(self) -> None:
         history = self.runner.history
         assert history is not None
         self._choice, self._reported = None, False
         self.model.begin(history)
-        for section, most in (0, history.goal), (4, history.first_lengths[Sample.TRAINING] // 10):
-            width = self.fontMetrics().horizontalAdvance(f"{max(most, 1000):,}")
-            self.table.setColumnWidth(section, width + 2 * theme.MARGIN)
+        for section, each in enumerate(self.model.columns):
+            most = history.lengths[0, Sample.TRAINING] // 10 if section else history.goal
+            mode = QHeaderView.ResizeMode.Interactive if each.number else QHeaderView.ResizeMode.Stretch
+            self.table.horizontalHeader().setSectionResizeMode(section, mode)
+            if each.number:
+                width = self.fontMetrics().horizontalAdvance(f"{max(most, 1000):,}")
+                self.table.setColumnWidth(section, width + 2 * theme.MARGIN)
         self._pages.setCurrentIndex(1)
         self.views.setCurrentWidget(self.sizes if self.runner.small_corpus is None else self.lesson)
         self.message.show_text(" ".join(history.notes), "warning")
 
     def _show_state(self) -> None:
         state, history = self.runner.state, self.runner.history
-        going = state in (State.RUNNING, State.PAUSED)
-        behind = history is not None and self.merges < len(history)
-        self._start.setEnabled(state not in (State.READING, State.RUNNING))
+        going = state in (RunState.RUNNING, RunState.PAUSED)
+        behind = history is not None and self.steps < len(history)
+        self._start.setEnabled(state not in (RunState.READING, RunState.RUNNING))
         self._pause.setEnabled(going)
-        self._step.setEnabled(state in (State.EMPTY, State.PAUSED) or (state is State.DONE and behind))
-        self._stop.setEnabled(going or state is State.READING)
-        self.pause_button.setText("Resume" if state is State.PAUSED else "Pause")
-        if history is None or state is State.READING:
-            self.status.setText("Reading the text…" if state is State.READING else "")
+        self._step.setEnabled(
+            state in (RunState.EMPTY, RunState.PAUSED) or (state is RunState.DONE and behind)
+        )
+        self._stop.setEnabled(going or state is RunState.READING)
+        self.pause_button.setText("Resume" if state is RunState.PAUSED else "Pause")
+        if history is None or state is RunState.READING:
+            self.status.setText("Reading the text…" if state is RunState.READING else "")
             return
-        self.keeping.set_result(history, self.merges)
+        self.saving.set_result(history, self.steps)
         ended = "Done" if history.finished else "Stopped"
-        word = {State.RUNNING: "Training", State.PAUSED: "Paused"}.get(state, ended)
+        word = {RunState.RUNNING: "Training", RunState.PAUSED: "Paused"}.get(state, ended)
         learned, held = (
             describe_size(history.sizes[sample]) for sample in (Sample.TRAINING, Sample.HELD_OUT)
         )
         held = f", {held} held out" if history.sizes[Sample.HELD_OUT] else ""
-        self.status.setText(f"{word}: {counted(len(history), 'merge')} from {learned}{held}")
-        if history.ran_out and not self._reported:
+        self.status.setText(f"{word}: {counted(len(history), history.step_name)} from {learned}{held}")
+        if history.shortfall and not self._reported:
             self._reported = True
             self.message.show_text(
                 " ".join([history.shortfall, *history.notes]), "warning" if history.notes else "info"
             )
 
     def _show_results(self) -> None:
-        history, merges = self.runner.history, self.merges
+        history, steps = self.runner.history, self.steps
         if history is None:
             return
         self.model.grow(history)
-        if self.table.currentIndex().row() != merges - 1:
-            self.table.setCurrentIndex(self.model.index(merges - 1, 0))
+        if self.table.currentIndex().row() != steps - 1:
+            self.table.setCurrentIndex(self.model.index(steps - 1, 0))
         with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
             self.slider.setRange(0, len(history))
             self.slider.setPageStep(max(1, len(history) // 20))
-            self.slider.setValue(merges)
-            self.size_box.setRange(history.size(0), history.size(len(history)))
-            self.size_box.setValue(history.size(merges))
+            self.slider.setValue(steps)
+            self.size_box.setRange(*sorted((history.size(0), history.size(len(history)))))
+            self.size_box.setValue(history.size(steps))
         if self.views.currentWidget() is self.lesson:
-            self.lesson.show_step(history, self.runner.small_corpus, merges)
+            self.lesson.show_step(history, self.runner.small_corpus, steps)
         else:
-            self.sizes.show_runs(history, self.runner.other, merges, self.runner.other_problem)
+            self.sizes.show_runs(history, self.runner.other, steps, self.runner.other_problem)

@@ -9,7 +9,7 @@ import explorer
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.train import TrainTab, save_result
 from explorer.gui.tabs.train.form import EXTEND, FILES, MERGES, NOTHING, REGEX
-from explorer.gui.tabs.train.runner import State
+from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
 from explorer.library import own
@@ -43,7 +43,7 @@ def finish(qtbot, window, tab, click):
         choose(tab.form.goal, MERGES)
         tab.form.amount.setValue(merges)
         click(tab.train_button)
-        qtbot.waitUntil(lambda: tab.runner.state in (State.DONE, State.EMPTY))
+        qtbot.waitUntil(lambda: tab.runner.state in (RunState.DONE, RunState.EMPTY))
         settle(window.workspace)
 
     return finish
@@ -95,7 +95,7 @@ def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodelt
 def test_a_byte_level_tie_names_the_ids_that_settle_it(window, tab, finish):
     window.workspace.set_text("rs\npq\nrs\npq")
     finish(1)
-    tab.choose_merges(0)
+    tab.choose_steps(0)
     settle(window.workspace)
     assert "smallest ids" in tab.lesson.explanation.text()
     assert tab.lesson.explanation.text().endswith("“p + q” (ids 79, 80) is merged next.")
@@ -108,10 +108,10 @@ def test_pause_step_and_stop_keep_what_was_learned(window, tab, click, qtbot):
     click(tab.pause_button)
     learned = tab.model.rowCount()
     click(tab.step_button)
-    assert (tab.runner.state, tab.model.rowCount()) == (State.PAUSED, learned + 1)
+    assert (tab.runner.state, tab.model.rowCount()) == (RunState.PAUSED, learned + 1)
     click(tab.stop_button)
     assert tab.status.text().startswith(f"Stopped: {learned + 1} merge")
-    click(tab.keeping.keep_button)
+    click(tab.saving.keep_button)
     assert len(explorer.load(f"own:Trained {257 + learned}").merges) == learned + 1
 
 
@@ -119,10 +119,10 @@ def test_curves_and_figures_stand_beside_the_base(window, trained, qtmodeltester
     history, base = trained.runner.history, window.workspace.tokenizer(Slot.A)
     sizes, rates = trained.sizes.main.lines[Sample.HELD_OUT].getData()
     assert (sizes[0], sizes[-1], rates[0]) == (256, 456, 1)
-    assert rates[-1] == history.bytes_per_token(Sample.HELD_OUT)[-1] > 1.5
+    assert rates[-1] == history.sizes[Sample.HELD_OUT] / history.lengths[-1, Sample.HELD_OUT] > 1.5
     assert trained.sizes.other.lines[Sample.GENERAL].getData()[0][0] == base.vocabulary.size
-    qtmodeltester.check(trained.sizes.points)
-    assert [cells(trained.sizes.points, row)[:2] for row in range(3)] == [
+    qtmodeltester.check(trained.sizes.figures)
+    assert [cells(trained.sizes.figures, row)[:2] for row in range(3)] == [
         ["New vocabulary", "456"],
         [f"{base.label}, extended", f"{base.vocabulary.size + 200:,}"],
         [base.label, f"{base.vocabulary.size:,}"],
@@ -137,23 +137,23 @@ def test_any_point_is_kept_and_nothing_is_replaced_unasked(window, trained, clic
     trained.grab()  # pyqtgraph settles its axes when it paints
     at = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(300, 1.5)))
     qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=at)
-    assert abs(trained.merges - 44) <= 2
+    assert abs(trained.steps - 44) <= 2
     trained.size_box.setValue(356)
-    qtbot.keyClicks(trained.keeping.name, "Mine")
-    click(trained.keeping.keep_button)
+    qtbot.keyClicks(trained.saving.name, "Mine")
+    click(trained.saving.keep_button)
     assert explorer.load("own:Mine").merges == trained.runner.history.tokenizer().merges[:100]
     click(trained.message.findChild(QPushButton))
     assert window.workspace.origin(Slot.A).spec == "own:Mine"
 
     trained.slider.setValue(10)
-    click(trained.keeping.keep_button)
+    click(trained.saving.keep_button)
     assert own.find("Mine").size == 356
     click(trained.message.findChild(QPushButton))
     assert own.find("Mine").size == window.workspace.tokenizer(Slot.A).vocabulary.size == 266
 
 
 def test_trying_a_result_puts_it_in_compare(window, trained, click):
-    click(trained.keeping.try_button)
+    click(trained.saving.try_button)
     assert len(window.workspace.tokenizer(Slot.B).merges) == 200
     assert not trained.isVisible()
 
@@ -161,7 +161,7 @@ def test_trying_a_result_puts_it_in_compare(window, trained, click):
 def test_export_writes_refuses_and_spares_a_neighbour(window, trained, tmp_path, monkeypatch):
     def export(title):
         next(
-            action for action in trained.keeping.export_button.menu().actions() if title in action.text()
+            action for action in trained.saving.export_button.menu().actions() if title in action.text()
         ).trigger()
         settle(window.workspace)
 
@@ -204,10 +204,10 @@ def test_errors_appear_in_place_and_the_last_result_stays(window, trained, finis
     assert trained.runner.history is history
 
 
-@pytest.mark.parametrize("state", [State.READING, State.RUNNING])
+@pytest.mark.parametrize("state", [RunState.READING, RunState.RUNNING])
 def test_closing_in_the_middle_ends_cleanly(window, tab, qtbot, tmp_path, state):
     (tmp_path / "a.txt").write_bytes(
-        "".join(udhr().values()).encode() * (40 if state is State.READING else 1)
+        "".join(udhr().values()).encode() * (40 if state is RunState.READING else 1)
     )
     tab.form.add_paths([str(tmp_path / "a.txt")])
     choose(tab.pace, 200)

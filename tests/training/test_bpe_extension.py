@@ -5,7 +5,7 @@ import pytest
 from tokenizers import Tokenizer as Reference
 
 import explorer
-from explorer.training.options import Options
+from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests.vocabularies import ours, udhr
@@ -19,7 +19,7 @@ def text():
 @pytest.mark.parametrize("name", ["gpt2", "p50k", "llama3", "smollm2", "neox", "marked"])
 def test_old_ids_and_merges_stay_and_every_new_token_is_reached(name, text, marked_base, tmp_path):
     base = marked_base if name == "marked" else ours(name)
-    history = Training(Corpus(texts=(text.encode(),)), Options(merges=300, extend=base)).finish()
+    history = Training(Corpus(texts=(text.encode(),)), TrainingOptions(merges=300, extend=base)).finish()
     extended = history.tokenizer()
     old = len(base.vocabulary)
     assert extended.vocabulary.tokens[:old] == base.vocabulary.tokens

@@ -1,4 +1,4 @@
-"""So that a run ends in a file: a base that can be written, and the way out of a refused export."""
+"""Checks before training that the result can be saved, and suggests another format if not."""
 
 from dataclasses import replace
 from typing import TypeVar

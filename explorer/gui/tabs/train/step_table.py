@@ -1,0 +1,38 @@
+"""The table of a run's steps, which grows as it trains."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from explorer.gui.widgets.tables import ROOT, Column, RowsModel
+from explorer.training.history import History
+
+
+class StepsModel(RowsModel[int]):
+    """A row is the number of a step, from 0. The run's algorithm supplies the columns."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__([], parent)
+        self._history: History
+
+    def begin(self, history: History) -> None:
+        columns: list[Column[int]] = [Column("#", lambda row: row + 1, ",")]
+        for index, each in enumerate(history.step_columns):
+            columns.append(
+                Column(
+                    each.title, partial(self._cell, index), each.format or None, not each.format, each.help
+                )
+            )
+        self.set_rows(range(0), columns)
+        self._history = history
+
+    def grow(self, history: History) -> None:
+        """Rows are inserted, not reset, so that the view keeps its place."""
+        self._history = history
+        if len(history) > len(self.rows):
+            self.beginInsertRows(ROOT, len(self.rows), len(history) - 1)
+            self.rows = range(len(history))
+            self.endInsertRows()
+
+    def _cell(self, column: int, row: int) -> object:
+        return self._history.step_row(row)[column]

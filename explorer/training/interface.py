@@ -1,0 +1,36 @@
+"""What a training algorithm provides: a `Style` that describes it, a `Trainer`, and a `History`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from explorer.base.progress import Progress
+from explorer.core.tokenizer import Tokenizer
+from explorer.training.history import History
+from explorer.training.options import TrainingOptions
+from explorer.training.piece_counts import Counted
+
+
+class Trainer(Protocol):
+    """Works a few steps at a time, so that its caller can show progress, pause and cancel."""
+
+    @property
+    def history(self) -> History: ...
+
+    def advance(self, steps: int) -> None:
+        """Take that many more steps, or as many as the goal and the text allow."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """One kind of vocabulary that can be trained, or one way to extend a base."""
+
+    name: str
+    title: str
+    defaults: Mapping[str, Any]  # the fields of `TrainingOptions` that it takes; any other is refused
+    pipeline: Callable[[TrainingOptions], Tokenizer]  # cuts text into the pieces to count
+    trainer: Callable[[TrainingOptions, Sequence[Counted], Progress], Trainer]  # gets the pieces by Sample
+    split: str = ""  # how it splits text if it takes no pattern, such as "splits at spaces"
+    byte_level: bool = False
+    export: str | None = None  # the format for an output name whose ending names none
+    extends: tuple[str, ...] = ()  # the `Model.algorithm` of each base that it extends

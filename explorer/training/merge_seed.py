@@ -1,0 +1,88 @@
+"""The vocabulary that merging starts from: an alphabet, or a base to extend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from explorer.core.models import BPE
+from explorer.core.tokenizer import Source, Tokenizer
+from explorer.core.vocabulary import Merges, Vocabulary
+from explorer.native.boundary import Ints, ints
+from explorer.native.train import PieceCounts, Trainer
+from explorer.training.options import TrainingOptions
+from explorer.training.pieces import encode_pieces
+
+SOURCE = Source("trained here")
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    tokenizer: Tokenizer
+    made_of: str  # completes "... N tokens before any new merge"
+    ties_by_spelling: bool = False
+    id_of_byte: Ints | None = None  # if every token is one byte, this is faster than encoding
+
+    @property
+    def model(self) -> BPE:
+        return cast(BPE, self.tokenizer.model)
+
+    @property
+    def size(self) -> int:
+        return self.tokenizer.vocabulary.size
+
+    @property
+    def next_id(self) -> int:
+        return len(self.tokenizer.vocabulary)
+
+    def joined(self, left: bytes, right: bytes) -> bytes:
+        return left + right[len(self.model.prefix) :]
+
+    def length(self, token: bytes) -> int:
+        """In bytes, or in characters if the model starts from those. Markers such as </w> do not count."""
+        text = token.removeprefix(self.model.prefix).removesuffix(self.model.suffix)
+        return len(text if self.model.byte_level else text.decode(errors="replace"))
+
+    def trainer(self, options: TrainingOptions) -> Trainer:
+        vocabulary, limit = self.tokenizer.vocabulary, options.max_token_length
+        return Trainer(
+            vocabulary.blob,
+            vocabulary.offsets,
+            ints(list(map(self.length, vocabulary.tokens))) if limit else vocabulary.lengths,
+            prefix_size=len(self.model.prefix),
+            max_length=limit or 0,
+            min_count=options.min_frequency or 1,
+            ties_by_spelling=self.ties_by_spelling,
+        )
+
+    def symbols(self, pieces: PieceCounts, tokenizer: Tokenizer | None = None) -> tuple[Ints, Ints]:
+        """The pieces' tokens under the seed, or under one grown from it, and where each piece's end.
+
+        A token that stands in for text, such as <unk> or <0xAB>, is -1: merged, it would spell nothing.
+        """
+        if tokenizer is None and self.id_of_byte is not None:
+            return self.id_of_byte[np.frombuffer(pieces.data, np.uint8)], pieces.ends
+        ids, ends = encode_pieces(self.model if tokenizer is None else tokenizer.model, pieces)
+        stands_in = np.isin(ids, self.model.fallback_ids) | (ids == self.model.unknown)
+        return ints(np.where(stands_in, -1, ids)), ends
+
+    def grown(self, left: Ints, right: Ints, spellings: Sequence[bytes], notes: tuple[str, ...]) -> Tokenizer:
+        """The seed with these merges after its own, and the tokens that they spell."""
+        old = self.model.merges
+        result = ints(self.next_id + np.arange(len(spellings)))
+        columns = zip((old.left, old.right, old.result), (left, right, result), strict=True)
+        merges = Merges(*(ints(np.concatenate(parts)) for parts in columns))
+        model = replace(
+            self.model, vocabulary=appended(self.model.vocabulary, self.next_id, spellings), listed=merges
+        )
+        return replace(self.tokenizer, model=model, notes=(*self.tokenizer.notes, *notes))
+
+
+def appended(vocabulary: Vocabulary, first_id: int, tokens: Sequence[bytes]) -> Vocabulary:
+    """With these tokens from `first_id` on. The ids up to there are the added tokens', and stay empty."""
+    more = Vocabulary.of([*[b""] * (first_id - len(vocabulary)), *tokens])
+    offsets = np.concatenate([vocabulary.offsets, more.offsets[1:] + len(vocabulary.blob)])
+    return Vocabulary(
+        vocabulary.blob + more.blob, ints(offsets), np.concatenate([vocabulary.kinds, more.kinds])
+    )

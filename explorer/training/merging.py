@@ -1,0 +1,180 @@
+"""The trainer and history for every style that learns by merging pairs. A style supplies the `Seed`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from unicodedata import category
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.errors import ExplorerError
+from explorer.base.limits import describe_size
+from explorer.base.phrases import counted, visible
+from explorer.base.progress import Progress
+from explorer.base.report import Column
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.train import LEARNED, PieceCounts
+from explorer.training.history import History, Lesson, Sample
+from explorer.training.merge_lesson import merge_lesson
+from explorer.training.merge_seed import Seed
+from explorer.training.options import MAX_SIZE, TrainingOptions, check_number
+from explorer.training.piece_counts import Counted
+from explorer.training.pieces import encode_pieces
+
+MERGE_DEFAULTS = {"merges": None, "min_frequency": 1, "max_token_length": None}
+
+_BATCH_BYTES = 1 << 18
+_LONGEST_SHOWN = 200
+_EARLY_MERGES = 200  # a common combining mark is learned within these
+_MARKS_A_BYTE = 0.005
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MergeHistory(History):
+    step_name = "merge"
+    step_columns = (
+        Column("Pair"),
+        Column("Token"),
+        Column("Tied with", help="The next pair in line, where it occurred just as often."),
+        Column("Count", ",", "How often the pair occurred."),
+    )
+
+    seed: Seed
+    learned: NDArray[np.void]  # rows of `native.train.LEARNED`
+    spellings: Sequence[bytes]  # by id; the run may have added to it since
+
+    def token_made(self, step: int) -> int:
+        return self.seed.next_id + step
+
+    def tokenizer(self, steps: int | None = None) -> Tokenizer:
+        steps = len(self) if steps is None else steps
+        notes = [
+            f"{counted(steps, 'merge')} learned from {describe_size(self.sizes[Sample.TRAINING])} of text."
+        ]
+        if steps == len(self) and self.shortfall:
+            notes.append(self.shortfall)
+        learned, spellings = self.learned[:steps], self.spellings[self.token_made(0) : self.token_made(steps)]
+        return self.seed.grown(learned["left"], learned["right"], spellings, (*notes, *self.notes))
+
+    def step_row(self, step: int) -> tuple[str, str, str | None, int]:
+        def text(*ids: int) -> str:
+            tokens = (self.spellings[id][:_LONGEST_SHOWN].decode(errors="backslashreplace") for id in ids)
+            return " ".join(map(visible, tokens))
+
+        row = self.learned[step]
+        rival = text(row["rival_left"], row["rival_right"]) if row["rival_left"] >= 0 else None
+        return text(row["left"], row["right"]), text(self.token_made(step)), rival, int(row["count"])
+
+    def lesson(self, pieces: PieceCounts, steps: int) -> Lesson:
+        spellings = self.spellings[: self.token_made(steps)]
+        return merge_lesson(self.seed, self.options, self.tokenizer(steps), spellings, pieces)
+
+    def compression(self, steps: int) -> float | None:
+        """The training text's size over that of its ids plus the pair table, at a fixed number of bits."""
+        if self.options.pattern != "none":
+            return None
+        bits = max(1, (self.size(steps) - 1).bit_length())
+        ids = int(self.lengths[steps, Sample.TRAINING]) + 2 * steps
+        return 8 * self.sizes[Sample.TRAINING] / (bits * ids)
+
+    def advice(self, steps: int) -> list[str]:
+        sentences, held = [], self.lengths[:, Sample.HELD_OUT]
+        if held[0] and steps > 1:
+            sentence = (
+                f"With half the merges, held-out text is {held[steps // 2] / held[steps] - 1:.1%} longer"
+            )
+            if steps < len(self):
+                sentence += f"; with all {len(self):,}, {1 - held[-1] / held[steps]:.1%} shorter"
+            sentences.append(f"{sentence}.")
+        if self._cuts_at_marks():
+            sentences.append(
+                "The base's split cuts words at their vowel marks, and no merge can cross a cut."
+                if self.options.extend
+                else "This split cuts words at their vowel marks: try GPT-4o's, which does not."
+            )
+        return sentences
+
+    def _cuts_at_marks(self) -> bool:
+        """Whether combining marks are common in the text, and the split takes them for punctuation."""
+        marks = 0
+        for rank, count in enumerate(self.learned["count"][:_EARLY_MERGES].tolist()):
+            text = self.spellings[self.token_made(rank)].decode(errors="replace")
+            marks += count * all(category(character).startswith("M") for character in text)
+        common = marks > _MARKS_A_BYTE * self.sizes[Sample.TRAINING]
+        return common and len(self.seed.tokenizer.prepare("किताब".encode()).starts) > 1
+
+
+class MergeTrainer:
+    def __init__(
+        self,
+        make_seed: Callable[[TrainingOptions, PieceCounts], Seed],
+        options: TrainingOptions,
+        samples: Sequence[Counted],
+        progress: Progress,
+    ) -> None:
+        seed = make_seed(options, samples[Sample.TRAINING].pieces)
+        goal = _merges_wanted(options, seed)
+        self._native = seed.trainer(options)
+        self._spellings = list(seed.tokenizer.vocabulary.tokens)
+        lengths = [sample.added for sample in samples]
+        base_lengths = lengths.copy()  # they differ if the seed has characters that the base lacks
+        base = seed.model if options.extend is None else options.extend.model
+        lossy = set()
+        for sample in Sample:
+            for batch in samples[sample].pieces.batches(_BATCH_BYTES):
+                progress(0, 0)
+                symbols, ends = seed.symbols(batch)
+                self._native.add(sample, symbols, ends, batch.counts)
+                if not seed.model.byte_fallback and (symbols < 0).any():
+                    lossy.add(sample)
+                base_ends = ends if base is seed.model else encode_pieces(base, batch)[1]
+                lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
+                base_lengths[sample] += int(np.diff(base_ends, prepend=0) @ batch.counts)
+        self.history = MergeHistory(
+            options=options,
+            goal=goal,
+            sizes=tuple(sample.size for sample in samples),
+            vocab_sizes=np.array([seed.size], np.int64),
+            lengths=np.array([lengths], np.int64),
+            base_lengths=tuple(base_lengths),
+            lossy=frozenset(lossy),
+            seed=seed,
+            learned=np.zeros(0, LEARNED),
+            spellings=self._spellings,
+        )
+
+    def advance(self, steps: int) -> None:
+        history = self.history
+        wanted = min(steps, history.goal - len(history))
+        learned = self._native.merge(wanted)
+        for left, right in zip(learned["left"].tolist(), learned["right"].tolist(), strict=True):
+            self._spellings.append(history.seed.joined(self._spellings[left], self._spellings[right]))
+        done = len(history) + len(learned)
+        self.history = replace(
+            history,
+            learned=np.concatenate([history.learned, learned]),
+            vocab_sizes=history.size(0) + np.arange(done + 1),
+            lengths=np.vstack([history.lengths, history.lengths[-1] - learned["saved"].cumsum(axis=0)]),
+            shortfall=_shortfall(history, done) if len(learned) < wanted else history.shortfall,
+        )
+
+
+def _merges_wanted(options: TrainingOptions, seed: Seed) -> int:
+    if options.merges is None and options.vocab_size < seed.size:
+        raise ExplorerError(
+            f"A size of {options.vocab_size:,} is impossible: {seed.made_of} {seed.size:,} tokens before any "
+            "new merge. Choose a larger size, or a number of merges."
+        )
+    wanted = options.vocab_size - seed.size if options.merges is None else options.merges
+    check_number("The vocabulary size", seed.size + wanted, 1, MAX_SIZE)
+    return wanted
+
+
+def _shortfall(history: History, merges: int) -> str:
+    least, start = history.options.min_frequency or 1, history.size(0)
+    short = " that is short enough" if history.options.max_token_length else ""
+    often = f"occurs {least:,} times or more" if least > 1 else "is left"
+    return (
+        f"The pairs ran out at {start + merges:,} tokens ({counted(merges, 'merge')}), short of "
+        f"{start + history.goal:,}: no pair{short} {often}. More text would give more."
+    )
