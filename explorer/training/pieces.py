@@ -1,13 +1,12 @@
 """Cutting pieces further, counting their characters, and encoding them."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
 from explorer.core.models import Model
 from explorer.core.normalizers import MARKER
-from explorer.core.stream import Stream
+from explorer.core.stream import Step, Stream
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints, ints
 from explorer.native.scan import NO_SCANNER
@@ -30,9 +29,9 @@ def cut_at(stream: Stream, cuts: Ints) -> Stream:
 
 
 @dataclass(frozen=True)
-class _WordStarts:
+class _WordStarts(Step):
     joined_to: tuple[int, ...]  # the bytes that some token has before a marker
-    local: ClassVar[bool] = True
+    cuts = local = True
 
     def apply(self, stream: Stream) -> Stream:
         data = np.frombuffer(stream.data, np.uint8)

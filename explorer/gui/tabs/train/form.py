@@ -1,5 +1,7 @@
 """The Train tab's form: the text to learn from, the style and its options."""
 
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
@@ -140,7 +142,7 @@ class TrainingForm(QWidget):
         if "pattern" in takes and not pattern:
             raise ExplorerError("Write the regex that splits the text, or choose another split.")
         by_merges = self.goal.currentData() == MERGES
-        values = {
+        values: dict[str, Any] = {
             "merges": self.amount.value() if by_merges else None,
             "pattern": pattern,
             "min_frequency": self.min_frequency.value(),

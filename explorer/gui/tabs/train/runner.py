@@ -44,7 +44,7 @@ class TrainingJob:
         return Training(corpus, options, held_out=self.held_out, progress=progress)
 
     def other_way(self, merges: int) -> TrainingOptions:
-        """TrainingOptions for the run to compare with: a new vocabulary if this one extends, else the base extended."""
+        """For the run to compare with: a new vocabulary if this one extends, else the base extended."""
         extend = self.base if self.options.extend is None else None
         return replace(
             self.options, merges=merges, extend=extend, style=DEFAULT_STYLE, pattern=DEFAULT_PATTERN
