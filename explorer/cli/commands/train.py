@@ -32,8 +32,9 @@ from explorer.training.styles import new_styles, style_for, with_defaults
 def add_arguments(parser: ArgumentParser) -> None:
     add, positive = parser.add_argument, options.positive
     add("files", nargs="+", metavar="FILE", help="text files, folders, or - for standard input")
+    endings = ", ".join(export.suffix for export in formats.EXPORTS.values())
     add("-o", "--output", required=True, type=Path, metavar="OUT",
-        help="ending in .json, .tiktoken, .codes or vocab.json, which picks the format")  # fmt: skip
+        help=f"ending in one of {endings}, which picks the format")  # fmt: skip
     add("--overwrite", action="store_true", help="replace OUT if it exists")
     goal = parser.add_mutually_exclusive_group()
     goal.add_argument("--vocab-size", type=positive, default=DEFAULT_SIZE, metavar="N",
