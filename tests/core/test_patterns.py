@@ -6,7 +6,7 @@ from tokenizers.pre_tokenizers import Split
 
 from explorer.core.patterns import PATTERNS, Scan, known_pattern
 from explorer.core.stream import Stream
-from native import generate_classes
+from native.tools import generate_classes
 from tests.strategies import tricky_texts
 
 ASCII = [
