@@ -43,7 +43,7 @@ def find_changes(
         fates[np.cumsum(depth[:-1], dtype=np.int8) > 0] = Change.DROPPED
     for layer in reversed(stream.layers):
         fates = text.earlier_fates(
-            fates, layer.edits, layer.before, after, layer.marker.encode(), content_fold()
+            fates, layer.edits, layer.before, after, layer.step.marker.encode(), content_fold()
         )
         after = layer.before
     return np.stack(text.fate_runs(original, fates), axis=1)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.base.storage import resource
-from explorer.native.text import CODE_POINTS, CharacterMap, Form, Table, grapheme_value
+from explorer.native.text import CODE_POINTS, CharacterMap, NormalForm, Table, grapheme_value
 
 Runs = list[slice]
 """A set of characters, as runs of code points that index a table."""
@@ -110,7 +110,7 @@ def _combining_classes(recent: bool) -> NDArray[np.uint32]:
 
 
 @cache
-def normal_form(name: str, recent: bool = False) -> Form:
+def normal_form(name: str, recent: bool = False) -> NormalForm:
     """ "NFC", "NFD", "NFKC" or "NFKD"."""
     compatible = mapping("compatible", recent) if "K" in name else {}
     decompositions = mapping("canonical", recent) | compatible
@@ -118,22 +118,22 @@ def normal_form(name: str, recent: bool = False) -> Form:
     pairs = [_data()["pairs"][composite] + composite for composite in composites]
 
     properties = _combining_classes(recent)
-    properties[_codes(members(runs("ordered marks", recent)))] |= Form.JOINS
-    properties[_codes(second for _, second, _ in pairs)] |= Form.JOINS | Form.UNSTABLE
+    properties[_codes(members(runs("ordered marks", recent)))] |= NormalForm.JOINS
+    properties[_codes(second for _, second, _ in pairs)] |= NormalForm.JOINS | NormalForm.UNSTABLE
     for run in _JAMO_THAT_COMPOSE if pairs else [SYLLABLES]:
-        properties[run] |= Form.JOINS | Form.UNSTABLE if pairs else Form.UNSTABLE
+        properties[run] |= NormalForm.JOINS | NormalForm.UNSTABLE if pairs else NormalForm.UNSTABLE
     # A character that decomposes behaves, towards what precedes it, like the first of its parts.
-    inherited = properties[_codes(parts[0] for parts in decompositions.values())] & Form.JOINS
-    properties[_codes(decompositions)] = inherited | Form.UNSTABLE
+    inherited = properties[_codes(parts[0] for parts in decompositions.values())] & NormalForm.JOINS
+    properties[_codes(decompositions)] = inherited | NormalForm.UNSTABLE
     recomposed = _codes(composite for composite in composites if composite not in compatible)
-    properties[recomposed[properties[recomposed] == Form.UNSTABLE]] = 0
+    properties[recomposed[properties[recomposed] == NormalForm.UNSTABLE]] = 0
 
     rules = sorted(ord(first) << 42 | ord(second) << 21 | ord(result) for first, second, result in pairs)
-    return Form(CharacterMap().replace(decompositions), properties, np.array(rules, np.uint64))
+    return NormalForm(CharacterMap().replace(decompositions), properties, np.array(rules, np.uint64))
 
 
 @cache
-def content_fold() -> Form:
+def content_fold() -> NormalForm:
     """Leaves only content: no case, no whitespace, and no choice between equivalent spellings."""
     rules = mapping("canonical") | mapping("compatible") | mapping("fold")
-    return Form(CharacterMap().replace(rules), _combining_classes(recent=True), np.empty(0, np.uint64))
+    return NormalForm(CharacterMap().replace(rules), _combining_classes(recent=True), np.empty(0, np.uint64))

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from explorer.core.changes import count_loss, find_changes
 from explorer.core.marks import Loss, Mark
-from explorer.core.patterns import Scan
-from explorer.core.stream import Stream
+from explorer.core.stream import Step, Stream
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
 
@@ -35,7 +34,7 @@ class Encoding:
     tokenizer: "Tokenizer"
     stream_spans: tuple[Ints, Ints]  # in `stream.data`, of the tokens that are not the template's
     _unscanned: Stream
-    _scan: Scan | None
+    _scan: Step | None
     replaced_surrogates: int = 0
     add_special: bool = False
 

@@ -1,8 +1,9 @@
 """The split patterns that have a scanner in C."""
 
+import re
 from dataclasses import dataclass
 
-from explorer.core.stream import Stream
+from explorer.core.stream import Step, Stream
 from explorer.native import scan
 
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
@@ -45,18 +46,20 @@ _TITLES = {
     "ds2": "runs of Han and kana",
     "ds3": "the DeepSeek pattern",
 }
+_DIGIT_GROUP = re.compile(r"(?:^|\|)(?:\\p\{N\}|\\d|\[0-9\])(?:\{1,(\d+)\}\+?)?(?:\||$)")
 _BY_REGEX = {regex: name for name, regex in PATTERNS.items()}
 
 
 @dataclass(frozen=True)
-class Scan:
+class Scan(Step):
     """Cut by one of `PATTERNS`. Text that it does not match is a piece too."""
 
     name: str
+    cuts = looks_ahead = True
 
     @property
-    def local(self) -> bool:
-        return True
+    def digit_group(self) -> int:
+        return digit_group_of(self.regex)
 
     @property
     def regex(self) -> str:
@@ -71,6 +74,12 @@ class Scan:
 
     def describe(self) -> str:
         return f"Split by {_TITLES.get(self.name, f'the {self.name} pattern')}"
+
+
+def digit_group_of(regex: str) -> int:
+    r"""3 for a pattern with the alternative `\p{N}{1,3}`, 1 for `\p{N}` alone, 0 for one with neither."""
+    found = _DIGIT_GROUP.search(regex)
+    return int(found[1] or 1) if found else 0
 
 
 def known_pattern(regex: str) -> Scan | None:

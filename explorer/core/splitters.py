@@ -5,14 +5,13 @@ import string
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
-from typing import ClassVar
 
 from explorer.base.errors import ExplorerError
 from explorer.core import characters
 from explorer.core.characters import Runs, runs, runs_of
 from explorer.core.expressions import Dialect, Pattern, Regex, finder, is_local
 from explorer.core.normalizers import Marking, Precompiled, Replace, Scheme
-from explorer.core.patterns import PATTERNS, Scan, known_pattern
+from explorer.core.patterns import PATTERNS, Scan, digit_group_of, known_pattern
 from explorer.core.stream import Step, Stream
 from explorer.core.text import character_end
 from explorer.native import text
@@ -49,10 +48,10 @@ _VERBS = {
 _NO_WHITESPACE = runs_of(characters.WHITE_SPACE), DROP
 
 
-class _ByClass:
+class _ByClass(Step):
     """A splitter that needs only the class of each character."""
 
-    local: ClassVar[bool] = True
+    cuts = True
 
     def classes(self) -> list[tuple[Runs, int]]:
         raise NotImplementedError
@@ -137,6 +136,10 @@ class Digits(_ByClass):
     individual: bool = False
     recent: bool = False
 
+    @property
+    def digit_group(self) -> int:
+        return int(self.individual)
+
     def classes(self) -> list[tuple[Runs, int]]:
         return [(runs("digits", self.recent), _ALONE if self.individual else 1)]
 
@@ -164,12 +167,21 @@ class _Before(_ByClass):
 
 
 @dataclass(frozen=True)
-class Split:
+class Split(Step):
     """Cuts at the matches of a pattern or, inverted, at what lies between them."""
 
     pattern: Pattern
     behavior: Behavior = Behavior.ISOLATED
     invert: bool = False
+    cuts = True
+
+    @property
+    def digit_group(self) -> int:
+        return digit_group_of(self.pattern.source) if isinstance(self.pattern, Regex) else 0
+
+    @property
+    def looks_ahead(self) -> bool:
+        return isinstance(self.pattern, Regex) or len(self.pattern) != 1
 
     @property
     def local(self) -> bool:
@@ -188,9 +200,10 @@ class Split:
 
 
 @dataclass(frozen=True)
-class FixedLength:
+class FixedLength(Step):
     length: int = 5
-    local: ClassVar[bool] = False
+    cuts = looks_ahead = True
+    local = False
 
     def __post_init__(self) -> None:
         if self.length < 1:
@@ -212,13 +225,18 @@ class Metaspace(Marking):
     """Spells each space as `replacement`, may put one in front, and may start a piece at each."""
 
     split: bool = True
+    rewrites = True
+
+    @property
+    def cuts(self) -> bool:
+        return self.split
 
     def apply(self, stream: Stream) -> Stream:
         prefixed = len(stream.ids) if self.prepend == Scheme.ALWAYS else 0
         if self.anchored:
             prefixed = int(stream.starts.searchsorted(_head(stream)))
         result = text.mark_spaces(stream, self.replacement.encode(), prefixed)
-        stream = stream.rewritten(self, result, self.replacement)
+        stream = stream.rewritten(self, result)
         return _Before(self.replacement).apply(stream) if self.split else stream
 
     def describe(self) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from explorer.native.boundary import Ints, ints
+from explorer.native.scan import NO_SCANNER
 from explorer.native.text import Rewritten, map_spans
 
 
@@ -19,8 +19,6 @@ class Layer:
     before: bytes
     edits: Ints
     """Ordered rows of (old start, old end, new start, new end). What lies between them was copied."""
-    marker: str = ""
-    """The character that the step writes for a space, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +46,11 @@ class Stream:
         """The same text in other pieces."""
         return Stream(self.data, starts, ends, ids, self.layers)
 
-    def rewritten(self, step: "Step", result: Rewritten | None, marker: str = "") -> "Stream":
+    def rewritten(self, step: "Step", result: Rewritten | None) -> "Stream":
         """The text after `step` has edited it. No edits, no layer."""
         if result is None:
             return self
-        return Stream(result.data, *result.cuts, (*self.layers, Layer(step, self.data, result.edits, marker)))
+        return Stream(result.data, *result.cuts, (*self.layers, Layer(step, self.data, result.edits)))
 
     def through(self, steps: Iterable["Step"]) -> "Stream":
         """After each of these steps in turn."""
@@ -85,18 +83,69 @@ class Stream:
         )
 
 
-class Step(Protocol):
-    """A normalizer or a splitter: a frozen dataclass, equal to another when it does the same."""
+class Step:
+    """A normalizer or a splitter: a frozen dataclass, equal to another when it does the same.
 
-    @property
-    def local(self) -> bool:
-        """Whether an edit can change the result only within a few pieces of itself.
-
-        Only a pipeline of local steps is re-encoded incrementally.
-        """
+    Its properties declare what it does. The defaults are those of a step that only rewrites.
+    """
 
     def apply(self, stream: Stream) -> Stream:
         """Treat each piece that is not an added token by itself, in one call for the whole text."""
+        raise NotImplementedError
 
     def describe(self) -> str:
         """A few words for a person, such as "Lower case"."""
+        raise NotImplementedError
+
+    @property
+    def cuts(self) -> bool:
+        """Whether it can cut a piece into smaller ones."""
+        return False
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether it can change the text."""
+        return not self.cuts
+
+    @property
+    def marker(self) -> str:
+        """The character that it writes for a space, if any."""
+        return ""
+
+    @property
+    def local(self) -> bool:
+        """Whether an edit changes the result only within a few pieces, so that windows can be joined."""
+        return True
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether a cut can depend on more than the two characters beside it, as a pattern's can."""
+        return False
+
+    @property
+    def digit_group(self) -> int:
+        """How many digits of a long number it puts in each piece; 0 if it does not say."""
+        return 0
+
+    @property
+    def anchored(self) -> bool:
+        """Whether it treats the start of the text unlike the start of any other piece."""
+        return False
+
+    @property
+    def recent(self) -> bool:
+        """Whether it uses the newer Unicode tables of tokenizer.json 2.0. A field, where it can be true."""
+        return False
+
+    @property
+    def scanner(self) -> int:
+        """The C scanner that makes its cuts, which the model's loop can run in its place."""
+        return NO_SCANNER
+
+    def unsplit(self) -> "Step":
+        """The step that does this one's rewriting after another step's cuts, and adds no marker at them."""
+        return self
+
+    def unanchored(self) -> "Step":
+        """The step that treats the start of every piece as this one treats the start of the text."""
+        return self

@@ -1,6 +1,5 @@
 """The one pipeline that every format is read into."""
 
-import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -10,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from explorer.base.errors import ExplorerError
+from explorer.base.phrases import counted
 from explorer.core.added import AddedTokens
 from explorer.core.decoders import Decoder, decode
 from explorer.core.encoding import Encoding
-from explorer.core.models import BPE, Model, Sampling, Unigram
-from explorer.core.normalizers import MARKER, MarkSpaces, PrefixSpace
-from explorer.core.patterns import Scan
-from explorer.core.splitters import PATTERN_CHOICES, Metaspace, splitters_for
+from explorer.core.models import Model, Sampling
+from explorer.core.normalizers import MARKER
+from explorer.core.splitters import PATTERN_CHOICES, splitters_for
 from explorer.core.stream import Step, Stream
 from explorer.core.text import utf8
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
@@ -25,7 +24,6 @@ from explorer.native.scan import NO_SCANNER
 
 MAX_TEXT_BYTES = 2_000_000_000  # offsets are 32-bit
 SPACE_MARKER = MARKER.encode()
-_REWRITERS = (MarkSpaces, Metaspace, PrefixSpace)
 
 
 @dataclass(frozen=True)
@@ -99,16 +97,24 @@ class Tokenizer:
             tokens[model.unknown] = model.vocabulary[model.unknown], Kind.UNKNOWN
         return model.vocabulary.with_tokens(tokens)
 
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return (*self.normalizers, *self.splitters)
+
     @cached_property
     def local(self) -> bool:
         """Whether an edit changes only the tokens near it, so that the rest can be kept."""
-        steps = (*self.normalizers, *self.splitters)
-        return self.model.local and self.sampling is None and all(step.local for step in steps)
+        return self.model.local and self.sampling is None and all(step.local for step in self.steps)
 
     @cached_property
     def splits(self) -> bool:
         """Whether any splitter cuts, as some only rewrite."""
-        return any(not isinstance(s, _REWRITERS) or getattr(s, "split", False) for s in self.splitters)
+        return any(step.cuts for step in self.splitters)
+
+    @property
+    def digit_group(self) -> int:
+        """The most digits of a long number in one piece; 0 if no splitter declares a limit."""
+        return min((step.digit_group for step in self.splitters if step.digit_group), default=0)
 
     @cached_property
     def longest_added(self) -> int:
@@ -131,8 +137,8 @@ class Tokenizer:
         model's start and end tokens. A long text is shared among `threads`, by default one a core; the ids
         are the same however many. `dropout` skips each BPE merge with that probability, drawn from `seed`.
         """
-        if dropout:
-            self._need_merges("Dropout")
+        if dropout and not self.model.has_merges:
+            raise self._not_bpe("Dropout")
         data, replaced = _as_utf8(text)
         tokenizer = self.sampled(dropout, seed) if dropout else self
         encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special, threads=threads)
@@ -148,10 +154,9 @@ class Tokenizer:
             raise ExplorerError(f"The number of threads must be 1 or more, not {threads}.")
         data, stream = stream.data, self._normalize(stream, parse_special)
         # A scanner that comes last runs inside the model's loop, so that its pieces are never stored.
-        last = self.splitters[-1] if self.splitters else None
-        scan = last if isinstance(last, Scan) else None
+        scanner = self.splitters[-1].scanner if self.splitters else NO_SCANNER
+        scan = None if scanner == NO_SCANNER else self.splitters[-1]
         stream = stream.through(self.splitters[:-1] if scan else self.splitters)
-        scanner = scan.scanner if scan else NO_SCANNER
         ids, *spans = self.model.encode(stream, scanner, threads=threads, sampling=self.sampling)
         starts, ends = stream.original_spans(*spans)
         return Encoding(ids, starts, ends, data, self, (spans[0], spans[1]), stream, scan)
@@ -190,15 +195,16 @@ class Tokenizer:
         if kind in (Kind.SPECIAL, Kind.UNKNOWN):
             return spelling
         spelling = (spelling.removeprefix(model.prefix) or spelling).removesuffix(model.suffix)
-        return spelling.replace(SPACE_MARKER, b" ") if self._marks_spaces else spelling
+        return spelling.replace(SPACE_MARKER, b" ") if self.marks_spaces else spelling
 
     def token_text(self, id: int) -> str:
         r"""A token for display: its markers kept, and the bytes of a partial character as `\xe9`."""
         return self._spelling(id).decode(errors="backslashreplace")
 
     @cached_property
-    def _marks_spaces(self) -> bool:
-        return SPACE_MARKER in self.prepare(b"a b").data
+    def marks_spaces(self) -> bool:
+        """Whether its tokens spell a space as "▁"."""
+        return any(step.marker == MARKER for step in self.steps)
 
     def _spelling(self, id: int) -> bytes:
         if not self.vocabulary.has(id):
@@ -213,39 +219,37 @@ class Tokenizer:
 
     def truncated(self, n_merges: int) -> "Tokenizer":
         """The same tokenizer with only its first `n_merges` merges. Ids stay as they were."""
-        model = self._need_merges("Keeping the first merges")
+        if not self.model.has_merges:
+            raise self._not_bpe("Keeping the first merges")
         if n_merges < 0:
             raise ExplorerError(f"The number of merges must be 0 or more, not {n_merges}.")
         count = min(n_merges, len(self.merges))
-        label = self._varied(f"first {count:,} merge{'' if count == 1 else 's'}")
-        return replace(self, model=model.truncated(count), variant=label)
+        label = self._varied(f"first {counted(count, 'merge')}")
+        return replace(self, model=self.model.truncated(count), variant=label)
 
     def with_pattern(self, pattern: str) -> "Tokenizer":
         """The same tokenizer, cutting pieces by a named pattern or a regular expression."""
         label = self._varied(f"split: {pattern if pattern in PATTERN_CHOICES else 'own pattern'}")
         # Some splitters also rewrite the text, and the model cannot do without their markers.
-        rewriters = (step.unsplit() for step in self.splitters if isinstance(step, _REWRITERS))
+        rewriters = (step.unsplit() for step in self.splitters if step.rewrites)
         return replace(self, splitters=(*splitters_for(pattern), *rewriters), variant=label)
 
     def sampled(self, amount: float, seed: int = 0) -> "Tokenizer":
         """The same tokenizer, encoding at random: by dropout for BPE, with smoothing alpha for Unigram."""
-        if isinstance(self.model, Unigram):
-            name, highest, allowed = "alpha", 1e6, "from 0 to a million"
-        else:
-            self._need_merges("Dropout")
-            name, highest, allowed = "dropout", 1.0, "from 0 to 1"
-        if math.isnan(amount) or not 0 <= amount <= highest:
-            raise ExplorerError(f"The {name} must be {allowed}, not {amount}.")
-        label = self._varied(f"{name} {amount:g}, seed {seed}")
+        if (parameter := self.model.sampling_parameter) is None:
+            raise self._not_bpe("Dropout")
+        if not 0 <= amount <= parameter.highest:
+            raise ExplorerError(
+                f"The {parameter.name} must be from 0 to {parameter.highest:,}, not {amount}."
+            )
+        label = self._varied(f"{parameter.name} {amount:g}, seed {seed}")
         return replace(self, sampling=Sampling(amount, int(seed)) if amount else None, variant=label)
 
     def _varied(self, change: str) -> str:
         return f"{self.variant}; {change}" if self.variant else change
 
-    def _need_merges(self, what: str) -> BPE:
-        if not isinstance(self.model, BPE):
-            raise ExplorerError(f"{what} needs a BPE vocabulary, and {self.label} is {self.model.algorithm}.")
-        return self.model
+    def _not_bpe(self, what: str) -> ExplorerError:
+        return ExplorerError(f"{what} needs a BPE vocabulary, and {self.label} is {self.model.algorithm}.")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write it in the format that the suffix names: .json, .tiktoken or .codes."""

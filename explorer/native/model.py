@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from explorer.native.boundary import Ints, check, create, ffi, ints, lib, pointer
+from explorer.native.boundary import Ints, ints
+from explorer.native.compiled import check, create, ffi, lib, pointer
 from explorer.native.scan import c_pieces, safe_cut
 
 BPE: int = lib.TE_BPE
@@ -21,10 +22,10 @@ MAX_MERGES: int = lib.TE_MAX_MERGES
 BYTES_PER_THREAD = 1 << 18  # below this, a thread's cold cache costs more than it saves
 MAX_THREADS = 8  # also the most idle encoders that a model keeps, each with its cache
 
-Pieces = tuple[Ints, Ints, Ints]
+PieceArrays = tuple[Ints, Ints, Ints]
 
 
-class Model:
+class CompiledModel:
     """Immutable, and safe to use from several threads: each call borrows an encoder of its own."""
 
     def __init__(self, **spec: Any) -> None:
@@ -55,7 +56,7 @@ class Model:
     def encode(
         self,
         data: bytes,
-        pieces: Pieces,
+        pieces: PieceArrays,
         pattern: int,
         *,
         threads: int | None = 1,
@@ -131,7 +132,7 @@ def _close_up(array: Ints, places: list[int], counts: list[int]) -> None:
         array[end : end + count] = array[place : place + count]
 
 
-def _cuts(data: bytes, pieces: Pieces, pattern: int, parts: int) -> list[int]:
+def _cuts(data: bytes, pieces: PieceArrays, pattern: int, parts: int) -> list[int]:
     """Offsets that share the text out about evenly, and change no piece."""
     _, ends, ids = pieces
     cuts = {0, len(data)}
@@ -142,7 +143,7 @@ def _cuts(data: bytes, pieces: Pieces, pattern: int, parts: int) -> list[int]:
     return sorted(cuts) if data else [0, 0]
 
 
-def _within(pieces: Pieces, start: int, end: int, size: int) -> Pieces:
+def _within(pieces: PieceArrays, start: int, end: int, size: int) -> PieceArrays:
     """The pieces clipped to a part of the text. An empty one at a cut goes to the part before it."""
     starts, ends, ids = pieces
     if end - start == size:

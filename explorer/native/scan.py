@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from explorer.native.boundary import Ints, ffi, lib, pointer
+from explorer.native.boundary import Ints
+from explorer.native.compiled import ffi, lib, pointer
 
 NO_SCANNER: int = lib.TE_PATTERN_NONE
 

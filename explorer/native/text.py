@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.native.boundary import Ints, check, create, ffi, lib, pointer
+from explorer.native.boundary import Ints
+from explorer.native.compiled import check, create, ffi, lib, pointer
 from explorer.native.scan import c_pieces
 
 Table = NDArray[np.uint8]
@@ -203,7 +204,7 @@ class CharacterMap:
 
 
 @dataclass(frozen=True, eq=False)
-class Form:
+class NormalForm:
     """The tables of one normal form."""
 
     UNSTABLE = int(lib.TE_UNSTABLE)
@@ -280,7 +281,7 @@ def token_fates(size: int, starts: Ints, ends: Ints, unknown: NDArray[np.bool_])
 
 
 def earlier_fates(
-    fates: NDArray[np.uint8], edits: Ints, before: bytes, after: bytes, marker: bytes, fold: Form
+    fates: NDArray[np.uint8], edits: Ints, before: bytes, after: bytes, marker: bytes, fold: NormalForm
 ) -> NDArray[np.uint8]:
     earlier = np.empty(len(before), np.uint8)
     texts = _string(marker), _string(before), _string(after)

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.native.boundary import Ints, check, create, ffi, lib, pointer
+from explorer.native.boundary import Ints
+from explorer.native.compiled import check, create, ffi, lib, pointer
 from explorer.native.scan import c_pieces
 
 Counts = NDArray[np.int64]

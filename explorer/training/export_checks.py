@@ -1,13 +1,11 @@
 """Checks before training that the result can be saved, and suggests another format if not."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from explorer import formats
 from explorer.core.added import AddedTokens
+from explorer.core.stream import Step
 from explorer.core.tokenizer import Tokenizer
-
-T = TypeVar("T")
 
 OLDER_TABLES = (
     "The base is in format 2.0 of tokenizer.json, and results are saved in 1.0. So this one, and every "
@@ -22,7 +20,7 @@ def writable(base: Tokenizer) -> tuple[Tokenizer, tuple[str, ...]]:
     """
     notes, added, steps = [], base.added, (*base.normalizers, *base.splitters)
     single_words = added.recent and any(token.single_word for token in added.tokens)
-    if single_words or any(getattr(step, "recent", False) for step in steps):
+    if single_words or any(step.recent for step in steps):
         notes.append(OLDER_TABLES)
     spelled = {token.id: token for token in reversed(added.tokens)}
     spelled |= {
@@ -38,8 +36,8 @@ def writable(base: Tokenizer) -> tuple[Tokenizer, tuple[str, ...]]:
     return replace(base, added=kept, normalizers=normalizers, splitters=splitters), tuple(notes)
 
 
-def _older(step: T) -> T:
-    return replace(step, recent=False) if getattr(step, "recent", False) else step  # type: ignore[type-var]
+def _older(step: Step) -> Step:
+    return replace(step, recent=False) if step.recent else step  # type: ignore[type-var]
 
 
 def refusal(tokenizer: Tokenizer, format: str) -> str | None:

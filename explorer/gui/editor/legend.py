@@ -72,7 +72,7 @@ class Legend(QWidget):
     def _list(self, shown: set[int], changes: set[int], split: bool) -> None:
         self._in_view = shown, changes, split
         tokenizer = self._workspace.tokenizer(Slot.A)
-        seam = "no merge" if tokenizer and hasattr(tokenizer.model, "ranks") else "model's choice"
+        seam = "no merge" if tokenizer and tokenizer.model.has_merges else "model's choice"
         self.entries = ["pre-tokenizer cut", seam] if shown else []
         self.entries += ["split character"] * split
         self.entries += [name for name, look in _LOOKS.items() if look in shown]

@@ -230,14 +230,14 @@ def _steps(
     show: Callable[[Tokenizer, str], str],
 ) -> Iterator[Difference]:
     # Two spellings of a pattern that run on one scanner are one pattern.
-    ours, theirs = ([getattr(step, "scanner", step) for step in steps_of(each)] for each in pair)
+    ours, theirs = ([step.scanner or step for step in steps_of(each)] for each in pair)
     if ours != theirs:
         a, b = ("; ".join(map(_describe, steps_of(each))) or _NONE for each in pair)
         yield Difference(kind, title, a, b, _example(pair, _PROBES, show))
 
 
 def _describe(step: Step) -> str:
-    return step.describe() + (" (newer Unicode tables)" if getattr(step, "recent", False) else "")
+    return step.describe() + (" (newer Unicode tables)" if step.recent else "")
 
 
 def _flagged(tokenizer: Tokenizer, moot: bool) -> dict[str, AddedToken]:

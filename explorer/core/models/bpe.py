@@ -1,37 +1,18 @@
-"""Models: what turns a piece into tokens. Constructing one builds and validates it in C.
+"""The BPE model, and the trace of its merges."""
 
-Text matches the normal, added and unused tokens of a model's vocabulary, and no others.
-"""
-
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
+from explorer.core.models.base import Model, Sampling, SamplingParameter
 from explorer.core.stream import Stream
-from explorer.core.vocabulary import Kind, Merges, Vocabulary
+from explorer.core.vocabulary import Kind, Merges
 from explorer.native import model as native
 from explorer.native.boundary import Ints, ints
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """Encode at random: `amount` is BPE's dropout probability, or the alpha that Unigram samples with."""
-
-    amount: float
-    seed: int = 0
-
-
-@dataclass(frozen=True)
-class Match:
-    """Token `id` fits a piece's bytes from `start` to `end`."""
-
-    start: int
-    end: int
-    id: int
+from explorer.native.scan import NO_SCANNER
 
 
 @dataclass(frozen=True)
@@ -58,93 +39,6 @@ class MergeTrace:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """What every model has. The defaults are those of a model without the feature."""
-
-    vocabulary: Vocabulary
-    _: KW_ONLY
-    unknown: int | None = None
-    byte_level: bool = False
-    byte_fallback: bool = False
-    prefix: bytes = b""
-    suffix: bytes = b""
-    _native: native.Model = field(init=False, repr=False)
-
-    @property
-    def algorithm(self) -> str:
-        raise NotImplementedError
-
-    @cached_property
-    def merges(self) -> Merges:
-        return Merges.of()
-
-    @property
-    def local(self) -> bool:
-        """Whether a piece's tokens depend on nothing but the piece."""
-        return True
-
-    @property
-    def pairwise(self) -> bool:
-        """Whether a row of tokens is right if each two neighbours are, so that any token can start a text."""
-        return False
-
-    @property
-    def current_vocabulary(self) -> Vocabulary:
-        """`vocabulary`, unless that grows as text is encoded."""
-        return self.vocabulary
-
-    @cached_property
-    def fallback_ids(self) -> Ints:
-        """By byte, the token spelled like `<0xAB>`, or -1; all -1 without byte fallback."""
-        ids = np.full(256, -1, np.int32)
-        if self.byte_fallback:
-            spelled = {
-                self.vocabulary[id]: id for id in np.flatnonzero(self.vocabulary.lengths == 6).tolist()
-            }
-            ids[:] = [spelled.get(b"<0x%02X>" % byte, -1) for byte in range(256)]
-        return ids
-
-    def encode(
-        self, stream: Stream, scanner: int, *, threads: int | None = 1, sampling: Sampling | None = None
-    ) -> tuple[Ints, Ints, Ints]:
-        """Ids, and their starts and ends in `stream.data`. `scanner` cuts the pieces further."""
-        amount, seed = (sampling.amount, sampling.seed) if sampling else (0.0, 0)
-        pieces = stream.starts, stream.ends, stream.ids
-        return self._native.encode(stream.data, pieces, scanner, threads=threads, sampling=amount, seed=seed)
-
-    def skipped(self, stream: Stream) -> Ints | None:
-        """Rows of start and end: text that the model passed over, perhaps within a token's span."""
-        return None
-
-    def matches(self, piece: bytes) -> list[Match]:
-        """Every WordPiece or Unigram token that can stand at each place in the piece."""
-        return [Match(*match) for match in self._native.matches(piece)]
-
-    def _build(self, algorithm: int, **spec: Any) -> None:
-        vocabulary = self.vocabulary
-        if len(vocabulary) > native.MAX_TOKENS or spec.get("merge_count", 0) > native.MAX_MERGES:
-            raise ExplorerError(
-                f"The vocabulary is too large: the limits are {native.MAX_TOKENS:,} ids "
-                f"and {native.MAX_MERGES:,} merges."
-            )
-        shared = {
-            "blob": vocabulary.blob,
-            "blob_size": len(vocabulary.blob),
-            "offsets": vocabulary.offsets,
-            "kinds": vocabulary.kinds,
-            "token_count": len(vocabulary),
-            "scores": vocabulary.scores,
-            "byte_fallback": self.fallback_ids if self.byte_fallback else None,
-            "unknown": -1 if self.unknown is None else self.unknown,
-            "prefix": self.prefix,
-            "prefix_size": len(self.prefix),
-            "suffix": self.suffix,
-            "suffix_size": len(self.suffix),
-        }
-        object.__setattr__(self, "_native", native.Model(algorithm=algorithm, **(shared | spec)))
-
-
-@dataclass(frozen=True, eq=False)
 class BPE(Model):
     """Byte-pair encoding: merge the neighbours of lowest rank, the leftmost on a tie, until none can.
 
@@ -159,6 +53,8 @@ class BPE(Model):
     fuse_unknown: bool = False
     suffix_apart: bool = False
     all_occurrences: bool = False
+    has_merges = True
+    sampling_parameter = SamplingParameter("dropout", 1)
 
     def __post_init__(self) -> None:
         if self.byte_fallback and (self.prefix or self.suffix):
@@ -216,11 +112,7 @@ class BPE(Model):
 
     @cached_property
     def ranks(self) -> Ints:
-        """By id, the rank of the merge that makes the token, or -1 if none does.
-
-        Wherever a token is made, its last merge is the same. With a prefix or suffix, this is the first
-        merge listed for it.
-        """
+        """A token's last merge is always the same. With a prefix or suffix, the first one listed counts."""
         ranks = self._native.merges()[3]
         if self.prefix or self.suffix:
             made, first = np.unique(self.merges.result, return_index=True)
@@ -281,13 +173,12 @@ class BPE(Model):
         if not self.drops_text:
             return None
         # With every merge dropped, only base symbols are left, and what has none shows between them.
-        _, starts, ends = self.encode(stream, 0, sampling=Sampling(1.0))
+        _, starts, ends = self.encode(stream, NO_SCANNER, sampling=Sampling(1.0))
         pieces = np.searchsorted(stream.ends, starts, "right")
         inside = (starts[1:] > ends[:-1]) & (pieces[1:] == pieces[:-1])
         return ints(np.column_stack([ends[:-1][inside], starts[1:][inside]]))
 
     def truncated(self, count: int) -> "BPE":
-        """With only the first `count` merges. Ids stay, and the tokens of later merges are gone."""
         if count >= len(self.merges):
             return self
         kept, vocabulary = self.merges[:count], self.vocabulary
@@ -305,77 +196,3 @@ class BPE(Model):
         halves = np.concatenate([kept.left, kept.right])
         kinds[halves[later[halves]]] = Kind.UNUSED
         return replace(self, vocabulary=vocabulary.with_kinds(kinds), listed=kept)
-
-
-@dataclass(frozen=True, eq=False)
-class WordPiece(Model):
-    """Take the longest token that fits, again and again. If none fits, the whole piece is unknown."""
-
-    unknown: int = field()
-    prefix: bytes = b"##"
-    max_chars: int = 100
-
-    def __post_init__(self) -> None:
-        self._build(native.WORDPIECE, max_chars=max(-1, min(self.max_chars, 2**31 - 1)))
-
-    @property
-    def algorithm(self) -> str:
-        return "WordPiece"
-
-
-@dataclass(frozen=True, eq=False)
-class Unigram(Model):
-    """Of all the ways to spell a piece, take the one whose tokens' scores have the highest sum."""
-
-    unknown: int | None = None
-    _: KW_ONLY
-    sentencepiece: bool = False
-
-    def __post_init__(self) -> None:
-        self._build(
-            native.UNIGRAM,
-            scores=self._scores,
-            unknown_score=self.unknown_score,
-            sentencepiece=self.sentencepiece,
-        )
-
-    @property
-    def algorithm(self) -> str:
-        return "Unigram"
-
-    @property
-    def local(self) -> bool:
-        # SentencePiece sums float32 scores from the start of the text, and the rounding settles near-ties.
-        return not self.sentencepiece
-
-    @cached_property
-    def _scores(self) -> NDArray[np.float64]:
-        scores = self.vocabulary.scores
-        if scores is None:
-            raise ExplorerError("The vocabulary is damaged: a Unigram model needs a score for every token.")
-        if not self.sentencepiece:
-            distinct, places = np.unique(scores, return_inverse=True)
-            return np.array(list(map(_as_tokenizers_reads, distinct.tolist())), np.float64)[places]
-        return np.where(self.vocabulary.kinds == Kind.ADDED, 0.1 * (self.vocabulary.lengths - 1), scores)
-
-    def score(self, id: int) -> float:
-        """What the token adds to a path. SentencePiece gives its user-defined tokens about zero."""
-        return float(self._scores[id])
-
-    @cached_property
-    def unknown_score(self) -> float:
-        """What a character without a token adds: ten less than the rarest token."""
-        return float(self._scores[self.vocabulary.kinds == Kind.NORMAL].min(initial=np.finfo("f").max)) - 10
-
-
-def _as_tokenizers_reads(score: float) -> float:
-    """Its JSON parser rounds a number's digits to a float, then divides by a power of ten and rounds again.
-
-    That moves a quarter of T5's scores by one last bit, which settles how a long row of hyphens is cut.
-    """
-    mantissa, _, exponent = repr(score).partition("e")
-    whole, _, fraction = mantissa.partition(".")
-    if abs(power := int(exponent or 0) - len(fraction)) > 300:
-        return score
-    digits, scale = float(whole + fraction), float(10 ** abs(power))
-    return digits / scale if power < 0 else digits * scale
