@@ -16,7 +16,7 @@ from explorer.formats.file_errors import (
     quoted,
     unsupported,
 )
-from explorer.native.boundary import lib, pointer
+from explorer.native.read import string_bounds
 
 MAX_ENTRIES = 100_000
 _NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
@@ -98,13 +98,10 @@ class _Cursor:
             self._fill(self.at + 8)
             self._fill(self.at + 8 + struct.unpack_from("<Q", self.data, self.at)[0])
             block = bytes(self.data[self.at :])
-            ends = np.zeros(min(count - len(strings), len(block) // 8) + 1, np.int32)
-            found = lib.te_read_strings(pointer(block), len(block), len(ends) - 1, pointer(ends[1:]))
+            bounds = string_bounds(block, count - len(strings))
             try:
-                strings += [
-                    block[start + 8 : end].decode() for start, end in pairwise(ends[: found + 1].tolist())
-                ]
+                strings += [block[start + 8 : end].decode() for start, end in pairwise(bounds)]
             except UnicodeDecodeError as error:
                 raise damaged(f"{quoted(error.object)} in {quoted(key)} is not UTF-8") from error
-            self.at += int(ends[found])
+            self.at += bounds[-1]
         return strings

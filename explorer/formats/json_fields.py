@@ -12,7 +12,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.limits import JSON_DEPTH
 from explorer.base.progress import Progress, silent
 from explorer.formats.file_errors import check_limit, cut_short, damaged, decoded, quoted
-from explorer.native.boundary import lib, pointer
+from explorer.native.read import json_outline
 
 MAX_VALUES = 12_000_000
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 def parse(data: bytes, progress: Progress = silent) -> Any:
-    shape = lib.te_json_outline(pointer(data), len(data), pointer(None), 0)
+    shape = json_outline(data)
     check_limit(shape.depth, JSON_DEPTH, "levels of nesting")
     check_limit(shape.values, MAX_VALUES, "JSON values")
     if not shape.closed:
@@ -59,7 +59,7 @@ class _SlicedParser:
         if len(data) <= _SLICE_BYTES or not levels or brackets not in (b"{}", b"[]"):
             return self._load(data)
         commas = np.empty(data.count(b","), np.int32)
-        shape = lib.te_json_outline(pointer(data), len(data), pointer(commas), len(commas))
+        shape = json_outline(data, commas)
         if not shape.members and not data[1:-1].strip():
             return self._load(data)
         ends = np.append(commas[: shape.members], len(data) - 1)

@@ -21,7 +21,7 @@ from explorer.formats.file_errors import MAX_TOKENS, check_limit, cut_short, dam
 from explorer.formats.known_ranks import KNOWN, recognise
 from explorer.formats.read_options import ReadOptions
 from explorer.formats.vocabulary_file import VocabularyFile
-from explorer.native.boundary import ffi, lib, pointer
+from explorer.native.read import read_ranks
 
 FORMAT = "tiktoken rank file"
 _FIRST_LINE = re.compile(
@@ -75,31 +75,20 @@ def _read_unknown(file: VocabularyFile, options: ReadOptions, vocabulary: Vocabu
 
 
 def parse(data: bytes) -> Vocabulary:
-    capacity = min(len(data) // 4 + 1, MAX_TOKENS)
-    blob, offsets, ranks = (
-        np.empty(len(data), np.uint8),
-        np.empty(capacity + 1, np.int32),
-        np.empty(capacity, np.int32),
-    )
-    count, used = ffi.new("size_t *"), ffi.new("size_t *")
-    status = lib.te_read_ranks(
-        pointer(data), len(data), pointer(blob), pointer(offsets), pointer(ranks), capacity, count, used
-    )
-    check_limit(count[0] + (status == lib.TE_FULL), MAX_TOKENS, "tokens")
-    if status != lib.TE_OK:
-        number, rest = data.count(b"\n", 0, used[0]) + 1, data[used[0] :]
+    joined, offsets, ranks, too_many, fault = read_ranks(data, MAX_TOKENS)
+    check_limit(len(ranks) + too_many, MAX_TOKENS, "tokens")
+    if fault is not None:
+        number, rest = data.count(b"\n", 0, fault) + 1, data[fault:]
         if b"\n" not in rest:
             raise cut_short(f"in the middle of line {number:,}")
         line = rest[:80].splitlines()[0].decode(errors="backslashreplace")
         raise damaged(f"line {number:,}, {quoted(line)}, is not a base64 token and a rank")
-    ranks, offsets = ranks[: count[0]], offsets[: count[0] + 1]
     check_limit(int(ranks.max(initial=0)) + 1, MAX_TOKENS, "ids")
     uses = np.bincount(ranks)
     if uses.max(initial=0) > 1:
         raise damaged(f"several tokens have the rank {uses.argmax():,}")
     lengths = np.zeros(len(uses) + 1, np.int32)
     lengths[ranks + 1] = np.diff(offsets)
-    joined = blob[: offsets[-1]].tobytes()
     if (np.diff(ranks) < 0).any():
         bounds = offsets.tolist()
         joined = b"".join([joined[bounds[i] : bounds[i + 1]] for i in ranks.argsort().tolist()])
