@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,13 +55,20 @@ def _numbered(values: Ints) -> tuple[list[int], Ints]:
     return distinct.tolist(), places[values]
 
 
-class Decoder(Protocol):
+class Decoder:
     """A frozen dataclass, equal to another when it does the same."""
 
-    def apply(self, tokens: Spellings) -> Spellings: ...
+    def apply(self, tokens: Spellings) -> Spellings:
+        raise NotImplementedError
 
     def describe(self) -> str:
         """A few words for a person."""
+        raise NotImplementedError
+
+    @property
+    def spaces_texts(self) -> bool:
+        """Whether the ids of two texts, decoded together, give the texts with a space between them."""
+        return False
 
 
 def decode(decoders: tuple[Decoder, ...], vocabulary: Vocabulary, ids: Ints) -> bytes:
@@ -77,9 +83,13 @@ def decode(decoders: tuple[Decoder, ...], vocabulary: Vocabulary, ids: Ints) -> 
 
 
 @dataclass(frozen=True)
-class MetaspaceDecoder:
+class MetaspaceDecoder(Decoder):
     replacement: str = "▁"
     strip_prefix: bool = True
+
+    @property
+    def spaces_texts(self) -> bool:
+        return self.strip_prefix
 
     def apply(self, tokens: Spellings) -> Spellings:
         marker = self.replacement.encode()
@@ -93,7 +103,7 @@ class MetaspaceDecoder:
 
 
 @dataclass(frozen=True)
-class SentencePieceDecoder:
+class SentencePieceDecoder(Decoder):
     """Markers become spaces and byte pieces bytes.
 
     The text on each side of a special token got a marker of its own, so each side loses one again.
@@ -101,6 +111,10 @@ class SentencePieceDecoder:
 
     strip_prefix: bool = True
     strip_suffix: bool = False
+
+    @property
+    def spaces_texts(self) -> bool:
+        return self.strip_prefix or self.strip_suffix
 
     def apply(self, tokens: Spellings) -> Spellings:
         marker = "▁".encode()
@@ -117,7 +131,8 @@ class SentencePieceDecoder:
 
 
 @dataclass(frozen=True)
-class WordPieceDecoder:
+class WordPieceDecoder(Decoder):
+    spaces_texts = True
     prefix: str = "##"
     cleanup: bool = True
     """Take out the space before punctuation and English contractions."""
@@ -140,8 +155,9 @@ def _cleaned(token: bytes) -> bytes:
 
 
 @dataclass(frozen=True)
-class SuffixDecoder:
+class SuffixDecoder(Decoder):
     suffix: str = "</w>"
+    spaces_texts = True
 
     def apply(self, tokens: Spellings) -> Spellings:
         if not (suffix := self.suffix.encode()):
@@ -154,7 +170,7 @@ class SuffixDecoder:
 
 
 @dataclass(frozen=True)
-class ReplaceDecoder:
+class ReplaceDecoder(Decoder):
     pattern: Pattern
     content: str
 
@@ -166,7 +182,7 @@ class ReplaceDecoder:
 
 
 @dataclass(frozen=True)
-class ByteFallback:
+class ByteFallback(Decoder):
     def apply(self, tokens: Spellings) -> Spellings:
         return tokens.map(
             lambda token: bytes([int(token[3:5], 16)]) if _BYTE_TOKEN.fullmatch(token) else token
@@ -177,7 +193,7 @@ class ByteFallback:
 
 
 @dataclass(frozen=True)
-class Fuse:
+class Fuse(Decoder):
     def apply(self, tokens: Spellings) -> Spellings:
         return tokens.fused()
 
@@ -186,7 +202,9 @@ class Fuse:
 
 
 @dataclass(frozen=True)
-class SpaceJoin:
+class SpaceJoin(Decoder):
+    spaces_texts = True
+
     def apply(self, tokens: Spellings) -> Spellings:
         return tokens.fused(b" ")
 
@@ -195,12 +213,16 @@ class SpaceJoin:
 
 
 @dataclass(frozen=True)
-class StripDecoder:
+class StripDecoder(Decoder):
     """Takes `content` off each token: at most `start` times at its start and `stop` times at its end."""
 
     content: str = " "
     start: int = 0
     stop: int = 0
+
+    @property
+    def spaces_texts(self) -> bool:
+        return self.content == " " and self.start + self.stop > 0
 
     def apply(self, tokens: Spellings) -> Spellings:
         content = self.content.encode()

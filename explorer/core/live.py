@@ -1,8 +1,7 @@
 """The tokens of a text that is being edited, at a cost per edit that does not grow with the text.
 
-After an edit, a window round it is encoded again, starting where a piece started. The old tokens are kept
-up to a place well before the edit, and from a place well after it, at each of which old and new agree for
-several pieces running. Until both are found the window widens, at worst to the whole text.
+After an edit, a window round it is encoded again and joined to the old tokens on both sides. Until both
+joins hold, the window widens, at worst to the whole text.
 """
 
 from dataclasses import dataclass, replace
@@ -12,23 +11,20 @@ import numpy as np
 
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
-from explorer.core.encoding import TEMPLATE_MARKS, doubled_start
-from explorer.core.marks import Loss, Mark
+from explorer.core.encoding import TEMPLATE_MARKS, Encoding, doubled_start
+from explorer.core.marks import Loss
 from explorer.core.rope import Rope, Sizes
 from explorer.core.stream import Stream
-from explorer.core.stretch import Stretch, Tokens
-from explorer.core.text import Text
+from explorer.core.text import Text, whole_characters
 from explorer.core.tokenizer import Tokenizer
+from explorer.core.windows import AGREEING, UNSURE, Tokens, Window
 from explorer.native.boundary import Ints, ints
 
 __all__ = ["LiveEncoding", "Tokens"]
 
 BLOCK_TOKENS = 512
 _BYTES, _TOKENS = range(2)
-# A pattern looks ahead through one run of white space or letters, which is at most three pieces.
-AGREEING = 4
-# Pieces at the window's edge, which a prefix space or the cut-off text may have changed.
-UNSURE = 2
+_EXCERPT_MARGINS = (256, 1 << 14, 1 << 18)  # bytes on each side, tried in turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +36,7 @@ class LiveEncoding:
     parse_special: bool
     add_special: bool
     loss: Loss
-    _blocks: Rope[Stretch]  # they tile the text; the offsets in each are those of the day it was made
+    _blocks: Rope[Window]  # they tile the text; the offsets in each are those of the day it was made
 
     @classmethod
     def of(
@@ -56,7 +52,7 @@ class LiveEncoding:
         progress(0, text.size)
         encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special)
         progress(text.size // 2, text.size)
-        blocks = Rope.of(_blocks(Stretch.of(encoding)), 2)
+        blocks = Rope.of(_blocks(Window.of(encoding)), 2)
         return cls(tokenizer, text, parse_special, add_special, encoding.loss, blocks)
 
     @property
@@ -88,44 +84,58 @@ class LiveEncoding:
         """With new tokens for at least the old bytes `low` to `high`; None if the edit reaches further."""
         margin, size, needed = 128 + (high - low) // 4, self.text.size, UNSURE + AGREEING + 1
         first, last, old = self._gather(_BYTES, low - margin, high + margin)
-        anchors = self._anchors(old)
+        anchors = old.anchors(self.tokenizer, self.text.read(old.start, old.end))
         before = anchors[: anchors.searchsorted(low)][-needed:].tolist()
         after = anchors[anchors.searchsorted(high) :][:needed].tolist()
         from_start, to_end = len(before) < needed, len(after) < needed
         if (from_start and old.start > 0) or (to_end and old.end < size):
             return None
         start, end = 0 if from_start else before[0], size if to_end else after[-1]
-        data = Stream.of(text.read(start, end + growth))
-        new = Stretch.of(self.tokenizer.encode_stream(data, parse_special=self.parse_special)).moved(start)
+        new = Window.of(self._encode(text.read(start, end + growth)), start)
 
         head, middle, tail = [], new, []
         left, right = 0 if from_start else before[UNSURE], size if to_end else after[0]
         if not from_start:
-            if not old.cut(left, before[-1]).same_tokens(new.cut(left, before[-1])):
+            if not old.agrees(new, left, before[-1]):
                 return None
             head, middle = [old.cut(None, left)], middle.cut(left, None)
         if not to_end:
-            tail, sure = [old.cut(right, None).moved(growth)], after[AGREEING] + growth
-            if not tail[0].cut(None, sure).same_tokens(new.cut(right + growth, sure)):
+            tail = [old.cut(right, None).moved(growth)]
+            if not tail[0].agrees(new, right + growth, after[AGREEING] + growth):
                 return None
             middle = middle.cut(None, right + growth)
         loss = self.loss + _loss(text, middle) - _loss(self.text, old.cut(left, right))
-        blocks = self._blocks.replaced(first, last, _blocks(Stretch.joined([*head, middle, *tail])))
+        blocks = self._blocks.replaced(first, last, _blocks(Window.joined([*head, middle, *tail])))
         return replace(self, text=text, loss=loss, _blocks=blocks)
 
-    def _anchors(self, old: Stretch) -> Ints:
-        """The offsets at which encoding can start afresh."""
-        if self.tokenizer.model.pairwise and not self.tokenizer.splits:
-            starts = old.starts
-        else:
-            starts = old.starts[old.marks & np.uint8(Mark.PIECE_START) != 0]
-        starts = np.unique(starts[starts < old.end])
-        leads = np.frombuffer(self.text.read(old.start, old.end), np.uint8)[starts - old.start]
-        return ints(starts[leads & 0xC0 != 0x80])
+    def _encode(self, data: bytes) -> Encoding:
+        return self.tokenizer.encode_stream(Stream.of(data), parse_special=self.parse_special)
 
-    def _gather(self, measure: int, low: int, high: int) -> tuple[int, int, Stretch]:
+    def excerpt(self, first: int, last: int) -> tuple[Encoding, int, int] | None:
+        """A full `Encoding`, with its pieces, of a part of the text that gives the tokens `first` to `last`.
+
+        With it come the offset of its first byte and the index of its first token. None if no part will do.
+        """
+        wanted, size = self.tokens(first, last), self.text.size
+        low, high = int(wanted.starts[0]), int(wanted.ends[-1]) + 1
+        # A sample's luck depends on all that comes before it.
+        for margin in () if self.tokenizer.sampling else _EXCERPT_MARGINS:
+            old = self._gather(_BYTES, low - margin, high + margin)[2]
+            lead = old.cut(max(old.start, low - margin), max(old.start, low - margin // 2))
+            anchors = lead.anchors(self.tokenizer, self.text.read(lead.start, lead.end))
+            # Inside a very long piece there is no anchor, and a token's start is the next best place.
+            start = int(next(iter((*anchors[:1], *lead.starts[:1])), lead.start)) if low > margin else 0
+            start, end = whole_characters(self.text, start, min(size, high + margin))
+            encoding = self._encode(self.text.read(start, end))
+            new = Window.of(encoding, start)
+            if old.agrees(new, low, high):
+                shift = old.cut(low, high).first - new.cut(low, high).first
+                return encoding.with_template() if self.add_special else encoding, start, shift
+        return None
+
+    def _gather(self, measure: int, low: int, high: int) -> tuple[int, int, Window]:
         """The blocks that hold `low` to `high`: the first's index, the one past the last, and all as one."""
-        parts: list[Stretch] = []
+        parts: list[Window] = []
         first = 0
         for block, before in self._blocks.walk(measure, low):
             if not parts:
@@ -133,7 +143,7 @@ class LiveEncoding:
             elif before[measure] > high:
                 break
             parts.append(replace(block.moved(before[_BYTES] - block.start), first=before[_TOKENS]))
-        return first, first + len(parts), Stretch.joined(parts)
+        return first, first + len(parts), Window.joined(parts)
 
     @property
     def _template(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -187,7 +197,7 @@ class LiveEncoding:
         return near.first + int(near.ends.searchsorted(offset, "right"))
 
     def changes(self, start: int, end: int) -> Ints:
-        """As `Encoding.changes`, clipped to the range. A long stretch may come as several rows."""
+        """As `Encoding.changes`, clipped to the range. A long change may come as several rows."""
         return self._gather(_BYTES, start, end)[2].cut(start, end).changes
 
     @property
@@ -198,16 +208,16 @@ class LiveEncoding:
         )
 
 
-def _blocks(stretch: Stretch) -> list[tuple[Stretch, Sizes]]:
+def _blocks(window: Window) -> list[tuple[Window, Sizes]]:
     """Never none, and cut where tokens start."""
-    count = round(len(stretch) / BLOCK_TOKENS)
-    cuts = stretch.starts[[len(stretch) * i // count for i in range(1, count)]].tolist()
-    edges = [None, *sorted({cut for cut in cuts if stretch.start < cut < stretch.end}), None]
-    parts = (stretch.cut(start, end) for start, end in pairwise(edges))
+    count = round(len(window) / BLOCK_TOKENS)
+    cuts = window.starts[[len(window) * i // count for i in range(1, count)]].tolist()
+    edges = [None, *sorted({cut for cut in cuts if window.start < cut < window.end}), None]
+    parts = (window.cut(start, end) for start, end in pairwise(edges))
     return [(part, (part.end - part.start, len(part))) for part in parts]
 
 
-def _loss(text: Text, stretch: Stretch) -> Loss:
-    if not len(stretch.changes):
+def _loss(text: Text, window: Window) -> Loss:
+    if not len(window.changes):
         return Loss()
-    return count_loss(text.read(stretch.start, stretch.end), stretch.moved(-stretch.start).changes)
+    return count_loss(text.read(window.start, window.end), window.moved(-window.start).changes)

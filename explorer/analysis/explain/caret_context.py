@@ -19,7 +19,6 @@ from explorer.core.text import character_start
 
 MOST_TOKENS = 24  # that are explained at once
 _CHECKED = 96  # tokens on each side of the caret: more than any account or walk looks at
-_MARGINS = (64, 4096)  # further tokens on each side, which absorb the effects of an excerpt's ends
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?|\p{N}+")
 
 
@@ -107,7 +106,7 @@ class Focus:
 
 
 class Nearby:
-    """Encodes an excerpt again, to see its pieces; trusts it only where its tokens are the live text's."""
+    """Finds what to explain at a caret. It encodes an excerpt again, as live tokens keep no pieces."""
 
     def __init__(self, live: LiveEncoding) -> None:
         self.live = live
@@ -118,7 +117,8 @@ class Nearby:
             return None
         meant = picked or tokens_meant(self.live, start, end)
         current = min(meant.start, len(self.live) - 1)
-        encoding, origin, shift = self._excerpt(current)
+        excerpt = self.live.excerpt(max(0, current - _CHECKED), current + _CHECKED)
+        encoding, origin, shift = excerpt or (self._whole, 0, 0)
         current -= shift
         if start == end and not picked:
             return Focus(encoding, origin, _word_around(encoding, current), current)
@@ -128,40 +128,12 @@ class Nearby:
         with_text = (token for token in tokens if encoding.starts[token] < encoding.ends[token])
         return Focus(encoding, origin, tokens, next(with_text, current), selected, stop > tokens.stop)
 
-    def _encode(self, data: bytes) -> Encoding:
-        live = self.live
-        return live.tokenizer.encode(data, parse_special=live.parse_special, add_special=live.add_special)
-
     @cached_property
     def _whole(self) -> Encoding:
-        return self._encode(self.live.text.read())
-
-    def _excerpt(self, token: int) -> tuple[Encoding, int, int]:
-        """An encoding that is right round a token; its first byte's offset; its first token's index."""
         live = self.live
-        low, high = max(0, token - _CHECKED), min(len(live), token + _CHECKED)
-        # A sample's luck depends on all that comes before it.
-        for margin in () if live.tokenizer.sampling else _MARGINS:
-            first, last = max(0, low - margin), min(len(live), high + margin)
-            wide = live.tokens(first, last)
-            opens = np.flatnonzero(wide.marks[: margin // 2] & int(Mark.PIECE_START))
-            start = int(wide.starts[opens[0] if len(opens) else 0]) if first else 0
-            end = int(wide.ends[-1]) if last < len(live) else live.text.size
-            data = live.text.read(start, end)
-            ragged = next((at for at, byte in enumerate(data) if byte & 0xC0 != 0x80), 0)
-            start, encoding = start + ragged, self._encode(data.decode(errors="ignore").encode())
-            at = int(wide.starts[low - first])
-            shift = first + int(
-                np.searchsorted(wide.starts, at) - np.searchsorted(encoding.starts, at - start)
-            )
-            ours, theirs = slice(low - shift, high - shift), slice(low - first, high - first)
-            if (
-                np.array_equal(encoding.ids[ours], wide.ids[theirs])
-                and np.array_equal(encoding.marks[ours], wide.marks[theirs])
-                and np.array_equal(encoding.starts[ours] + start, wide.starts[theirs])
-            ):
-                return encoding, start, shift
-        return self._whole, 0, 0
+        return live.tokenizer.encode(
+            live.text.read(), parse_special=live.parse_special, add_special=live.add_special
+        )
 
 
 def _word_around(encoding: Encoding, token: int) -> range:

@@ -1,6 +1,6 @@
-"""Encode many short documents in one call, with the result that each would get alone."""
+"""Encodes a corpus: short documents many to a call, long ones in parts, each as it would be alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.compare.corpus.words import find_words
+from explorer.core.changes import count_loss
+from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
-from explorer.core.normalizers import Scheme
 from explorer.core.stream import Stream
+from explorer.core.streaming import StreamEncoder
 from explorer.core.tokenizer import Tokenizer
+from explorer.core.windows import Window
 from explorer.native.boundary import Ints, ints
 
 _SEPARATOR = b"\n"
@@ -82,12 +85,8 @@ class BatchEncoder:
         if self._together is not self._tokenizer and (encoding.stream.ids >= 0).any():
             return self._one_by_one(batch)
         counts = ints(np.diff(np.searchsorted(encoding.starts, batch.ends, "right"), prepend=0))
-        normalized = encoding.loss.normalized - len(counts)  # the separators
-        if self._hides_leading_space:
-            firsts = (np.cumsum(counts) - counts)[counts > 0][1:]
-            normalized += int(
-                (np.frombuffer(batch.data, np.uint8)[encoding.starts[firsts]] == ord(" ")).sum()
-            )
+        # The separators are no loss; a space that a document alone would lose is one.
+        normalized = encoding.loss.normalized - len(counts) + self._hidden_spaces(batch, counts, encoding)
         loss = replace(encoding.loss, normalized=normalized)
         return self._part(batch, counts, encoding.ids, encoding.starts, encoding.ends, loss), counts
 
@@ -99,32 +98,64 @@ class BatchEncoder:
         return self._part(batch, counts, ids, starts + shift, ends + shift, loss), counts
 
     def _part(self, batch: Batch, counts: Ints, ids: Ints, starts: Ints, ends: Ints, loss: Loss) -> Part:
+        # Decoded together, two documents get back the space that each alone would lose.
+        glue = b" " if any(decoder.spaces_texts for decoder in self._tokenizer.decoders) else b""
+
         def decodes() -> bool:
             decode = self._tokenizer.decode_bytes
-            if decode(ids) == self._glue.join(batch.texts):
+            if decode(ids) == glue.join(batch.texts):
                 return True
             each = np.split(ids, np.cumsum(counts)[:-1])
             return all(decode(own) == text for own, text in zip(each, batch.texts, strict=True))
 
         return Part(batch.data, ids, starts, ends, unknown_tokens(self._tokenizer, ids), loss, decodes)
 
-    @cached_property
-    def _hides_leading_space(self) -> bool:
-        """T5 drops a document's leading space. After another piece, its "▁" would seem to stand for it."""
-        together = (self._together or self._tokenizer).encode_stream(Batch.of([b"a", b" a"]).stream)
-        return together.loss.normalized - 2 < self._tokenizer.encode(" a").loss.normalized
+    def _hidden_spaces(self, batch: Batch, counts: Ints, together: Encoding) -> int:
+        """T5 drops a document's leading space. After another document, its "▁" seems to stand for it."""
+        if not any(step.rewrites for step in self._tokenizer.splitters[1:]):
+            return 0
+        documents = np.flatnonzero(counts)[1:]
+        starts = together.starts[(np.cumsum(counts) - counts)[documents]]
+        spaced = np.flatnonzero(np.frombuffer(batch.data, np.uint8)[starts] == ord(" "))
+        if not len(spaced):
+            return 0
+        document = documents[spaced[0]]  # the pipeline treats them all alike
+        alone = self._tokenizer.encode(batch.texts[document], parse_special=self._parse_special)
+        return len(spaced) if alone.starts[0] != starts[spaced[0]] - batch.starts[document] else 0
 
-    @cached_property
-    def _glue(self) -> bytes:
-        """What decoding puts between two documents: the space that a lone one loses, or nothing."""
-        ids = self._tokenizer.encode("a").ids
-        return b" " if self._tokenizer.decode_bytes(np.tile(ids, 2)) == b"a a" else b""
+
+class LongDocument:
+    """Feed it one document's text in order. It gives back parts that are cut between words."""
+
+    def __init__(self, tokenizer: Tokenizer, parse_special: bool) -> None:
+        self._encoder = StreamEncoder(tokenizer, parse_special, _between_words)
+
+    def feed(self, data: bytes, *, last: bool) -> Iterator[Part]:
+        return (_settled_part(*settled) for settled in self._encoder.feed(data, last=last))
+
+
+def _between_words(data: bytes, offsets: Ints) -> Ints:
+    starts, ends = find_words(data)
+    return ints(offsets[np.searchsorted(starts, offsets) == np.searchsorted(ends, offsets, "right")])
+
+
+def _settled_part(encoding: Encoding, window: Window) -> Part:
+    start, data = window.start, encoding.data[window.start : window.end]
+
+    def decodes() -> bool:
+        decoded = encoding.tokenizer.decode_bytes(encoding.ids)
+        if window.end == len(encoding.data):
+            return decoded.endswith(data) if start else decoded == data
+        return data in decoded if start else decoded.startswith(data)
+
+    unknown, loss = unknown_tokens(encoding.tokenizer, window.ids), count_loss(encoding.data, window.changes)
+    return Part(data, window.ids, window.starts - start, window.ends - start, unknown, loss, decodes)
 
 
 def _for_batches(tokenizer: Tokenizer) -> Tokenizer | None:
     """The tokenizer, or one that does for a batch what it does for each document, if there is such a one."""
-    steps = (*tokenizer.normalizers, *tokenizer.splitters)
-    anchored = [at for at, step in enumerate(steps) if getattr(step, "anchored", False)]
+    steps = tokenizer.steps
+    anchored = [at for at, step in enumerate(steps) if step.anchored]
     if tokenizer.sampling is not None:
         return None
     if not anchored:
@@ -132,5 +163,4 @@ def _for_batches(tokenizer: Tokenizer) -> Tokenizer | None:
     if anchored != [0] or tokenizer.normalizers:
         return None
     # To mark the first piece of each document is to mark every piece, while no added token makes a second.
-    every = replace(steps[0], prepend=Scheme.ALWAYS)  # type: ignore[type-var]
-    return replace(tokenizer, splitters=(every, *steps[1:]))
+    return replace(tokenizer, splitters=(steps[0].unanchored(), *steps[1:]))

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder, Part
+from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder, LongDocument, Part
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
-from explorer.analysis.compare.corpus.splicing import Splicer
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally, find_words
 from explorer.core.marks import Loss
 from explorer.core.tokenizer import Tokenizer
@@ -55,7 +54,7 @@ class Tally:
         self._room = None if options.limit is None else min(max(options.limit - self._framing, 0), 1 << 62)
         self.lengths = array("q")
         self._words, self._loss, self._lossless, self._bytes_cut = WordTally(), Loss(), True, 0
-        self._splicer: Splicer | None = None
+        self._long: LongDocument | None = None
         self._so_far = 0
 
     def add_batch(self, batch: Batch, examples: Ints) -> None:
@@ -78,8 +77,8 @@ class Tally:
 
     def add_piece(self, data: bytes, example: int, *, last: bool) -> None:
         """The next stretch of one long document."""
-        self._splicer = self._splicer or Splicer(self._tokenizer, self._options.parse_special)
-        for part in self._splicer.feed(data, last=last):
+        self._long = self._long or LongDocument(self._tokenizer, self._options.parse_special)
+        for part in self._long.feed(data, last=last):
             self._absorb(part, find_words(part.data))
             fits = len(part.ids) if self._room is None else self._room - self._so_far
             if fits < len(part.ids):
@@ -90,7 +89,7 @@ class Tally:
             self._so_far += len(part.ids)
         if last:
             self.lengths.append(self._so_far + self._framing)
-            self._splicer, self._so_far = None, 0
+            self._long, self._so_far = None, 0
 
     def _absorb(self, part: Part, words: tuple[Ints, Ints]) -> None:
         self._words.add(part.data, words, (part.starts, part.ends), part.unknown)

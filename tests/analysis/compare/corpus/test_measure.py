@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from explorer.analysis.compare.corpus import measure as measuring
-from explorer.analysis.compare.corpus import splicing, tables
+from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.measure import measure
 from explorer.analysis.compare.corpus.tally import Options
 from explorer.base.errors import Cancelled, ExplorerError
+from explorer.core import streaming
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.baselines import BASELINES
 from explorer.core.marks import Loss
@@ -96,9 +97,9 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
     (whole,) = measure(corpus, [tokenizer], options).totals
     assert whole.tokens == len(tokenizer.encode("".join(stretches)))
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1100)
-    monkeypatch.setattr(splicing, "OVERLAP", 512)
+    monkeypatch.setattr(streaming, "OVERLAP", 512)
     if tokenizer.local:
-        monkeypatch.setattr(splicing, "MAX_WINDOW", 40_000)  # under half the text: it must really be streamed
+        monkeypatch.setattr(streaming, "MAX_WINDOW", 40_000)  # under half the text: it must really be streamed
     (streamed,) = measure(corpus, [tokenizer], options).totals
     for figure in ("tokens", "loss", "lossless", "bytes_cut", "words_whole"):
         assert getattr(streamed, figure) == getattr(whole, figure), figure
@@ -109,7 +110,7 @@ def test_a_pattern_that_cannot_be_streamed_is_never_approximated(tmp_path, monke
     (tmp_path / "a.txt").write_text(text := "the lowest and the widest " * 2000)
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1000)
     assert measure(Corpus((tmp_path / "a.txt",)), [tokenizer]).totals[0].tokens == len(tokenizer.encode(text))
-    monkeypatch.setattr(splicing, "MAX_WINDOW", 20_000)
+    monkeypatch.setattr(streaming, "MAX_WINDOW", 20_000)
     with pytest.raises(ExplorerError, match="cannot take this document in parts"):
         measure(Corpus((tmp_path / "a.txt",)), [tokenizer])
 
