@@ -1,4 +1,8 @@
 /* Models: from pieces to tokens. Part of explorer.h. */
+#ifndef TE_PUBLIC_MODEL_H
+#define TE_PUBLIC_MODEL_H
+
+#include <te_split.h>
 
 enum {
     TE_MAX_TOKENS = 2000000, /* two ids and a rank share 64 bits */
@@ -108,3 +112,5 @@ te_status te_trace_piece(te_encoder *encoder, const uint8_t *piece, size_t size,
  * need room for size - start. */
 size_t te_tokens_at(const te_model *model, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
                   int32_t *ends);
+
+#endif

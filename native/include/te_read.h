@@ -1,4 +1,8 @@
 /* Bulk passes over vocabulary files. None allocates, and all accept any bytes. */
+#ifndef TE_PUBLIC_READ_H
+#define TE_PUBLIC_READ_H
+
+#include <te_base.h>
 
 /* Read lines of "base64 rank". Blank lines, CR and spaces or tabs around the two fields are skipped.
  * Token i is blob[offsets[i]..offsets[i + 1]] and has ranks[i], which saturates at INT32_MAX.
@@ -20,3 +24,5 @@ typedef struct {
 
 /* Measure JSON without parsing it. `commas` gets the offsets of the first `capacity` outermost commas. */
 te_json_shape te_json_outline(const uint8_t *data, size_t size, int32_t *commas, size_t capacity);
+
+#endif

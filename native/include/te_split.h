@@ -1,4 +1,8 @@
 /* Split patterns as linear scanners, on Unicode 16. Part of explorer.h. */
+#ifndef TE_PUBLIC_SPLIT_H
+#define TE_PUBLIC_SPLIT_H
+
+#include <te_base.h>
 
 typedef enum {
     TE_PATTERN_NONE = 0, /* the whole text is one piece */
@@ -28,3 +32,5 @@ size_t te_split(te_pattern pattern, const uint8_t *text, const te_pieces *pieces
 /* The first offset in (from, to) at which the text can be cut in two without changing any piece, whatever
  * comes before `from` and after `to`; or `to` if none is found. */
 size_t te_safe_cut(te_pattern pattern, const uint8_t *text, size_t from, size_t to);
+
+#endif

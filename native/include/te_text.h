@@ -4,6 +4,10 @@
  * Empty pieces are left out of a result. Given too little room, a function writes what fits, sets the counts
  * to what it needs and returns TE_FULL. A "table" has one entry for each of the TE_CODE_POINTS code points.
  */
+#ifndef TE_PUBLIC_TEXT_H
+#define TE_PUBLIC_TEXT_H
+
+#include <te_base.h>
 
 enum { TE_CODE_POINTS = 0x110000 };
 
@@ -206,3 +210,5 @@ te_status te_fate_runs(te_string text, const uint8_t *fates, te_cuts *runs);
 
 /* Add the number of characters in each row of (start, end, fate) to counts[fate]. */
 te_status te_count_fates(te_string text, const int32_t *rows, size_t row_count, size_t *counts);
+
+#endif

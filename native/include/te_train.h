@@ -1,4 +1,8 @@
 /* Learning merges. Part of explorer.h. */
+#ifndef TE_PUBLIC_TRAIN_H
+#define TE_PUBLIC_TRAIN_H
+
+#include <te_base.h>
 
 /* How often each distinct piece occurs. Its memory follows the distinct pieces, not the text. */
 typedef struct te_counter te_counter;
@@ -60,3 +64,5 @@ te_status te_trainer_add(te_trainer *trainer, int32_t text, const int32_t *symbo
 /* Learn up to `wanted` more merges. `*done` is smaller only if the pairs ran out or the call failed; after a
  * failure, the merges written are good, and every later call fails in the same way. */
 te_status te_trainer_merge(te_trainer *trainer, te_learned *merges, size_t wanted, size_t *done);
+
+#endif

@@ -1,4 +1,4 @@
-"""Run the C drivers of this folder under the sanitizers, or fuzz them.
+"""Compile each header alone, then run the C drivers of this folder under the sanitizers, or fuzz them.
 
 python tests/native/run.py [DRIVER...]
 python tests/native/run.py --fuzz SECONDS [DRIVER...]     (needs clang and its libFuzzer)
@@ -57,6 +57,16 @@ def check(name, drivers, scratch):
     return results
 
 
+def check_headers():
+    """A header that compiles alone does not depend on what was included before it."""
+    headers, results = sorted(NATIVE.rglob("*.h")), []
+    for header in headers:
+        command = [os.environ.get("CC", "cc"), *COMMON, "-fsyntax-only", "-xc", "-"]
+        results.append(subprocess.run(command, input=f'#include "{header}"\n', text=True).returncode == 0)
+    print(f"headers: {results.count(True)} of {len(headers)} compile alone", flush=True)
+    return all(results)
+
+
 def fuzz(drivers, seconds, scratch):
     flags = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all", "-DTE_FUZZ"]
     options = [f"-max_total_time={seconds}", "-max_len=4096", "-len_control=0", "-timeout=20"]
@@ -73,7 +83,7 @@ def main():
             results = fuzz(arguments.drivers, arguments.fuzz, Path(scratch))
         else:
             runs = pool.map(lambda name: check(name, arguments.drivers, Path(scratch)), BUILDS)
-            results = [result for run in runs for result in run]
+            results = [check_headers(), *(result for run in runs for result in run)]
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if results and all(results) else 1
 

@@ -22,7 +22,9 @@ te_status te_bpe_plain(te_encoder *e, const uint8_t *text, size_t start, size_t 
     const te_model *m = e->model;
     if (!te_is_plain(m, text, start, end)) return te_bpe_merge(e, text, start, end, out);
 
-    size_t first = out->count, width = 0 /* or the bytes of a window too wide to be short */, back = 1;
+    size_t first = out->count;
+    size_t width = 0; /* the bytes of a window, or 0 while a short one will do */
+    size_t back = 1;  /* the tokens to take back if the anchor does not come out again */
     int32_t anchor = -1;
     /* A vocabulary could be built to make windows fail again and again. The heap then bounds the time. */
     for (uint64_t work = 0; work < 8 * (uint64_t)(end - start);) {
@@ -39,20 +41,24 @@ te_status te_bpe_plain(te_encoder *e, const uint8_t *text, size_t start, size_t 
         }
         size_t made = out->count - base;
         work += stop - at;
-        if (base > first && out->ids[base] != anchor) {
+        bool anchor_lost = base > first && out->ids[base] != anchor, too_narrow = made < 2 * UNSURE + back;
+        if (anchor_lost) {
             out->count = base - first > back ? base - back : first;
-            width = back > 1 ? 2 * (stop - (out->count > first ? (size_t)out->ends[out->count - 1] : start)) : width;
+            size_t restart = out->count > first ? (size_t)out->ends[out->count - 1] : start;
+            bool failed_before = back > 1;
+            if (failed_before) width = 2 * (stop - restart);
             back *= 2;
         } else if (stop == end) {
             return TE_OK;
-        } else if (made < 2 * UNSURE + back) {
+        } else if (too_narrow) {
             out->count = base;
             width = 2 * (stop - at);
         } else {
             out->count -= UNSURE;
             repeat_last(text, end, out);
             out->count--;
-            width = made < 8 * UNSURE ? width : width / 2 > TE_PLACES ? width / 2 : 0;
+            bool wider_than_needed = made >= 8 * UNSURE, half_is_short = width / 2 <= TE_PLACES;
+            if (wider_than_needed) width = half_is_short ? 0 : width / 2;
             back = 1;
         }
         anchor = out->ids[out->count];

@@ -5,15 +5,13 @@
 #include "model/model.h"
 #include "util/table.h"
 
-enum { ID_BITS = 21 };
-
 static uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t size, uint32_t *tag) {
     uint64_t hash = te_hash(bytes, size);
-    *tag = (uint32_t)(hash >> 32) >> ID_BITS << ID_BITS;
+    *tag = (uint32_t)(hash >> 32) >> TE_ID_BITS << TE_ID_BITS;
     for (;; hash++) {
         uint32_t *slot = m->spellings + (hash & m->spelling_mask), untagged = *slot ^ *tag;
         if (!*slot) return slot;
-        if (untagged >> ID_BITS) continue;
+        if (untagged >> TE_ID_BITS) continue;
         int32_t id = (int32_t)untagged - 1;
         if (te_token_size(m, id) == size && !memcmp(te_token(m, id), bytes, size)) return slot;
     }
@@ -21,7 +19,7 @@ static uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t s
 
 int32_t te_find_token(const te_model *m, const uint8_t *bytes, size_t size) {
     uint32_t tag;
-    return (int32_t)(*spelling_slot(m, bytes, size, &tag) & ((1u << ID_BITS) - 1)) - 1;
+    return (int32_t)(*spelling_slot(m, bytes, size, &tag) & ((1u << TE_ID_BITS) - 1)) - 1;
 }
 
 static void index_spellings(te_model *m) {

@@ -27,6 +27,12 @@ typedef struct {
     uint32_t tokens[TE_WORD_TOKENS];
 } te_word_entry;
 
+_Static_assert(TE_MAX_TOKENS - 1 <= TE_ID_MASK, "an id fits the low 24 bits of a packed token");
+_Static_assert(TE_WORD_BYTES < 16 && TE_WORD_TOKENS < 16, "a word's ends and its count take four bits each");
+_Static_assert(TE_WORD_BYTES < sizeof(te_word_key), "a key keeps its last byte for the size");
+_Static_assert(TE_LONG_BYTES < 256, "a long piece's ends take the top byte of a packed token");
+_Static_assert(2 * sizeof(te_word_entry) == 64, "two entries fill a cache line");
+
 typedef struct {
     te_word_entry *lines; /* two entries to a cache line; the second is the one that gets replaced */
     uint64_t *index;       /* the other pieces: 32 bits of hash above the place of a record */

@@ -95,7 +95,8 @@ void te_model_free(te_model *m) {
 size_t te_tokens_at(const te_model *m, const uint8_t *piece, size_t start, size_t size, int32_t *ids,
                   int32_t *ends) {
     size_t count = 0;
-    int32_t node = !m->trie ? -1 : start ? m->inner_root : 0;
+    if (!m->trie) return 0;
+    int32_t node = start ? m->inner_root : 0;
     while (node >= 0 && start < size) {
         node = te_trie_step(m->trie, node, piece[start++]);
         if (node >= 0 && m->trie[node].id >= 0) ids[count] = m->trie[node].id, ends[count++] = (int32_t)start;

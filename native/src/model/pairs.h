@@ -2,11 +2,16 @@
 #ifndef TE_PAIRS_H
 #define TE_PAIRS_H
 
+#include "explorer.h"
 #include "util/platform.h"
 
-enum { TE_RANK_BITS = 22, TE_NO_RANK = (1 << TE_RANK_BITS) - 1, TE_BUCKET = 4 };
+enum { TE_ID_BITS = 21, TE_RANK_BITS = 22, TE_NO_RANK = (1 << TE_RANK_BITS) - 1, TE_BUCKET = 4 };
 
-#define TE_NO_PAIR (((uint64_t)1 << 42) - 1) /* the key of two ids that no vocabulary reaches */
+#define TE_NO_PAIR (((uint64_t)1 << 2 * TE_ID_BITS) - 1) /* the key of two ids that no vocabulary reaches */
+
+_Static_assert(2 * TE_ID_BITS + TE_RANK_BITS == 64, "two ids and a rank fill a slot");
+_Static_assert(TE_MAX_TOKENS + 1 < 1 << TE_ID_BITS, "an id plus one fits, and never makes TE_NO_PAIR");
+_Static_assert((int)TE_MAX_MERGES < (int)TE_NO_RANK, "every rank fits, and differs from TE_NO_RANK");
 
 /* A slot is (left + 1, right, rank) in 21, 21 and 22 bits, or 0. A bucket of four fills from its first slot
  * and seldom overflows into the next, so a lookup is one cache line and next to no unpredictable branch. */
@@ -16,7 +21,7 @@ typedef struct {
 } te_pairs;
 
 TE_INLINE uint64_t te_pair_key(int32_t left, int32_t right) {
-    return (uint64_t)(left + 1) << 21 | (uint32_t)right;
+    return (uint64_t)(left + 1) << TE_ID_BITS | (uint32_t)right;
 }
 
 TE_INLINE uint32_t te_pair_home(const te_pairs *pairs, uint64_t key) {

@@ -7,6 +7,10 @@
 
 enum { PLACE_BITS = 6, NO_KEY = TE_NO_RANK << PLACE_BITS, KEY_BLOCK = 16 };
 
+_Static_assert(TE_PLACES == 1 << PLACE_BITS && TE_PLACES == 64, "a place is 6 bits of a key, 1 bit of a mask");
+_Static_assert(TE_RANK_BITS + PLACE_BITS < 32, "a rank and a place fit a non-negative int32_t");
+_Static_assert(TE_PLACES % KEY_BLOCK == 0, "the keys are whole blocks");
+
 /* Starting from whole characters.
  *
  * Most merges in non-Latin text only put characters back together. A character may start as its token if

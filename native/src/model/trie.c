@@ -19,7 +19,8 @@ typedef struct {
 static int by_bytes(const void *a, const void *b) {
     const te_key *x = a, *y = b;
     int order = memcmp(x->bytes, y->bytes, (size_t)(x->size < y->size ? x->size : y->size));
-    return order ? order : x->size != y->size ? x->size - y->size : x->id - y->id;
+    if (order) return order;
+    return x->size != y->size ? x->size - y->size : x->id - y->id;
 }
 
 static te_status make_room(builder *b) {

@@ -72,7 +72,8 @@ static uint8_t later_fate(te_string output, const uint8_t *fates, te_string mark
         else fate = worse(fate, own);
         survived |= !blank && own != TE_DROPPED;
     }
-    return dropped ? worse(fate, survived ? TE_CHANGED : TE_DROPPED) : fate;
+    if (!dropped) return fate;
+    return worse(fate, survived ? TE_CHANGED : TE_DROPPED);
 }
 
 /* Whether `output`, with each marker read as a space, spells `input`. */
@@ -110,7 +111,8 @@ te_status te_earlier_fates(const te_edit *edits, size_t edit_count, const te_for
             }
             bool same = old.count == new.count &&
                         (old.count == 0 || memcmp(old.items, new.items, old.count * sizeof *old.items) == 0);
-            fate = same ? TE_NORMALIZED : output.size ? TE_CHANGED : TE_DROPPED;
+            if (same) fate = TE_NORMALIZED;
+            else fate = output.size ? TE_CHANGED : TE_DROPPED;
         }
         memset(earlier + e.old_start, worse(fate, later_fate(output, fates + e.new_start, marker)),
                input.size);

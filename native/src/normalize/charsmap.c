@@ -4,7 +4,11 @@
 /* Real keys are a few characters long. The limit keeps a trie with a cycle from making a text quadratic. */
 enum { LONGEST_KEY = 256 };
 
-static inline uint32_t unit_offset(uint32_t unit) { return unit >> 10 << ((unit & 512) >> 6); }
+/* A unit keeps the offset of its children in its top 22 bits. Bit 9 says that it counts in steps of 256. */
+static inline uint32_t unit_offset(uint32_t unit) {
+    bool scaled = unit & 1u << 9;
+    return unit >> 10 << (scaled ? 8 : 0);
+}
 
 /* The length of the longest key that the text starts with, or of the shortest; 0 if there is none. */
 static inline size_t find_key(const te_charsmap *map, const uint8_t *text, size_t size, bool shortest,

@@ -6,6 +6,10 @@ enum { SYLLABLES = 0xAC00, LEADS = 0x1100, VOWELS = 0x1161, TAILS = 0x11A7 /* on
 enum { LEAD_COUNT = 19, VOWEL_COUNT = 21, TAIL_COUNT = 28, SYLLABLE_COUNT = 19 * 21 * 28 };
 enum { CODE = 0x1FFFFF, SHORT_RUN = 32 };
 
+_Static_assert(TE_CODE_POINTS - 1 <= CODE, "a code point fits the 21 bits that it has in a composition");
+_Static_assert(CODE < 1 << 24 && TE_COMBINING_CLASS < 1 << 8, "an item is a class byte above a code point");
+_Static_assert(!((TE_UNSTABLE | TE_JOINS) & TE_COMBINING_CLASS), "the flags lie above the class");
+
 static inline uint32_t class_of(uint32_t item) { return item >> 24; }
 
 static bool reserve(te_code_points *points, size_t more) {
@@ -107,7 +111,7 @@ static void compose(const te_form *form, te_code_points *points) {
 
 static void put_character(te_writer *writer, uint32_t c) {
     static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t size = c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
+    size_t size = 1u + (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
     uint8_t bytes[4];
     for (size_t k = size - 1; k > 0; k--, c >>= 6) bytes[k] = (uint8_t)(0x80 | (c & 63));
     bytes[0] = (uint8_t)(leads[size] | c);

@@ -6,6 +6,8 @@
 #include "explorer.h"
 #include "util/platform.h"
 
+_Static_assert(sizeof(te_learned) == 8 * (1 + TE_TRAINER_TEXTS) + 4 * 4, "Python reads it without padding");
+
 /* `block` with room for `wanted` items, or NULL with the block untouched. */
 static inline void *grown(void *block, size_t *capacity, size_t wanted, size_t item_size) {
     if (block && wanted <= *capacity) return block;

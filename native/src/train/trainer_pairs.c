@@ -32,7 +32,8 @@ static int compare_spellings(const spellings *spelled, int32_t a, int32_t b) {
 
 static bool precedes(const pair_queue *queue, candidate a, candidate b) {
     if (a.count != b.count) return a.count > b.count;
-    int32_t x = a.left != b.left ? a.left : a.right, y = a.left != b.left ? b.left : b.right;
+    bool same_left = a.left == b.left;
+    int32_t x = same_left ? a.right : a.left, y = same_left ? b.right : b.left;
     return queue->spelled ? compare_spellings(queue->spelled, x, y) > 0 : x < y;
 }
 

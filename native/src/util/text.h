@@ -6,6 +6,10 @@
 
 #include "explorer.h"
 
+_Static_assert(sizeof(te_match) == 4 * sizeof(int32_t), "Python holds matches as rows of four int32");
+_Static_assert(sizeof(te_edit) == 4 * sizeof(int32_t), "Python holds edits as rows of four int32");
+_Static_assert((TE_PAD & 255) == 0, "a map's entry for a replacement has a low byte of 1 or more");
+
 /* The character at text[*at], stepping past it. Never reads from `end` on, and is below TE_CODE_POINTS. */
 static inline uint32_t read_character(const uint8_t *text, size_t *at, size_t end) {
     const uint8_t *p = text + *at;

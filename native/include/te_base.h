@@ -1,0 +1,32 @@
+/* Status codes and pieces, which every part of explorer.h uses. */
+#ifndef TE_BASE_H
+#define TE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    TE_OK = 0,
+    TE_NO_MEMORY,
+    TE_BAD_ARGUMENT,
+    TE_BAD_VOCABULARY, /* an id, offset or length points outside the data it describes */
+    TE_BAD_MERGE,      /* a merge's result is not its two halves joined */
+    TE_TOO_LARGE,      /* a result would not fit 32-bit offsets */
+    TE_FULL            /* the caller's output buffer is too small */
+} te_status;
+
+/* One sentence for a person. Never NULL. */
+const char *te_status_message(te_status status);
+
+/* Asks the system to back this memory with huge pages, where it can. They cost a fraction as much to touch
+ * first, and to read at random. The contents do not change. */
+void te_prefer_huge_pages(void *memory, size_t size);
+
+/* Stretches of a text, in order and never overlapping. Piece i is an added token if ids[i] >= 0. */
+typedef struct {
+    const int32_t *starts, *ends, *ids;
+    size_t count;
+} te_pieces;
+
+#endif
