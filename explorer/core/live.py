@@ -121,17 +121,21 @@ class LiveEncoding:
         # A sample's luck depends on all that comes before it.
         for margin in () if self.tokenizer.sampling else _EXCERPT_MARGINS:
             old = self._gather(_BYTES, low - margin, high + margin)[2]
-            lead = old.cut(max(old.start, low - margin), max(old.start, low - margin // 2))
-            anchors = lead.anchors(self.tokenizer, self.text.read(lead.start, lead.end))
-            # Inside a very long piece there is no anchor, and a token's start is the next best place.
-            start = int(next(iter((*anchors[:1], *lead.starts[:1])), lead.start)) if low > margin else 0
-            start, end = whole_characters(self.text, start, min(size, high + margin))
+            start = self._edge(old, low - margin, low - margin // 2) if low > margin else 0
+            end = self._edge(old, high + margin // 2, high + margin) if high + margin < size else size
             encoding = self._encode(self.text.read(start, end))
             new = Window.of(encoding, start)
             if old.agrees(new, low, high):
                 shift = old.cut(low, high).first - new.cut(low, high).first
                 return encoding.with_template() if self.add_special else encoding, start, shift
         return None
+
+    def _edge(self, old: Window, low: int, high: int) -> int:
+        """Where in a range to cut an excerpt: at an anchor, else at a token, else at a character."""
+        near = old.cut(low, high)
+        anchors = near.anchors(self.tokenizer, self.text.read(low, high))
+        offset = int([*anchors[:1], *near.starts[:1], low][0])
+        return whole_characters(self.text, offset, offset)[0]
 
     def _gather(self, measure: int, low: int, high: int) -> tuple[int, int, Window]:
         """The blocks that hold `low` to `high`: the first's index, the one past the last, and all as one."""

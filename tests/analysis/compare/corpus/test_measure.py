@@ -99,7 +99,7 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1100)
     monkeypatch.setattr(streaming, "OVERLAP", 512)
     if tokenizer.local:
-        monkeypatch.setattr(streaming, "MAX_WINDOW", 40_000)  # under half the text: it must really be streamed
+        monkeypatch.setattr(streaming, "MAX_WINDOW", 40_000)  # under half the text: it must be streamed
     (streamed,) = measure(corpus, [tokenizer], options).totals
     for figure in ("tokens", "loss", "lossless", "bytes_cut", "words_whole"):
         assert getattr(streamed, figure) == getattr(whole, figure), figure
