@@ -4,20 +4,14 @@ import numpy as np
 import pytest
 
 from explorer.core import live
-from explorer.core.baselines import BASELINES
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from explorer.core.tokenizer import Tokenizer
-from tests import vocabularies
+from tests.core.pipelines import FAMILIES, LOCAL, pipeline
 from tests.strategies import tricky_text
 
-INCREMENTAL = ["r50k", "cl100k", "o200k", "roberta", "smollm2", "neox", "deepseek", "bert", "t5", "xlmr"]
-INCREMENTAL += ["mistral-v3", "gguf-llama-spm", "gguf-gemma-4", "codes", *BASELINES]
 EDITS = 60
-
-
-def load(name):
-    return BASELINES[name]() if name in BASELINES else vocabularies.ours(name)
+PROSE = b"All human beings are born free and equal in dignity, and the 30 articles say so.\n"
 
 
 def columns(tokens, keep=slice(None)):
@@ -47,10 +41,10 @@ def random_edit(rng, text, added):
     return text.replaced(len(string[:start].encode()), len(string[:end].encode()), inserted.encode())
 
 
-@pytest.mark.parametrize("name", [*INCREMENTAL, "t5-spm"])
+@pytest.mark.parametrize("name", FAMILIES)
 def test_after_any_edits_it_equals_a_full_encode(name, monkeypatch):
     monkeypatch.setattr(live, "BLOCK_TOKENS", 24)
-    rng, tokenizer = random.Random(name), load(name)
+    rng, tokenizer = random.Random(name), pipeline(name)
     added = [token.content for token in tokenizer.added.tokens[:6] + tokenizer.added.tokens[-1:]]
     text = Text.of("".join(tricky_text(rng, extra=added) for _ in range(120)).encode())
     options = {"parse_special": rng.random() < 0.8, "add_special": True}
@@ -74,10 +68,10 @@ def test_after_any_edits_it_equals_a_full_encode(name, monkeypatch):
         assert columns(current.tokens(first, first + 30)) == columns(full, slice(first, first + 30))
 
 
-@pytest.mark.parametrize("name", INCREMENTAL)
+@pytest.mark.parametrize("name", LOCAL)
 def test_a_keystroke_encodes_only_its_neighbourhood(name, monkeypatch):
-    text = Text.of(vocabularies.udhr()["eng"].encode() * 20)
-    current, sizes, encode = LiveEncoding.of(load(name), text), [], Tokenizer.encode_stream
+    text = Text.of(PROSE * 2500)
+    current, sizes, encode = LiveEncoding.of(pipeline(name), text), [], Tokenizer.encode_stream
 
     def watched(self, stream, **options):
         sizes.append(len(stream.data))
@@ -89,11 +83,24 @@ def test_a_keystroke_encodes_only_its_neighbourhood(name, monkeypatch):
     assert 0 < sum(sizes) < 10_000
 
 
+@pytest.mark.parametrize("name", FAMILIES)
+def test_an_excerpt_has_the_tokens_of_the_whole_text(name):
+    rng = random.Random(name)
+    text = Text.of(PROSE * 30 + "".join(tricky_text(rng) for _ in range(200)).encode() + PROSE * 30)
+    current = LiveEncoding.of(pipeline(name), text, add_special=True)
+    for first in [0, len(current) - 20, *rng.sample(range(len(current) - 20), 10)]:
+        encoding, origin, shift = current.excerpt(first, first + 20)
+        wanted, found = current.tokens(first, first + 20), slice(first - shift, first - shift + 20)
+        assert encoding.ids[found].tolist() == wanted.ids.tolist()
+        assert (encoding.starts[found] + origin).tolist() == wanted.starts.tolist()
+        assert len(encoding.data) < text.size / 2
+
+
 def test_a_text_can_be_emptied_and_begun_again():
-    bert, text = vocabularies.ours("bert"), Text.of(b"  ")
+    bert, text = pipeline("wordpiece"), Text.of(b"  ")
     current = LiveEncoding.of(bert, text, add_special=True)
-    for data in (b"", b"[CLS]", b" "):
+    for data in (b"", b"</s>", b" "):
         current = current.updated(text := text.replaced(0, text.size, data))
         full = bert.encode(data, add_special=True)
         assert columns(current.tokens(0, 9)) == columns(current.overlapping(0, 9)) == columns(full)
-        assert bool(current.warnings) == (data == b"[CLS]")
+        assert bool(current.warnings) == (data == b"</s>")
