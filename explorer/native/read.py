@@ -38,7 +38,7 @@ def read_ranks(data: bytes, most: int) -> RankLines:
     capacity = min(len(data) // 4 + 1, most)
     blob, (offsets, ranks) = np.empty(len(data), np.uint8), np.zeros((2, capacity + 1), np.int32)
     count, used = ffi.new("size_t *"), ffi.new("size_t *")
-    buffers = map(pointer, (blob, offsets, ranks))
+    buffers = pointer(blob), pointer(offsets), pointer(ranks)
     status = lib.te_read_ranks(pointer(data), len(data), *buffers, capacity, count, used)
     offsets, fault = offsets[: count[0] + 1], None if status == lib.TE_OK else used[0]
     return RankLines(blob[: offsets[-1]].tobytes(), offsets, ranks[: count[0]], status == lib.TE_FULL, fault)

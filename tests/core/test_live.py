@@ -9,8 +9,10 @@ from explorer.core.text import Text
 from explorer.core.tokenizer import Tokenizer
 from tests.core.pipelines import FAMILIES, LOCAL, pipeline
 from tests.strategies import tricky_text
+from tests.vocabularies import ours
 
 EDITS = 60
+REAL = ["o200k", "roberta", "neox", "deepseek", "bert", "t5", "mistral-v3", "gguf-gemma-4", "codes"]
 PROSE = b"All human beings are born free and equal in dignity, and the 30 articles say so.\n"
 
 
@@ -41,10 +43,11 @@ def random_edit(rng, text, added):
     return text.replaced(len(string[:start].encode()), len(string[:end].encode()), inserted.encode())
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", FAMILIES + [f"real {name}" for name in REAL])
 def test_after_any_edits_it_equals_a_full_encode(name, monkeypatch):
     monkeypatch.setattr(live, "BLOCK_TOKENS", 24)
-    rng, tokenizer = random.Random(name), pipeline(name)
+    rng = random.Random(name)
+    tokenizer = ours(name.split()[1]) if name.startswith("real ") else pipeline(name)
     added = [token.content for token in tokenizer.added.tokens[:6] + tokenizer.added.tokens[-1:]]
     text = Text.of("".join(tricky_text(rng, extra=added) for _ in range(120)).encode())
     options = {"parse_special": rng.random() < 0.8, "add_special": True}
