@@ -18,8 +18,9 @@ sys.path.insert(0, str(DOCS.parent))
 from PySide6.QtWidgets import QApplication  # noqa: E402
 
 import explorer  # noqa: E402
-from explorer.gui import create_window, theme  # noqa: E402
-from explorer.gui.state.workspace import Origin, Slot  # noqa: E402
+from explorer.gui import create_window  # noqa: E402
+from explorer.gui.state.workspace import Slot, VocabularySpec  # noqa: E402
+from explorer.gui.widgets import theme  # noqa: E402
 from explorer.gui.widgets.images import render, save_png  # noqa: E402
 from tests.gui.driving import settle  # noqa: E402
 
@@ -41,7 +42,7 @@ class Stage:
     def show(self, tab, text, *vocabularies):
         """Bring up a tab with this text under vocabularies A and B, and return its view."""
         for slot, spec in zip(Slot, vocabularies, strict=False):
-            self.workspace.set_vocabulary(slot, self._loaded[spec], Origin(spec))
+            self.workspace.set_vocabulary(slot, self._loaded[spec], VocabularySpec(spec))
         self.workspace.set_text(text)
         self.window.show_tab(tab)
         self.settle()

@@ -4,7 +4,7 @@ import json
 
 from PySide6.QtTest import QTest
 
-from explorer.gui.inspector.following import Follower
+from explorer.gui.inspector.refreshers import EncodingRefresher
 
 _STORY = """A tokenizer never sees letters as we do. It sees the pieces that its merges happened to build.
 
@@ -22,7 +22,7 @@ def _page(stage, title, text, vocabulary="gpt2"):
 
 def _wait(stage, page):
     QTest.qWait(100)
-    while not all(each.current for each in page.findChildren(Follower) if each.parent().isVisible()):
+    while not all(each.current for each in page.findChildren(EncodingRefresher) if each.parent().isVisible()):
         stage.settle()
 
 

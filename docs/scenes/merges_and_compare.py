@@ -34,6 +34,6 @@ def compare_loss(stage):
 
 
 def _plotted(stage, tab):
-    while not tab.side_by_side.overview.stretches.current:
+    while not tab.side_by_side.overview.stretches.refresher.current:
         QTest.qWait(50)
         stage.settle()

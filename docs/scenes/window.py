@@ -1,6 +1,6 @@
 """The pictures of docs/window.md."""
 
-from explorer.gui.state.workspace import Options
+from explorer.gui.state.workspace import EncodeOptions
 from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 
@@ -14,7 +14,7 @@ def tokens_loss(stage):
     text = (
         "Café au lait, s'il vous plaît!\nA soft hy\u00adphen, and a flamingo 🦩.\nUnaffordable TOKENIZATION\n"
     )
-    stage.workspace.set_options(Options(add_special=True))
+    stage.workspace.set_options(EncodeOptions(add_special=True))
     stage.show("Tokens", text, "google-bert/bert-base-uncased")
     stage.select("Café")
     theme.apply("dark")

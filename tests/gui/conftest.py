@@ -4,8 +4,10 @@ import pytest
 
 from explorer import gui
 from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.tabs.compare.views import VIEWS
 from explorer.gui.widgets import theme
 from tests.gui.driving import settle
+from tests.gui.offline_vocabularies import vocabulary
 
 
 def pytest_collection_modifyitems(items):
@@ -48,3 +50,19 @@ def open_window(qtbot):
 def window(open_window):
     """With the built-in vocabularies."""
     return open_window()
+
+
+@pytest.fixture
+def show_report(qtbot, workspace):
+    """`show_report(title, A, B)` shows a report view. A and B are Tokenizers or `vocabulary` names."""
+
+    def show(title, *names):
+        for slot, name in zip(Slot, names, strict=False):
+            workspace.set_vocabulary(slot, vocabulary(name) if isinstance(name, str) else name)
+        view = dict(VIEWS)[title](workspace)
+        qtbot.addWidget(view)
+        view.resize(1200, 560)
+        view.show()
+        return view
+
+    return show

@@ -39,3 +39,21 @@ def holds_the_text(editor):
     """Whether what Qt draws is the display form of the workspace's text."""
     held = editor.document().toRawText().replace("\u2029", "\n")
     return editor.complete and held == editor.positions.display(0, editor.positions.length)
+
+
+def cells(table, title):
+    model = table.model()
+    at = [model.headerData(each, Qt.Orientation.Horizontal) for each in range(model.columnCount())].index(
+        title
+    )
+    return [model.index(row, at).data() for row in range(model.rowCount())]
+
+
+def click(qtbot, table, row):
+    place = table.visualRect(table.model().index(row, 0)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def choose(box, data):
+    box.setCurrentIndex(box.findData(data))
+    box.activated.emit(box.currentIndex())

@@ -1,4 +1,4 @@
-"""Starting the window, and keeping it alive through the unexpected."""
+"""Starts the application, and logs and reports exceptions that nothing caught."""
 
 import builtins
 import gc
@@ -72,7 +72,7 @@ def run(
     pattern: str | None = None,
 ) -> int:
     """Show the window until it is closed, and return the exit status."""
-    from explorer.gui.app.preloading import Preloader
+    from explorer.gui.app.preloader import Preloader
     from explorer.gui.app.window import TITLE
 
     application = QApplication.instance() or QApplication(sys.argv[:1])
@@ -102,7 +102,7 @@ def _collect_garbage() -> None:
 
 
 class _ExceptionHook:
-    """Logs an exception that nothing caught, and says so in the windows, which live on."""
+    """Logs an exception that nothing caught, and shows a message in each window, which stays open."""
 
     def __init__(self, previous: Callable[..., object]) -> None:
         self._previous = previous

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6 import QtWidgets
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from explorer import __version__
 from explorer.base.storage import data_folder
+from explorer.gui.app.session import Session
+from explorer.gui.app.text_file import Files
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.state.preferences import ZOOM
 from explorer.gui.state.refresh import is_showing
-from explorer.gui.state.workspace import Slot
+from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.tabs.tokens import TokensTab
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
-
-if TYPE_CHECKING:
-    from explorer.gui.app.window import MainWindow
 
 SCHEME = "window.scheme"
 Keys = QKeySequence.StandardKey
@@ -31,8 +30,16 @@ _INSPECTIONS = {
 }
 
 
-def build_menus(window: "MainWindow") -> None:
-    workspace, files, tokens = window.workspace, window.files, window.tokens
+def build_menus(
+    window: QMainWindow,
+    workspace: Workspace,
+    session: Session,
+    files: Files,
+    tokens: TokensTab,
+    tabs: dict[str, Callable[[], object]],
+    new_window: Callable[[], object],
+) -> None:
+    """`tabs` has each tab's title, and the function that goes to it."""
     entry = partial(action, window)
 
     def menu(title: str, *items: QAction | QMenu | None) -> QMenu:
@@ -48,23 +55,22 @@ def build_menus(window: "MainWindow") -> None:
         return result
 
     def editing(title: str, name: str, keys: Keys) -> QAction:
-        result = entry(title, partial(_edit, window, name), keys)
+        result = entry(title, partial(_edit, window, workspace, name), keys)
         if name not in ("undo", "redo"):  # the keys are only shown: whatever has the focus handles them
             result.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         return result
 
     def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
-        return lambda: use(_vocabulary_button(window, slot))
+        return lambda: use(_vocabulary_button(window, workspace, slot))
 
     undo, redo = (
         editing("&Undo", "undo", Keys.Undo),
         _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y"),
     )
-    titles = [window.tabs.tabText(index) for index in range(window.tabs.count())]
     bar = [
         menu(
             "&File",
-            entry("&New Window", _new_window, Keys.New),
+            entry("&New Window", new_window, Keys.New),
             entry("&Open Text…", files.ask_open, Keys.Open),
             files.recent_menu,
             files.encoding_menu,
@@ -74,9 +80,7 @@ def build_menus(window: "MainWindow") -> None:
             entry("Save Text &As…", files.ask_save, "Ctrl+Shift+S"),
             menu("E&xport", *tokens.export_actions),
             None,
-            entry(
-                "&Keep the Text After Closing", window.session.keep_text, checked=window.session.keeps_text
-            ),
+            entry("&Keep the Text After Closing", session.keep_text, checked=session.keeps_text),
             None,
             entry("&Close Window", window.close, "Ctrl+W"),
             entry("&Quit", QApplication.closeAllWindows, "Ctrl+Q"),
@@ -96,14 +100,14 @@ def build_menus(window: "MainWindow") -> None:
         ),
         menu(
             "&View",
-            *(entry(t, partial(window.enter_tab, t), f"Ctrl+{i}") for i, t in enumerate(titles, 1)),
+            *(entry(title, tabs[title], f"Ctrl+{number}") for number, title in enumerate(tabs, 1)),
             entry("&Next Control", window.focusNextChild, "F6"),
             entry("P&revious Control", window.focusPreviousChild, "Shift+F6"),
             None,
             _with_keys(entry("Zoom &In", partial(workspace.preferences.zoom, 1), Keys.ZoomIn), "Ctrl+="),
             entry("Zoom &Out", partial(workspace.preferences.zoom, -1), Keys.ZoomOut),
             entry("&Actual Size", partial(workspace.preferences.set, ZOOM, 0), "Ctrl+0"),
-            menu("A&ppearance", *_schemes(window)),
+            menu("A&ppearance", *_schemes(window, workspace)),
             None,
             *tokens.view_actions,
         ),
@@ -170,18 +174,18 @@ def _add_views_entries(window: QWidget, menu: QMenu) -> None:
     )
 
 
-def _edit(window: "MainWindow", name: str) -> None:
+def _edit(window: QWidget, workspace: Workspace, name: str) -> None:
     """An Edit entry acts on what has the focus; undo and redo otherwise act on the shared text."""
     focus = window.focusWidget()
     fields = QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit, QtWidgets.QTextEdit
     has_history = isinstance(focus, fields) and not focus.isReadOnly()
     if name in ("undo", "redo") and not has_history:
-        getattr(window.workspace, name)()
+        getattr(workspace, name)()
     elif method := getattr(focus, name, None) or getattr(window, name, None):
         method()
 
 
-def _vocabulary_button(window: "MainWindow", slot: Slot) -> VocabularyButton:
+def _vocabulary_button(window: QWidget, workspace: Workspace, slot: Slot) -> VocabularyButton:
     """The slot's button on this tab, or else on a tab that has one."""
 
     def showing() -> list[VocabularyButton]:
@@ -190,34 +194,22 @@ def _vocabulary_button(window: "MainWindow", slot: Slot) -> VocabularyButton:
         ]
 
     if not showing():
-        window.show_tab("Tokens" if slot is Slot.A else "Compare")
+        workspace.show_tab("Tokens" if slot is Slot.A else "Compare")
     hidden = [each for each in window.findChildren(VocabularyButton) if each.slot is slot]
     return (showing() or hidden)[0]
 
 
-def _schemes(window: "MainWindow") -> list[QAction]:
+def _schemes(window: QWidget, workspace: Workspace) -> list[QAction]:
     def choose(scheme: str) -> None:
-        window.workspace.preferences.set(SCHEME, scheme)
+        workspace.preferences.set(SCHEME, scheme)
         theme.apply(scheme)
 
     group = QActionGroup(window)
     for scheme, title in zip(theme.SCHEMES, ("As the &System", "&Light", "&Dark"), strict=True):
         entry = group.addAction(action(window, title, partial(choose, scheme)))
         entry.setCheckable(True)
-        entry.setChecked(scheme == window.workspace.preferences.get(SCHEME, "system"))
+        entry.setChecked(scheme == workspace.preferences.get(SCHEME, "system"))
     return group.actions()
-
-
-_others: list[QWidget] = []  # a window that nothing refers to would be collected
-
-
-def _new_window() -> None:
-    from explorer.gui.app.application import create_window
-
-    window = create_window()
-    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    _others.append(window)
-    window.show()
 
 
 def _about(window: QWidget) -> None:

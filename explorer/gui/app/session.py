@@ -1,4 +1,4 @@
-"""What comes back after a restart, or after a kill.
+"""Stores the text and the window's state, and restores them after a restart or a crash.
 
 Each open window holds one numbered place in the `windows` folder, and writes nowhere else:
 
@@ -20,7 +20,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import data_folder, disk_errors, read_json, set_aside, write_atomically, write_json
 from explorer.core.text import Text, whole_characters
-from explorer.gui.state.workspace import EncodeOptions, Origin, Slot, Workspace
+from explorer.gui.state.workspace import EncodeOptions, Slot, VocabularySpec, Workspace
 
 VERSION = 1
 _FIELDS = {"vocabularies": dict, "extras": list, "options": dict, "selection": list, "preferences": dict}
@@ -42,8 +42,8 @@ class Session(QObject):
         self._stored_text: Text | None = None
         self._complaint = ""
         self.problems: list[str] = []
-        self.origins: dict[Slot, Origin] = {}
-        self.extras: list[Origin] = []
+        self.origins: dict[Slot, VocabularySpec] = {}
+        self.extras: list[VocabularySpec] = []
         self.keeps_text = self._read_setting()
         self._take_a_place()
 
@@ -213,8 +213,8 @@ def _written(path: Path) -> int:
         return 0
 
 
-def _origin(stored: object) -> Origin | None:
+def _origin(stored: object) -> VocabularySpec | None:
     match stored:
         case {"spec": str(spec), "pattern": str() | None as pattern}:
-            return Origin(spec, pattern)
+            return VocabularySpec(spec, pattern)
     return None

@@ -1,13 +1,13 @@
 """The main window: a menu bar, a line for messages, and tabs that are built when first needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6 import QtGui
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -23,13 +23,13 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.storage import resource
 from explorer.formats.registry import looks_like_vocabulary
-from explorer.gui.app.files import Files
 from explorer.gui.app.menus import SCHEME, build_menus
 from explorer.gui.app.session import Session
+from explorer.gui.app.text_file import Files
 from explorer.gui.editor import Editor
 from explorer.gui.picker import open_vocabulary
 from explorer.gui.picker.vocabulary_opener import start_opening
-from explorer.gui.state.workspace import Origin, Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.tabs.tokens import TokensTab
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.focus import move_focus
@@ -71,7 +71,8 @@ class MainWindow(QMainWindow):
         notices = column(self.message)
         notices.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, 0)
         self.setCentralWidget(holding(column(notices, (self.tabs, 1), gap=0)))
-        build_menus(self)
+        tabs: dict[str, Callable[[], object]] = {title: partial(self.enter_tab, title) for title in TABS}
+        build_menus(self, workspace, self.session, self.files, self.tokens, tabs, _new_window)
 
         self.tabs.currentChanged.connect(self._tab_changed)
         workspace.tab_requested.connect(self.show_tab)
@@ -210,7 +211,7 @@ class MainWindow(QMainWindow):
             if index < len(self._specs):
                 self._open(self._specs[index], slot)
             elif workspace.tokenizer(slot) is None and not workspace.loader(slot).busy:
-                origin = self.session.origins.get(slot, Origin(DEFAULTS[index]))
+                origin = self.session.origins.get(slot, VocabularySpec(DEFAULTS[index]))
                 failed = partial(self._fall_back, slot, DEFAULTS[index])
                 workspace.load(slot, origin.spec, origin.pattern, failed, download=False)
         for spec in self._specs[len(Slot) :]:
@@ -220,7 +221,7 @@ class MainWindow(QMainWindow):
         for slot in Slot:
             workspace.loader(slot).busy_changed.connect(self._clear_error)
 
-    def _restore_extras(self, origin: Origin | None = None, *rest: Origin) -> None:
+    def _restore_extras(self, origin: VocabularySpec | None = None, *rest: VocabularySpec) -> None:
         """One after another, so that they keep their order."""
 
         def opened(tokenizer: "Tokenizer") -> None:
@@ -249,7 +250,16 @@ class MainWindow(QMainWindow):
         self.workspace.load(slot, default)
 
 
-def _reopen(origin: Origin, progress: Progress) -> "Tokenizer":
+_others: list[MainWindow] = []  # a window that nothing refers to would be collected
+
+
+def _new_window() -> None:
+    _others.append(window := MainWindow())
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    window.show()
+
+
+def _reopen(origin: VocabularySpec, progress: Progress) -> "Tokenizer":
     from explorer.library.loading import load
 
     return load(origin.spec, pattern=origin.pattern, progress=progress, download=False)

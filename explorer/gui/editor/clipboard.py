@@ -1,4 +1,4 @@
-"""Text to and from the clipboard, round the places where Qt or PySide would lose a character."""
+"""Copies and pastes exact text, avoiding the Qt and PySide calls that would lose a character."""
 
 import re
 

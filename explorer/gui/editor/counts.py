@@ -1,4 +1,4 @@
-"""The count of a slot's tokens, and what must be known beside it."""
+"""Labels for a slot's token count, and for lost text, warnings and errors."""
 
 from dataclasses import replace
 

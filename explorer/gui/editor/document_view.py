@@ -45,7 +45,7 @@ class ExactEdit(QPlainTextEdit):
         self.cursorPositionChanged.connect(self._publish_selection)
         self.selectionChanged.connect(self._publish_selection)
         workspace.selection_changed.connect(self._follow)
-        workspace.watch(self, self._follow, always_on_show=True)
+        workspace.watch(self, self._follow).always_on_show = True
 
     @property
     def complete(self) -> bool:

@@ -1,4 +1,4 @@
-"""A key to the looks that an editor has in view."""
+"""A legend of the token styles that are visible in an editor."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent

@@ -1,4 +1,4 @@
-"""Between the exact text, counted in bytes (*offsets*), and what Qt is given, in UTF-16 units (*positions*).
+"""Converts between *offsets* (bytes of the exact text) and *positions* (UTF-16 units of Qt's copy).
 
 What Qt is given differs in two ways. A character that it would alter or hide gets a blank of the same
 length, over which the editor draws a mark. And since Qt lays a whole paragraph out again at each key, a very

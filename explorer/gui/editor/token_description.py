@@ -1,4 +1,4 @@
-"""A token of the text, in words."""
+"""Describes a token of the text in words, and finds the tokens that a selection covers."""
 
 import unicodedata
 from typing import TYPE_CHECKING

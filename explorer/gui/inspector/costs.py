@@ -14,8 +14,8 @@ from explorer.base.phrases import counted, percent
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
-from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.page_widgets import Stack, scrolling
+from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
@@ -114,8 +114,8 @@ class CostsPage(QWidget):
         self._no_rewrites.hide()
         rewrites = holding(column(label("Rewrites", "heading"), self._no_rewrites, self.cards, gap=4))
 
-        self.kinds = Follower(workspace, kinds, self._ask_kinds, self._show_kinds, whole_text=True)
-        self.rewrites = Follower(
+        self.kinds = EncodingRefresher(workspace, kinds, self._ask_kinds, self._show_kinds, whole_text=True)
+        self.rewrites = EncodingRefresher(
             workspace, rewrites, self._ask_rewrites, self._show_rewrites, whole_text=True
         )
         progress = (

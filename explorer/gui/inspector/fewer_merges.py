@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 from explorer.analysis.explain.what_ifs import CurvePoint, length_curve
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
-from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.page_widgets import LazyPlot
+from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
@@ -40,13 +40,13 @@ class FewerMerges(QWidget):
         self.count.valueChanged.connect(self._counted)
         self._total = label(role="muted")
         self.plot = LazyPlot(workspace, "Length by vocabulary size", "Vocabulary size", "Tokens", 170)
-        self.follower = Follower(workspace, self.plot, self._ask, self._show_curve, whole_text=True)
+        self.refresher = EncodingRefresher(workspace, self.plot, self._ask, self._show_curve, whole_text=True)
         column(
             row(label("Fewer merges", "heading"), None, self.count, self._total, gap=6),
             self.slider,
             self.plot,
-            TaskProgress(self.follower.task, "Measuring"),
-            self.follower.message,
+            TaskProgress(self.refresher.task, "Measuring"),
+            self.refresher.message,
             on=self,
             gap=6,
         )

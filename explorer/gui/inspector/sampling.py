@@ -12,8 +12,8 @@ from explorer.analysis.explain.what_ifs import Spread, covering, excerpt, spread
 from explorer.base.limits import describe_size
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
-from explorer.gui.inspector.following import Follower
 from explorer.gui.inspector.page_widgets import LazyPlot, Stack, TokenLine
+from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -48,13 +48,15 @@ class SamplingPanel(QWidget):
         self.samples = Stack(lambda: TokenLine(workspace, 30, "00,000"), gap=4)
         self.plot = LazyPlot(workspace, "Lengths of the samples", "Length in tokens", "Samples", 130)
         self._results = holding(column(self.summary, self.plot, self._caption, self.samples, gap=6))
-        self.follower = Follower(workspace, self._results, self._ask, self._show_spread, whole_text=True)
+        self.refresher = EncodingRefresher(
+            workspace, self._results, self._ask, self._show_spread, whole_text=True
+        )
         column(
             self._heading,
             row(self.switch, self.amount, None, label("Seed"), self.seed, gap=6),
             self._results,
-            TaskProgress(self.follower.task, "Sampling"),
-            self.follower.message,
+            TaskProgress(self.refresher.task, "Sampling"),
+            self.refresher.message,
             on=self,
             gap=6,
         )

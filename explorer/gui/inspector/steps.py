@@ -8,8 +8,8 @@ from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.caret_context import Focus
 from explorer.analysis.explain.explainer import Walk, WalkStep
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.inspector.following import CaretFollower
 from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.inspector.step_canvas import StepCanvas
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.actions import menu_action
@@ -68,8 +68,8 @@ class StepsPage(QWidget):
         self._empty = empty_state(
             "Type or paste some text, and put the caret in a word to watch it become tokens."
         )
-        self.follower = CaretFollower(workspace, self, _study, self._show_walk)
-        column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        self.refresher = CaretRefresher(workspace, self, _study, self._show_walk)
+        column(self.refresher.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         self._pause()

@@ -33,9 +33,8 @@ class OtherPattern(QWidget):
         self.choice.activated.connect(self._chosen)
         self.regex = named(QLineEdit(placeholderText=r"Such as \p{L}+|\p{N}|\s+|."), "Your own regex")
         self.regex.setFont(theme.mono_font())
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._apply)
-        self.regex.textEdited.connect(lambda: self._typing.start())
+        self._typing = workspace.watch(self.regex, self._apply, self.regex.textEdited)
+        self._typing.delay = lambda: _TYPING_MS
         self.regex.returnPressed.connect(self._apply)
         self.message = Message()
         trying = TaskProgress(variant.task, "Trying the what-if", cancellable=False)
@@ -53,7 +52,6 @@ class OtherPattern(QWidget):
         self._reset()
 
     def _reset(self) -> None:
-        self._typing.stop()
         with QSignalBlocker(self.choice):
             self.choice.setCurrentIndex(0)
         self.regex.hide()
@@ -66,7 +64,6 @@ class OtherPattern(QWidget):
         self._apply()
 
     def _apply(self) -> None:
-        self._typing.stop()
         chosen = self.choice.currentData()
         self._variant.change(pattern=(self.regex.text() or None) if chosen == _OWN_REGEX else chosen)
 

@@ -11,8 +11,8 @@ from explorer.analysis.explain.explainer import MODEL, NO_MERGE, SPECIAL, SPLIT
 from explorer.analysis.explain.near_forms import NearForm, ignores_case, near_forms
 from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.inspector.following import CaretFollower
 from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
@@ -113,8 +113,8 @@ class WhyPage(QWidget):
         self._empty = empty_state(
             "Type or paste some text, and put the caret in a word to see why it splits."
         )
-        self.follower = CaretFollower(workspace, self, _study, self._show)
-        column(self.follower.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        self.refresher = CaretRefresher(workspace, self, _study, self._show)
+        column(self.refresher.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
 

@@ -1,4 +1,4 @@
-"""Choosing a vocabulary, opening it, and saying what it is. This is on the path to first paint."""
+"""Widgets that choose, open and describe a vocabulary. Loaded at launch, so it imports nothing heavy."""
 
 from explorer.gui.picker.banner import FirstLaunchBanner
 from explorer.gui.picker.buttons import VocabularyButton, VocabularyChooser

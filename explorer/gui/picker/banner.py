@@ -1,4 +1,4 @@
-"""The offer of real vocabularies to someone who has seen only ours."""
+"""Banner that suggests real vocabularies to a user who has tried only the built-in ones."""
 
 from functools import partial
 

@@ -76,7 +76,7 @@ def _dropped(data: QMimeData) -> str:
 class VocabularyChooser(QWidget):
     """A button for choosing any vocabulary. Connect `chosen` to `workspace.add_extra`, for example."""
 
-    chosen = Signal(object, object)  # the Tokenizer, and its Origin or None
+    chosen = Signal(object, object)  # the Tokenizer, and its VocabularySpec or None
 
     def __init__(
         self, workspace: Workspace, text: str, parent: QWidget | None = None, *, task: Task | None = None

@@ -33,13 +33,12 @@ class FactsPanel(QScrollArea):
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
         super().__init__(parent, widgetResizable=True)
         self._workspace, self._slot = workspace, slot
-        self._task = workspace.worker.task(self)
-        self._task.failed.connect(lambda error: self.setWidget(empty_state(str(error))))
         self.rows: list[tuple[str, str]] = []
         self.setAccessibleName(f"Facts about vocabulary {slot.value}")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        workspace.watch(self, self._refresh, workspace.vocabulary_changed)
+        self._refresher = workspace.watch(self, self._refresh, workspace.vocabulary_changed)
+        self._refresher.task.failed.connect(lambda error: self.setWidget(empty_state(str(error))))
 
     def _refresh(self) -> None:
         self.rows = []
@@ -48,7 +47,7 @@ class FactsPanel(QScrollArea):
         if tokenizer:
             from explorer.analysis.vocabulary.facts import facts
 
-            self._task.start(
+            self._refresher.run(
                 lambda _progress: facts(tokenizer), partial(self._show, tokenizer), patience=0.03
             )
 
@@ -102,20 +101,19 @@ class FactsPanel(QScrollArea):
     def _special_tokens(self, tokenizer: "Tokenizer", found: "Facts") -> QWidget:
         from explorer.analysis.vocabulary.facts import SpecialToken, role_words
         from explorer.base.phrases import visible
-        from explorer.gui.widgets.tables import Column, RowsModel, Table
+        from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 
-        columns: list[Column[SpecialToken]] = [
-            Column("Id", lambda token: token.id, "d"),
-            Column("Token", lambda token: visible(token.text), mono=True),
-            Column("Role", role_words),
+        columns: list[ViewColumn[SpecialToken]] = [
+            ViewColumn("Id", lambda token: token.id, "d"),
+            ViewColumn("Token", lambda token: visible(token.text), mono=True),
+            ViewColumn("Role", role_words),
         ]
         model = RowsModel(columns)
         model.set_rows(found.special_tokens)
-        table = Table("Special and added tokens", model, stretch=(1, 2))
+        table = TableView("Special and added tokens", model, stretch=(1, 2))
         model.setParent(table)
         table.resizeColumnsToContents()
-        rows = min(len(found.special_tokens), _TABLE_ROWS) * table.verticalHeader().defaultSectionSize()
-        table.setFixedHeight(rows + table.horizontalHeader().sizeHint().height() + 2 * table.frameWidth())
+        table.fit_height(_TABLE_ROWS)
 
         def jump(index: QModelIndex) -> None:
             self._workspace.show_token(tokenizer, model.rows[index.row()].id)

@@ -1,4 +1,4 @@
-"""The question that some files leave open."""
+"""Dialog that asks which split pattern a rank file uses."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, QWidget

@@ -25,7 +25,7 @@ _NO_MATCH = "Nothing has that name. Type a Hub id, such as Qwen/Qwen3-8B, or ope
 
 
 class Picker(Popup):
-    """The keys stay in the search field: the arrows move in the list, and Enter picks."""
+    """The search field keeps the focus: the arrows move in the list, and Enter picks."""
 
     spec_picked = Signal(str)
     variant_picked = Signal(object)  # a Tokenizer of the workspace's variants

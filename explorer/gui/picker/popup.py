@@ -1,4 +1,4 @@
-"""A panel that drops from a button, and goes at Escape or a click elsewhere."""
+"""A panel that opens under a button, and closes on Escape or a click outside it."""
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget

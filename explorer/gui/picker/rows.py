@@ -58,7 +58,7 @@ class ChoiceModel(QAbstractListModel):
 
 
 class ChoiceDelegate(QStyledItemDelegate):
-    """One line a choice: its name, what it is, and at the right what choosing it takes."""
+    """One line a choice: its name, what it is, and on the right its status, such as a download's size."""
 
     def __init__(self, model: ChoiceModel) -> None:
         super().__init__(model)

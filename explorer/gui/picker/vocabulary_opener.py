@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import Origin, Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-Opened = Callable[["Tokenizer", Origin], object]
+Opened = Callable[["Tokenizer", VocabularySpec], object]
 
 
 def open_vocabulary(workspace: Workspace, slot: Slot, spec: str, pattern: str | None = None) -> None:
@@ -33,10 +33,10 @@ def start_opening(
     """Open `spec` on `task`, whose object name says meanwhile what is being opened."""
     from explorer.library.loading import canonical, load, load_answered, title
 
-    def work(progress: Progress) -> "tuple[Tokenizer, Origin]":
+    def work(progress: Progress) -> "tuple[Tokenizer, VocabularySpec]":
         if pattern:
-            return load_answered(spec, pattern, progress=progress)[0], Origin(canonical(spec))
-        return load(spec, progress=progress), Origin(canonical(spec))
+            return load_answered(spec, pattern, progress=progress)[0], VocabularySpec(canonical(spec))
+        return load(spec, progress=progress), VocabularySpec(canonical(spec))
 
     def report(error: ExplorerError) -> None:
         if isinstance(error, PatternNeeded):
@@ -58,7 +58,7 @@ def ask_for_pattern(workspace: Workspace, task: Task, spec: str, opened: Opened,
         title(spec), why, owner if isinstance(owner, QWidget) else QApplication.activeWindow()
     )
 
-    def accept(tokenizer: "Tokenizer", origin: Origin) -> None:
+    def accept(tokenizer: "Tokenizer", origin: VocabularySpec) -> None:
         dialog.accept()
         opened(tokenizer, origin)
 

@@ -9,13 +9,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from explorer.base import report
-from explorer.gui.widgets.tables import Column, RowsModel, Table
+from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 
 _SORTABLE_ROWS = 5000
 _WIDEST = 240
 
 
-class ReportTable(Table):
+class ReportTable(TableView):
     """With `opens`, which says what a click does, a click or Enter emits `chosen` with the row's index."""
 
     chosen = Signal(int)
@@ -37,12 +37,12 @@ class ReportTable(Table):
         self.table = table
         row = lru_cache(256)(table.rows.__getitem__)
 
-        def column(at: int, each: report.Column) -> Column[int]:
+        def column(at: int, each: report.Column) -> ViewColumn[int]:
             def value(index: int) -> Any:
                 cell = row(index)[at]
                 return spell(str(cell)) if spell and at == 0 else cell
 
-            return Column(each.title, value, each.format or None, bool(spell and at == 0), each.help)
+            return ViewColumn(each.title, value, each.format or None, bool(spell and at == 0), each.help)
 
         header = self.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
@@ -50,11 +50,6 @@ class ReportTable(Table):
         self.setSortingEnabled(len(table.rows) <= _SORTABLE_ROWS)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self._fit_columns()
-
-    def fit_height(self, most_rows: int = 6) -> None:
-        """Be as tall as the rows, and no taller."""
-        rows = min(max(len(self.table.rows), 1), most_rows) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + 1)
 
     def current_row(self) -> int | None:
         """The index in the table that was given, however the view is sorted."""

@@ -1,4 +1,4 @@
-"""What the views share: a task and its progress, a message, results that hide when stale, and export."""
+"""The base of the views that draw a report: progress, a message, the results, and an Export menu."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -22,8 +22,11 @@ from explorer.gui.widgets.progress import TaskProgress
 T = TypeVar("T")
 
 
-class WorkloadView(QWidget):
-    """A subclass lays out `message`, `progress`, `export_button` and `pages`, and fills `results`."""
+class ReportView(QWidget):
+    """A subclass fills `results`, calls `lay_out_under` and `refresher.listen`, and implements `refresh`.
+
+    The results are hidden while they are out of date.
+    """
 
     opened = Signal(str)  # the title of the view that now has something to show
 
@@ -31,8 +34,11 @@ class WorkloadView(QWidget):
         super().__init__()
         self.workspace = workspace
         self.setAccessibleName(name)
-        self.task = workspace.worker.task(self)
-        self.task.cancelled.connect(self._cancelled)
+        self.refresher = workspace.watch(self, self.refresh)
+        self.refresher.finishes_hidden = True  # a corpus can take minutes
+        self.refresher.cancelled.connect(self._cancelled)
+        self.refresher.stale_changed.connect(self._hide_stale)
+        self.task = self.refresher.task
         self.message = Message()
         self.progress = TaskProgress(self.task, "Counting")
         self._errand = workspace.worker.task(self)  # an export, or the reading of a document
@@ -54,7 +60,7 @@ class WorkloadView(QWidget):
         column(*controls, *shared, on=self, margin=theme.MARGIN)
 
     def refresh(self) -> None:
-        """Work the results out again."""
+        """Read the inputs, then call `run` or `show_nothing`."""
         raise NotImplementedError
 
     def run(self, work: Callable[[Progress], T], show: Callable[[T], None]) -> None:
@@ -64,10 +70,10 @@ class WorkloadView(QWidget):
             self.pages.setCurrentWidget(self.results)
             self.export_button.setEnabled(True)
 
-        self.task.start(work, done, self.fail)
+        self.refresher.run(work, done, self.fail)
 
     def show_nothing(self, hint: str = "") -> None:
-        """Take the results away, so that no number outlives its question."""
+        """Take the results away, and show `hint` in their place."""
         self.placeholder.setText(hint)
         self.pages.setCurrentWidget(self.placeholder)
         self.export_button.setEnabled(False)
@@ -114,6 +120,13 @@ class WorkloadView(QWidget):
     def _withdraw_notice(self) -> None:
         self.workspace.notify("")
 
+    def _hide_stale(self, stale: bool) -> None:
+        if stale and self.pages.currentWidget() is self.results:
+            self.show_nothing()
+
     def _cancelled(self) -> None:
         self.show_nothing()
         self.message.show_text("Cancelled.", action=("Count again", self.refresh))
+
+
+WorkloadView = ReportView

@@ -1,4 +1,4 @@
-"""The two places for a vocabulary, and the encoding of the shared text that each keeps current."""
+"""The vocabulary slots A and B, and the encoder that keeps the text encoded for each."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -35,7 +35,7 @@ class EncodeOptions:
 
 
 @dataclass(frozen=True)
-class Origin:
+class VocabularySpec:
     """What `explorer.load` needs to open a vocabulary again."""
 
     spec: str
@@ -43,12 +43,12 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Inputs:
     tokenizer: "Tokenizer"
     options: EncodeOptions
     text: Text
 
-    def same_pipeline(self, other: "_Question") -> bool:
+    def same_pipeline(self, other: "_Inputs") -> bool:
         return self.tokenizer is other.tokenizer and self.options == other.options
 
 
@@ -62,45 +62,45 @@ class SlotEncoder(QObject):
         self.task = worker.task(self)
         self.latest: LiveEncoding | None = None  # by the present tokenizer and options, of any text
         self.error: ExplorerError | None = None
-        self._question: _Question | None = None
-        self._running: _Question | None = None
-        self._answered: _Question | None = None
+        self._inputs: _Inputs | None = None
+        self._running: _Inputs | None = None
+        self._answered: _Inputs | None = None
 
     @property
     def current(self) -> "LiveEncoding | None":
-        return self.latest if self._answered is self._question else None
+        return self.latest if self._answered is self._inputs else None
 
     def ask(self, tokenizer: "Tokenizer", options: EncodeOptions, text: Text) -> None:
         """Say what the encoding should now be of. Nothing is computed until `work`."""
-        question = _Question(tokenizer, options, text)
-        if self._question and not question.same_pipeline(self._question):
+        inputs = _Inputs(tokenizer, options, text)
+        if self._inputs and not inputs.same_pipeline(self._inputs):
             self.latest = None
             self.task.cancel()
-        self._question, self.error = question, None
+        self._inputs, self.error = inputs, None
 
     def follow(self, tokenizer: "Tokenizer", options: EncodeOptions, text: Text) -> None:
-        """`ask`, unless that is the question already, and `work`."""
-        if _Question(tokenizer, options, text) != self._question:
+        """`ask`, unless those are the inputs already, and `work`."""
+        if _Inputs(tokenizer, options, text) != self._inputs:
             self.ask(tokenizer, options, text)
         self.work()
 
     def work(self) -> None:
-        question, base = self._question, self.latest
-        if question is None or self.current is not None or self.error:
+        inputs, base = self._inputs, self.latest
+        if inputs is None or self.current is not None or self.error:
             return
         # A long first encode is not thrown away for a keystroke: its result is the base of the next.
-        if self.task.busy and self._running and 2 * question.text.size >= self._running.text.size:
+        if self.task.busy and self._running and 2 * inputs.text.size >= self._running.text.size:
             return
 
         def encode(progress: Progress) -> "LiveEncoding":
             from explorer.core.live import LiveEncoding
 
             if base is not None:
-                return base.updated(question.text, progress)
-            options = vars(question.options)
-            return LiveEncoding.of(question.tokenizer, question.text, **options, progress=progress)
+                return base.updated(inputs.text, progress)
+            options = vars(inputs.options)
+            return LiveEncoding.of(inputs.tokenizer, inputs.text, **options, progress=progress)
 
-        self._running = question
+        self._running = inputs
         self.task.start(encode, self._finish, self._fail, patience=_PATIENCE_SECONDS)
 
     def _finish(self, encoding: "LiveEncoding") -> None:
@@ -109,6 +109,6 @@ class SlotEncoder(QObject):
 
     def _fail(self, error: ExplorerError) -> None:
         self.latest = None
-        if self._running is self._question:
+        if self._running is self._inputs:
             self.error = error
         self.changed.emit()

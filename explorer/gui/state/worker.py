@@ -1,10 +1,10 @@
 """Work off the GUI thread.
 
-A view keeps one `Task` for each kind of question that it asks:
+Work that follows changing inputs goes through a `Refresher`. For a command, such as an export, use a `Task`:
 
-    self._search = workspace.worker.task(self)
-    self._search.failed.connect(self._message.show_error)
-    self._search.start(lambda progress: search(tokenizer, query, progress), self._show_rows)
+    self._saving = workspace.worker.task(self)
+    self._saving.failed.connect(self._message.show_error)
+    self._saving.start(lambda progress: table.save_csv(path, progress), self._saved)
 
 Each task is a lane with a thread of its own, so typing never waits behind training or a corpus run. Its
 requests run one at a time; a new one cancels the last, whose result is never delivered.
@@ -34,7 +34,7 @@ _LINGER_SECONDS = 60.0
 
 
 @dataclass(eq=False)
-class _Request:
+class _Job:
     task: "Task"
     work: Callable[[Progress], Any]
     done: Callable[[Any], object] | None
@@ -48,15 +48,15 @@ class _Request:
 class _Lane:
     """One thread, the request it is running, and at most one that waits."""
 
-    def __init__(self, run: Callable[[_Request], None]) -> None:
+    def __init__(self, run: Callable[[_Job], None]) -> None:
         self._run = run
         self._changed = threading.Condition()
-        self._waiting: _Request | None = None
-        self._running: _Request | None = None
+        self._waiting: _Job | None = None
+        self._running: _Job | None = None
         self._closed = False
         self.thread: threading.Thread | None = None
 
-    def submit(self, request: _Request) -> None:
+    def submit(self, request: _Job) -> None:
         with self._changed:
             self._waiting = request
             if self.thread is None:
@@ -95,7 +95,7 @@ class Task(QObject):
         super().__init__(parent)
         self._worker = worker
         self._lane = _Lane(worker._run)
-        self._request: _Request | None = None
+        self._request: _Job | None = None
         lane = self._lane
         self.destroyed.connect(lambda: lane.close())
 
@@ -121,7 +121,7 @@ class Task(QObject):
         was_busy = self.busy
         if self._request:
             self._request.cancelled = True
-        request = self._request = _Request(self, work, done, failed)
+        request = self._request = _Job(self, work, done, failed)
         self._lane.submit(request)
         if patience and request.finished.wait(patience):
             self._deliver(request, announce=was_busy)
@@ -136,7 +136,7 @@ class Task(QObject):
             self.busy_changed.emit(False)
             self.cancelled.emit()
 
-    def _deliver(self, request: _Request, announce: bool = True) -> None:
+    def _deliver(self, request: _Job, announce: bool = True) -> None:
         if request is not self._request:
             return
         self._request = None
@@ -192,7 +192,7 @@ class Worker(QObject):
         for thread in filter(None, threads):
             thread.join(max(0.0, deadline - time.monotonic()))
 
-    def _run(self, request: _Request) -> None:
+    def _run(self, request: _Job) -> None:
         reported = 0.0
 
         def progress(done: int, total: int) -> None:
@@ -213,11 +213,11 @@ class Worker(QObject):
             self._finished.emit(request)
         request.finished.set()
 
-    def _deliver(self, request: _Request) -> None:
+    def _deliver(self, request: _Job) -> None:
         if isValid(request.task):
             request.task._deliver(request)
 
-    def _report(self, request: _Request, done: int, total: int) -> None:
+    def _report(self, request: _Job, done: int, total: int) -> None:
         if isValid(request.task) and request is request.task._request:
             request.task.progressed.emit(done, total)
 

@@ -8,9 +8,10 @@ A typical view:
     def _refresh(self) -> None:
         encoding = self._workspace.encoding(Slot.A)  # None until it is current: show no number then
 
-All offsets are bytes of the text's UTF-8. This module is on the path to first paint: it loads no numpy.
+All offsets are bytes of the text's UTF-8. This module is loaded at launch, so it must not import numpy.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -26,8 +27,8 @@ from explorer.base.progress import Progress
 from explorer.core.document import Document, Edit
 from explorer.core.text import Text
 from explorer.gui.state.preferences import Preferences
-from explorer.gui.state.refresh import Watcher, is_showing
-from explorer.gui.state.slots import EncodeOptions, Origin, Slot, SlotEncoder
+from explorer.gui.state.refresh import Refresher, is_showing
+from explorer.gui.state.slots import EncodeOptions, Slot, SlotEncoder, VocabularySpec
 from explorer.gui.state.vocabulary_colors import VocabularyColors
 from explorer.gui.state.worker import Task, Worker
 
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
     from explorer.core.tokenizer import Tokenizer
 
-__all__ = ["EncodeOptions", "Origin", "Selection", "Slot", "Spans", "Workspace"]
+__all__ = ["EncodeOptions", "Selection", "Slot", "Spans", "VocabularySpec", "Workspace"]
 
 Spans = tuple[Sequence[int], Sequence[int]]
 """(starts, ends), in order and disjoint; lists or numpy arrays."""
@@ -60,7 +61,10 @@ class Selection:
 
 
 class Workspace(QObject):
-    """One window's shared state. Use it on the GUI thread only; hand workers the immutable values in it."""
+    """One window's text and vocabularies. Use it on the GUI thread only; hand tasks its immutable values.
+
+    Views also reach the window's `worker`, `preferences` and `colors` through it.
+    """
 
     text_changed = Signal()
     text_replaced = Signal()  # just before `text_changed`, if nothing of the old text is left
@@ -88,8 +92,8 @@ class Workspace(QObject):
         self.preferences = Preferences(self)
         self.colors = VocabularyColors(self.compared)
         self._tokenizers: dict[Slot, Tokenizer] = {}
-        self._origins: dict[Slot, Origin] = {}
-        self._extras: dict[Tokenizer, Origin | None] = {}
+        self._origins: dict[Slot, VocabularySpec] = {}
+        self._extras: dict[Tokenizer, VocabularySpec | None] = {}
         self._loaders = {slot: self.worker.task(self) for slot in Slot}
         self._reading = Lock()
         self._encoders = {slot: SlotEncoder(self.worker, self) for slot in Slot}
@@ -97,6 +101,7 @@ class Workspace(QObject):
         for slot, encoder in self._encoders.items():
             encoder.changed.connect(lambda slot=slot: self._encoded(slot))
         self._answering = False
+        self._edited_at = 0.0
 
     # The text
 
@@ -131,6 +136,10 @@ class Workspace(QObject):
         if edit := self.document.redo():
             self._edited(edit)
 
+    def until_typing_pauses(self, milliseconds: int) -> int:
+        """How long until the last edit is that many milliseconds old. For a `Refresher.delay`."""
+        return max(0, milliseconds - int(1000 * (time.monotonic() - self._edited_at)))
+
     def select(self, anchor: int, caret: int, tokens: range | None = None) -> None:
         selection = Selection(min(int(anchor), self.text.size), min(int(caret), self.text.size), tokens)
         if selection != self.selection:
@@ -148,11 +157,13 @@ class Workspace(QObject):
         """None until the slot's first vocabulary has loaded."""
         return self._tokenizers.get(slot)
 
-    def origin(self, slot: Slot) -> Origin | None:
+    def origin(self, slot: Slot) -> VocabularySpec | None:
         """What the slot will open after a restart."""
         return self._origins.get(slot)
 
-    def set_vocabulary(self, slot: Slot, tokenizer: "Tokenizer", origin: Origin | None = None) -> None:
+    def set_vocabulary(
+        self, slot: Slot, tokenizer: "Tokenizer", origin: VocabularySpec | None = None
+    ) -> None:
         """Without an `origin` (a what-if, an unsaved result), a restart brings back the last that had one."""
         self._loaders[slot].cancel()
         if origin:
@@ -182,7 +193,7 @@ class Workspace(QObject):
 
         self._loaders[slot].start(
             work,
-            lambda tokenizer: self.set_vocabulary(slot, tokenizer, Origin(spec, pattern)),
+            lambda tokenizer: self.set_vocabulary(slot, tokenizer, VocabularySpec(spec, pattern)),
             failed or (lambda error: self.notify(str(error), "error")),
         )
 
@@ -202,10 +213,10 @@ class Workspace(QObject):
         """The vocabularies ticked for comparison besides A and B."""
         return list(self._extras)
 
-    def extra_origin(self, tokenizer: "Tokenizer") -> Origin | None:
+    def extra_origin(self, tokenizer: "Tokenizer") -> VocabularySpec | None:
         return self._extras.get(tokenizer)
 
-    def add_extra(self, tokenizer: "Tokenizer", origin: Origin | None = None) -> None:
+    def add_extra(self, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
         """Tick a vocabulary. With an `origin`, it is ticked again after a restart."""
         if tokenizer not in self._extras and (origin is None or origin not in self._extras.values()):
             self._extras[tokenizer] = origin
@@ -237,7 +248,7 @@ class Workspace(QObject):
     def want(self, slot: Slot, view: QWidget) -> None:
         """Keep this slot's encoding current whenever `view` is showing."""
         self._viewers[slot].append(view)
-        self.watch(view, lambda: self._work(slot), always_on_show=True)
+        self.watch(view, lambda: self._work(slot)).always_on_show = True
 
     def encoding(self, slot: Slot) -> "LiveEncoding | None":
         """The encoding of exactly the present text, vocabulary and options, or None while there is none."""
@@ -257,17 +268,11 @@ class Workspace(QObject):
 
     # Between views
 
-    def watch(
-        self,
-        view: QWidget,
-        refresh: Callable[[], object],
-        *signals: SignalInstance,
-        always_on_show: bool = False,
-    ) -> Watcher:
+    def watch(self, view: QWidget, refresh: Callable[[], object], *signals: SignalInstance) -> Refresher:
         """Call `refresh()` after any of `signals`: once for a burst, and not until `view` is showing."""
-        watcher = Watcher(view, refresh, *signals, always_on_show=always_on_show)
-        self.tab_changed.connect(watcher.wake)
-        return watcher
+        refresher = Refresher(self.worker, view, refresh, *signals)
+        self.tab_changed.connect(refresher.wake)
+        return refresher
 
     def show_tab(self, title: str) -> None:
         """Bring "Tokens", "Merges", "Compare" or "Train" to the front, building it if need be."""
@@ -293,6 +298,7 @@ class Workspace(QObject):
         self.worker.shutdown()
 
     def _edited(self, edit: Edit) -> None:
+        self._edited_at = time.monotonic()
         self.selection = Selection(edit.new_end, edit.new_end)
         if edit.removed and len(edit.inserted) == self.text.size:
             self.text_replaced.emit()

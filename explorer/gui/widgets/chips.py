@@ -1,4 +1,4 @@
-"""Tokens as chips. Whatever shows a token is a link to that token."""
+"""Draws tokens as small rounded labels (chips). Each is a link to its row in the Merges tab."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Pictures of widgets."""
+"""Renders widgets to images and saves them as PNG."""
 
 from pathlib import Path
 

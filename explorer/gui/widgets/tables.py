@@ -27,7 +27,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
-class Column(Generic[R]):
+class ViewColumn(Generic[R]):
     """`value(row)` fills a cell, unless it is None. A `number` format, such as ",", aligns it right."""
 
     title: str
@@ -40,13 +40,13 @@ class Column(Generic[R]):
 class RowsModel(QAbstractTableModel, Generic[R]):
     """A read-only table over any sequence. Cells are made when shown, so `range(200_000)` is fine."""
 
-    def __init__(self, columns: Sequence[Column[R]], parent: QObject | None = None) -> None:
+    def __init__(self, columns: Sequence[ViewColumn[R]], parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.columns = columns
         self.rows: Sequence[R] = ()
         self._mono = theme.mono_font()
 
-    def set_rows(self, rows: Sequence[R], columns: Sequence[Column[R]] | None = None) -> None:
+    def set_rows(self, rows: Sequence[R], columns: Sequence[ViewColumn[R]] | None = None) -> None:
         self.beginResetModel()
         self.rows, self.columns = rows, columns or self.columns
         self.endResetModel()
@@ -97,7 +97,7 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             self.set_rows(filled + [row for row in self.rows if value(row) is None])
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """`name` is the table's accessible name; the `stretch` columns share the spare width."""
 
     def __init__(
@@ -126,6 +126,11 @@ class Table(QTableView):
         for section in stretch:
             if section < model.columnCount():
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+
+    def fit_height(self, most_rows: int = 6) -> None:
+        """Be exactly as tall as the header and the rows. Past `most_rows`, scroll."""
+        rows = min(max(self.model().rowCount(), 1), most_rows) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + 1)
 
     def copy(self) -> None:
         """Put the current row on the clipboard, its cells apart by tabs."""

@@ -1,4 +1,4 @@
-"""A tab widget that is cheap to type in."""
+"""A tab widget that does not repaint its whole page at each keystroke."""
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QTabWidget

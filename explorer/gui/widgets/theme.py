@@ -105,7 +105,7 @@ DARK = _colors(
 )
 
 
-class _State(QObject):
+class _ActiveTheme(QObject):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -119,8 +119,8 @@ class _State(QObject):
 
 
 @cache
-def _state() -> _State:
-    return _State()
+def _state() -> _ActiveTheme:
+    return _ActiveTheme()
 
 
 def colors() -> Colors:

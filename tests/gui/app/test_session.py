@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import explorer
-from explorer.gui.state.workspace import EncodeOptions, Origin, Slot
+from explorer.gui.state.workspace import EncodeOptions, Slot, VocabularySpec
 from explorer.library import DEFAULTS
 from tests.gui.driving import number, paste, settle
 
@@ -27,8 +27,8 @@ def test_the_first_format_opens(stored, open_window):
     workspace = window.workspace
     assert window.tokens.editor.selected_text() == "café"
     assert number(window.tokens.count) == 11
-    assert workspace.origin(Slot.B) == Origin("builtin-english")
-    assert [workspace.extra_origin(extra) for extra in workspace.extras] == [Origin("whitespace")]
+    assert workspace.origin(Slot.B) == VocabularySpec("builtin-english")
+    assert [workspace.extra_origin(extra) for extra in workspace.extras] == [VocabularySpec("whitespace")]
     assert workspace.options == EncodeOptions(parse_special=False, add_special=True)
     assert window.tabs.currentIndex() == 0
     window.restore_tab()
@@ -96,7 +96,7 @@ def test_a_vocabulary_that_has_gone_gives_way_to_a_built_in_one(stored, open_win
     state.write_text(state.read_text().replace('"bytes"', '"/gone/tokenizer.json"'))
     window = open_window()
     assert "tokenizer.json" in window.message.text()
-    assert window.workspace.origin(Slot.A) == Origin("builtin-english")
+    assert window.workspace.origin(Slot.A) == VocabularySpec("builtin-english")
 
 
 def test_a_full_disk_is_reported_and_spoils_nothing(qtbot, stored, open_window, monkeypatch):
@@ -134,7 +134,7 @@ def test_ticked_vocabularies_come_back_in_order_past_one_that_is_gone(open_windo
     first = open_window()
     specs = [DEFAULTS[1], str(tmp_path / "gone.json"), "bytes", "characters"]
     for spec in specs:
-        first.workspace.add_extra(replace(explorer.load("bytes")), Origin(spec))
+        first.workspace.add_extra(replace(explorer.load("bytes")), VocabularySpec(spec))
     first.close()
     window = open_window()
     restored = [window.workspace.extra_origin(extra).spec for extra in window.workspace.extras]

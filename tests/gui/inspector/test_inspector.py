@@ -66,12 +66,12 @@ def test_a_hidden_inspector_does_nothing_and_catches_up(qtbot, inspect):
     _, workspace, page = inspect("english", "one", "Why")
     qtbot.waitUntil(lambda: bool(page.tokens.ids))
     page.hide()
-    with qtbot.assertNotEmitted(page.follower.task.busy_changed, wait=150):
+    with qtbot.assertNotEmitted(page.refresher.task.busy_changed, wait=150):
         workspace.set_text("strawberry")
     page.show()
-    assert page.follower.faded and not page.follower.current  # it still shows "one"
+    assert page.refresher.stale and not page.refresher.current  # it still shows "one"
     qtbot.waitUntil(lambda: len(page.tokens.ids) == 4)
-    assert not page.follower.faded
+    assert not page.refresher.stale
 
 
 def test_forms_that_differ_only_in_ignored_case_are_shown_once(qtbot, inspect):
@@ -206,7 +206,7 @@ def test_a_faded_page_shows_nothing_of_what_was_on_the_screen_before(qtbot, open
     window = open_window(small("english"))
     window.workspace.set_text("one")
     page = window.tokens.inspector.show_page("Steps")
-    qtbot.waitUntil(lambda: page.follower.current)
+    qtbot.waitUntil(lambda: page.refresher.current)
     window.show_tab("Merges")
     window.workspace.set_text("two")
     settle(window.workspace)
@@ -218,7 +218,7 @@ def test_a_faded_page_shows_nothing_of_what_was_on_the_screen_before(qtbot, open
 
     window.show_tab("Tokens")
     window.repaint()
-    assert page.follower.faded and on_screen_as_drawn_afresh()
-    qtbot.waitUntil(lambda: page.follower.current)
+    assert page.refresher.stale and on_screen_as_drawn_afresh()
+    qtbot.waitUntil(lambda: page.refresher.current)
     settle(window.workspace)
-    assert not page.follower.faded and on_screen_as_drawn_afresh()
+    assert not page.refresher.stale and on_screen_as_drawn_afresh()

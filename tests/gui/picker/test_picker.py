@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTableView, QTo
 import explorer
 from explorer.gui.picker import FirstLaunchBanner, VocabularyButton, VocabularyChooser
 from explorer.gui.picker.pattern_dialog import PatternDialog
-from explorer.gui.state.workspace import Origin, Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets.layouts import column
 from explorer.library import own
 from tests import vocabularies
@@ -70,7 +70,7 @@ def test_typing_a_models_name_downloads_and_opens_it(bench, host):
     picker = bench.pick("gpt-3")
     assert not picker.isVisible() and bench.a.button.text() == "GPT-3 (r50k)"
     assert bench.tokenizer.encode("Hello").ids.tolist() == [15496]
-    assert bench.workspace.origin(Slot.A) == Origin("r50k_base")
+    assert bench.workspace.origin(Slot.A) == VocabularySpec("r50k_base")
     bench.search("")
     bench.settle()
     assert picker.model.status(picker.current()) == "In use"
@@ -83,7 +83,7 @@ def test_arrows_move_in_the_list_and_the_model_is_sound(bench, qtbot, qtmodeltes
     qtbot.keyClick(picker.field, Qt.Key.Key_Down)
     qtbot.keyClick(picker.field, Qt.Key.Key_Return)
     bench.settle()
-    assert bench.workspace.origin(Slot.A) == Origin("characters")
+    assert bench.workspace.origin(Slot.A) == VocabularySpec("characters")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_a_dropped_rank_file_is_asked_about_once(bench, qtbot, tmp_path):
     assert bench.tokenizer.encode("12").ids.tolist() == [49, 50]
 
     bench.pick("bytes")
-    assert drop() is None and bench.workspace.origin(Slot.A) == Origin(str(path))
+    assert drop() is None and bench.workspace.origin(Slot.A) == VocabularySpec(str(path))
     facts = bench.a.show_facts()
     bench.settle()
     bench.press(facts, "Change Pattern…")
@@ -166,7 +166,7 @@ def test_extras_and_what_ifs_come_from_the_same_picker(bench):
     bench.pick("bytes", bench.more)
     assert [bench.workspace.extra_origin(extra) for extra in bench.workspace.extras] == [
         None,
-        Origin("bytes"),
+        VocabularySpec("bytes"),
     ]
     assert bench.workspace.extras[0] is variant and bench.tokenizer is None
 

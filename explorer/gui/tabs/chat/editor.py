@@ -26,7 +26,7 @@ _SYMBOLS = {"\r": "␍", "\u2029": "⸿", "\ufdd0": "⸎", "\ufdd1": "⸏"}
 
 
 class TextBox(QPlainTextEdit):
-    """Gives back exactly what was typed or pasted."""
+    """A text field that returns exactly the characters that were typed or pasted."""
 
     def __init__(self, name: str, text: str = "") -> None:
         super().__init__(tabChangesFocus=True)
@@ -53,7 +53,7 @@ class TextBox(QPlainTextEdit):
 
 
 class _MessageBox(QWidget):
-    """Whatever else the message holds, such as tool calls, is kept."""
+    """Edits one message's role and content. Its other fields, such as tool calls, are kept."""
 
     def __init__(self, message: Message) -> None:
         super().__init__()

@@ -25,15 +25,15 @@ _CLUSTER = regex.compile(r"\r|\X")
 
 
 @dataclass(frozen=True)
-class _Run:
+class _TokenGroup:
     """Tokens that are drawn as one, because a change of colour inside a cluster would break its shaping."""
 
     tokens: range
     text: str
 
 
-def _runs(chat: ChatTokens) -> list[_Run]:
-    runs: list[_Run] = []
+def _runs(chat: ChatTokens) -> list[_TokenGroup]:
+    runs: list[_TokenGroup] = []
     first = start = 0
     ends = chat.ends[:MAX_SHOWN].tolist()
     clusters = _CLUSTER.findall(chat.data[: max(ends, default=0)].decode(errors="ignore"))
@@ -41,7 +41,7 @@ def _runs(chat: ChatTokens) -> list[_Run]:
     for index, end in enumerate(ends):
         if end > start and end in breaks:
             text = "".join(map(_shown, chat.data[start:end].decode()))
-            runs.append(_Run(range(first, index + 1), text))
+            runs.append(_TokenGroup(range(first, index + 1), text))
             first, start = index + 1, end
     return runs
 
@@ -60,7 +60,7 @@ class ChatText(QPlainTextEdit):
         self.setAccessibleName("What the model receives")
         self._workspace = workspace
         self._shown: tuple[Tokenizer, ChatTokens] | None = None
-        self._runs: list[_Run] = []
+        self._runs: list[_TokenGroup] = []
         self._ends: list[int] = []
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
 
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation
@@ -16,7 +15,7 @@ from explorer.base.progress import Progress
 from explorer.base.report import Table, distinct
 from explorer.base.textfile import read_text
 from explorer.gui.reports.tables import ReportTable
-from explorer.gui.reports.view import WorkloadView
+from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.chat.editor import ChatEditor
 from explorer.gui.tabs.chat.prompt_text import ChatText
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 _FIRST = Conversation(({"role": "user", "content": "Hi"},))
-_PATIENCE_MS = 300
 _HINT = (
     "None of these vocabularies has a chat template.\n"
     "Choose a chat model, such as SmolLM2, Qwen or GPT-4o, or a template file."
@@ -38,16 +36,16 @@ _HINT = (
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _ChatResult:
     tokenizer: "Tokenizer"
     chat: ChatTokens | None
     error: ExplorerError | None = None
 
 
-class ChatView(WorkloadView):
+class ChatView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Chat", "Template and content")
-        self.answers: list[_Answer] = []
+        self.answers: list[_ChatResult] = []
         self._template: Path | None = None
         self._chosen: Tokenizer | None = None
         self.editor = ChatEditor(_FIRST)
@@ -60,9 +58,6 @@ class ChatView(WorkloadView):
         self.table.selectionModel().currentRowChanged.connect(self._row_changed)
         self._source, self._caption = ElidedLabel(role="muted"), ElidedLabel(role="heading")
         self._own = self.button("Own templates", "File", "Use the Models' Own Templates", self.set_template)
-        # Hiding the results at each key would flicker, but a slow template must not leave old counts up.
-        self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._overdue.timeout.connect(self._hide_if_counting)
         self._lay_out()
         self.add_csv_export("Totals", "chat", lambda: self.table.table)
         self._token_actions = [
@@ -72,7 +67,7 @@ class ChatView(WorkloadView):
         ]
         menu_action(self, "Edit", "Add a Message", self.editor.add_message)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.prompt.toggled
-        workspace.watch(self, self.refresh, self.editor.changed, *signals)
+        self.refresher.listen(self.editor.changed, *signals)
 
     def _lay_out(self) -> None:
         load = self.button("Messages…", "File", "Open Messages as JSON…", self._ask_messages)
@@ -108,10 +103,10 @@ class ChatView(WorkloadView):
             self.fail(error)
             return
 
-        def work(progress: Progress) -> list[_Answer]:
+        def work(progress: Progress) -> list[_ChatResult]:
             template = read_template(path) if path else None
 
-            def answer(tokenizer: "Tokenizer") -> _Answer:
+            def answer(tokenizer: "Tokenizer") -> _ChatResult:
                 try:
                     chat = chat_tokens(
                         tokenizer,
@@ -120,11 +115,11 @@ class ChatView(WorkloadView):
                         generation_prompt=prompt,
                         progress=progress,
                     )
-                    return _Answer(tokenizer, chat)
+                    return _ChatResult(tokenizer, chat)
                 except Cancelled:
                     raise
                 except ExplorerError as error:
-                    return _Answer(tokenizer, None, error)
+                    return _ChatResult(tokenizer, None, error)
 
             answers = list(map(answer, tokenizers))
             if all(isinstance(each.error, NoTemplate) for each in answers):
@@ -133,11 +128,6 @@ class ChatView(WorkloadView):
 
         if tokenizers:
             self.run(work, self._show)
-            self._overdue.start()
-
-    def _hide_if_counting(self) -> None:
-        if self.task.busy:
-            self.show_nothing()
 
     def fail(self, error: ExplorerError) -> None:
         if isinstance(error, NoTemplate):
@@ -145,7 +135,7 @@ class ChatView(WorkloadView):
         else:
             super().fail(error)
 
-    def _show(self, answers: list[_Answer]) -> None:
+    def _show(self, answers: list[_ChatResult]) -> None:
         self.answers = answers
         names, chats = distinct([each.tokenizer.label for each in answers]), [each.chat for each in answers]
         rows = [at for at, each in enumerate(answers) if each.tokenizer is self._chosen]

@@ -14,14 +14,14 @@ from explorer.analysis.compare.languages import (
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.gui.reports.tables import ReportTable
-from explorer.gui.reports.view import WorkloadView
+from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row, splitter
 
 
-class LanguagesView(WorkloadView):
+class LanguagesView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Languages", "Cost of each language")
         self.folder: Path | None = None
@@ -45,7 +45,7 @@ class LanguagesView(WorkloadView):
         self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
-        workspace.watch(self, self.refresh, *signals)
+        self.refresher.listen(*signals)
 
     def set_folder(self, folder: Path | None = None) -> None:
         self.folder = folder

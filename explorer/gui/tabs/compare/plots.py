@@ -22,7 +22,7 @@ _SHORTEST_AXIS = 12  # a shorter one would get ticks at half a token
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class TextLength:
     """One vocabulary's part in both plots. `label` gives its colour; `count.name` is what it is called."""
 
     label: str
@@ -32,7 +32,7 @@ class Series:
     tokens: Ints
 
     @classmethod
-    def of(cls, name: str, encoding: LiveEncoding) -> "Series":
+    def of(cls, name: str, encoding: LiveEncoding) -> "TextLength":
         offsets, tokens = running_count(encoding.text.size, encoding.index_at)
         characters = ints([encoding.text.chars_before(offset) for offset in offsets.tolist()])
         return cls(
@@ -40,14 +40,14 @@ class Series:
         )
 
 
-class _SeriesPlot(Plot):
+class _LengthPlot(Plot):
     def __init__(self, workspace: Workspace, name: str, x: str, y: str) -> None:
         super().__init__(workspace, name, x, y)
-        self.series: list[Series] = []
+        self.series: list[TextLength] = []
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         theme.on_change(self._redraw)
 
-    def show_series(self, series: list[Series]) -> None:
+    def show_series(self, series: list[TextLength]) -> None:
         self.series = series
         self.setAccessibleDescription("; ".join(f"{each.count.name}: {_figure(each)}" for each in series))
         self._redraw()
@@ -60,7 +60,7 @@ class _SeriesPlot(Plot):
         raise NotImplementedError
 
 
-class LengthBars(_SeriesPlot):
+class LengthBars(_LengthPlot):
     """A vocabulary that lost content gets a hatched bar, and says so beside its count."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -104,7 +104,7 @@ class LengthBars(_SeriesPlot):
         self.setXRange(-0.02 * max(ends), max(ends), padding=0)
 
 
-class RunningCount(_SeriesPlot):
+class RunningCount(_LengthPlot):
     """A click goes to that place in the text. The bars beside it are its legend."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -140,5 +140,5 @@ class RunningCount(_SeriesPlot):
             self._workspace.show_stretch(offset, offset)
 
 
-def _figure(series: Series) -> str:
+def _figure(series: TextLength) -> str:
     return f"{series.count.tokens:,}{', loses text' if series.count.loss.lost else ''}"

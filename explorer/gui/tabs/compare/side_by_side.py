@@ -1,4 +1,4 @@
-"""The shared text under A and under B. What a keystroke redraws here costs the same at any size of text."""
+"""Two editors that show the text split by A and by B. A keystroke redraws only the visible rows."""
 
 from bisect import bisect_left
 
@@ -88,9 +88,9 @@ class SideBySide(QWidget):
         marking = workspace.preferences.get(MARKS, True)
         menu_action(self, "View", "Mark Boundaries That Differ", self._set_marking, checked=marking)
         self._legend.setVisible(marking)
-        # At once rather than through a watcher, so that the verdict is never that of other counts.
+        # At once rather than through a refresher, so that the verdict is never that of other counts.
         workspace.encoding_changed.connect(self._judge)
-        workspace.watch(self, self._judge, always_on_show=True)
+        workspace.watch(self, self._judge).always_on_show = True
 
     def _side(self, slot: Slot) -> QWidget:
         workspace = self._workspace

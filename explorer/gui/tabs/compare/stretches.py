@@ -8,15 +8,23 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from explorer.analysis.compare.alignment import Stretch, stretches
 from explorer.base.phrases import visible
 from explorer.base.progress import Progress
-from explorer.core.live import LiveEncoding
-from explorer.gui.state.workspace import Workspace
+from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import isolated
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import empty_state
-from explorer.gui.widgets.tables import Column, RowsModel, Table
+from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
+from explorer.gui.widgets.veil import Veil
 
 _LONGEST_CELL = 200
+_PAUSE_MS = 150
+_BYTES_PER_PAUSE_MS = 12_000
+
+
+def whole_text_delay(workspace: Workspace) -> int:
+    """Work on the whole text waits for a pause in typing: the longer the text, the longer the pause."""
+    size = workspace.text.size
+    return workspace.until_typing_pauses(_PAUSE_MS + min(1000, size // _BYTES_PER_PAUSE_MS)) if size else 0
 
 
 def _spelling(stretch: Stretch) -> str:
@@ -35,18 +43,18 @@ def _saving(stretch: Stretch) -> str:
     return f"{'AB'[side]} saves {abs(stretch.difference):,}"
 
 
-_COLUMNS: list[Column[Stretch]] = [
-    Column("Where they differ most", _spelling, mono=True),
-    Column(
+_COLUMNS: list[ViewColumn[Stretch]] = [
+    ViewColumn("Where they differ most", _spelling, mono=True),
+    ViewColumn(
         "A", lambda stretch: _tokens(stretch, 0), "", help="Tokens under A; “lost” if it lost content here"
     ),
-    Column(
+    ViewColumn(
         "B", lambda stretch: _tokens(stretch, 1), "", help="Tokens under B; “lost” if it lost content here"
     ),
-    Column(
+    ViewColumn(
         "Times", lambda stretch: len(stretch.starts), ",", help="Click again, or press Enter, for the next"
     ),
-    Column("In all", _saving, "", help="The difference in tokens, over the whole text"),
+    ViewColumn("In all", _saving, "", help="The difference in tokens, over the whole text"),
 ]
 
 
@@ -56,10 +64,11 @@ class StretchList(QStackedWidget):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._task = workspace.worker.task(self)
-        self._pair: tuple[LiveEncoding, LiveEncoding] | None = None
+        signals = workspace.encoding_changed, workspace.vocabulary_changed
+        self.refresher = workspace.watch(self, self._refresh, *signals)
+        self.refresher.delay = lambda: whole_text_delay(workspace)
         self.model = RowsModel(_COLUMNS, self)
-        self.table = _Table("Stretches where A and B differ most", self.model)
+        self.table = _StretchTable("Stretches where A and B differ most", self.model)
         self.table.setObjectName("stretchList")
         self.table.pressed.connect(self._visit)
         self.table.chosen.connect(self._visit)
@@ -67,44 +76,41 @@ class StretchList(QStackedWidget):
         column(self._note, on=self._card)
         self.addWidget(self._card)
         self.addWidget(self.table)
-        self._task.failed.connect(lambda error: self.say(str(error)))
+        Veil(self.table, self.refresher)
+        workspace.vocabulary_changed.connect(self._clear)
+        workspace.options_changed.connect(self._clear)
 
-    def say(self, text: str) -> None:
+    def _clear(self) -> None:
+        self._say("")
+
+    def _say(self, note: str) -> None:
         """Show a note in place of the list."""
-        self._task.cancel()
-        self._pair = None
         self.model.set_rows([])
-        self._note.setText(text)
-        self.setEnabled(True)
+        self._note.setText(note)
         self.setCurrentWidget(self._card)
 
-    def stop(self) -> None:
-        self._task.cancel()
-
-    @property
-    def current(self) -> bool:
-        """Whether the rows are of the present text, so that their offsets hold."""
-        return self._pair is not None and self._pair[0].text is self._workspace.text
-
-    def compare(self, a: LiveEncoding, b: LiveEncoding) -> None:
-        if self._pair and self._pair[0] is a and self._pair[1] is b:
+    def _refresh(self) -> None:
+        a, b = map(self._workspace.encoding, Slot)
+        if not self._workspace.text.size:
+            self._say("The words on which A and B differ will be listed here.")
+            return
+        if a is None or b is None:
+            self.refresher.wait()
             return
 
         def work(progress: Progress) -> list[Stretch]:
             changes = [side.changes(0, a.text.size) for side in (a, b)]
             return stretches(a.text.read(), a.whole(), b.whole(), changes, progress=progress)
 
-        def show(found: list[Stretch]) -> None:
-            if found:
-                self.model.set_rows(found)
-                self._size_columns()
-                self.setCurrentWidget(self.table)
-            else:
-                self.say("A and B cut this text in the same places.")
-            self._pair = a, b
-            self.setEnabled(True)
+        self.refresher.run(work, self._show, lambda error: self._say(str(error)))
 
-        self._task.start(work, show)
+    def _show(self, found: list[Stretch]) -> None:
+        if found:
+            self.model.set_rows(found)
+            self._size_columns()
+            self.setCurrentWidget(self.table)
+        else:
+            self._say("A and B cut this text in the same places.")
 
     def step(self, by: int) -> None:
         """Go to the next row (1) or the previous (-1)."""
@@ -123,7 +129,7 @@ class StretchList(QStackedWidget):
             self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(max(cells, key=len)) + 22)
 
     def _visit(self, index: QModelIndex) -> None:
-        if not (self.current and index.isValid()):
+        if not (self.refresher.current and index.isValid()):
             return
         stretch, selection = self.model.rows[index.row()], self._workspace.selection
         here = np.flatnonzero(stretch.starts == selection.start)
@@ -132,7 +138,7 @@ class StretchList(QStackedWidget):
         self._workspace.show_stretch(start, start + stretch.size)
 
 
-class _Table(Table):
+class _StretchTable(TableView):
     chosen = Signal(QModelIndex)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

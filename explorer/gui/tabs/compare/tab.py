@@ -1,4 +1,4 @@
-"""The frame of Compare: which vocabularies, and which view of them."""
+"""The Compare tab: buttons that choose the vocabularies, above a stack of views."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabBar, QWidget
 from explorer.gui.picker import VocabularyButton
 from explorer.gui.reports import TEXT_VIEW
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.compare.extras import ExtrasButton
+from explorer.gui.tabs.compare.extras_button import ExtrasButton
 from explorer.gui.tabs.compare.side_by_side import SideBySide
 from explorer.gui.tabs.compare.views import VIEWS
 from explorer.gui.widgets import theme

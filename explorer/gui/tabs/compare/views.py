@@ -1,4 +1,4 @@
-"""Compare's views of a real workload. Each is imported only when it is first shown.
+"""The list of Compare's report views. Each is imported only when it is first shown.
 
 A view emits `opened` with the title of the view to go to, as when it has put a text into the workspace.
 """

@@ -13,7 +13,7 @@ from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import PENDING, tooltip
-from explorer.gui.widgets.tables import LEFT, RIGHT, Column, Index, RowsModel, Table
+from explorer.gui.widgets.tables import LEFT, RIGHT, Index, RowsModel, TableView, ViewColumn
 from explorer.native.boundary import Ints, ints
 
 _LONGEST_CELL = 200  # characters; no column is wider
@@ -84,14 +84,14 @@ class MergeModel(RowsModel[int]):
         field = self.fields[column] if 0 <= column < len(self.fields) else None
         self.sort_requested.emit(field, order == Qt.SortOrder.DescendingOrder)
 
-    def _column(self, table: MergeTable, field: Field) -> Column[int]:
+    def _column(self, table: MergeTable, field: Field) -> ViewColumn[int]:
         help = _MERGE_USES if field is Field.USES and table.of_merges else _HELP.get(field, "")
         if (tokens := table.tokens(field)) is not None:
 
             def spelling(row: int) -> str:
                 return visible(table.tokenizer.token_text(int(tokens[row]))[:_LONGEST_CELL])
 
-            return Column(field.value, spelling, mono=True, help=help)
+            return ViewColumn(field.value, spelling, mono=True, help=help)
         scores = table.vocabulary.scores
         whole = field is Field.SCORE and scores is not None and np.array_equal(scores, scores.round())
         cells: dict[Field, tuple[Callable[[int], Any], str | None]] = {
@@ -105,10 +105,10 @@ class MergeModel(RowsModel[int]):
             Field.BYTES: (lambda row: table.lengths[row], ","),
             Field.USES: (lambda row: PENDING if self._uses is None else self._uses[row] or None, ","),
         }
-        return Column(field.value, *cells[field], help=help)
+        return ViewColumn(field.value, *cells[field], help=help)
 
 
-class MergeView(Table):
+class MergeView(TableView):
     """Tokens are chips. Enter or a double click emits `opened` with the cell's token, or else the row's."""
 
     opened = Signal(int, int)  # id; the table's row if the id is that row's own, else -1

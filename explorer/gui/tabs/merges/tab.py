@@ -48,17 +48,16 @@ class MergesTab(QWidget):
         self._ahead: list[Place] = []
         self._listing: Listing | None = None
         self._shown: Place | None = None
-        self._task = workspace.worker.task(self)
         self._visitor = SlotEncoder(workspace.worker, self)
         self._build()
         self._add_actions()
-        self._lay_out()
 
         workspace.want(Slot.A, self)
         signals = workspace.encoding_changed, workspace.vocabulary_changed, self._visitor.changed
-        self._watcher = workspace.watch(self, self._refresh, *signals)
+        self._refresher = workspace.watch(self, self._refresh, *signals)
+        self._lay_out()
         workspace.token_requested.connect(self.show_token)
-        self._task.failed.connect(self.message.show_error)
+        self._refresher.task.failed.connect(self.message.show_error)
 
     def show_token(self, tokenizer: Tokenizer, id: int, rank: int = -1) -> None:
         """Follow a link: select the token's row, and remember where we came from."""
@@ -125,7 +124,7 @@ class MergesTab(QWidget):
         controls = row(
             self.vocabulary, row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12
         )
-        status = row((self.count, 1), TaskProgress(self._task, "Listing", cancellable=False))
+        status = row((self.count, 1), TaskProgress(self._refresher.task, "Listing", cancellable=False))
         listed = holding(column(status, (self.table, 1), gap=4))
         left = splitter(
             self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
@@ -180,7 +179,7 @@ class MergesTab(QWidget):
     def _go(self, place: Place, *, arriving: bool = False) -> None:
         self._place, self._arriving = place, arriving and place.id is not None
         self._show_controls(place)
-        self._watcher.invalidate()
+        self._refresher.invalidate()
 
     def _follow_a(self) -> None:
         """When vocabulary A changes, show it and clear the history, but keep the search."""
@@ -199,7 +198,7 @@ class MergesTab(QWidget):
         encoding, last = self._encoding(place.tokenizer), self._listing
         if last and last.encoding is not encoding:
             self.table.merges.show_uses(None)
-        self._task.start(
+        self._refresher.run(
             lambda progress: list_rows(place, encoding, last, progress), self._show, patience=0.004
         )
         shown = self.table.merges.table

@@ -1,4 +1,4 @@
-"""The coloured text as a picture, or as a page that needs no other file."""
+"""Exports the coloured text as a PNG image or a self-contained HTML page."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,7 +50,7 @@ class Exporter(QObject):
             self.task.start(lambda _: save_png(image, path))
 
     def export_html(self, path: Path) -> None:
-        from explorer.gui.tabs.tokens.page import page
+        from explorer.gui.tabs.tokens.html_page import page
 
         if encoding := self._encoding():
 

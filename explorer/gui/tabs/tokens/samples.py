@@ -1,4 +1,4 @@
-"""Texts that show something about tokenizers."""
+"""The sample texts in the File menu."""
 
 import json
 

@@ -19,7 +19,7 @@ from explorer.gui.picker import FirstLaunchBanner, VocabularyButton
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
-from explorer.gui.tabs.tokens.normalized import NormalizedText
+from explorer.gui.tabs.tokens.normalized_text import NormalizedText
 from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action

@@ -53,9 +53,10 @@ class LessonRows(QWidget):
 class LessonView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._task = workspace.worker.task(self)
+        self._step: tuple[History, PieceCounts, int] | None = None
+        self._refresher = workspace.watch(self, self._refresh)
         self.explanation = Message()
-        self._task.failed.connect(self.explanation.show_error)
+        self._refresher.task.failed.connect(self.explanation.show_error)
         self.words = LessonRows(workspace, "Words")
         self.candidates = LessonRows(workspace, "Candidates for the next step")
         self._body = holding(column((row((self.words, 3), (self.candidates, 2)), 1), self.explanation))
@@ -68,8 +69,13 @@ class LessonView(QWidget):
     def show_step(self, history: History, pieces: PieceCounts | None, steps: int) -> None:
         self._body.setVisible(pieces is not None)
         self._too_large.setVisible(pieces is None)
-        if pieces is not None:
-            self._task.start(
+        self._step = None if pieces is None else (history, pieces, steps)
+        self._refresher.invalidate()
+
+    def _refresh(self) -> None:
+        if self._step:
+            history, pieces, steps = self._step
+            self._refresher.run(
                 lambda _: history.lesson(pieces, steps),
                 lambda lesson: self._show(lesson, counted(steps, history.step_name)),
                 patience=0.01,

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 from explorer import formats
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.state.workspace import Origin, Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import row
@@ -81,9 +81,9 @@ class SaveBar(QWidget):
                 return
             kept, spec = result
             for slot in Slot:
-                if self._workspace.origin(slot) == Origin(spec):
-                    self._workspace.set_vocabulary(slot, kept, Origin(spec))
-            use = partial(self._workspace.set_vocabulary, Slot.A, kept, Origin(spec))
+                if self._workspace.origin(slot) == VocabularySpec(spec):
+                    self._workspace.set_vocabulary(slot, kept, VocabularySpec(spec))
+            use = partial(self._workspace.set_vocabulary, Slot.A, kept, VocabularySpec(spec))
             text = f"“{name}” is in your library, with {kept.vocabulary.size:,} tokens."
             text += " The base's chat template is not kept with it." if had_template else ""
             self._message.show_text(text, "good", ("Use as A", use))

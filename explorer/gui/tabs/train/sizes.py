@@ -12,7 +12,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.plot import Plot
-from explorer.gui.widgets.tables import Column, RowsModel, Table
+from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 from explorer.training.history import History, Sample
 from explorer.training.verdict import NEW, SizeFigures, base_figures, figures_at, verdict
 
@@ -106,15 +106,15 @@ class SizeView(QWidget):
             curves.chosen.connect(self.chosen)
         self.other.hide()
 
-        def rate(sample: Sample) -> Column[SizeFigures]:
-            return Column(
+        def rate(sample: Sample) -> ViewColumn[SizeFigures]:
+            return ViewColumn(
                 _TITLES[sample], lambda each: each.bytes_per_token[sample], ".2f", help=_HELP[sample]
             )
 
-        name: Column[SizeFigures] = Column("Bytes per token", lambda each: each.name)
-        size: Column[SizeFigures] = Column("Size", lambda each: each.size, ",")
+        name: ViewColumn[SizeFigures] = ViewColumn("Bytes per token", lambda each: each.name)
+        size: ViewColumn[SizeFigures] = ViewColumn("Size", lambda each: each.size, ",")
         self.figures = RowsModel([name, size, *map(rate, Sample)], self)
-        self._table = Table("Bytes per token at the chosen size", self.figures)
+        self._table = TableView("Bytes per token at the chosen size", self.figures)
         self._table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for section in range(1, self.figures.columnCount()):
             self._table.horizontalHeader().setSectionResizeMode(
@@ -150,8 +150,7 @@ class SizeView(QWidget):
 
         figures = [figures_at(run, steps) for run in runs.values()] + ([base] if base else [])
         self.figures.set_rows(figures)
-        rows = len(figures) * self._table.verticalHeader().defaultSectionSize()
-        self._table.setFixedHeight(self._table.horizontalHeader().sizeHint().height() + rows + 4)
+        self._table.fit_height(len(figures))
         self.verdict.setText(
             verdict(history, steps, base) + (problem and f" There is no comparison. {problem}")
         )

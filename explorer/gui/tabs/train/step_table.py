@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from explorer.gui.widgets.tables import ROOT, Column, RowsModel
+from explorer.gui.widgets.tables import ROOT, RowsModel, ViewColumn
 from explorer.training.history import History
 
 
@@ -16,10 +16,10 @@ class StepsModel(RowsModel[int]):
         self._history: History
 
     def begin(self, history: History) -> None:
-        columns: list[Column[int]] = [Column("#", lambda row: row + 1, ",")]
+        columns: list[ViewColumn[int]] = [ViewColumn("#", lambda row: row + 1, ",")]
         for index, each in enumerate(history.step_columns):
             columns.append(
-                Column(
+                ViewColumn(
                     each.title, partial(self._cell, index), each.format or None, not each.format, each.help
                 )
             )

@@ -29,7 +29,7 @@ from explorer.gui.widgets.labels import ElidedLabel, label, named, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.widgets.tables import Table
+from explorer.gui.widgets.tables import TableView
 from explorer.training.history import Sample
 
 _PACES = {0: "Full speed", 200: "200 a second", 20: "20 a second", 1: "1 a second"}
@@ -66,7 +66,7 @@ class TrainTab(QWidget):
         self.runner.began.connect(self._begin)
         self.runner.failed.connect(self.message.show_error)
         self.runner.changed.connect(self._show_state)
-        self._watcher = workspace.watch(
+        self._refresher = workspace.watch(
             self, self._show_results, self.runner.changed, self.views.currentChanged
         )
         self._show_state()
@@ -109,7 +109,7 @@ class TrainTab(QWidget):
 
     def _build_results(self, workspace: Workspace) -> QWidget:
         self.model = StepsModel(self)
-        self.table = Table("Training steps", self.model)
+        self.table = TableView("Training steps", self.model)
         self.table.selectionModel().currentRowChanged.connect(self._take_row)
         self.table.activated.connect(self._open_row)
 
@@ -167,7 +167,7 @@ class TrainTab(QWidget):
         history = self.runner.history
         self._choice = None if history is None or steps >= len(history) else steps
         self._show_state()
-        self._watcher.invalidate()
+        self._refresher.invalidate()
 
     def _ask_input(self, folder: bool) -> None:
         choose(self.form.source, FILES)

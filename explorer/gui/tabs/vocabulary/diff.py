@@ -8,7 +8,7 @@ from explorer.analysis.vocabulary.diff.summary import VocabularyDiff, diff_vocab
 from explorer.base.phrases import visible
 from explorer.base.report import Table
 from explorer.gui.reports.tables import ReportTable
-from explorer.gui.reports.view import WorkloadView
+from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import label
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LISTS = ("Moved", "Same id", "Only in A", "Only in B")
 
 
-class DiffView(WorkloadView):
+class DiffView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Vocabularies", "Tokens in common")
         self.result: VocabularyDiff | None = None
@@ -37,8 +37,7 @@ class DiffView(WorkloadView):
         self.differences.chosen.connect(self._open_example)
         self.search = QLineEdit(placeholderText="Find a token or id", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a token or id")
-        self._search = workspace.worker.task(self)
-        self.search.textChanged.connect(self._filter)
+        self._search = workspace.watch(self, self._filter, self.search.textChanged)
         self.lists = QTabWidget(documentMode=True)
         self.lists.setAccessibleName("Tokens")
         self.token_tables = [
@@ -55,9 +54,7 @@ class DiffView(WorkloadView):
         self.progress.set_caption("Comparing")
         self.add_csv_export("Differences", "differences", lambda: self._compared().difference_table())
         self.add_csv_export("Every token", "tokens", lambda: self._compared().every_token())
-        workspace.watch(
-            self, self.refresh, workspace.vocabulary_changed, workspace.extras_changed, self.other.activated
-        )
+        self.refresher.listen(workspace.vocabulary_changed, workspace.extras_changed, self.other.activated)
 
     def refresh(self) -> None:
         compared, at = self.workspace.compared(), self.other.currentIndex()
@@ -69,6 +66,7 @@ class DiffView(WorkloadView):
         self.other.setCurrentIndex(at)
         self._other.setVisible(len(others) > 1)
         self.headline.clear()
+        self._search.invalidate()
         if not others:
             self.task.cancel()
             self.show_nothing(
@@ -91,7 +89,7 @@ class DiffView(WorkloadView):
         self._show_lists(tables)
         self.lists.setCurrentIndex(next((at for at in (0, 3, 2) if tables[at].rows), 1))
         if self.search.text():
-            self._filter()
+            self._search.invalidate()
 
     def _show_lists(self, tables: list[Table]) -> None:
         for at, (view, table) in enumerate(zip(self.token_tables, tables, strict=True)):
@@ -100,14 +98,8 @@ class DiffView(WorkloadView):
 
     def _filter(self) -> None:
         result, query = self.result, self.search.text()
-        if result is None:
-            return
-
-        def show(tables: list[Table]) -> None:
-            if result is self.result:
-                self._show_lists(tables)
-
-        self._search.start(lambda _: result.token_tables(query), show)
+        if result is not None:
+            self._search.run(lambda _: result.token_tables(query), self._show_lists)
 
     def _compared(self) -> VocabularyDiff:
         assert self.result is not None  # the results, and their actions, are hidden while there are none

@@ -18,6 +18,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from tests import vocabularies
 from tests.gui.driving import CONTROL, number, paste, settle
+from tests.gui.offline_vocabularies import vocabulary
 
 Key = Qt.Key
 NAMES = {
@@ -30,11 +31,11 @@ NAMES = {
 
 @pytest.fixture
 def show(open_window):
-    """`show(vocabulary, text)` pastes the text under a real vocabulary, and returns the tab."""
+    """`show(name, text)` pastes the text under a Tokenizer or an offline name, and returns the tab."""
     window = open_window("bytes", "bytes")
 
     def show(name, text):
-        window.workspace.set_vocabulary(Slot.A, vocabularies.ours(name))
+        window.workspace.set_vocabulary(Slot.A, vocabulary(name) if isinstance(name, str) else name)
         window.tokens.editor.selectAll()
         paste(window.tokens.editor, text)
         settle(window.workspace)
@@ -61,7 +62,7 @@ def test_known_faults_give_the_right_ids(show):
         pytest.skip(f"{path} is absent")
     for case in json.loads(path.read_bytes()):
         if "ids" in case:
-            tab = show(NAMES[case["vocabulary"]], case["text"])
+            tab = show(vocabularies.ours(NAMES[case["vocabulary"]]), case["text"])
             assert (json.loads(copied(tab, 1)), number(tab.count)) == (case["ids"], len(case["ids"])), case
             assert ("surrogate" in show.window.message.text()) == ("surrogate" in case["fault"])
             show.window.message.clear()
@@ -73,56 +74,60 @@ def test_known_faults_give_the_right_ids(show):
 
 
 def test_each_part_of_a_character_can_be_pointed_at_and_selected(qtbot, show):
-    tab = show("cl100k", "鰻丼 🦩")
+    tab = show("english", "鰻丼 🦩")
     assert [tab.editor.token_at(middle_of(tab, byte, byte + 1)) for byte in range(3)] == [0, 1, 2]
     qtbot.mouseClick(tab.ids.viewport(), Qt.MouseButton.LeftButton, pos=tab.ids.cell(1).center().toPoint())
     settle(show.window.workspace)
-    for fact in ("id 108", "B0", "one of 3 tokens for “鰻”"):
+    (id,) = vocabulary("english").encode("鰻").ids[1:2]
+    for fact in (f"id {id}", "B0", "one of 3 tokens for “鰻”"):
         assert fact in tab.facts.text()
-    assert (tab.editor.selected_text(), copied(tab)) == ("鰻", "108")
+    assert (tab.editor.selected_text(), copied(tab)) == ("鰻", str(id))
     tab.ids.selectAll()
     assert "\ufffd" not in copied(tab, 2)
     assert "split character" in tab.findChild(Legend).entries
 
 
 def test_right_to_left_tokens_lie_right_to_left(show):
-    tab = show("o200k", "one שלום עולם two")
+    tab = show("multilingual", "one שלום עולם two")
     xs = [middle_of(tab, start, end).x() for start, end in ((0, 3), (13, 21), (4, 12), (22, 25))]
     assert xs == sorted(xs)
 
 
 def test_the_selection_and_the_ids_follow_each_other(qtbot, show):
-    tab = show("gpt2", "low lower newest")
-    for _ in range(7):
+    tab = show("english", "the first number")
+    for _ in range(len(" number")):
         qtbot.keyClick(tab.editor, Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
     settle(show.window.workspace)
     assert tab.ids.selected() == range(2, 3)
     assert tab.facts.text().startswith("Selection: 1 token  ·  7 characters  ·  7 bytes")
     qtbot.keyClick(tab.ids, Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
-    assert tab.editor.selected_text() == " lower newest"
-    assert json.loads(copied(tab, 2)) == [" lower", " newest"]
+    assert tab.editor.selected_text() == " first number"
+    assert json.loads(copied(tab, 2)) == [" first", " number"]
 
 
 def test_pasted_ids_are_decoded(qtbot, show):
-    tab = show("gpt2", "x")
+    tab = show("english", "x")
     tab.editor.clear()
-    QApplication.clipboard().setText("[15496, 995]")
+    QApplication.clipboard().setText(str(vocabulary("english").encode("Hello world").ids.tolist()))
     qtbot.keyClick(tab.ids, Key.Key_V, CONTROL)
     settle(show.window.workspace)
     assert tab.editor.toPlainText() == "Hello world"
 
 
 def test_a_token_links_to_its_row(qtbot, show):
-    tab = show("gpt2", "Hello world")
+    tab = show("english", "Hello world")
     with qtbot.waitSignal(show.window.workspace.token_requested) as request:
         qtbot.mouseClick(
             tab.editor.viewport(), Qt.MouseButton.LeftButton, CONTROL, middle_of(tab, 6, 9).toPoint()
         )
-    assert (request.args[1], show.window.tabs.currentIndex()) == (995, 1)
+    assert (request.args[1], show.window.tabs.currentIndex()) == (
+        vocabulary("english").encode(" world").ids[0],
+        1,
+    )
 
 
 def test_what_was_lost_is_said_and_drawn(show):
-    tab = show("bert", "Café 🦩 a\u200bb")
+    tab = show("wordpiece", "Café 🦩 a\u200bb")
     tab.option_actions[1].toggle()
     tab.view_actions[1].toggle()
     settle(show.window.workspace)
@@ -135,7 +140,7 @@ def test_what_was_lost_is_said_and_drawn(show):
 
 
 def test_an_inserted_marker_has_no_width_and_says_so(show):
-    tab = show("xlmr", "雨です")
+    tab = show("unigram", "雨です")
     row = visible_rows(tab.editor)[0]
     point = row.area.center()
     point.setX(row.area.x() + row.x(0))
@@ -143,13 +148,13 @@ def test_an_inserted_marker_has_no_width_and_says_so(show):
 
 
 def test_no_count_is_shown_while_it_is_out_of_date(show):
-    tab = show("cl100k", "z")
+    tab = show("bytes", "z")
     workspace = show.window.workspace
     paste(tab.editor, "z" * 199_999)
-    assert number(tab.count) in (None, 100_000)
+    assert number(tab.count) in (None, 200_000)
     assert (number(tab.count) is None) == (workspace.encoding(Slot.A) is None)
     settle(workspace)
-    assert number(tab.count) == 100_000
+    assert number(tab.count) == 200_000
 
 
 class Page(HTMLParser):
@@ -165,7 +170,7 @@ class Page(HTMLParser):
         self.text += data
 
 
-@pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
+@pytest.mark.parametrize("name", ["english", "wordpiece", "unigram"])
 def test_exports_hold_the_text_literally(show, tmp_path, name):
     text = '\nif x<b and y>2: s="&lt;i&gt;"</pre><script>' + "".join(samples().values())
     tab = show(name, text)
@@ -185,25 +190,25 @@ def test_a_tooltip_is_not_markup(qapp):
 
 
 def test_lost_text_does_not_flatter_the_bytes_per_token(show):
-    assert show("t5", "the cat").sizes.text().endswith("3.50 bytes per token")
-    tab = show("t5", "日本語")
+    assert show("unigram", "the cat").sizes.text().endswith("3.50 bytes per token")
+    tab = show("unigram", "日本語")
     tab.editor.selectAll()
     settle(show.window.workspace)
     assert tab.sizes.text().endswith("9 bytes") and tab.facts.text().endswith("9 bytes")
 
 
 def test_spaces_that_hang_over_the_edge_are_not_drawn(show, monkeypatch):
-    tab, signs = show("gpt2", "a"), []
+    tab, signs = show("english", "a"), []
     monkeypatch.setattr(
         token_styles, "paint_sign", lambda painter, area, character: signs.append(area.right())
     )
-    show("gpt2", "a" + " " * 3000)
+    show("english", "a" + " " * 3000)
     width = tab.editor.viewport().width()
     assert len(signs) < 1000 and max(signs) > 0.9 * width
 
 
 def test_an_inspector_page_opens_from_any_tab_even_if_hidden(qtbot, show):
-    tab = show("gpt2", "strawberry")
+    tab = show("english", "strawberry")
     qtbot.keyClick(tab.editor, Key.Key_F9)
     assert not tab.inspector.isVisible()
     show.window.show_tab("Merges")
@@ -212,10 +217,10 @@ def test_an_inspector_page_opens_from_any_tab_even_if_hidden(qtbot, show):
 
 
 def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtbot, show):
-    page = show("gpt2", "strawberry").inspector.show_page("Steps")
+    page = show("english", "strawberry").inspector.show_page("Steps")
     tree = show.window.view("Merges").details.tree
     qtbot.waitUntil(lambda: bool(page.tree.nodes))
-    tree.set_forest(vocabularies.ours("gpt2"), [page.tree.nodes[0].tree])
+    tree.set_forest(vocabulary("english"), [page.tree.nodes[0].tree])
 
     def sizes():
         text = show.window.tokens.editor.fontMetrics().height(), page.caption.heightForWidth(9000)
@@ -235,9 +240,9 @@ def test_the_steps_and_the_trees_zoom_with_the_text_and_a_new_theme_keeps_it(qtb
 
 
 def test_selecting_all_takes_the_inserted_tokens_at_both_ends(show):
-    tab = show("t5", "2048000")
+    tab = show("unigram", "2048000")
     tab.option_actions[1].toggle()
     tab.editor.selectAll()
     settle(show.window.workspace)
-    ids = vocabularies.ours("t5").encode("2048000", add_special=True).ids.tolist()
+    ids = vocabulary("unigram").encode("2048000", add_special=True).ids.tolist()
     assert json.loads(copied(tab, 1)) == ids and number(tab.facts) == number(tab.count) == 4

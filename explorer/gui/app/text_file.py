@@ -32,7 +32,7 @@ _PATIENCE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenFile:
     """The file that Save writes to."""
 
     path: str
@@ -51,7 +51,7 @@ class Source:
 
 
 class Files(QObject):
-    """Opening a file is an undoable edit, so it never needs to ask about the text that it replaces."""
+    """The Open and Save commands. Opening is an undoable edit, so it does not ask for confirmation."""
 
     changed = Signal()
 
@@ -59,7 +59,7 @@ class Files(QObject):
         super().__init__(window)
         self._workspace, self._message, self._window = workspace, message, window
         self.task, self._saving = workspace.worker.task(self), workspace.worker.task(self)
-        self.source: Source | None = None
+        self.source: OpenFile | None = None
         self._reopens: Path | None = None
         self._saved = None if workspace.preferences.get(_EDITED, False) else workspace.text
         self.recent_menu = QMenu("Open &Recent", window)
@@ -76,7 +76,7 @@ class Files(QObject):
         workspace.text_replaced.connect(self._forget_source)
         match workspace.preferences.get(_FILE, {}):
             case {"path": str(path), "encoding": str(encoding), "bom": bool(bom)} if workspace.text.size:
-                self._set_source(Source(path, encoding, bom))
+                self._set_source(OpenFile(path, encoding, bom))
             case _:
                 self._set_source(None)
 
@@ -107,9 +107,9 @@ class Files(QObject):
     def ask_save(self) -> None:
         name = self.source.path if self.source else "text.txt"
         if path := ask_save_path(self._window, "Save the Text", name, "All files (*)"):
-            self.save_to(replace(self.source or Source(""), path=str(path)))
+            self.save_to(replace(self.source or OpenFile(""), path=str(path)))
 
-    def save_to(self, source: Source) -> None:
+    def save_to(self, source: OpenFile) -> None:
         text = self._workspace.text
 
         def write(progress: Progress) -> None:
@@ -120,7 +120,7 @@ class Files(QObject):
             self._set_source(source)
 
         def failed(error: ExplorerError) -> None:
-            way_out = "Save as UTF-8", partial(self.save_to, Source(source.path))
+            way_out = "Save as UTF-8", partial(self.save_to, OpenFile(source.path))
             self._message.show_text(
                 str(error), "error", way_out if isinstance(error, WrongEncoding) else None
             )
@@ -138,7 +138,7 @@ class Files(QObject):
             workspace.document.forget_history()
         self._saved = workspace.text
         piped = str(path) == STANDARD_INPUT
-        self._set_source(None if piped else Source(str(path.absolute()), file.encoding, file.bom))
+        self._set_source(None if piped else OpenFile(str(path.absolute()), file.encoding, file.bom))
         if not file.certain:
             self._message.show_text(
                 guess_warning(path.name, file.encoding), "warning", self._other_encoding()
@@ -164,7 +164,7 @@ class Files(QObject):
         """A wholly new text must not be saved over the file that the old one came from."""
         self._set_source(None)
 
-    def _set_source(self, source: Source | None) -> None:
+    def _set_source(self, source: OpenFile | None) -> None:
         workspace = self._workspace
         self.source, self._reopens = source, Path(source.path) if source else None
         self.encoding_menu.setEnabled(source is not None)

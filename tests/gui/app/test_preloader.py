@@ -5,7 +5,7 @@ _PROGRAM = """
 import gc, sys
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
-from explorer.gui.app.preloading import Preloader
+from explorer.gui.app.preloader import Preloader
 from explorer.gui.state.worker import Worker
 
 application, worker = QApplication(["test", "-platform", "offscreen"]), Worker()

@@ -1,4 +1,4 @@
-"""The coloured text as HTML. The text of its <pre> is the user's; the style sheet draws all else."""
+"""The coloured text as HTML. Its <pre> holds exactly the user's text; all marks come from the style sheet."""
 
 from collections.abc import Iterator
 from html import escape

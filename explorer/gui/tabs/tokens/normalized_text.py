@@ -17,23 +17,22 @@ SHOWN_BYTES = 20_000
 
 
 class NormalizedText(QPlainTextEdit):
-    """Of a long text, the part around the caret."""
+    """Shows the text after normalization. For a long text, shows only the part around the caret."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self._workspace = workspace
-        self._task = workspace.worker.task(self)
-        self._task.failed.connect(lambda error: self._show(("", str(error))))
         self.setAccessibleName("Normalized text")
         self.setFont(theme.mono_font())
         signals = workspace.encoding_changed, workspace.selection_changed
-        workspace.watch(self, self._refresh, *signals)
+        self._refresher = workspace.watch(self, self._refresh, *signals)
+        self._refresher.task.failed.connect(lambda error: self._show(("", str(error))))
 
     def _refresh(self) -> None:
         workspace = self._workspace
         if tokenizer := workspace.tokenizer(Slot.A):
             question = tokenizer, workspace.text, workspace.selection.caret, workspace.options.parse_special
-            self._task.start(lambda _: _normalize(*question), self._show)
+            self._refresher.run(lambda _: _normalize(*question), self._show)
 
     def _show(self, answer: tuple[str, str]) -> None:
         text, reason = answer

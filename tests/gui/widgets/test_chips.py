@@ -1,19 +1,31 @@
 import pytest
+from PySide6.QtCore import Qt
 
+import explorer
 from explorer.base.phrases import in_hex
 from explorer.gui.editor.token_styles import looks_of
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.chips import token_facts
+from explorer.gui.widgets.chips import TokenRow, token_facts
 from explorer.gui.widgets.labels import isolated
-from tests.vocabularies import ours
+from tests.gui.offline_vocabularies import vocabulary
+
+
+def test_a_chip_is_a_link_by_keyboard_too(qtbot, workspace):
+    chips = TokenRow(workspace)
+    qtbot.addWidget(chips)
+    chips.set_tokens(explorer.load("bytes"), [104, 105])
+    qtbot.keyClick(chips, Qt.Key.Key_Right)
+    with qtbot.waitSignal(workspace.token_requested) as request:
+        qtbot.keyClick(chips, Qt.Key.Key_Return)
+    assert request.args[1] == 105
 
 
 @pytest.mark.parametrize(
     ("text", "origin"), [("a", ["a base token"]), (" t", ["merge rank 0"]), ("<|endoftext|>", [])]
 )
 def test_a_token_says_where_it_comes_from(text, origin):
-    (id,) = ours("gpt2").encode(text).ids.tolist()
-    assert token_facts(ours("gpt2"), id)[3:] == origin
+    (id,) = vocabulary("english").encode(text).ids.tolist()
+    assert token_facts(vocabulary("english"), id)[3:] == origin
 
 
 def test_a_token_has_one_tint_in_chips_and_in_the_editor_however_it_is_scrolled():

@@ -1,4 +1,4 @@
-"""Ticking vocabularies to compare besides A and B."""
+"""The button and checklist that add vocabularies to the comparison, besides A and B."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +11,7 @@ from explorer.gui.picker import VocabularyChooser
 from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import Origin, Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, tooltip
 from explorer.gui.widgets.layouts import column
@@ -22,7 +22,7 @@ _canonical = lru_cache(8)(canonical)  # it looks at the disk, and is asked for e
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Candidate:
     """Something to tick: a `spec` to open, or else an `unsaved` vocabulary."""
 
     title: str
@@ -45,13 +45,13 @@ def _same(a: Tokenizer, b: Tokenizer) -> bool:
 
 
 class ExtrasButton(VocabularyChooser):
-    """Drops a list of what is at hand without a download; the picker offers the rest."""
+    """Opens a checklist of the vocabularies that need no download. The picker offers the others."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(workspace, "", parent)
         self._ready: list[Choice] = []
-        self._entries: list[_Entry] = []
-        self._seen: dict[object, _Entry] = {}  # once ticked, a file stays in the list
+        self._entries: list[_Candidate] = []
+        self._seen: dict[object, _Candidate] = {}  # once ticked, a file stays in the list
         self._opening: dict[str, Task] = {}  # a lane each, so that a second tick does not cancel the first
         self._twins: dict[str, Tokenizer] = {}  # specs that turned out to open what A or B held
         self._listing = workspace.worker.task(self)
@@ -86,8 +86,8 @@ class ExtrasButton(VocabularyChooser):
 
     def _fill(self, listed: list[Choice]) -> None:
         self._ready = [choice for choice in listed if choice.status == Status.READY]
-        entries = [_Entry(choice.title, choice.spec) for choice in self._ready]
-        entries += [_Entry(variant.label, unsaved=variant) for variant in self._workspace.variants]
+        entries = [_Candidate(choice.title, choice.spec) for choice in self._ready]
+        entries += [_Candidate(variant.label, unsaved=variant) for variant in self._workspace.variants]
         self._entries = list({entry.key: entry for entry in [*self._seen.values(), *entries]}.values())
         self.list.clear()
         self.list.addItems([entry.title for entry in self._entries])
@@ -100,9 +100,9 @@ class ExtrasButton(VocabularyChooser):
         for tokenizer in self._workspace.extras:
             origin = self._workspace.extra_origin(tokenizer)
             entry = (
-                _Entry(title(origin.spec), origin.spec)
+                _Candidate(title(origin.spec), origin.spec)
                 if origin
-                else _Entry(tokenizer.label, None, tokenizer)
+                else _Candidate(tokenizer.label, None, tokenizer)
             )
             ticks[entry.key] = tokenizer
             self._seen[entry.key] = entry
@@ -125,7 +125,7 @@ class ExtrasButton(VocabularyChooser):
                 enabled = Qt.ItemFlag.ItemIsEnabled
                 item.setFlags(item.flags() & ~enabled if slots else item.flags() | enabled)
 
-    def _holds(self, slot: Slot, entry: _Entry) -> bool:
+    def _holds(self, slot: Slot, entry: _Candidate) -> bool:
         tokenizer, origin = self._workspace.tokenizer(slot), self._workspace.origin(slot)
         if tokenizer is None or tokenizer.variant or entry.unsaved:
             return tokenizer is not None and tokenizer is entry.unsaved
@@ -133,7 +133,7 @@ class ExtrasButton(VocabularyChooser):
             return True
         return origin is not None and not origin.pattern and entry.spec == _canonical(origin.spec)
 
-    def _add(self, tokenizer: Tokenizer, origin: Origin | None = None) -> None:
+    def _add(self, tokenizer: Tokenizer, origin: VocabularySpec | None = None) -> None:
         for slot in Slot:
             if (held := self._workspace.tokenizer(slot)) and _same(held, tokenizer):
                 if origin:

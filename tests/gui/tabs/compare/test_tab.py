@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QLabel
 import explorer
 from explorer.analysis.compare.alignment import unshared
 from explorer.analysis.compare.verdict import saving
-from explorer.gui.state.workspace import Origin, Slot
+from explorer.gui.state.workspace import Slot, VocabularySpec
 from explorer.gui.tabs.compare import CompareTab
 from explorer.gui.tabs.compare.views import VIEWS
 from tests.gui.driving import number, paste, settle
-from tests.vocabularies import ours
+from tests.gui.offline_vocabularies import vocabulary
 
 TEXT = "Все люди рождаются свободными. All are equal. Все люди.\n"
 
@@ -26,7 +26,7 @@ def compare(open_window, qtbot):
         tab = window.findChild(CompareTab)
         paste(tab.side_by_side.editors[Slot.B], text)
         overview = tab.side_by_side.overview
-        qtbot.waitUntil(lambda: bool(overview.bars.series) and overview.stretches.current)
+        qtbot.waitUntil(lambda: bool(overview.bars.series) and overview.stretches.refresher.current)
         return window.workspace, tab, tab.side_by_side
 
     return compare
@@ -55,9 +55,9 @@ def test_counts_verdict_and_plots_follow_typing(compare, qtbot):
     assert view.verdict.text() == f"A needs {saving(b, a)}"
 
 
-@pytest.mark.parametrize("names", [(), ("bert", "t5")])
+@pytest.mark.parametrize("names", [(), ("wordpiece", "unigram")])
 def test_the_marks_of_any_range_are_those_of_the_whole_text(compare, names):
-    workspace, _, view = compare(TEXT + "  unaffable   tokenizers\n\n日本語", *map(ours, names))
+    workspace, _, view = compare(TEXT + "  unaffable   tokenizers\n\n日本語", *map(vocabulary, names))
     whole = [workspace.encoding(slot).whole() for slot in Slot]
     for slot, (own, other) in zip(Slot, (whole, whole[::-1]), strict=True):
         marks = unshared(own, other).tolist()
@@ -94,7 +94,9 @@ def test_stretches_of_an_earlier_text_lead_nowhere(compare):
 
 
 def test_lost_text_is_stated_and_never_wins(compare):
-    _, tab, view = compare("すべての人間は生まれながらにして自由である", ours("r50k"), ours("t5"))
+    _, tab, view = compare(
+        "すべての人間は生まれながらにして自由である", vocabulary("english"), vocabulary("unigram")
+    )
     a, b = counts(tab)
     assert b < a
     assert view.verdict.text() == "Only A keeps the whole text"
@@ -131,9 +133,9 @@ def test_a_or_b_is_not_ticked_again_under_another_path(compare, tmp_path):
     copy = shutil.copy(file, tmp_path / "copy.json")
     workspace.load(Slot.B, str(file))
     settle(workspace)
-    tab.extras.chosen.emit(explorer.load(copy), Origin(str(copy)))
+    tab.extras.chosen.emit(explorer.load(copy), VocabularySpec(str(copy)))
     assert workspace.extras == []
-    tab.extras.chosen.emit(replace(explorer.load(copy), chat_template="x"), Origin(str(copy)))
+    tab.extras.chosen.emit(replace(explorer.load(copy), chat_template="x"), VocabularySpec(str(copy)))
     assert len(workspace.extras) == 1
 
 
@@ -167,8 +169,8 @@ def test_hidden_it_does_no_work(compare, qtbot):
 def test_a_long_summary_does_not_cut_the_bars_short(compare):
     workspace, tab, view = compare(TEXT + "日本語 é 🦩")
     tab.window().resize(1000, 720)
-    for name in ("t5", "bert", "gpt2", "xlmr"):
-        workspace.add_extra(ours(name))
+    for name in ("unigram", "wordpiece", "chat", "reordered"):
+        workspace.add_extra(vocabulary(name))
     settle(workspace)
     bars, summary = view.overview.bars, view.overview.summary
     assert len(bars.series) == 6 and summary.height() > 2 * summary.fontMetrics().height()
