@@ -3,9 +3,10 @@
 import codecs
 import io
 import os
+import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import IO
 
 from explorer.base.charsets import (
     BOMS,
-    HEAD_BYTES,
+    SAMPLE_BYTES,
     WrongEncoding,
     detect_charset,
     encoding_title,
@@ -22,10 +23,11 @@ from explorer.base.charsets import (
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import TEXT_BYTES, describe_size
 from explorer.base.progress import Progress, silent
-from explorer.base.storage import disk_error, disk_errors
+from explorer.base.storage import disk_errors
 
 STANDARD_INPUT = "-"
 _BLOCK_BYTES = 1 << 20
+_NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # the escape is how ISO-2022 leaves ASCII
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,19 @@ class TextStream:
         self.name, self._file = name, file
         self.size = file.seek(0, os.SEEK_END)
         self.position = file.seek(0)
-        head = file.read(HEAD_BYTES)
-        if encoding:
-            charset = named_charset(encoding, head)
-        else:
-            charset = detect_charset(name, head, self._blocks(0, progress))
-        self.encoding, self.bom, self.certain = charset.encoding, charset.bom, charset.certain
+        head = file.read(SAMPLE_BYTES)
+        found = named_charset(encoding, head) if encoding else detect_charset(name, self._sample(progress) or head)
+        self.encoding, self.bom, self.certain = found.name, found.bom, found.certain
         self.position = 0
+
+    def _sample(self, progress: Progress) -> bytes:
+        """The part where the file stops being ASCII, which may be far from its start; empty if none."""
+        for block in self._blocks(0, progress):
+            if (not block.isascii() or b"\x1b" in block) and (first := _NOT_ASCII.search(block)):
+                offset = self.position - len(block) + first.start()
+                self._file.seek(max(0, offset // 4 * 4 - 2048))  # in step with UTF-16 and UTF-32
+                return self._file.read(SAMPLE_BYTES + 1)  # one more, so that chardet knows it is cut short
+        return b""
 
     def _blocks(self, start: int, progress: Progress = silent) -> Iterator[bytes]:
         with disk_errors("read", self.name):
@@ -132,45 +140,3 @@ def read_text(path: Path | str, encoding: str | None = None, *, limit: int = TEX
     """The whole text of a file, a pipe or "-", if it has at most `limit` bytes."""
     with open_text(path, encoding, limit=limit) as stream:
         return stream.read()
-
-
-@dataclass(frozen=True)
-class FileList:
-    """The files to read, and what was passed over, each with the reason."""
-
-    files: tuple[Path, ...]
-    skipped: tuple[tuple[Path, str], ...]
-
-
-def list_files(paths: Iterable[Path | str]) -> FileList:
-    """Each file as named, and the files under each folder in sorted order; none of them twice."""
-    files: list[Path] = []
-    skipped: list[tuple[Path, str]] = []
-    seen: set[str] = set()
-
-    def add(path: Path) -> None:
-        real = os.path.realpath(path)
-        if real in seen:
-            skipped.append((path, "already listed"))
-            return
-        seen.add(real)
-        if not path.is_dir():
-            files.append(path)
-            return
-        for child in sorted(path.iterdir()):
-            try:
-                if child.name.startswith("."):
-                    skipped.append((child, "hidden"))
-                elif child.is_file() or child.is_dir():
-                    add(child)
-                else:
-                    skipped.append((child, "not a regular file"))
-            except OSError as error:
-                skipped.append((child, str(disk_error("read", child.name, error))))
-
-    for path in map(Path, paths):
-        with disk_errors("read", path):
-            if str(path) != STANDARD_INPUT:
-                path.stat()
-            add(path)
-    return FileList(tuple(files), tuple(skipped))

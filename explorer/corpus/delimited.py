@@ -1,14 +1,16 @@
 """CSV and TSV as spreadsheets and people write them. The `csv` module parses; we find the header."""
 
 import csv
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, dropwhile, islice
 
 from explorer.base.report import one_line
-from explorer.corpus.records import Ledger, Record, find_column, folded, no_such_column
+from explorer.corpus.columns import find_column, folded, no_such_column
+from explorer.corpus.input_file import InputFile, Record
 
 MAX_CELL_CHARACTERS = 64_000_000
 HEADER_LINES = 100  # the header must be among these
@@ -43,6 +45,12 @@ class Header:
         """Whether it heads a data frame's one column, after an index that has no name."""
         numbered = bool(self.below) and all(row[0].isdecimal() for row in self.below)
         return len(self.names) == 2 and not self.names[0] and numbered
+
+    @property
+    def width(self) -> int:
+        """The most cells that a row may have. Some programs end every row but the header with a delimiter."""
+        extra = [len(row) for row in self.below if len(row) > len(self.names) and not row[-1].strip()]
+        return min(extra) if len(extra) >= max(2, 0.9 * len(self.below)) else len(self.names)
 
     @property
     def padded(self) -> bool:
@@ -98,81 +106,93 @@ def _rows(head: list[str], delimiter: str) -> Iterator[Header]:
             yield Header(delimiter, row, first, last, [below[0] for below in rows[index + 1 :]])
 
 
-def column_names(head: list[str]) -> list[str]:
-    header = find_header(head)
+def recognizes(start: str, column: str) -> bool:
+    header = find_header(start.splitlines(keepends=True)[:HEADER_LINES], column)
+    return header is not None and (header.first_line == 1 or (header.filled > 1 and header.agreement >= 0.9))
+
+
+def columns(file: InputFile) -> list[str]:
+    header = find_header(list(islice(file.text.lines(), HEADER_LINES)))
     return [name.strip() for name in header.names if name.strip()] if header else []
 
 
-def read_table(
-    file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
-) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Record]:
+    lines, column, label = file.text.lines(), file.column, file.label
     head = list(islice(lines, HEADER_LINES))
     if not any(map(str.strip, head)):
-        ledger.skip(file, 0, "empty")
+        file.skip(0, "empty")
         return
     header = find_header(head, column)
     if header is None or (column is None and header.filled > 1):
-        raise no_such_column(file, column_names(head), column)
+        raise no_such_column(file.name, columns(file), column)
     names = [name.strip(' "') for name in header.names]
     if column is None:
         column = next(name for name in names if name)
-        ledger.remark(f"{one_line(column, 30)!r} was taken for the name of the only column", file)
-    text_at = find_column(file, names, column)
-    label_at = find_column(file, names, label) if label else text_at
+        file.remark(f"{one_line(column, 30)!r} was taken for the name of the only column")
+    text_at = find_column(file.name, names, column)
+    label_at = find_column(file.name, names, label) if label else text_at
     if text_at is None or label_at is None:
-        raise no_such_column(file, names, column if text_at is None else label)
+        raise no_such_column(file.name, names, column if text_at is None else label)
     for line in range(1, header.first_line):
-        ledger.skip(file, line, "above the header")
-    width = len(names)
-    for line, row in _parse(file, chain(head[header.last_line :], lines), header, ledger):
-        if len(row) > width and _filled(row[width:]):
-            reason = f"{len(row)} cells under a header of {width}: a {header.delimiter!r} lacks its quotes"
-            ledger.skip(file, line, reason)
+        file.skip(line, "above the header")
+    width, most = len(names), header.width
+    if most > width:
+        file.remark("Rows end in an empty cell that the header lacks, which was ignored")
+    for line, row in _parse(chain(head[header.last_line :], lines), header, file):
+        if row is None:
+            file.skip(line, "a quote is never closed, or is not doubled inside its cell")
+        elif len(row) > width and _filled(row if len(row) > most else row[width:]):
+            cause = f"a {header.delimiter!r} lacks its quotes"
+            file.skip(line, f"{len(row)} cells under a header of {width}: {cause}")
         elif len(row) <= text_at or not (text := row[text_at]) or text.isspace():
-            ledger.skip(file, line, f"nothing in column {names[text_at]!r}" if _filled(row) else "empty row")
+            file.skip(line, f"nothing in column {names[text_at]!r}" if _filled(row) else "empty row")
         elif width > 1 and row == header.names:
-            ledger.skip(file, line, "the header again")
+            file.skip(line, "the header again")
         else:
             if len(row) < header.filled:
-                ledger.remark("A row has fewer cells than the header, and was counted", file, line)
+                file.remark("A row has fewer cells than the header, and was counted", line)
             if "\r" in text:  # which it is depends on the program that saved the file, not on the text
                 text = text.replace("\r\n", "\n").replace("\r", "\n")
-                ledger.remark("Line breaks inside a cell were counted as LF", file, line)
+                file.remark("Line breaks inside a cell were counted as LF", line)
             yield line, text, row[label_at] if label and label_at < len(row) else ""
 
 
-def _parse(
-    file: str, lines: Iterator[str], header: Header, ledger: Ledger
-) -> Iterator[tuple[int, list[str]]]:
-    """Rows with their line numbers. A stray quote costs one line at most, never the rows that follow it."""
-    taken: list[str] = []
-    put_back: deque[str] = deque()
+def _parse(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[tuple[int, list[str] | None]]:
+    """Rows with their line numbers; None for a malformed one.
 
-    def feed() -> Iterator[str]:
-        while (text := put_back.popleft() if put_back else next(lines, None)) is not None:
+    The lines that a stray quote swallowed are parsed once more, each by itself, so time stays linear.
+    """
+    parse = partial(csv.reader, delimiter=header.delimiter, strict=True, skipinitialspace=header.padded)
+    line, taken = header.last_line + 1, list[str]()
+
+    def feed(again: list[str]) -> Iterator[str]:
+        for text in chain(again, lines):
             taken.append(text)
             yield text
 
-    line, delimiter, width = header.last_line + 1, header.delimiter, len(header.names)
-    padded = header.padded
+    def is_plain_tsv(text: str) -> bool:
+        """Many programs write TSV with no quoting, so that a quote in a whole row is text."""
+        whole = header.delimiter == "\t" and text.count("\t") == len(header.names) - 1
+        return whole and len(text) < MAX_CELL_CHARACTERS
+
+    again: list[str] = []
     while True:
-        try:
-            for row in csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=padded):
-                if len(taken) > 1 and delimiter == "\t" and all(t.count("\t") == width - 1 for t in taken):
-                    break  # whole rows, in a TSV that quotes nothing, between two quotes of its text
+        with suppress(csv.Error):
+            for row in parse(feed(again)):
+                if len(taken) > 1 and all(map(is_plain_tsv, taken)):
+                    break
                 yield line, row
                 line += len(taken)
                 taken.clear()
             else:
                 return
-        except csv.Error:
-            pass
-        row = taken[0].rstrip("\r\n").split(delimiter)
-        if len(row) == width and len(taken[0]) < MAX_CELL_CHARACTERS:
-            ledger.remark("Quotes that do not enclose a cell were counted as text", file, line)
-            yield line, row
-        else:
-            ledger.skip(file, line, "a quote is never closed, or is not doubled inside its cell")
-        line += 1
-        put_back.extendleft(reversed(taken[1:]))
+        again = [taken.pop()] if len(taken) > 1 else []  # it may begin a sound row of several lines
+        for text in taken:
+            try:
+                yield line, next(parse([text]))
+            except csv.Error:
+                if plain := is_plain_tsv(text):
+                    file.remark("Quotes that do not enclose a cell were counted as text", line)
+                yield line, next(parse([text], quoting=csv.QUOTE_NONE)) if plain else None
+            line += 1
         taken.clear()

@@ -1,40 +1,43 @@
-"""From files and folders to documents, one at a time."""
+"""A corpus, and the one pass that turns it into documents, for analysis and training alike."""
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
-from explorer.base.charsets import WrongEncoding, encoding_title
+from explorer.base.charsets import WrongEncoding
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.limits import EDITOR_BYTES, describe_size
 from explorer.base.progress import Progress, silent
-from explorer.base.textfile import TextStream, list_files, open_text
 from explorer.core.text import utf8
-from explorer.corpus import delimited, jsonlines
-from explorer.corpus.records import ColumnNeeded, Ledger, Record, folded, place
+from explorer.corpus.columns import ColumnNeeded, folded
+from explorer.corpus.input_file import InputFile, Record
+from explorer.corpus.ledger import Ledger, place
+from explorer.corpus.readers import reader_by_suffix, reader_for
+from explorer.corpus.walk import list_files
 
 PATH_LABELS = ("file", "folder")  # what can label plain text, which has no columns
-_TABLES = (".csv", ".tsv", ".tab")
-_JSON_LINES = (".jsonl", ".ndjson")
-_SNIFFED_CHARACTERS = 1 << 16
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Where the documents are. A plain text file is one, exactly as it is, unless `lines` is set."""
+    """Where the documents are: files, folders, and `texts` in memory (as UTF-8).
 
-    paths: tuple[Path, ...]
+    A row of a table is a document. So is a plain text file, exactly as it is, unless `lines` is set.
+    """
+
+    paths: tuple[Path | str, ...] = ()
     column: str | None = None
     label: str | None = None
     lines: bool = False
-    encoding: str | None = None
+    charset: str | None = None
+    texts: tuple[bytes, ...] = ()
 
 
 @dataclass(slots=True)
-class Document:
+class CorpusDocument:
     """`line` is 0 for a whole file. A long one goes on in `more`, which must be read before the next.
 
     There is one for each row, so it is not frozen: that makes it slower to build.
@@ -50,31 +53,37 @@ class Document:
         return chain([self.data], self.more or ())
 
 
-class Reader:
-    """One pass over a corpus. `progress` counts bytes of its files."""
+class CorpusReader:
+    """One pass over a corpus. `progress` counts bytes. With `whole_files`, even a table is plain text."""
 
-    def __init__(self, corpus: Corpus, progress: Progress = silent) -> None:
+    def __init__(self, corpus: Corpus, progress: Progress = silent, *, whole_files: bool = False) -> None:
         self.corpus, self.ledger, self._progress = corpus, Ledger(self.report), progress
         listing = list_files(corpus.paths)
-        self._files = listing.files
         for path, reason in listing.skipped:
             self.ledger.skip(str(path), 0, reason)
-        self._total, self._done = sum(map(size_of, self._files)), 0
-        self._stream: TextStream | None = None
+        self._paths, self._named, self._whole_files = listing.files, set(map(Path, corpus.paths)), whole_files
+        self._total, self._done = sum(map(_size_of, self._paths)) + sum(map(len, corpus.texts)), 0
+        self._file: InputFile | None = None
         self._had_column = False
+        self.size = 0  # the bytes of the file or text that is being read; 0 for a pipe
 
-    def report(self, *_: int) -> None:
+    def report(self) -> None:
         """Tell `progress` how far reading has come, which also lets it cancel."""
-        done = self._done + (self._stream.position if self._stream else 0)
+        done = self._done + (self._file.bytes_read if self._file else 0)
         self._progress(done, self._total if done <= self._total else 0)
 
-    def __iter__(self) -> Iterator[Document]:
-        count = 0
-        for path in self._files:
-            before = count
+    def __iter__(self) -> Iterator[CorpusDocument]:
+        corpus, count = self.corpus, 0
+        for count, text in enumerate(corpus.texts, 1):
+            self.size = len(text)
+            yield CorpusDocument(f"Text {count}", 0, text)
+            self._done += self.size
+        for path in self._paths:
+            before, self.size = count, _size_of(path)
+            self._file = InputFile(path, corpus.charset, corpus.column, corpus.label, self.ledger)
             try:
-                with open_text(path, self.corpus.encoding, progress=self.report) as self._stream:
-                    for document in self._documents(path, self._stream):
+                with closing(self._file):
+                    for document in self._documents(self._file):
                         count += 1
                         yield document
             except ExplorerError as error:
@@ -82,116 +91,87 @@ class Reader:
                 if isinstance(error, Cancelled) or count > before or self._must_read(path, error):
                     raise
                 self.ledger.skip(str(path), 0, str(error).removeprefix(f"{path} "))
-            self._done, self._stream = self._done + size_of(path), None
+            self._done, self._file = self._done + self.size, None
             self.report()
         if not count:
-            raise ExplorerError(self._why_empty())
-        if self.corpus.column and not self._had_column:
+            cause = self.ledger.example() or "the files are empty, or hold only a header. Choose others."
+            raise ExplorerError(f"There are no documents: {cause}")
+        if corpus.column and not self._had_column:
             raise ColumnNeeded(
-                f"No file has a column {self.corpus.column!r}. Check the name; for plain text, leave it out."
+                f"No file has a column {corpus.column!r}. Check the name; for plain text, leave it out."
             )
 
     def _must_read(self, path: Path, error: ExplorerError) -> bool:
-        mistaken = len(self._files) == 1 or isinstance(error, ColumnNeeded | WrongEncoding)
-        return mistaken and path in self.corpus.paths
+        mistaken = len(self._paths) == 1 or isinstance(error, ColumnNeeded | WrongEncoding)
+        return (mistaken or self._whole_files) and path in self._named
 
-    def _why_empty(self) -> str:
-        if not self.ledger.listed:
-            return "There are no documents: the files are empty, or hold only a header. Choose others."
-        return f"There are no documents: {self.ledger.example()}"
-
-    def _documents(self, path: Path, stream: TextStream) -> Iterator[Document]:
-        file, corpus = stream.name, self.corpus
-        if not stream.certain:
-            title = encoding_title(stream.encoding)
-            self.ledger.remark(f"Not UTF-8, and read as {title}, which is a guess", file)
-        records: Iterator[Record]
-        if kind := _kind(path, stream, corpus.column):
-            read = delimited.read_table if kind == "table" else jsonlines.read_json_records
-            label = None if corpus.label and _path_label(path, stream, corpus.label) else corpus.label
-            records = read(file, stream.lines(), corpus.column, label, self.ledger)
-        else:
-            if corpus.column:
-                self.ledger.remark(f"No column {corpus.column!r}, so counted as plain text", file)
-            records = self._lines(stream)
-        tag = _path_label(path, stream, corpus.label) if corpus.label else ""
-        if not kind and corpus.label and not tag:
-            raise ColumnNeeded(
-                f"{file} is plain text, with no column {corpus.label!r}. Use the label 'file' or 'folder'."
-            )
-        if not kind and not corpus.lines:
-            yield self._whole(stream, tag)
-            return
-        line = 0
-        for line, text, label in records:
+    def _documents(self, file: InputFile) -> Iterator[CorpusDocument]:
+        reader = reader_for(file)
+        if reader and self._whole_files:
+            file.remark("A table was read as plain text, with every column. To use one, choose the column")
+            reader = None
+        if tag := _path_label(file):
+            file.label = None
+        if not reader:
+            name = file.text.name  # opened first, so that a binary file is reported as one
+            if file.column:
+                file.remark(f"No column {file.column!r}, so counted as plain text")
+            if file.label:
+                raise ColumnNeeded(
+                    f"{name} is plain text, with no column {file.label!r}. Use the label 'file' or 'folder'."
+                )
+            if not self.corpus.lines:
+                yield self._whole(file, tag)
+                return
+        line, name = 0, file.name
+        for line, text, label in reader.read(file) if reader else _lines(file):
             try:
                 data = text.encode()
             except UnicodeEncodeError:
                 data, replaced = utf8(text)
                 if replaced:
-                    self.ledger.remark("A lone surrogate was counted as U+FFFD", file, line)
-            yield Document(file, line, data, tag or label)
-        self._had_column |= bool(kind and line)
+                    file.remark("A lone surrogate was counted as U+FFFD", line)
+            yield CorpusDocument(name, line, data, tag or label)
+        self._had_column |= bool(reader and line)
 
-    def _whole(self, stream: TextStream, label: str) -> Document:
-        chunks = (chunk.encode() for chunk in stream)
+    def _whole(self, file: InputFile, label: str) -> CorpusDocument:
+        chunks = map(str.encode, file.text)
         data, second = next(chunks, b""), next(chunks, None)
-        if b"\r\n" in data:
-            self.ledger.remark("CRLF line ends were counted as they are", stream.name)
-        return Document(stream.name, 0, data, label, None if second is None else chain([second], chunks))
-
-    def _lines(self, stream: TextStream) -> Iterator[Record]:
-        for line, text in enumerate(stream.lines(), 1):
-            if text.isspace():
-                self.ledger.skip(stream.name, line, "empty row")
-            else:
-                yield line, text.rstrip("\r\n"), ""
+        if b"\r\n" in data and not self._whole_files:
+            file.remark("CRLF line ends were counted as they are")
+        return CorpusDocument(file.name, 0, data, label, None if second is None else chain([second], chunks))
 
 
-def size_of(path: Path) -> int:
+def _lines(file: InputFile) -> Iterator[Record]:
+    for line, text in enumerate(file.text.lines(), 1):
+        if text.isspace():
+            file.skip(line, "empty row")
+        else:
+            yield line, text.rstrip("\r\n"), ""
+
+
+def _size_of(path: Path) -> int:
     with suppress(OSError):
         return path.stat().st_size
     return 0
 
 
-def _kind(path: Path, stream: TextStream, column: str | None) -> str:
-    """ "table", "json", or "" for plain text. Only a wish for a column makes us look past the suffix."""
-    suffix = path.suffix.lower()
-    if suffix in _TABLES or suffix in _JSON_LINES:
-        return "table" if suffix in _TABLES else "json"
-    if column is None:
+def _path_label(file: InputFile) -> str:
+    """The label that the file's path gives, unless the file has a column of that name."""
+    label, reader = folded(file.label or ""), reader_by_suffix(file.path)
+    if label not in PATH_LABELS or (reader and label in map(folded, reader.columns(file))):
         return ""
-    start = next(iter(stream), "")[:_SNIFFED_CHARACTERS]
-    if suffix == ".json" or start.lstrip().startswith(('{"', '[{"')):
-        return "json"
-    header = delimited.find_header(start.splitlines(keepends=True)[: delimited.HEADER_LINES], column)
-    is_table = header and (header.first_line == 1 or (header.filled > 1 and header.agreement >= 0.9))
-    return "table" if is_table else ""
-
-
-def _path_label(path: Path, stream: TextStream, label: str) -> str:
-    """The label that the file's place gives, unless the file has a column of that name."""
-    if folded(label) not in PATH_LABELS or folded(label) in map(folded, _columns(path, stream)):
-        return ""
-    whole = os.path.abspath(path)  # noqa: PTH100 - `resolve` would follow links
-    return whole if folded(label) == "file" else str(Path(whole).parent)
-
-
-def _columns(path: Path, stream: TextStream) -> list[str]:
-    suffix = path.suffix.lower()
-    if suffix in _TABLES:
-        return delimited.column_names(list(islice(stream.lines(), delimited.HEADER_LINES)))
-    return jsonlines.field_names(stream.name, stream.lines()) if suffix in (*_JSON_LINES, ".json") else []
+    whole = os.path.abspath(file.path)  # noqa: PTH100 - `resolve` would follow links
+    return whole if label == "file" else str(Path(whole).parent)
 
 
 def columns(corpus: Corpus, most_files: int = 20) -> list[str]:
     """The columns of the corpus's first tables, for a menu. A file that cannot be read has none."""
-    tables = (*_TABLES, *_JSON_LINES, ".json")
-    paths = [path for path in list_files(corpus.paths).files if path.suffix.lower() in tables]
+    tables = [(path, reader) for path in list_files(corpus.paths).files if (reader := reader_by_suffix(path))]
     names: dict[str, str] = {}
-    for path in paths[:most_files]:
-        with suppress(ExplorerError), open_text(path, corpus.encoding) as stream:
-            for name in _columns(path, stream):
+    for path, reader in tables[:most_files]:
+        with suppress(ExplorerError), closing(InputFile(path, corpus.charset)) as file:
+            for name in reader.columns(file):
                 names.setdefault(folded(name), name)
     return list(names.values())
 
@@ -203,7 +183,7 @@ def read_document(corpus: Corpus, file: str, line: int, size: int, progress: Pro
             f"{place(file, line)} is over the editor's limit of {describe_size(EDITOR_BYTES)}. "
             "Open a shorter document."
         )
-    reader = Reader(replace(corpus, paths=(Path(file),), label=None), progress)
+    reader = CorpusReader(replace(corpus, paths=(Path(file),), label=None, texts=()), progress)
     for count, document in enumerate(reader):
         if document.line == line:
             data = b"".join(document.parts())

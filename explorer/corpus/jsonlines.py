@@ -8,7 +8,9 @@ from typing import Any
 
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB, describe_size
-from explorer.corpus.records import Ledger, Record, find_column, no_such_column
+from explorer.corpus.columns import find_column, no_such_column
+from explorer.corpus.input_file import InputFile, Record
+from explorer.corpus.ledger import Ledger
 
 MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
 SAMPLED = 100  # the fields of this many records are the file's columns
@@ -16,10 +18,16 @@ _ITEM = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is common, and harmless
 
 
-def read_json_records(
-    file: str, lines: Iterator[str], column: str | None, label: str | None, ledger: Ledger
-) -> Iterator[Record]:
-    objects = _objects(file, lines, ledger)
+def recognizes(start: str, column: str) -> bool:
+    return start.lstrip().startswith(('{"', '[{"'))
+
+
+def columns(file: InputFile) -> list[str]:
+    return list(_all_fields(list(islice(_objects(file, Ledger()), SAMPLED))))
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    objects, column, label = _objects(file, file.ledger), file.column, file.label
     sample = list(islice(objects, SAMPLED))
     if not sample:
         return
@@ -27,25 +35,21 @@ def read_json_records(
     if column is None:
         texts = [name for name, value in fields.items() if isinstance(value, str)]
         if len(texts) != 1:
-            raise no_such_column(file, texts or list(fields), None)
+            raise no_such_column(file.name, texts or list(fields), None)
         column = texts[0]
     found = labelled = False
     for line, record in chain(sample, objects):
-        text = _field(file, record, column)
-        tag = _field(file, record, label) if label else None
+        text = _field(file.name, record, column)
+        tag = _field(file.name, record, label) if label else None
         found, labelled = found or text is not None, labelled or tag is not None
         if text is None or (isinstance(text, str) and not text.strip()):
-            ledger.skip(file, line, f"nothing in field {column!r}")
+            file.skip(line, f"nothing in field {column!r}")
         elif not isinstance(text, str):
-            ledger.skip(file, line, f"field {column!r} is not text")
+            file.skip(line, f"field {column!r} is not text")
         else:
             yield line, text, "" if tag is None else str(tag)
     if not found or (label and not labelled):
-        raise no_such_column(file, list(fields), label if found else column)
-
-
-def field_names(file: str, lines: Iterator[str]) -> list[str]:
-    return list(_all_fields(list(islice(_objects(file, lines, Ledger()), SAMPLED))))
+        raise no_such_column(file.name, list(fields), label if found else column)
 
 
 def _all_fields(sample: list[tuple[int, dict[str, Any]]]) -> dict[str, Any]:
@@ -73,13 +77,13 @@ def _field(file: str, record: dict[str, Any], name: str) -> Any:
     return None if index is None else fields[index][1]
 
 
-def _objects(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(file: InputFile, ledger: Ledger) -> Iterator[tuple[int, dict[str, Any]]]:
     """Numbered by line; or, where the file is not JSON Lines, in order from 1."""
-    for number, value in _values(file, lines, ledger):
+    for number, value in _values(file.name, file.text.lines(), ledger):
         if isinstance(value, dict):
             yield number, value
         else:
-            ledger.skip(file, number, "not a JSON object")
+            ledger.skip(file.name, number, "not a JSON object")
 
 
 def _values(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, Any]]:

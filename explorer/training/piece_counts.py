@@ -1,20 +1,20 @@
-"""From files to piece counts, a chunk at a time."""
+"""Counts how often each piece occurs in a corpus, a chunk at a time."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import groupby
+from operator import attrgetter
 from queue import LifoQueue
 
 import numpy as np
 
-from explorer.base.charsets import BinaryFile
 from explorer.base.progress import Progress, silent
-from explorer.base.textfile import guess_warning, list_files, open_text
 from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import Counter, PieceCounts
 from explorer.training.cuts import chunks_of
@@ -27,30 +27,6 @@ HELD_OUT_PERIOD = 40_000
 """The last tenth of every so many bytes is held out. A shorter text has shorter stripes: see `_period`."""
 
 _MOST_THREADS = 8  # each has a counter of its own, and one thread does all the reading
-_NAMED_IN_A_NOTE = 3
-_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson")
-
-
-@dataclass(frozen=True)
-class Extract:
-    """A text taken out of a file of `size` bytes (0 if unknown), in blocks of `BLOCK_BYTES`."""
-
-    name: str
-    size: int
-    blocks: Iterator[bytes]
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """Files, folders and texts in memory (as UTF-8). Each is a text of its own: no piece spans two.
-
-    `extract` makes one pass over texts that are only part of their files. It takes `progress` and `note`.
-    """
-
-    paths: tuple[Path | str, ...] = ()
-    texts: tuple[bytes, ...] = ()
-    encoding: str | None = None
-    extract: Callable[[Progress, Callable[[str], object]], Iterator[Extract]] | None = None
 
 
 @dataclass(frozen=True)
@@ -157,49 +133,25 @@ def _stripe_edges(chunk: _Chunk, threshold: int) -> list[int]:
 def _chunks(
     corpus: Corpus, pipeline: Tokenizer, progress: Progress, note: Callable[[str], object]
 ) -> Iterator[_Chunk]:
-    listed = list_files(corpus.paths)
-    total = sum(map(len, corpus.texts)) + sum(path.stat().st_size for path in listed.files if path.is_file())
-    done = 0
+    """Each file is a text of its own. With a column, it is the text that its cells make, one a line."""
+    reader = CorpusReader(corpus, progress, whole_files=corpus.column is None)
+    for name, documents in groupby(reader, attrgetter("file")):
+        period = _period(reader.size or HELD_OUT_PERIOD)
+        for offset, data, covered in chunks_of(name, _blocks(documents, reader), pipeline):
+            yield _Chunk(data, offset, covered, period)
+    for message in filter(None, (*reader.ledger.notes(), reader.ledger.example())):
+        note(message)
 
-    def chunked(
-        name: str, texts: Iterator[bytes], size: int, position: Callable[[], int]
-    ) -> Iterator[_Chunk]:
-        def blocks() -> Iterator[bytes]:
-            for text in texts:
-                for start in range(0, len(text), BLOCK_BYTES):
-                    progress(min(total, done + position() + start), total)
-                    yield text[start : start + BLOCK_BYTES]
 
-        for offset, data, covered in chunks_of(name, blocks(), pipeline):
-            yield _Chunk(data, offset, covered, _period(size))
-
-    for text in corpus.texts:
-        yield from chunked("The text", iter([text]), len(text), lambda: 0)
-        done += len(text)
-
-    for each in corpus.extract(progress, note) if corpus.extract else ():
-        for offset, data, covered in chunks_of(each.name, each.blocks, pipeline):
-            yield _Chunk(data, offset, covered, _period(each.size or HELD_OUT_PERIOD))
-
-    named = set(map(Path, corpus.paths))
-    skipped, guesses = list(listed.skipped), []
-    for path in listed.files:
-        try:
-            with open_text(path, corpus.encoding, progress=lambda *_: progress(done, total)) as stream:  # noqa: B023
-                if not stream.certain:
-                    guesses.append(guess_warning(stream.name, stream.encoding))
-                yield from chunked(stream.name, map(str.encode, stream), stream.size, lambda: stream.position)
-                done += stream.size
-        except BinaryFile:
-            if path in named:
-                raise
-            skipped.append((path, "not text"))
-    if guesses:
-        others = f" So were the encodings of {len(guesses) - 1:,} more." if len(guesses) > 1 else ""
-        note(f"{guesses[0]}{others} If that is wrong, name the encoding.")
-    if table := next((path for path in listed.files if path.suffix.lower() in _TABLES), None):
-        note(f"{table.name} is read as plain text, with every column. To learn from one, choose the column.")
-    if skipped:
-        examples = ", ".join(f"{path.name} ({reason})" for path, reason in skipped[:_NAMED_IN_A_NOTE])
-        others = f" and {len(skipped) - _NAMED_IN_A_NOTE:,} more" if len(skipped) > _NAMED_IN_A_NOTE else ""
-        note(f"Passed over {examples}{others}.")
+def _blocks(documents: Iterable[CorpusDocument], reader: CorpusReader) -> Iterator[bytes]:
+    pending = bytearray()
+    for document in documents:
+        for part in document.parts():
+            pending += part
+            while len(pending) >= BLOCK_BYTES:
+                reader.report()
+                yield bytes(pending[:BLOCK_BYTES])
+                del pending[:BLOCK_BYTES]
+        pending += b"\n" * bool(document.line)
+    if pending:
+        yield bytes(pending)

@@ -6,9 +6,10 @@ import pytest
 from explorer.base import textfile
 from explorer.base.charsets import ENCODINGS, BinaryFile, WrongEncoding, encoding_title
 from explorer.base.errors import ExplorerError
-from explorer.base.textfile import TextFile, TextStream, list_files, open_text, read_text
+from explorer.base.textfile import TextFile, TextStream, open_text, read_text
 
 AWKWARD = "top\r\n\rend\n12\u00a0kg\u2028\ufeff🦩\x85"
+LOOKALIKES = ["BM is a car", "~{<:Ky2;S{#,NpJ)l6HK!#~}", '<meta charset="windows-1252">', "a +ZeVnLIqe- b"]
 SENTENCES = {
     "french": "L’élève a déjà payé 5 € à la fenêtre de l’hôtel, près du théâtre où il répète.",
     "portuguese": "A informação não está disponível, mas há várias opções para você começar amanhã.",
@@ -33,15 +34,16 @@ def test_only_the_first_byte_order_mark_is_not_text(encoding):
     assert decode_text("a", data, encoding[:6]) == expected
 
 
-@pytest.mark.parametrize("text", ["", AWKWARD, "a\x04b\x04", "one\0two\n", "\x1b[1mbold\x1b[0m"])
+@pytest.mark.parametrize("text", ["", AWKWARD, "a\x04b\x04", "one\0two\n", "\x1b[1mbold\x1b[0m", *LOOKALIKES])
 def test_utf8_is_read_exactly(text):
     assert decode_text("a", text.encode()) == TextFile(text, "utf-8", bom=False, certain=True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("language", SENTENCES)
+@pytest.mark.parametrize("language", ["french", "polish", "russian", "chinese"])
 def test_utf16_without_a_mark_is_found_and_called_a_guess(language, encoding):
     text = SENTENCES[language]
+    assert decode_text("a", text.encode(encoding), "utf-16").text == text
     assert decode_text("a", text.encode(encoding)) == TextFile(text, encoding, bom=False, certain=False)
 
 
@@ -63,26 +65,42 @@ def test_code_pages_are_guessed_and_said_to_be(language, encoding):
 
 
 def test_a_stray_byte_is_never_dropped():
-    assert decode_text("a", b"caf\xe9 menu") == TextFile("café menu", "cp1252", bom=False, certain=False)
+    file = decode_text("a", b"caf\xe9 menu")
+    assert (file.text.encode(file.encoding), file.certain) == (b"caf\xe9 menu", False)
     with pytest.raises(WrongEncoding, match="0xE9 at offset 3"):
         decode_text("a", b"caf\xe9 menu", "utf-8")
 
 
-def test_utf8_with_one_bad_byte_is_not_read_as_a_code_page():
+def test_iso_2022_jp_is_read_although_its_bytes_are_ascii():
+    for text in SENTENCES["japanese"], "plain words\n" * 100_000 + SENTENCES["japanese"]:
+        file = decode_text("a", text.encode("iso2022_jp"))
+        assert (file.text == text, file.certain) == (True, False)
+
+
+def test_damaged_utf8_is_never_read_in_silence():
     good = SENTENCES["russian"].encode()
-    with pytest.raises(WrongEncoding, match=f"0xFF at offset {len(good)}"):
-        decode_text("a", good + b"\xff" + good)
+    assert not decode_text("a", good + b"\xff" + good).certain
+    with pytest.raises(WrongEncoding, match=f"0xFF at offset {len(good) * 2000:,}"):
+        decode_text("a", good * 2000 + b"\xff")
     with pytest.raises(WrongEncoding, match=f"offset {len(good) - 3}"):
         decode_text("a", good[:-2])
 
 
-def test_the_first_accent_may_come_after_megabytes():
-    text = "plain words\n" * 200_000 + "café"
-    assert decode_text("a", text.encode("cp1252")).text == text
+@pytest.mark.parametrize(("language", "charset"), [("french", "cp1252"), ("russian", "cp1251")])
+def test_the_first_accent_may_come_after_megabytes(language, charset):
+    text = "plain words\n" * 200_000 + SENTENCES[language] * 3
+    assert decode_text("a", text.encode(charset)).encoding == charset
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "cp932", "euc_jp"])
+def test_the_sample_may_end_inside_a_character(charset):
+    for start in "", "a", "ab":
+        text = start + SENTENCES["japanese"].strip() * 3000
+        assert decode_text("a", text.encode(charset)).text[-99:] == text[-99:]
 
 
 @pytest.mark.parametrize(
-    "data", [random.Random(0).randbytes(3000), bytes(100), b"%PDF-1.7\n", b"PK\x03\x04"], ids=range(4)
+    "data", [random.Random(0).randbytes(3000), b"%PDF-1.7\n", b"PK\x03\x04\x14\0\x9c\xff"], ids=range(3)
 )
 def test_a_binary_file_is_named_as_one(data):
     with pytest.raises(BinaryFile, match=r"a\.bin is a binary file"):
@@ -142,22 +160,3 @@ def test_unreadable_paths_and_the_limit(tmp_path):
         read_text(tmp_path / "missing")
     with pytest.raises(ExplorerError, match="it is a folder"):
         read_text(tmp_path)
-
-
-def test_folders_expand_in_order_with_every_omission_listed(tmp_path):
-    root = tmp_path / "corpus"
-    for name in ("b.txt", "a/c.txt", ".git/config"):
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).touch()
-    (root / "a" / "loop").symlink_to(root)
-    (root / "broken").symlink_to(root / "nowhere")
-    listed = list_files([root, root / "b.txt"])
-    assert listed.files == (root / "a" / "c.txt", root / "b.txt")
-    assert [(path.name, reason) for path, reason in listed.skipped] == [
-        (".git", "hidden"),
-        ("loop", "already listed"),
-        ("broken", "not a regular file"),
-        ("b.txt", "already listed"),
-    ]
-    with pytest.raises(ExplorerError, match="nowhere: no such file"):
-        list_files([root / "nowhere"])

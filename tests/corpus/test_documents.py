@@ -5,8 +5,9 @@ import json
 import pytest
 
 from explorer.base.errors import Cancelled, ExplorerError
-from explorer.corpus.documents import Corpus, Reader, columns, read_document
-from explorer.corpus.records import ColumnNeeded
+from explorer.corpus import readers
+from explorer.corpus.columns import ColumnNeeded
+from explorer.corpus.documents import Corpus, CorpusReader, columns, read_document
 
 TEXTS = ["Café, s'il vous plaît; merci", 'She said "no"\nand left', "tab\there", "text", " naïve € "]
 LABELS = ["a", "b", "a", "b", "a"]
@@ -25,7 +26,7 @@ def table(delimiter=",", end="\n", header=("id", "text", "label"), above="", bet
 def read(tmp_path, content, name="data.csv", **options):
     path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    reader = Reader(Corpus((path,), **options))
+    reader = CorpusReader(Corpus((path,), **options))
     return [(each.data.decode(), each.label) for each in reader], reader.ledger
 
 
@@ -92,6 +93,47 @@ def test_skipped_rows_are_counted_and_listed_by_line(tmp_path):
     assert ledger.summary() == "5 rows skipped"
 
 
+def test_a_row_with_too_many_cells_is_listed_even_if_the_last_is_empty(tmp_path):
+    found, ledger = read(tmp_path, "id,body,n\n1,hello, world,\n2,fine,\n", column="body")
+    assert found == [("fine", "")]
+    assert skipped(ledger) == [(2, "4 cells under a header of 3: a ',' lacks its quotes")]
+    with pytest.raises(ExplorerError, match="4 cells under a header of 3"):
+        read(tmp_path, "id,body,n\n1,hello, world,\n", column="body")
+
+
+def test_a_delimiter_after_every_row_is_no_extra_cell(tmp_path):
+    found, ledger = read(tmp_path, "id,body\n1,a,\n2,b,\n", column="body")
+    assert (found, ledger.rows) == ([("a", ""), ("b", "")], 0)
+    assert "empty cell that the header lacks" in ledger.notes()[0]
+
+
+def test_stray_quotes_take_linear_time(tmp_path, monkeypatch):
+    parsed, reader = [], csv.reader
+    monkeypatch.setattr(
+        csv, "reader", lambda lines, **options: reader((parsed.append(0) or t for t in lines), **options)
+    )
+    content = "size,body,n\n" + '27",monitor,"open\n' * 20_000
+    with pytest.raises(ExplorerError, match=r"20,000 rows skipped.*a quote is never closed"):
+        read(tmp_path, content, column="body")
+    assert 20_000 < len(parsed) < 3 * 20_000
+
+
+def test_a_malformed_row_costs_no_sound_row(tmp_path):
+    content = 'id,text\n1,"open\n2,b\n3,"two\nlines"\n4,"Hi" she said\n5,c\n'
+    found, ledger = read(tmp_path, content, column="text")
+    assert [text for text, _ in found] == ["b", "two\nlines", "c"]
+    assert [line for line, _ in skipped(ledger)] == [2, 6]
+
+
+def test_a_new_type_of_file_is_one_reader(tmp_path, monkeypatch):
+    def cells(file):
+        yield from ((at, cell.hex(), "") for at, cell in enumerate(file.path.read_bytes().split(b","), 1))
+
+    monkeypatch.setattr(readers, "READERS", (readers.Reader((".bin",), cells, lambda _: ["hex"]),))
+    assert texts(tmp_path, b"\x89\0,\xff", "a.BIN") == ["8900", "ff"]
+    assert columns(Corpus((tmp_path,))) == ["hex"]
+
+
 def test_quotes_in_a_tsv_that_quotes_nothing_are_text(tmp_path):
     lines = ['"Hi" she said', '"It begins', "middle", 'and ends"']
     content = "text\tlabel\n" + "".join(f"{line}\tx\n" for line in lines)
@@ -154,7 +196,7 @@ def test_a_folder_passes_over_what_it_cannot_read_and_says_so(tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    reader = Reader(Corpus((tmp_path,), label="folder"))
+    reader = CorpusReader(Corpus((tmp_path,), label="folder"))
     assert [(each.data, each.label[-1]) for each in reader] == [(b"a", "p"), (b"b", "q")]
     assert reader.ledger.summary() == "2 files skipped"
 
@@ -195,7 +237,7 @@ def test_skipping_can_be_cancelled(tmp_path):
             raise Cancelled
 
     (tmp_path / "a.csv").write_text("id,text\n" + "1,\n" * 25_000)
-    reader = Reader(Corpus((tmp_path / "a.csv",), "text"), progress)
+    reader = CorpusReader(Corpus((tmp_path / "a.csv",), "text"), progress)
     with pytest.raises(Cancelled):
         list(reader)
     assert (reader.ledger.rows, len(reader.ledger.listed)) == (10_000, 1000)

@@ -11,9 +11,10 @@ from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Chart, Column, Series, Table, distinct
 from explorer.base.storage import resource
-from explorer.base.textfile import guess_warning, list_files, read_text
+from explorer.base.textfile import guess_warning, read_text
 from explorer.core.marks import Loss
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.walk import list_files
 
 MAX_FILE_BYTES = 20 * MB
 MAX_FILES = 1000
@@ -119,7 +120,7 @@ def language_of(path: Path) -> str:
 
 
 def read_parallel(
-    folder: Path | None = None, *, reference: str | None = None, encoding: str | None = None
+    folder: Path | None = None, *, reference: str | None = None, charset: str | None = None
 ) -> Parallel:
     """A file for each language; with no folder, the built-in passage. Line ends are all counted as LF."""
     if folder is not None and folder.is_file():
@@ -136,7 +137,7 @@ def read_parallel(
             notes.append(f"Skipped {path.name}: not a passage.")
             continue
         try:
-            file = read_text(path, encoding if folder else None, limit=MAX_FILE_BYTES)
+            file = read_text(path, charset if folder else None, limit=MAX_FILE_BYTES)
         except BinaryFile:
             notes.append(f"Skipped {path.name}: not text.")
             continue

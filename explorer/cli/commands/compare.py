@@ -74,7 +74,7 @@ def run(arguments: Namespace) -> None:
     from explorer.analysis.compare.corpus import tables
     from explorer.analysis.compare.corpus.costs import cheapest
     from explorer.analysis.compare.corpus.measure import measure
-    from explorer.analysis.compare.corpus.tally import Options
+    from explorer.analysis.compare.corpus.tally import MeasureOptions
     from explorer.corpus.documents import Corpus
 
     if arguments.per_document and not arguments.csv:
@@ -85,7 +85,7 @@ def run(arguments: Namespace) -> None:
     corpus = Corpus(
         tuple(arguments.files), arguments.column, arguments.label, arguments.lines, arguments.encoding
     )
-    chosen = Options(arguments.limit, arguments.parse_special, arguments.add_special)
+    chosen = MeasureOptions(arguments.limit, arguments.parse_special, arguments.add_special)
     with progress_bar("Counting") as progress:
         result = measure(corpus, tokenizers, chosen, progress)
     summary = tables.summary(result, prices)

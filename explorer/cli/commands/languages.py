@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     from explorer.analysis.compare.languages import measure_languages, read_parallel
 
     reports.check_exports(arguments)
-    parallel = read_parallel(arguments.folder, reference=arguments.reference, encoding=arguments.encoding)
+    parallel = read_parallel(arguments.folder, reference=arguments.reference, charset=arguments.encoding)
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]
     with progress_bar("Counting", " files") as progress:
         result = measure_languages(parallel, tokenizers, progress)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.compare.corpus.batches import Batch
 from explorer.analysis.compare.corpus.probe import MAX_LABELS, MIN_DOCUMENTS, TokenSpool, cross_validate
-from explorer.analysis.compare.corpus.tally import Options, Tally, Totals
+from explorer.analysis.compare.corpus.tally import MeasureOptions, Tally, Totals
 from explorer.analysis.compare.verdict import Count, Verdict, verdict
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
@@ -21,8 +21,9 @@ from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
 from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus, Document, Reader
-from explorer.corpus.records import Ledger, folded
+from explorer.corpus.columns import folded
+from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
+from explorer.corpus.ledger import Ledger
 from explorer.native.boundary import ints
 
 BATCH_BYTES = 1 << 19  # enough to hide the cost of a call, little enough to stay in cache and cancel quickly
@@ -50,7 +51,7 @@ class Places:
     _files: list[str] = field(default_factory=list)
     _firsts: list[int] = field(default_factory=list)
 
-    def extend(self, documents: Sequence[Document]) -> None:
+    def extend(self, documents: Sequence[CorpusDocument]) -> None:
         first = len(self.lines)
         for file, same in groupby(documents, attrgetter("file")):
             if not self._files or self._files[-1] != file:
@@ -68,7 +69,7 @@ class Places:
 @dataclass(frozen=True, eq=False)
 class CorpusResult:
     corpus: Corpus
-    options: Options
+    options: MeasureOptions
     documents: int
     size: int
     totals: tuple[Totals, ...]
@@ -85,11 +86,11 @@ class CorpusResult:
 def measure(
     corpus: Corpus,
     tokenizers: Sequence[Tokenizer],
-    options: Options = Options(),  # noqa: B008 - frozen
+    options: MeasureOptions = MeasureOptions(),  # noqa: B008 - frozen
     progress: Progress = silent,
 ) -> CorpusResult:
     """Of each document it keeps only the line, the size and a length for each vocabulary."""
-    reader = Reader(corpus, progress)
+    reader = CorpusReader(corpus, progress)
     with ExitStack() as stack:
         spools = [stack.enter_context(closing(TokenSpool())) if corpus.label else None for _ in tokenizers]
         tallies = [Tally(each, options, spool) for each, spool in zip(tokenizers, spools, strict=True)]
@@ -110,17 +111,17 @@ def measure(
 class _Labels:
     """Numbers the labels, and the documents that have one."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: CorpusReader) -> None:
         self._column, self._ledger = reader.corpus.label, reader.ledger
         self._numbers: dict[str, int] = {}
         self._spellings: dict[str, int] = {}
         self._labels = array("i")
 
-    def numbered(self, documents: Sequence[Document]) -> NDArray[np.int32]:
+    def numbered(self, documents: Sequence[CorpusDocument]) -> NDArray[np.int32]:
         """Each document's number among the probe's examples, or -1."""
         return ints(list(map(self._add, documents)) if self._column else np.full(len(documents), -1))
 
-    def _add(self, document: Document) -> int:
+    def _add(self, document: CorpusDocument) -> int:
         if (number := self._spellings.get(document.label)) is None:
             if not (label := folded(document.label)):
                 self._ledger.remark("No label, so left out of the probe", document.file, document.line)
@@ -165,13 +166,13 @@ class _Leaders:
 
 
 class _Run:
-    def __init__(self, reader: Reader, tallies: list[Tally]) -> None:
+    def __init__(self, reader: CorpusReader, tallies: list[Tally]) -> None:
         self._reader, self._tallies = reader, tallies
         self.places, self.labels = Places(), _Labels(reader)
         self.longest, self.divergent = _Leaders(), _Leaders()
 
-    def read(self, documents: Iterator[Document]) -> None:
-        waiting: list[Document] = []
+    def read(self, documents: Iterator[CorpusDocument]) -> None:
+        waiting: list[CorpusDocument] = []
         size = 0
         for document in documents:
             length = len(document.data)
@@ -187,7 +188,7 @@ class _Run:
         if waiting:
             self._add_batch(waiting)
 
-    def _add_batch(self, documents: list[Document]) -> None:
+    def _add_batch(self, documents: list[CorpusDocument]) -> None:
         self.places.extend(documents)
         texts = [document.data for document in documents]
         batch, numbers = Batch.of(texts), self.labels.numbered(documents)
@@ -196,7 +197,7 @@ class _Run:
             tally.add_batch(batch, numbers)
         self._rank(texts)
 
-    def _add_long(self, document: Document) -> None:
+    def _add_long(self, document: CorpusDocument) -> None:
         self.places.extend([document])
         example = int(self.labels.numbered([document])[0])
         self.places.sizes[-1] = 0

@@ -10,7 +10,7 @@ from explorer.analysis.compare.corpus.tally import Totals
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted
 from explorer.base.report import Cell, Chart, Column, LazyRows, Series, Table, one_line
-from explorer.corpus.records import place
+from explorer.corpus.ledger import place
 
 BINS = 40
 

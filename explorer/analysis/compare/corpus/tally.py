@@ -17,7 +17,7 @@ PERCENTILES = (50, 90, 99, 100)
 
 
 @dataclass(frozen=True)
-class Options:
+class MeasureOptions:
     """`limit` is a context limit in tokens; with `add_special`, the start and end tokens use some of it."""
 
     limit: int | None = None
@@ -46,7 +46,7 @@ class Totals:
 class Tally:
     """Give it batches of short documents, or one long document in pieces."""
 
-    def __init__(self, tokenizer: Tokenizer, options: Options, spool: TokenSpool | None) -> None:
+    def __init__(self, tokenizer: Tokenizer, options: MeasureOptions, spool: TokenSpool | None) -> None:
         self._tokenizer, self._options, self.spool = tokenizer, options, spool
         self._encoder = BatchEncoder(tokenizer, options.parse_special)
         template = tokenizer.template

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from explorer.base.charsets import ENCODINGS, encoding_title
 from explorer.base.report import one_line
+from explorer.corpus.columns import folded
 from explorer.corpus.documents import PATH_LABELS, Corpus
-from explorer.corpus.records import folded
 from explorer.gui.tabs.files.prices import PriceField
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import captioned, choice, choose

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFileDialog, QTabWidget
 from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.costs import cheapest
 from explorer.analysis.compare.corpus.measure import CorpusResult, Notable, measure
-from explorer.analysis.compare.corpus.tally import Options
+from explorer.analysis.compare.corpus.tally import MeasureOptions
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import visible
 from explorer.base.progress import Progress
 from explorer.base.report import Chart, Table
+from explorer.corpus.columns import ColumnNeeded
 from explorer.corpus.documents import columns, read_document
-from explorer.corpus.records import ColumnNeeded
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import WorkloadView
 from explorer.gui.state.workspace import Workspace
@@ -91,7 +91,7 @@ class CorpusView(WorkloadView):
             several = len(self.paths) > 1 or self.paths[0].is_dir()
             self.task.start(lambda _: columns(corpus), lambda names: self._offer(names, several), self.fail)
             return
-        options = Options(self.options.limit, **vars(self.workspace.options))
+        options = MeasureOptions(self.options.limit, **vars(self.workspace.options))
 
         def work(progress: Progress) -> tuple[CorpusResult, Chart]:
             result = measure(corpus, tokenizers, options, progress)

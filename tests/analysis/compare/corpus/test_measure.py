@@ -8,7 +8,7 @@ import pytest
 from explorer.analysis.compare.corpus import measure as measuring
 from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.measure import measure
-from explorer.analysis.compare.corpus.tally import Options
+from explorer.analysis.compare.corpus.tally import MeasureOptions
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core import streaming
 from explorer.core.added import AddedToken, AddedTokens
@@ -70,7 +70,7 @@ def test_documents_in_a_batch_count_as_they_do_alone(tmp_path, monkeypatch, name
     texts = ["".join(chance.choices(ATOMS, k=chance.randint(1, 8))) for _ in range(300)]
     texts = [text for text in texts if text.strip()]
     alone = [tokenizer.encode(text) for text in texts]
-    (totals,) = measure(jsonl(tmp_path, texts), [tokenizer], Options(limit=4)).totals
+    (totals,) = measure(jsonl(tmp_path, texts), [tokenizer], MeasureOptions(limit=4)).totals
     assert totals.lengths.tolist() == list(map(len, alone))
     assert totals.loss == sum((each.loss for each in alone), Loss())
     assert totals.lossless == all(each.lossless for each in alone)
@@ -93,7 +93,7 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
     stretches += ["7" * 3001, " " * 2500 + "\n", "a" * 3000, "\n" * 2000, "'s" * 900]
     chance.shuffle(stretches)
     (tmp_path / "a.txt").write_bytes("".join(stretches).encode())
-    corpus, options = Corpus((tmp_path / "a.txt",)), Options(limit=5000)
+    corpus, options = Corpus((tmp_path / "a.txt",)), MeasureOptions(limit=5000)
     (whole,) = measure(corpus, [tokenizer], options).totals
     assert whole.tokens == len(tokenizer.encode("".join(stretches)))
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1100)
@@ -117,7 +117,7 @@ def test_a_pattern_that_cannot_be_streamed_is_never_approximated(tmp_path, monke
 
 def test_figures_that_can_be_checked_by_eye(tmp_path):
     corpus = jsonl(tmp_path, ["a b", "a bc d e", "abcdefghij"])
-    result = measure(corpus, [BASELINES["bytes"](), BASELINES["whitespace"]()], Options(limit=3))
+    result = measure(corpus, [BASELINES["bytes"](), BASELINES["whitespace"]()], MeasureOptions(limit=3))
     summary = tables.summary(result, [1_000_000, None])
     assert summary.shown()[0][1:] == [
         "21",
@@ -146,7 +146,7 @@ def test_figures_that_can_be_checked_by_eye(tmp_path):
 
 def test_start_and_end_tokens_use_up_the_limit(tmp_path):
     (totals,) = measure(
-        jsonl(tmp_path, ["a b", "a b c"]), [ours("bert")], Options(4, add_special=True)
+        jsonl(tmp_path, ["a b", "a b c"]), [ours("bert")], MeasureOptions(4, add_special=True)
     ).totals
     assert (totals.lengths.tolist(), totals.over_limit, totals.bytes_cut) == ([4, 5], 1, 1)
 

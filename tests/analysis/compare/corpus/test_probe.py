@@ -8,7 +8,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from explorer.analysis.compare.corpus import probe
 from explorer.analysis.compare.corpus.measure import measure
-from explorer.analysis.compare.corpus.tally import Options
+from explorer.analysis.compare.corpus.tally import MeasureOptions
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
 from explorer.corpus.documents import Corpus
@@ -41,7 +41,7 @@ def test_equals_scikit_learn(seed, monkeypatch):
 def test_film_reviews(limit, expected):
     paths = tuple(shared(f"reviews/rt-polarity.{side}") for side in ("pos", "neg"))
     tokenizers = [BASELINES["whitespace"](), ours("gpt2")]
-    result = measure(Corpus(paths, label="file", lines=True), tokenizers, Options(limit))
+    result = measure(Corpus(paths, label="file", lines=True), tokenizers, MeasureOptions(limit))
     assert result.documents == 10_662
     # Another shuffle into folds moves these by up to 0.005.
     assert [each.accuracy.value for each in result.totals] == pytest.approx(expected, abs=0.001)

@@ -1,22 +1,13 @@
-"""What the readers of tables and JSON share: how a column is named, and the account of what was left out."""
+"""The account of which files and rows were skipped, and of what reading had to decide."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
-from explorer.base.report import Column, Table, one_line
+from explorer.base.report import Column, Table
 
 MAX_LISTED = 1000
-
-Record = tuple[int, str, str]
-"""The line on which a row starts, its text and its label."""
-
-
-class ColumnNeeded(ExplorerError):
-    """The file does not have the column, or has several and none was named."""
 
 
 @dataclass(frozen=True)
@@ -77,27 +68,3 @@ class Ledger:
 
 def place(file: str, line: int) -> str:
     return f"{file}:{line}" if line else file
-
-
-def folded(name: str) -> str:
-    """A name as people mean it: " Review  Text" and "review_text" are the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).strip("\ufeff").replace("_", " ").casefold().split())
-
-
-def find_column(file: str, names: Sequence[str], wanted: str) -> int | None:
-    """An exact match wins. Several equally good ones are an error, never a choice."""
-    for same in (str.strip, folded):
-        matches = [index for index, name in enumerate(names) if same(name) == same(wanted)]
-        if len(matches) > 1:
-            raise ColumnNeeded(f"{file} has {len(matches)} columns named {wanted!r}. Rename all but one.")
-        if matches:
-            return matches[0]
-    return None
-
-
-def no_such_column(file: str, names: Sequence[str], wanted: str | None) -> ColumnNeeded:
-    names = [name for name in names if name.strip()]
-    listed = ", ".join(repr(one_line(name, 30)) for name in names[:12]) + (", …" if len(names) > 12 else "")
-    if wanted is None:
-        return ColumnNeeded(f"{file} has the columns {listed}. Name the one that holds the text (--column).")
-    return ColumnNeeded(f"{file} has no column {wanted!r}. Choose among {listed or 'those it has'}.")
