@@ -1,4 +1,4 @@
-"""Text files as people save them. No byte is dropped, no line end translated, and no guess is silent."""
+"""Reads text files, whole or as a stream. Decoding is strict, and line ends stay as they are."""
 
 import codecs
 import io
@@ -27,7 +27,8 @@ from explorer.base.storage import disk_errors
 
 STANDARD_INPUT = "-"
 _BLOCK_BYTES = 1 << 20
-_NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # the escape is how ISO-2022 leaves ASCII
+_LEAD_BYTES = 256  # more ASCII than this at the start of a sample would drown what follows it
+_NOT_ASCII = re.compile(rb"[\0\x80-\xff]|\x1b\$")  # UTF-16 has zeros, and ISO-2022 this escape
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,20 @@ class TextStream:
         self.size = file.seek(0, os.SEEK_END)
         self.position = file.seek(0)
         head = file.read(SAMPLE_BYTES)
-        found = named_charset(encoding, head) if encoding else detect_charset(name, self._sample(progress) or head)
+        found = (
+            named_charset(encoding, head)
+            if encoding
+            else detect_charset(name, self._sample(progress) or head)
+        )
         self.encoding, self.bom, self.certain = found.name, found.bom, found.certain
         self.position = 0
 
     def _sample(self, progress: Progress) -> bytes:
         """The part where the file stops being ASCII, which may be far from its start; empty if none."""
         for block in self._blocks(0, progress):
-            if (not block.isascii() or b"\x1b" in block) and (first := _NOT_ASCII.search(block)):
+            if (not block.isascii() or 0 in block or 0x1B in block) and (first := _NOT_ASCII.search(block)):
                 offset = self.position - len(block) + first.start()
-                self._file.seek(max(0, offset // 4 * 4 - 2048))  # in step with UTF-16 and UTF-32
+                self._file.seek(0 if offset < _LEAD_BYTES else offset // 4 * 4 - 16)  # whole UTF-32 units
                 return self._file.read(SAMPLE_BYTES + 1)  # one more, so that chardet knows it is cut short
         return b""
 

@@ -191,7 +191,7 @@ def test_a_folder_passes_over_what_it_cannot_read_and_says_so(tmp_path):
     for name, content in {
         "p/a.txt": b"a",
         "q/b.md": b"b",
-        "x.png": b"\x89PNG\0\0\0\1" * 9,
+        "x.png": b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
         ".git/c": b"c",
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)

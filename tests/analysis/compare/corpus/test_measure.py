@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import explorer
 from explorer.analysis.compare.corpus import measure as measuring
 from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.measure import measure
 from explorer.analysis.compare.corpus.tally import MeasureOptions
+from explorer.analysis.compare.languages import read_parallel
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core import streaming
 from explorer.core.added import AddedToken, AddedTokens
@@ -17,10 +19,11 @@ from explorer.core.marks import Loss
 from explorer.core.normalizers import Scheme
 from explorer.core.splitters import Metaspace
 from explorer.corpus.documents import Corpus
-from tests.vocabularies import ours, udhr
+from tests.vocabularies import ours
 
 # One of each kind of pipeline.
 FAMILIES = ["gpt2", "o200k", "smollm2", "neox", "bert", "t5", "t5-spm", "mistral-v1", "llama-2 style"]
+FAMILIES += ["builtin-multilingual"]
 ATOMS = [
     " ",
     "  ",
@@ -44,6 +47,8 @@ ATOMS += ["<|endoftext|>", "[MASK]", "</s>", "\u200b", ".", "\r\n", "\u00a0"]
 
 
 def family(name):
+    if name.startswith("builtin-"):
+        return explorer.load(name)
     if name != "llama-2 style":
         return ours(name)
     return replace(
@@ -89,7 +94,9 @@ def test_a_batch_is_lossless_when_each_document_is(tmp_path, name, texts):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name):
     tokenizer, chance = family(name), random.Random(1)
-    stretches = [text[:1500] for text in udhr().values()] + ["".join(chance.choices(ATOMS, k=4000))]
+    stretches = [each.text[:1500] * 3 for each in read_parallel().passages] + [
+        "".join(chance.choices(ATOMS, k=4000))
+    ]
     stretches += ["7" * 3001, " " * 2500 + "\n", "a" * 3000, "\n" * 2000, "'s" * 900]
     chance.shuffle(stretches)
     (tmp_path / "a.txt").write_bytes("".join(stretches).encode())
@@ -106,7 +113,7 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
 
 
 def test_a_pattern_that_cannot_be_streamed_is_never_approximated(tmp_path, monkeypatch):
-    tokenizer = ours("gpt2").with_pattern(r"(?s).{1,7}")
+    tokenizer = family("builtin-english").with_pattern(r"(?s).{1,7}")
     (tmp_path / "a.txt").write_text(text := "the lowest and the widest " * 2000)
     monkeypatch.setattr(measuring, "BATCH_BYTES", 1000)
     assert measure(Corpus((tmp_path / "a.txt",)), [tokenizer]).totals[0].tokens == len(tokenizer.encode(text))

@@ -3,8 +3,8 @@ import regex
 
 from explorer.analysis.compare.corpus import words
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally, find_words
+from explorer.analysis.compare.languages import read_parallel
 from explorer.native.boundary import ints
-from tests.vocabularies import udhr
 
 
 def found(text):
@@ -24,7 +24,7 @@ def test_a_word_is_a_run_of_letters_with_their_marks():
 
 
 def test_words_agree_with_a_regex_in_24_languages():
-    for text in udhr().values():
+    for text in (passage.text for passage in read_parallel().passages):
         assert found(text) == regex.findall(r"[\p{L}\p{M}\u200c\u200d]+", text)
 
 
