@@ -35,7 +35,6 @@ SAMPLE_BYTES = 200_000
 
 _TITLES = {"cp932": "Shift JIS", "cp949": "EUC-KR", "euc_jp": "EUC-JP", "iso8859-1": "Latin-1"}
 _NEVER_DETECTED = ("utf-7", "hz")  # ordinary ASCII can look like these
-_NEVER_TEXT = ("application/pdf", "application/x-tar")  # although they can be valid UTF-8
 
 
 class BinaryFile(ExplorerError):
@@ -83,19 +82,22 @@ def named_charset(charset: str, head: bytes) -> Charset:
 def detect_charset(file: str, sample: bytes) -> Charset:
     """The charset of a file, from a sample of it. Where chardet names none, it is UTF-8 or not text."""
     name, kind = _detect(sample)
-    if name is None:
-        try:
-            codecs.getincrementaldecoder("utf-8")().decode(sample)
-        except UnicodeDecodeError:
-            pass
-        else:
-            name = None if kind in _NEVER_TEXT else "utf-8"
-    if name is None:
-        raise BinaryFile(f"{file} is a binary file ({kind}). Extract its text, or name its encoding.")
-    if sample.isascii() and sample.decode(name, "replace") == sample.decode():
+    if name and sample.isascii() and sample.decode(name, "replace") == sample.decode():
         name = "utf-8"  # ASCII, even if it declares a code page
-    charset = named_charset(name, sample)
-    return Charset(charset.name, charset.bom, certain=charset.bom or charset.name == "utf-8")
+    found = named_charset(name or "utf-8", sample)
+    doubtful = name is None or (found.name.startswith(("utf-16", "utf-32")) and not found.bom)
+    if kind == "application/pdf" or (doubtful and not _is_text(sample, found.name)):
+        raise BinaryFile(f"{file} is a binary file, not text. Extract its text, or name its encoding.")
+    return Charset(found.name, found.bom, certain=found.bom or found.name == "utf-8")
+
+
+def _is_text(sample: bytes, charset: str) -> bool:
+    """Whether it decodes, and to hardly any NUL characters. chardet takes some images for UTF-16."""
+    try:
+        text = codecs.getincrementaldecoder(charset)().decode(sample, final=len(sample) <= SAMPLE_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return text.count("\0") <= 2
 
 
 def _detect(sample: bytes) -> tuple[str | None, str | None]:

@@ -100,7 +100,9 @@ def test_the_sample_may_end_inside_a_character(charset):
 
 
 @pytest.mark.parametrize(
-    "data", [random.Random(0).randbytes(3000), b"%PDF-1.7\n", b"PK\x03\x04\x14\0\x9c\xff"], ids=range(3)
+    "data",
+    [random.Random(0).randbytes(3000), bytes(100), b"%PDF-1.7\n", b"\x89PNG\0\0\0\1" * 9],
+    ids=range(4),
 )
 def test_a_binary_file_is_named_as_one(data):
     with pytest.raises(BinaryFile, match=r"a\.bin is a binary file"):
