@@ -6,6 +6,7 @@ import pytest
 from explorer.analysis.compare.languages import ReferenceNeeded, language_of, measure_languages, read_parallel
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
+from tests.analysis.compare.small_vocabularies import ascii_wordpiece
 from tests.vocabularies import ours, shared
 
 
@@ -38,8 +39,8 @@ def test_the_built_in_passage_says_what_it_is():
     assert "model-translated" in result.chart().x_title
 
 
-def test_lossy_results_are_flagged():
-    result = measure_languages(read_parallel(), [ours("t5"), ours("gpt2")])
+def test_lossy_results_are_flagged(tmp_path):
+    result = measure_languages(read_parallel(), [ascii_wordpiece(tmp_path), BASELINES["bytes"]()])
     chart, table = result.chart(), result.table()
     japanese = chart.categories.index("Japanese")
     assert chart.series[0].values[japanese] < 1

@@ -19,6 +19,7 @@ from explorer.core.marks import Loss
 from explorer.core.normalizers import Scheme
 from explorer.core.splitters import Metaspace
 from explorer.corpus.documents import Corpus
+from tests.analysis.compare.small_vocabularies import ascii_wordpiece
 from tests.vocabularies import ours
 
 # One of each kind of pipeline.
@@ -153,13 +154,15 @@ def test_figures_that_can_be_checked_by_eye(tmp_path):
 
 def test_start_and_end_tokens_use_up_the_limit(tmp_path):
     (totals,) = measure(
-        jsonl(tmp_path, ["a b", "a b c"]), [ours("bert")], MeasureOptions(4, add_special=True)
+        jsonl(tmp_path, ["a b", "a b c"]), [ascii_wordpiece(tmp_path)], MeasureOptions(4, add_special=True)
     ).totals
     assert (totals.lengths.tolist(), totals.over_limit, totals.bytes_cut) == ([4, 5], 1, 1)
 
 
 def test_a_vocabulary_that_lost_text_never_wins(tmp_path):
-    result = measure(jsonl(tmp_path, ["すべての人間は自由である"]), [ours("t5"), ours("gpt2")])
+    result = measure(
+        jsonl(tmp_path, ["すべての人間は自由である"]), [ascii_wordpiece(tmp_path), family("builtin-english")]
+    )
     assert result.totals[0].tokens < result.totals[1].tokens
     assert result.verdict.winners == (1,)
 
