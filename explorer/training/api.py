@@ -7,8 +7,8 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import Corpus
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 
 
@@ -25,6 +25,7 @@ def train(
     special_tokens: str | Iterable[str] = (),
     extend: Tokenizer | None = None,
     encoding: str | None = None,
+    column: str | None = None,
 ) -> Tokenizer:
     """Learn a BPE vocabulary from files and folders. Neither their order nor `threads` changes the result.
 
@@ -36,6 +37,7 @@ def train(
     special_tokens    get ids of their own, and are cut out of the text before it is counted
     extend            a BPE vocabulary from `explorer.load` to go on from; every id and merge of it stays
     encoding          of the files; detected if not given
+    column            the column or JSON field to learn from; without it, every file is read whole
 
     If the pairs run out, the result is smaller than asked for. That, a guessed encoding and files passed over
     each give a warning, and a line in the result's `notes`.
@@ -47,7 +49,7 @@ def train(
     options = TrainingOptions(
         vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend
     )
-    history = Training(Corpus(files, encoding=encoding), options, threads=threads).finish()
+    history = Training(Corpus(files, column, charset=encoding), options, threads=threads).finish()
     for message in filter(None, (*history.notes, history.shortfall)):
         warnings.warn(message, stacklevel=2)
     return history.tokenizer()

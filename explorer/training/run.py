@@ -7,11 +7,12 @@ from typing import Literal
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
+from explorer.corpus.documents import Corpus
 from explorer.native.train import PieceCounts
 from explorer.training.export_checks import writable
 from explorer.training.history import History
 from explorer.training.options import TrainingOptions, check_number
-from explorer.training.piece_counts import Corpus, Counted, count_pieces
+from explorer.training.piece_counts import Counted, count_pieces
 from explorer.training.styles import pipeline_for, style_for, with_defaults
 
 HeldOut = Corpus | Literal["tenth"] | None

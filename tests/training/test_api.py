@@ -11,9 +11,9 @@ from tokenizers import models, pre_tokenizers, trainers
 
 import explorer
 from explorer.core.patterns import PATTERNS
+from explorer.corpus.documents import Corpus
 from explorer.formats import codes
 from explorer.training.options import TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests import reference_trainer
 from tests.vocabularies import shared, udhr
@@ -196,3 +196,10 @@ def test_no_files_and_a_missing_file_are_errors(tmp_path):
         explorer.train([])
     with pytest.raises(explorer.ExplorerError, match=r"absent\.txt"):
         explorer.train([tmp_path / "absent.txt"])
+
+
+def test_a_column_trains_as_its_cells_saved_one_a_line(write):
+    table, cells = write("id,body\nzz,low lower\nzz,newest\n", "a.csv"), write("low lower\nnewest\n")
+    assert explorer.train(table, merges=6, column="Body").merges == explorer.train(cells, merges=6).merges
+    with pytest.raises(ExplorerError, match="no column 'text'"):
+        explorer.train(table, column="text")

@@ -5,8 +5,8 @@ import pytest
 from tokenizers import Tokenizer as Reference
 
 import explorer
+from explorer.corpus.documents import Corpus
 from explorer.training.options import TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import Training
 from tests.vocabularies import ours, udhr
 

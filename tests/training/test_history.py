@@ -1,9 +1,9 @@
 import pytest
 
 from explorer.base.storage import resource
+from explorer.corpus.documents import Corpus
 from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import EXAMPLE, Training
 from explorer.training.verdict import base_figures, figures_at, verdict
 from tests.vocabularies import ours, udhr

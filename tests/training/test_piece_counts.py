@@ -6,10 +6,11 @@ import pytest
 
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core.splitters import PATTERN_CHOICES
+from explorer.corpus.documents import Corpus
 from explorer.training import cuts
 from explorer.training import piece_counts as corpus_module
 from explorer.training.options import TrainingOptions
-from explorer.training.piece_counts import Corpus, count_pieces
+from explorer.training.piece_counts import count_pieces
 from explorer.training.styles import pipeline_for
 from tests.vocabularies import ours
 
@@ -92,7 +93,8 @@ def test_a_table_is_said_to_be_read_whole(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\n1,low\n")
     notes = []
     count_pieces(Corpus((tmp_path,)), pipeline_for(TrainingOptions()), note=notes.append)
-    assert notes[0].startswith("a.csv is read as plain text, with every column")
+    assert notes[0].startswith("A table was read as plain text, with every column")
+    assert "a.csv" in notes[0]
 
 
 def test_no_piece_spans_two_files(write):
@@ -120,8 +122,8 @@ def test_what_was_passed_over_or_guessed_is_noted(write):
     write("Le café était déjà très animé à côté de l'hôtel.".encode("cp1252"), "corpus/c.txt")
     notes = []
     assert " café".encode() in as_dict(count(Corpus((folder,)), notes=notes)[0])
-    assert "c.txt is not UTF-8" in notes[0]
-    assert notes[1] == "Passed over b.png (not text)."
+    assert notes[0].startswith("Not UTF-8, and read as Windows-1252") and "c.txt" in notes[0]
+    assert notes[1].startswith("1 file skipped") and "b.png: is a binary file" in notes[1]
 
 
 def test_reading_can_be_cancelled():

@@ -14,17 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from explorer import formats
-from explorer.analysis.compare.corpus.extracts import training_corpus
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted
 from explorer.cli import options
 from explorer.cli.output import print_json, print_table, progress_bar, warn
+from explorer.corpus.documents import Corpus
 from explorer.training import export_checks
 from explorer.training.history import History, Sample
 from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import EXAMPLE, Training
 from explorer.training.styles import new_styles, style_for, with_defaults
 
@@ -75,7 +74,7 @@ def run(arguments: Namespace) -> None:
     format = _format(arguments.output, style_for(with_defaults(wanted)))
     _check_output(arguments.output, format, arguments.overwrite, wanted)
 
-    corpus = training_corpus(arguments.files, arguments.column, arguments.encoding)
+    corpus = Corpus(tuple(arguments.files), arguments.column, charset=arguments.encoding)
     with progress_bar("Reading") as progress:
         training = Training(corpus, wanted, threads=arguments.threads, progress=progress)
     with progress_bar("Training", f" {training.history.step_name}s") as progress:

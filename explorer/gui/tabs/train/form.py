@@ -11,12 +11,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.analysis.compare.corpus.extracts import training_corpus
 from explorer.base.charsets import ENCODINGS, encoding_title
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import Corpus
 from explorer.gui.picker import VocabularyChooser
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.train.paths import PathList
@@ -27,7 +27,6 @@ from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.training import bpe, styles
 from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, MAX_SIZE, TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import EXAMPLE, HeldOut
 
 EDITOR, FILES, WORDS, TENTH, NOTHING, EXTEND, REGEX, SIZE, MERGES = (
@@ -181,7 +180,7 @@ class TrainingForm(QWidget):
     def _corpus(self, files: PathList, purpose: str) -> Corpus:
         if not files.paths:
             raise ExplorerError(f"Add the files or folders {purpose}, or drop them on the list.")
-        return training_corpus(files.paths, files.column.currentData(), self.encoding.currentData() or None)
+        return Corpus(files.paths, files.column.currentData(), charset=self.encoding.currentData() or None)
 
     def _heading(self, text: str) -> None:
         heading = label(text, "heading")

@@ -10,11 +10,11 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.core.text import Text
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import Corpus
 from explorer.gui.state.workspace import Workspace
 from explorer.native.train import PieceCounts
 from explorer.training.history import History
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_STYLE, TrainingOptions
-from explorer.training.piece_counts import Corpus
 from explorer.training.run import HeldOut, Training
 
 _TICKS_A_SECOND = 20
