@@ -97,7 +97,7 @@ def _is_text(sample: bytes, charset: str) -> bool:
         text = codecs.getincrementaldecoder(charset)().decode(sample, final=len(sample) <= SAMPLE_BYTES)
     except UnicodeDecodeError:
         return False
-    return text.count("\0") <= 2
+    return text.count("\0") <= (2 if charset == "utf-8" else 0)
 
 
 def _detect(sample: bytes) -> tuple[str | None, str | None]:

@@ -11,7 +11,7 @@ from explorer.base.charsets import WrongEncoding
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.limits import EDITOR_BYTES, describe_size
 from explorer.base.progress import Progress, silent
-from explorer.core.text import utf8
+from explorer.core.text import character_end, utf8
 from explorer.corpus.columns import ColumnNeeded, folded
 from explorer.corpus.input_file import InputFile, Record
 from explorer.corpus.ledger import Ledger, place
@@ -19,6 +19,7 @@ from explorer.corpus.readers import reader_by_suffix, reader_for
 from explorer.corpus.walk import list_files
 
 PATH_LABELS = ("file", "folder")  # what can label plain text, which has no columns
+_PART_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,8 @@ class CorpusReader:
     def __iter__(self) -> Iterator[CorpusDocument]:
         corpus, count = self.corpus, 0
         for count, text in enumerate(corpus.texts, 1):
-            self.size = len(text)
-            yield CorpusDocument(f"Text {count}", 0, text)
-            self._done += self.size
+            self.size, parts = len(text), self._parts(text)
+            yield CorpusDocument(f"Text {count}", 0, next(parts, b""), more=parts)
         for path in self._paths:
             before, self.size = count, _size_of(path)
             self._file = InputFile(path, corpus.charset, corpus.column, corpus.label, self.ledger)
@@ -100,6 +100,11 @@ class CorpusReader:
             raise ColumnNeeded(
                 f"No file has a column {corpus.column!r}. Check the name; for plain text, leave it out."
             )
+
+    def _parts(self, text: bytes) -> Iterator[bytes]:
+        for part in in_parts(text, _PART_BYTES):
+            self._done += len(part)
+            yield part
 
     def _must_read(self, path: Path, error: ExplorerError) -> bool:
         mistaken = len(self._paths) == 1 or isinstance(error, ColumnNeeded | WrongEncoding)
@@ -140,6 +145,15 @@ class CorpusReader:
         if b"\r\n" in data and not self._whole_files:
             file.remark("CRLF line ends were counted as they are")
         return CorpusDocument(file.name, 0, data, label, None if second is None else chain([second], chunks))
+
+
+def in_parts(data: bytes, size: int) -> Iterator[bytes]:
+    """UTF-8 in parts of about `size` bytes, cut between characters."""
+    start = 0
+    while start < len(data):
+        end = character_end(data, start + size)
+        yield data[start:end]
+        start = end
 
 
 def _lines(file: InputFile) -> Iterator[Record]:

@@ -201,5 +201,5 @@ def test_no_files_and_a_missing_file_are_errors(tmp_path):
 def test_a_column_trains_as_its_cells_saved_one_a_line(write):
     table, cells = write("id,body\nzz,low lower\nzz,newest\n", "a.csv"), write("low lower\nnewest\n")
     assert explorer.train(table, merges=6, column="Body").merges == explorer.train(cells, merges=6).merges
-    with pytest.raises(ExplorerError, match="no column 'text'"):
+    with pytest.raises(explorer.ExplorerError, match="no column 'text'"):
         explorer.train(table, column="text")

@@ -19,10 +19,9 @@ from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
-from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.columns import folded
-from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
+from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader, in_parts
 from explorer.corpus.ledger import Ledger
 from explorer.native.boundary import ints
 
@@ -203,7 +202,7 @@ class _Run:
         self.places.sizes[-1] = 0
         for chunk in document.parts():
             self.places.sizes[-1] += len(chunk)
-            for piece in _in_pieces(chunk):
+            for piece in in_parts(chunk, BATCH_BYTES):
                 for tally in self._tallies:
                     self._reader.report()
                     tally.add_piece(piece, example, last=False)
@@ -216,12 +215,3 @@ class _Run:
         most, least, first = lengths.max(axis=0), lengths.min(axis=0), len(self.places.lines) - len(texts)
         self.longest.offer(most, first, texts, self.places)
         self.divergent.offer((most - least) / (least + _DAMPING), first, texts, self.places)
-
-
-def _in_pieces(data: bytes) -> Iterator[bytes]:
-    """Cut between characters."""
-    start = 0
-    while start < len(data):
-        end = character_end(data, start + BATCH_BYTES)
-        yield data[start:end]
-        start = end
