@@ -119,7 +119,7 @@ def test_line_ends_stay_and_a_byte_order_mark_goes(write):
 def test_what_was_passed_over_or_guessed_is_noted(write):
     folder = write("text", "corpus/a.txt").parent
     write(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "corpus/b.png")
-    write("Le café était déjà très animé à côté de l'hôtel.".encode("cp1252"), "corpus/c.txt")
+    write("Le café est près du théâtre, où nous avons dîné après la fête.".encode("cp1252"), "corpus/c.txt")
     notes = []
     assert " café".encode() in as_dict(count(Corpus((folder,)), notes=notes)[0])
     assert notes[0].startswith("Not UTF-8, and read as Windows-1252") and "c.txt" in notes[0]
