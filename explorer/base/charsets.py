@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from explorer.base.errors import ExplorerError
 
-ENCODINGS = {
+CHARSETS = {
     "utf-8": "Unicode",
     "utf-16-le": "Unicode",
     "utf-16-be": "Unicode",
@@ -41,7 +41,7 @@ class BinaryFile(ExplorerError):
     """The bytes are not text."""
 
 
-class WrongEncoding(ExplorerError):
+class WrongCharset(ExplorerError):
     """The bytes are not valid in the charset that was named or detected. Another might read them."""
 
 
@@ -54,7 +54,7 @@ class Charset:
     certain: bool = True
 
 
-def encoding_title(charset: str) -> str:
+def charset_title(charset: str) -> str:
     """The name that people know: "Windows-1252" for "cp1252"."""
     title = re.sub(r"^CP(?=125|874)", "Windows-", charset.upper()).replace("ISO2022_", "ISO-2022-")
     return _TITLES.get(charset) or re.sub(r"-(?=[LB]E$)", " ", title)
@@ -62,7 +62,7 @@ def encoding_title(charset: str) -> str:
 
 def named_charset(charset: str, head: bytes) -> Charset:
     """The charset of this name, with the byte order and mark of a file that begins with `head`."""
-    spellings = {encoding_title(name).lower(): name for name in ENCODINGS}
+    spellings = {charset_title(name).lower(): name for name in CHARSETS}
     try:
         name = codecs.lookup(spellings.get(charset.lower(), charset)).name.removesuffix("-sig")
         # Python also has codecs for other jobs, such as "hex", "idna" and "unicode_escape".

@@ -15,9 +15,9 @@ from typing import IO
 from explorer.base.charsets import (
     BOMS,
     SAMPLE_BYTES,
-    WrongEncoding,
+    WrongCharset,
+    charset_title,
     detect_charset,
-    encoding_title,
     named_charset,
 )
 from explorer.base.errors import ExplorerError
@@ -33,33 +33,31 @@ _NOT_ASCII = re.compile(rb"[\0\x80-\xff]|\x1b\$")  # UTF-16 has zeros, and ISO-2
 
 @dataclass(frozen=True)
 class TextFile:
-    """A file's text, without the byte-order mark that only names its encoding."""
+    """A file's text, without the byte-order mark that only names its charset."""
 
     text: str
-    encoding: str
+    charset: str
     bom: bool
     certain: bool
 
 
-def guess_warning(name: Path | str, encoding: str) -> str:
+def guess_warning(name: Path | str, charset: str) -> str:
     """What to tell the user whenever `certain` is false."""
-    return f"{name} is not UTF-8, and was read as {encoding_title(encoding)}, which is a guess."
+    return f"{name} is not UTF-8, and was read as {charset_title(charset)}, which is a guess."
 
 
 class TextStream:
     """A file of any size, read in pieces. `position` and `size`, in bytes, are there for progress."""
 
-    def __init__(self, name: str, file: IO[bytes], encoding: str | None, progress: Progress = silent) -> None:
+    def __init__(self, name: str, file: IO[bytes], charset: str | None, progress: Progress = silent) -> None:
         self.name, self._file = name, file
         self.size = file.seek(0, os.SEEK_END)
         self.position = file.seek(0)
         head = file.read(SAMPLE_BYTES)
         found = (
-            named_charset(encoding, head)
-            if encoding
-            else detect_charset(name, self._sample(progress) or head)
+            named_charset(charset, head) if charset else detect_charset(name, self._sample(progress) or head)
         )
-        self.encoding, self.bom, self.certain = found.name, found.bom, found.certain
+        self.charset, self.bom, self.certain = found.name, found.bom, found.certain
         self.position = 0
 
     def _sample(self, progress: Progress) -> bytes:
@@ -81,17 +79,17 @@ class TextStream:
 
     def __iter__(self) -> Iterator[str]:
         """The text from its start, in chunks that end anywhere between two characters."""
-        decoder = codecs.getincrementaldecoder(self.encoding)()
+        decoder = codecs.getincrementaldecoder(self.charset)()
         try:
-            for block in self._blocks(len(BOMS[self.encoding]) if self.bom else 0):
+            for block in self._blocks(len(BOMS[self.charset]) if self.bom else 0):
                 if chunk := decoder.decode(block):
                     yield chunk
             if chunk := decoder.decode(b"", final=True):
                 yield chunk
         except UnicodeDecodeError as error:
             offset = self.position - len(error.object) + error.start
-            raise WrongEncoding(
-                f"{self.name} is not valid {encoding_title(self.encoding)}: byte "
+            raise WrongCharset(
+                f"{self.name} is not valid {charset_title(self.charset)}: byte "
                 f"0x{error.object[error.start]:02X} at offset {offset:,}. Mend the file, or name another "
                 "encoding (latin-1 reads any byte)."
             ) from None
@@ -109,17 +107,17 @@ class TextStream:
         yield from io.StringIO("".join(pending), newline="")
 
     def read(self) -> TextFile:
-        return TextFile("".join(self), self.encoding, self.bom, self.certain)
+        return TextFile("".join(self), self.charset, self.bom, self.certain)
 
 
 @contextmanager
 def open_text(
-    path: Path | str, encoding: str | None = None, *, limit: int | None = None, progress: Progress = silent
+    path: Path | str, charset: str | None = None, *, limit: int | None = None, progress: Progress = silent
 ) -> Iterator[TextStream]:
     """Open a file, a pipe or "-" for streaming.
 
-    Finding the encoding may take one quick pass over the file, which `progress` follows: the first byte that
-    is not ASCII can come anywhere. Raises `BinaryFile` and, while reading, `WrongEncoding`.
+    Finding the charset may take one quick pass over the file, which `progress` follows: the first byte that
+    is not ASCII can come anywhere. Raises `BinaryFile` and, while reading, `WrongCharset`.
     """
     piped = str(path) == STANDARD_INPUT
     name = "standard input" if piped else str(path)
@@ -137,11 +135,11 @@ def open_text(
                     f"{name} is over the limit of {describe_size(limit)} for one text. Use a part of it, "
                     "or count it as a corpus, which has no limit."
                 )
-            stream = TextStream(name, file, encoding, progress)
+            stream = TextStream(name, file, charset, progress)
         yield stream
 
 
-def read_text(path: Path | str, encoding: str | None = None, *, limit: int = TEXT_BYTES) -> TextFile:
+def read_text(path: Path | str, charset: str | None = None, *, limit: int = TEXT_BYTES) -> TextFile:
     """The whole text of a file, a pipe or "-", if it has at most `limit` bytes."""
-    with open_text(path, encoding, limit=limit) as stream:
+    with open_text(path, charset, limit=limit) as stream:
         return stream.read()

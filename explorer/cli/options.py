@@ -135,5 +135,5 @@ def read_input(path: str, encoding: str | None) -> str:
     file = read_text(path, encoding)
     if not file.certain:
         name = "standard input" if path == STANDARD_INPUT else path
-        warn(f"{guess_warning(name, file.encoding)} If that is wrong, pass --encoding.")
+        warn(f"{guess_warning(name, file.charset)} If that is wrong, pass --encoding.")
     return file.text

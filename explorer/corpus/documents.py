@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from explorer.base.charsets import WrongEncoding
+from explorer.base.charsets import WrongCharset
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.limits import EDITOR_BYTES, describe_size
 from explorer.base.progress import Progress, silent
@@ -107,7 +107,7 @@ class CorpusReader:
             yield part
 
     def _must_read(self, path: Path, error: ExplorerError) -> bool:
-        mistaken = len(self._paths) == 1 or isinstance(error, ColumnNeeded | WrongEncoding)
+        mistaken = len(self._paths) == 1 or isinstance(error, ColumnNeeded | WrongCharset)
         return (mistaken or self._whole_files) and path in self._named
 
     def _documents(self, file: InputFile) -> Iterator[CorpusDocument]:

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from explorer.base.charsets import encoding_title
+from explorer.base.charsets import charset_title
 from explorer.base.textfile import STANDARD_INPUT, TextStream, open_text
 from explorer.corpus.ledger import Ledger
 
@@ -33,7 +33,7 @@ class InputFile:
             opening = open_text(self.path, self.charset, progress=lambda *_: self.ledger.tick())
             self._text = self._opened.enter_context(opening)
             if not self._text.certain:
-                self.remark(f"Not UTF-8, and read as {encoding_title(self._text.encoding)}, which is a guess")
+                self.remark(f"Not UTF-8, and read as {charset_title(self._text.charset)}, which is a guess")
         return self._text
 
     @property

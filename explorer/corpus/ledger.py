@@ -23,7 +23,7 @@ class Skipped:
 class Ledger:
     """What reading left out or had to decide. All is counted; the first `MAX_LISTED` are listed."""
 
-    tick: Callable[[], object] = lambda: None  # called now and then, so that skipping can be cancelled too
+    tick: Callable[[], None] = lambda: None  # called now and then, so that skipping can be cancelled too
     files: int = 0
     rows: int = 0
     listed: list[Skipped] = field(default_factory=list)

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from explorer.base import textfile
-from explorer.base.charsets import ENCODINGS, BinaryFile, WrongEncoding, encoding_title
+from explorer.base.charsets import CHARSETS, BinaryFile, WrongCharset, charset_title
 from explorer.base.errors import ExplorerError
 from explorer.base.textfile import TextFile, TextStream, open_text, read_text
 
@@ -22,16 +22,16 @@ SENTENCES = {
 }
 
 
-def decode_text(name, data, encoding=None):
-    return TextStream(name, io.BytesIO(data), encoding).read()
+def decode_text(name, data, charset=None):
+    return TextStream(name, io.BytesIO(data), charset).read()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_only_the_first_byte_order_mark_is_not_text(encoding):
-    data = ("\ufeff\ufeff" + AWKWARD).encode(encoding)
-    expected = TextFile("\ufeff" + AWKWARD, encoding, bom=True, certain=True)
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_only_the_first_byte_order_mark_is_not_text(charset):
+    data = ("\ufeff\ufeff" + AWKWARD).encode(charset)
+    expected = TextFile("\ufeff" + AWKWARD, charset, bom=True, certain=True)
     assert decode_text("a", data) == expected
-    assert decode_text("a", data, encoding[:6]) == expected
+    assert decode_text("a", data, charset[:6]) == expected
 
 
 @pytest.mark.parametrize("text", ["", AWKWARD, "a\x04b\x04", "one\0two\n", "\x1b[1mbold\x1b[0m", *LOOKALIKES])
@@ -39,16 +39,16 @@ def test_utf8_is_read_exactly(text):
     assert decode_text("a", text.encode()) == TextFile(text, "utf-8", bom=False, certain=True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("charset", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("language", ["french", "polish", "russian", "chinese"])
-def test_utf16_without_a_mark_is_found_and_called_a_guess(language, encoding):
+def test_utf16_without_a_mark_is_found_and_called_a_guess(language, charset):
     text = SENTENCES[language]
-    assert decode_text("a", text.encode(encoding), "utf-16").text == text
-    assert decode_text("a", text.encode(encoding)) == TextFile(text, encoding, bom=False, certain=False)
+    assert decode_text("a", text.encode(charset), "utf-16").text == text
+    assert decode_text("a", text.encode(charset)) == TextFile(text, charset, bom=False, certain=False)
 
 
 @pytest.mark.parametrize(
-    ("language", "encoding"),
+    ("language", "charset"),
     [
         ("french", "cp1252"),
         ("portuguese", "cp1252"),
@@ -59,15 +59,15 @@ def test_utf16_without_a_mark_is_found_and_called_a_guess(language, encoding):
         ("chinese", "gb18030"),
     ],
 )
-def test_code_pages_are_guessed_and_said_to_be(language, encoding):
+def test_code_pages_are_guessed_and_said_to_be(language, charset):
     text = SENTENCES[language] * 3
-    assert decode_text("a", text.encode(encoding)) == TextFile(text, encoding, bom=False, certain=False)
+    assert decode_text("a", text.encode(charset)) == TextFile(text, charset, bom=False, certain=False)
 
 
 def test_a_stray_byte_is_never_dropped():
     file = decode_text("a", b"caf\xe9 menu")
-    assert (file.text.encode(file.encoding), file.certain) == (b"caf\xe9 menu", False)
-    with pytest.raises(WrongEncoding, match="0xE9 at offset 3"):
+    assert (file.text.encode(file.charset), file.certain) == (b"caf\xe9 menu", False)
+    with pytest.raises(WrongCharset, match="0xE9 at offset 3"):
         decode_text("a", b"caf\xe9 menu", "utf-8")
 
 
@@ -80,16 +80,16 @@ def test_iso_2022_jp_is_read_although_its_bytes_are_ascii():
 def test_damaged_utf8_is_never_read_in_silence():
     good = SENTENCES["russian"].encode()
     assert not decode_text("a", good + b"\xff" + good).certain
-    with pytest.raises(WrongEncoding, match=f"0xFF at offset {len(good) * 2000:,}"):
+    with pytest.raises(WrongCharset, match=f"0xFF at offset {len(good) * 2000:,}"):
         decode_text("a", good * 2000 + b"\xff")
-    with pytest.raises(WrongEncoding, match=f"offset {len(good) - 3}"):
+    with pytest.raises(WrongCharset, match=f"offset {len(good) - 3}"):
         decode_text("a", good[:-2])
 
 
 @pytest.mark.parametrize(("language", "charset"), [("french", "cp1252"), ("russian", "cp1251")])
 def test_the_first_accent_may_come_after_megabytes(language, charset):
     text = "plain words\n" * 200_000 + SENTENCES[language] * 3
-    assert decode_text("a", text.encode(charset)).encoding == charset
+    assert decode_text("a", text.encode(charset)).charset == charset
 
 
 @pytest.mark.parametrize("charset", ["utf-8", "cp932", "euc_jp"])
@@ -111,8 +111,8 @@ def test_a_binary_file_is_named_as_one(data):
 
 
 def test_encodings_go_by_the_names_that_we_show():
-    for encoding in ENCODINGS:
-        assert decode_text("a", b"", encoding_title(encoding)).encoding == encoding
+    for charset in CHARSETS:
+        assert decode_text("a", b"", charset_title(charset)).charset == charset
     for name in ("klingon", "hex", "idna", "unicode_escape"):
         with pytest.raises(ExplorerError, match=f"no text encoding named '{name}'"):
             decode_text("a", b"", name)
@@ -136,18 +136,18 @@ def test_whatever_is_read_gives_the_same_bytes_back():
         data = b"".join(generator.choices(parts, k=generator.randrange(9)))
         try:
             file = decode_text("a", data)
-        except (BinaryFile, WrongEncoding):
+        except (BinaryFile, WrongCharset):
             continue
-        assert len(("\ufeff" * file.bom + file.text).encode(file.encoding)) == len(data)
+        assert len(("\ufeff" * file.bom + file.text).encode(file.charset)) == len(data)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_streaming_does_not_depend_on_where_blocks_end(monkeypatch, tmp_path, encoding):
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16"])
+def test_streaming_does_not_depend_on_where_blocks_end(monkeypatch, tmp_path, charset):
     generator = random.Random(2)
     for size in range(1, 30):
         monkeypatch.setattr(textfile, "_BLOCK_BYTES", size)
         text = "a" + "".join(generator.choices(AWKWARD, k=60))
-        (tmp_path / "a").write_bytes(text.encode(encoding))
+        (tmp_path / "a").write_bytes(text.encode(charset))
         with open_text(tmp_path / "a") as stream:
             assert "".join(stream) == text
             assert list(stream.lines()) == list(io.StringIO(text, newline=""))

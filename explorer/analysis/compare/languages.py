@@ -145,7 +145,7 @@ def read_parallel(
             notes.append(f"Skipped {path.name}: empty.")
             continue
         if not file.certain:
-            notes.append(guess_warning(path.name, file.encoding))
+            notes.append(guess_warning(path.name, file.charset))
         texts[path] = file.text.replace("\r\n", "\n").replace("\r", "\n")
     if len(texts) < 2:
         advice = f"{folder} has fewer than two texts. Put one file for each language in it."

@@ -10,7 +10,7 @@ from PySide6 import QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from explorer.base.charsets import BOMS, ENCODINGS, BinaryFile, WrongEncoding, encoding_title
+from explorer.base.charsets import BOMS, CHARSETS, BinaryFile, WrongCharset, charset_title
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import EDITOR_BYTES
 from explorer.base.progress import Progress
@@ -44,8 +44,8 @@ class OpenFile:
             return (BOMS[self.encoding] if self.bom else b"") + text.string().encode(self.encoding)
         except UnicodeEncodeError as error:
             character = error.object[error.start]
-            raise WrongEncoding(
-                f"{encoding_title(self.encoding)} has no “{character}” (U+{ord(character):04X}), "
+            raise WrongCharset(
+                f"{charset_title(self.encoding)} has no “{character}” (U+{ord(character):04X}), "
                 "so nothing was saved."
             ) from None
 
@@ -121,9 +121,7 @@ class Files(QObject):
 
         def failed(error: ExplorerError) -> None:
             way_out = "Save as UTF-8", partial(self.save_to, OpenFile(source.path))
-            self._message.show_text(
-                str(error), "error", way_out if isinstance(error, WrongEncoding) else None
-            )
+            self._message.show_text(str(error), "error", way_out if isinstance(error, WrongCharset) else None)
 
         self._saving.start(write, saved, failed, patience=_PATIENCE_SECONDS)
 
@@ -138,11 +136,9 @@ class Files(QObject):
             workspace.document.forget_history()
         self._saved = workspace.text
         piped = str(path) == STANDARD_INPUT
-        self._set_source(None if piped else OpenFile(str(path.absolute()), file.encoding, file.bom))
+        self._set_source(None if piped else OpenFile(str(path.absolute()), file.charset, file.bom))
         if not file.certain:
-            self._message.show_text(
-                guess_warning(path.name, file.encoding), "warning", self._other_encoding()
-            )
+            self._message.show_text(guess_warning(path.name, file.charset), "warning", self._other_encoding())
         elif restored and unsaved and workspace.document.can_undo:
             way_back = _BRING_BACK, workspace.undo
             self._message.show_text(f"{path.name} took the place of your earlier text.", "info", way_back)
@@ -150,7 +146,7 @@ class Files(QObject):
             self._message.clear()
 
     def _not_opened(self, path: Path, error: ExplorerError) -> None:
-        unreadable = isinstance(error, WrongEncoding | BinaryFile)
+        unreadable = isinstance(error, WrongCharset | BinaryFile)
         if unreadable:
             self._reopens = path
             self.encoding_menu.setEnabled(True)
@@ -173,7 +169,7 @@ class Files(QObject):
             name = self.encoding_button.fontMetrics().elidedText(
                 Path(source.path).name, Qt.TextElideMode.ElideMiddle, 240
             )
-            encoding = encoding_title(source.encoding) + (" with BOM" if source.bom else "")
+            encoding = charset_title(source.encoding) + (" with BOM" if source.bom else "")
             self.encoding_button.setText(literal(f"{name}  ·  {encoding}"))
             self.encoding_button.setToolTip(
                 tooltip(f"{source.path}\nClick to reopen it with another encoding.")
@@ -206,8 +202,8 @@ class Files(QObject):
         self.encoding_menu.clear()
         if self._reopens is None:
             return
-        for encoding, script in ENCODINGS.items():
-            title = f"{encoding_title(encoding)}\t{script}"
+        for encoding, script in CHARSETS.items():
+            title = f"{charset_title(encoding)}\t{script}"
             entry = self.encoding_menu.addAction(title, partial(self.open, self._reopens, encoding))
             entry.setCheckable(True)
             entry.setChecked(self.source is not None and self.source.encoding == encoding)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from explorer.base.charsets import ENCODINGS, encoding_title
+from explorer.base.charsets import CHARSETS, charset_title
 from explorer.base.report import one_line
 from explorer.corpus.columns import folded
 from explorer.corpus.documents import PATH_LABELS, Corpus
@@ -24,8 +24,8 @@ class CorpusOptions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.column, self.label = choice("Text column", characters=9), choice("Label", characters=9)
-        encodings = {name: encoding_title(name) if name else "Detect" for name in (None, *ENCODINGS)}
-        self.encoding = choice("Encoding", encodings, characters=9)  # the view puts it beside the files
+        charsets = {name: charset_title(name) if name else "Detect" for name in (None, *CHARSETS)}
+        self.charset = choice("Encoding", charsets, characters=9)  # the view puts it beside the files
         self.lines = QCheckBox("Each line is a document")
         self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))
         self.limit: int | None = None
@@ -47,7 +47,7 @@ class CorpusOptions(QWidget):
             on=self,
             gap=2 * theme.GAP,
         )
-        for signal in (self.column.activated, self.label.activated, self.encoding.activated):
+        for signal in (self.column.activated, self.label.activated, self.charset.activated):
             signal.connect(self.changed)
         self.lines.toggled.connect(self.changed)
         self.limit_field.editingFinished.connect(self._take_limit)
@@ -81,5 +81,5 @@ class CorpusOptions(QWidget):
             self.changed.emit()
 
     def corpus(self, paths: tuple[Path, ...]) -> Corpus:
-        column, label, encoding = (box.currentData() for box in (self.column, self.label, self.encoding))
-        return Corpus(paths, column, label, self.lines.isChecked(), encoding)
+        column, label, charset = (box.currentData() for box in (self.column, self.label, self.charset))
+        return Corpus(paths, column, label, self.lines.isChecked(), charset)

@@ -55,7 +55,7 @@ class CorpusView(WorkloadView):
         self.divergent.chosen.connect(lambda at: self._open(self._counted().divergent[at]))
         self.words.chosen.connect(lambda at: self.open_text(str(self.words.table.rows[at][0])))
         self.options.price.changed.connect(self._show_summary)
-        self.options.encoding.activated.connect(self._forget_columns)
+        self.options.charset.activated.connect(self._forget_columns)
         self.add_csv_export("Totals", "corpus", lambda: self.summary.table)
         self.add_csv_export("Every document", "documents", lambda: tables.every_document(self._counted()))
         self.add_csv_export("The list on show", "list", self._current_list)
@@ -67,11 +67,11 @@ class CorpusView(WorkloadView):
     def _lay_out(self) -> None:
         files = self.button("Files…", "File", "Count Corpus Files…", self._ask_files)
         folder = self.button("Folder…", "File", "Count a Corpus Folder…", self._ask_folder)
-        encoding = captioned("Encoding", self.options.encoding, "How the files' bytes stand for text")
+        charset = captioned("Encoding", self.options.charset, "How the files' bytes stand for text")
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 560), (self.lists, 640))
         panes.setStretchFactor(0, 1)
         column(row((self.headline, 1), self.extent), self.summary, (panes, 1), self.notes, on=self.results)
-        self.lay_out_under(row(files, folder, (self._source, 1), encoding, self.export_button), self.options)
+        self.lay_out_under(row(files, folder, (self._source, 1), charset, self.export_button), self.options)
 
     def set_paths(self, paths: Sequence[Path]) -> None:
         self.paths, self._columns_known = tuple(paths), False

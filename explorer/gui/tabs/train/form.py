@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.base.charsets import ENCODINGS, encoding_title
+from explorer.base.charsets import CHARSETS, charset_title
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.core.splitters import PATTERN_CHOICES
@@ -59,7 +59,7 @@ class TrainingForm(QWidget):
             "Hold out", choice("Held-out text", held), "Text that is measured but never learned from."
         )
         self.held_files = self._path_list("Held-out files")
-        encodings = {name: encoding_title(name) for name in ENCODINGS}
+        encodings = {name: charset_title(name) for name in CHARSETS}
         self.encoding = self._field("Encoding", choice("Encoding of the files", {"": "Detect", **encodings}))
 
         self._heading("Vocabulary")
