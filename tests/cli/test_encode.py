@@ -49,11 +49,11 @@ def test_no_text_is_no_tokens(encode):
 
 
 def test_a_guessed_encoding_is_named_and_can_be_overruled(encode):
-    out, err = encode(b"caf\xe9 menu", "bytes", "--json")
-    assert bytes(json.loads(out)["ids"]) == "café menu".encode()
+    out, err = encode(b"un caf\xe9 pr\xe8s du th\xe9\xe2tre", "bytes", "--json")
+    assert bytes(json.loads(out)["ids"]) == "un café près du théâtre".encode()
     assert "Windows-1252" in err and "--encoding" in err
-    out, err = encode(b"caf\xe9 menu", "bytes", "--json", "--encoding", "cp1251")
-    assert (bytes(json.loads(out)["ids"]), err) == ("cafй menu".encode(), "")
+    out, err = encode(b"un caf\xe9 pr\xe8s du th\xe9\xe2tre", "bytes", "--json", "--encoding", "cp1251")
+    assert (bytes(json.loads(out)["ids"]), err) == ("un cafй prиs du thйвtre".encode(), "")
 
 
 def test_special_tokens_are_read_or_not_as_asked(encode):

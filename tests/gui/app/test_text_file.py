@@ -29,24 +29,24 @@ def test_a_file_is_saved_as_it_was_opened(qtbot, opened, encoding):
 
 
 def test_a_guessed_encoding_is_named_and_can_be_changed(opened):
-    window, _ = opened(b"caf\xe9 menu")
+    window, _ = opened(b"un caf\xe9 pr\xe8s du th\xe9\xe2tre")
     assert "1252" in window.message.text() and "1252" in window.files.encoding_button.text()
     menu = window.files.encoding_menu
     menu.aboutToShow.emit()
     next(entry for entry in menu.actions() if "1251" in entry.text()).trigger()
     settle(window.workspace)
-    assert (window.tokens.editor.toPlainText(), window.message.text()) == ("cafй menu", "")
+    assert (window.tokens.editor.toPlainText(), window.message.text()) == ("un cafй prиs du thйвtre", "")
 
 
 def test_what_the_encoding_cannot_hold_is_not_saved_in_it(opened):
-    window, path = opened(b"caf\xe9 menu")
+    window, path = opened(b"un caf\xe9 pr\xe8s du th\xe9\xe2tre")
     paste(window.tokens.editor, "雨")
     window.files.save()
     settle(window.workspace)
-    assert "U+96E8" in window.message.text() and path.read_bytes() == b"caf\xe9 menu"
+    assert "U+96E8" in window.message.text() and path.read_bytes() == b"un caf\xe9 pr\xe8s du th\xe9\xe2tre"
     window.message.findChild(QPushButton).click()
     settle(window.workspace)
-    assert path.read_bytes() == "雨café menu".encode()
+    assert path.read_bytes() == "雨un café près du théâtre".encode()
 
 
 def test_a_binary_file_is_named_as_one(opened):
