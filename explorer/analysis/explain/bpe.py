@@ -22,7 +22,7 @@ from explorer.analysis.explain.explainer import (
 )
 from explorer.analysis.explain.merge_trace import MergeReplay, Rival, named
 from explorer.analysis.explain.piece_index import PieceIndex, PiecePart
-from explorer.analysis.explain.trees import Tree, tree_of
+from explorer.analysis.explain.trees import Tree
 from explorer.base.phrases import LinkedText, counted, quoted
 from explorer.core.marks import Mark
 from explorer.core.models import BPE
@@ -125,12 +125,6 @@ class BPEExplainer(Explainer[BPE]):
         if normal and self.model.whole_piece and self.origin(id) == "no merge":
             return "No merge makes it: it is found only when it is a whole piece."
         return ""
-
-    def tree(self, id: int, rank: int) -> Tree:
-        return tree_of(self.model, id, rank)
-
-    def ranks(self) -> Ints:
-        return self.model.ranks
 
     def merge_uses(self, ids: Ints) -> NDArray[np.int64]:
         return self.model.uses(ids)

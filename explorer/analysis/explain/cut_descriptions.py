@@ -20,12 +20,6 @@ def _kind(character: str) -> str:
     return _CATEGORIES.get(unicodedata.category(character)[0], "an invisible character")
 
 
-def _digit_group(tokenizer: Tokenizer) -> int:
-    """How many digits the splitters put in each piece of a long number."""
-    stream = tokenizer.prepare(b"1234567890123")
-    return int((stream.ends - stream.starts)[-2]) if len(stream.starts) > 2 else 0
-
-
 def describe_cut(tokenizer: Tokenizer, left: str, dropped: str, right: str) -> str:
     """One sentence on the cut between two pieces, given the end of one and the start of the other."""
     if dropped:
@@ -33,7 +27,7 @@ def describe_cut(tokenizer: Tokenizer, left: str, dropped: str, right: str) -> s
         return f"The pre-tokenizer cuts here, and drops {what}."
     before, after = _kind(left[-1]), _kind(right[0])
     if before == after == "a digit":
-        size = _digit_group(tokenizer)
+        size = tokenizer.digit_group
         if size in _GROUPS and sum(map(str.isnumeric, left)) == size:
             return f"The pattern cuts digits {_GROUPS[size]}."
     if after == "a space" and right[1:2].strip(" ▁\t\r\n"):

@@ -134,14 +134,6 @@ class Explainer(Generic[M]):
         """What is surprising about a token, if anything."""
         return "This vocabulary has no merges, so the token has no tree."
 
-    def tree(self, id: int, rank: int) -> Tree:
-        """The merges that build a token, the last of which has this rank."""
-        return Tree(id)
-
-    def ranks(self) -> Ints:
-        """By id, the rank of the merge that makes the token, or -1."""
-        return np.full(len(self.model.vocabulary), -1, np.int32)
-
     def merge_uses(self, ids: Ints) -> NDArray[np.int64]:
         """By rank, how often each merge was applied to make these tokens."""
         return np.zeros(0, np.int64)

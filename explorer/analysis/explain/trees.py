@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from explorer.core.models import BPE
+from explorer.core.models import Model
 
 MOST_MERGES = 128  # in one tree; a token can be a megabyte long
 
@@ -18,7 +18,7 @@ class Tree:
     folded: bool = False  # it has children, but the tree grew too large to hold them
 
 
-def tree_of(model: BPE, id: int, rank: int | None = None) -> Tree:
+def tree_of(model: Model, id: int, rank: int | None = None) -> Tree:
     """The merges that really make a token: "lower" is ("lo" + "w") + ("e" + "r").
 
     `rank` chooses the last merge, where a vocabulary lists several ways to one token.

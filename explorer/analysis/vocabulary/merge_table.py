@@ -60,7 +60,7 @@ class MergeTable:
     @classmethod
     def of(cls, tokenizer: Tokenizer) -> "MergeTable":
         """The table of a vocabulary's tokens. Its `.merges` is the table of merges."""
-        vocabulary, known = tokenizer.vocabulary, explainer_for(tokenizer).ranks()
+        vocabulary, known = tokenizer.vocabulary, tokenizer.model.ranks
         plain = without_markers(tokenizer, vocabulary)
         ids, ranks = ints(np.flatnonzero(vocabulary.kinds)), np.full(len(vocabulary), -1, np.int32)
         ranks[: len(known)] = known
@@ -117,7 +117,7 @@ class MergeTable:
     def fires(self, row: int) -> bool:
         """Whether encoding can reach this row's merge. Some files list every way to make a token."""
         rank = self.ranks[row]
-        return rank >= 0 and bool(explainer_for(self.tokenizer).ranks()[self.ids[row]] == rank)
+        return rank >= 0 and bool(self.tokenizer.model.ranks[self.ids[row]] == rank)
 
     def built_on(self, id: int) -> Ints:
         """The ranks of the merges that take this token as one of their halves."""

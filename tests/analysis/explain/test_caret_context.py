@@ -7,17 +7,17 @@ from explorer.analysis.explain.reasons import Reasons
 from explorer.base.phrases import barred
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
+from tests.analysis.small_vocabularies import small
 from tests.analysis.texts import mixed
-from tests.vocabularies import ours
 
 
 def nearby(tokenizer, text, **options):
     return Nearby(LiveEncoding.of(tokenizer, Text.of(text.encode()), **options))
 
 
-@pytest.mark.parametrize("name", ["o200k", "bert", "t5", "mistral-v1"])
+@pytest.mark.parametrize("name", ["multilingual", "wordpiece", "unigram", "scored-bpe"])
 def test_an_excerpt_is_explained_as_the_whole_text_is(name):
-    tokenizer, text = ours(name), "".join(mixed(7, 300)) + "7" * 2000
+    tokenizer, text = small(name), "".join(mixed(7, 300)) + "7" * 2000
     near, whole = nearby(tokenizer, text, add_special=True), Reasons(tokenizer.encode(text, add_special=True))
     starts, rng = whole.encoding.starts, random.Random(0)
     for caret in [0, len(whole.encoding.data), *rng.choices(starts.tolist(), k=10)]:
@@ -31,13 +31,13 @@ def test_an_excerpt_is_explained_as_the_whole_text_is(name):
 
 
 def test_a_caret_means_its_word_and_a_selection_its_tokens():
-    tokenizer = ours("gpt2")
+    tokenizer = small("english")
     near = nearby(tokenizer, "strawberry, 2048000 jam" + " x" * 50)
     for caret in (0, 4, 10):
         assert tokenizer.decode(near.focus(caret, caret).ids) == "strawberry,"
         assert near.focus(caret, caret).word() == "strawberry"
     assert tokenizer.decode(near.focus(19, 19).ids) == " 2048000"
-    assert tokenizer.decode(near.focus(3, 6).ids) == "rawberry"
+    assert tokenizer.decode(near.focus(3, 6).ids) == "rawber"
     assert near.focus(3, 6).word() == "awb"
     assert tokenizer.decode(near.focus(0, 0, range(1, 2)).ids) == "raw"
     assert near.focus(0, 120).cut_short and len(near.focus(0, 120).tokens) == MOST_TOKENS
@@ -45,11 +45,11 @@ def test_a_caret_means_its_word_and_a_selection_its_tokens():
 
 
 def test_a_sample_is_explained_as_it_was_drawn():
-    tokenizer, text = ours("gpt2").sampled(0.5, 3), "strawberry " * 300
+    tokenizer, text = small("english").sampled(0.5, 3), "strawberry " * 300
     focus = nearby(tokenizer, text).focus(2205, 2205)
     encoding = tokenizer.encode(text)
     assert focus.ids == encoding.ids[(encoding.starts >= 2199) & (encoding.ends <= 2210)].tolist()
-    assert [tree.id for tree in focus.walk().steps[-1].symbols] == ours("gpt2").encode(
+    assert [tree.id for tree in focus.walk().steps[-1].symbols] == small("english").encode(
         " strawberry"
     ).ids.tolist()
 
@@ -64,15 +64,15 @@ def test_a_sample_is_explained_as_it_was_drawn():
     ],
 )
 def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, caret, expected):
-    runs = nearby(ours("o200k"), text).focus(caret, caret).runs()
-    assert [(barred(ours("o200k"), run.ids), run.inside) for run in runs] == expected
+    runs = nearby(small("multilingual"), text).focus(caret, caret).runs()
+    assert [(barred(small("multilingual"), run.ids), run.inside) for run in runs] == expected
 
 
 @pytest.mark.parametrize("caret", [0, 10, 20])
 def test_a_word_that_fits_is_explained_whole_from_anywhere_in_it(caret):
-    assert nearby(ours("mistral-v1"), "7" * 20).focus(caret, caret).span == (0, 20)
+    assert nearby(small("scored-bpe"), "7" * 20).focus(caret, caret).span == (0, 20)
 
 
 def test_all_of_the_text_means_all_of_its_tokens_and_walks_its_first_word():
-    focus = nearby(ours("bert"), "one two", add_special=True).focus(0, 7)
-    assert (barred(ours("bert"), focus.ids), focus.current) == ("[CLS]|one|two|[SEP]", 1)
+    focus = nearby(small("wordpiece"), "one two", add_special=True).focus(0, 7)
+    assert (barred(small("wordpiece"), focus.ids), focus.current) == ("[CLS]|one|two|[SEP]", 1)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from explorer.analysis.explain.algorithms import explainer_for
+from explorer.analysis.explain.trees import tree_of
 from explorer.analysis.vocabulary.merge_table import Field, MergeTable
 from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Workspace
@@ -58,7 +58,7 @@ class Details(QStackedWidget):
         self.facts.setText("\n".join(filter(None, [" · ".join(facts), table.remark(row)])))
         has_merges = table.merges.of_merges
         if has_merges:
-            self.tree.set_forest(tokenizer, [explainer_for(tokenizer).tree(id, rank)])
+            self.tree.set_forest(tokenizer, [tree_of(tokenizer.model, id, rank)])
             rows = table.built_on(id)
             self.parents.merges.show(table.merges, _PARENT_FIELDS, rows, None)
             heading = f"{counted(len(rows), 'merge') if len(rows) else 'No merge is'} built on it"
