@@ -114,7 +114,7 @@ def _wide_bits(data: bytes) -> NDArray[np.uint8]:
     return np.repeat(bits[which], sizes[which])
 
 
-class _Tokens(Protocol):
+class _MarkedSpans(Protocol):
     @property
     def starts(self) -> Ints: ...
     @property
@@ -137,7 +137,7 @@ class Breakdown:
         return self.starts[chosen], self.ends[chosen]
 
 
-def breakdown(data: bytes, tokens: _Tokens, progress: Progress = silent) -> Breakdown:
+def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) -> Breakdown:
     """Sort the tokens of the text `data` into kinds, by the original characters that each one covers."""
     starts, ends, marks = tokens.starts, tokens.ends, tokens.marks
     empty = starts == ends
