@@ -127,6 +127,3 @@ class ReportView(QWidget):
     def _cancelled(self) -> None:
         self.show_nothing()
         self.message.show_text("Cancelled.", action=("Count again", self.refresh))
-
-
-WorkloadView = ReportView

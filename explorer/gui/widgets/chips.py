@@ -25,7 +25,7 @@ def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
     data = tokenizer.token_bytes(id)
     shown = data[:16].hex(" ").upper() + (" …" if len(data) > 16 else "")
     facts = [visible(tokenizer.token_text(id)[:80]), f"id {id}", f"{counted(len(data), 'byte')}: {shown}"]
-    ranks = getattr(tokenizer.model, "ranks", ())
+    ranks = tokenizer.model.ranks
     if len(tokenizer.merges) and id < len(ranks):
         from explorer.analysis.explain.algorithms import kind_of  # here, as it loads numpy
 

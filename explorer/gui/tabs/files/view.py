@@ -17,7 +17,7 @@ from explorer.base.report import Chart, Table
 from explorer.corpus.columns import ColumnNeeded
 from explorer.corpus.documents import columns, read_document
 from explorer.gui.reports.tables import ReportTable
-from explorer.gui.reports.view import WorkloadView
+from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.options import CorpusOptions
 from explorer.gui.widgets.actions import menu_action
@@ -32,7 +32,7 @@ _HINT = (
 _OPENS = "A click or Enter opens the row in the A/B view"
 
 
-class CorpusView(WorkloadView):
+class CorpusView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Corpus", "Document lengths")
         self.paths: tuple[Path, ...] = ()
@@ -62,7 +62,7 @@ class CorpusView(WorkloadView):
         menu_action(self, "Tools", "Count the Corpus Again", self.refresh, "F5")
         self.setAcceptDrops(True)
         signals = workspace.vocabulary_changed, workspace.extras_changed, workspace.options_changed
-        workspace.watch(self, self.refresh, self.options.changed, *signals)
+        self.refresher.listen(self.options.changed, *signals)
 
     def _lay_out(self) -> None:
         files = self.button("Files…", "File", "Count Corpus Files…", self._ask_files)
