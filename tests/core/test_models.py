@@ -10,7 +10,8 @@ from explorer.base.errors import ExplorerError
 from explorer.core.models import BPE, Unigram, WordPiece
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from tests import reference, vocabularies
+from explorer.reference import encoders
+from tests import vocabularies
 
 LETTERS = "abя中"
 
@@ -31,7 +32,7 @@ def random_merges(rng, base):
     """Tokens and pairs. Half the time the pairs are shuffled, so that some rank before their own halves."""
     tokens, pairs = list(dict.fromkeys(base(LETTERS))), []
     for _ in range(rng.randint(1, 40)):
-        symbols = reference.bpe(base("".join(rng.choices(LETTERS, k=4))), dict.fromkeys(pairs, 0))
+        symbols = encoders.bpe(base("".join(rng.choices(LETTERS, k=4))), dict.fromkeys(pairs, 0))
         at = rng.randrange(len(symbols))
         if len(pair := tuple(symbols[at : at + 2])) == 2 and pair not in pairs:
             pairs.append(pair)
@@ -66,7 +67,7 @@ def test_listed_merges_follow_the_definition_however_many_are_kept(base):
             model, ranks = whole.truncated(count), {pair: rank for rank, pair in enumerate(pairs[:count])}
             assert len(model.merges) == count
             for text in random_texts(rng):
-                assert spelled(model, text) == reference.bpe(base(text), ranks)
+                assert spelled(model, text) == encoders.bpe(base(text), ranks)
 
 
 def test_recovered_merges_do_what_ranks_do():
@@ -74,7 +75,7 @@ def test_recovered_merges_do_what_ranks_do():
         tokens, _ = random_merges(rng, single_bytes)
         model, ranks = BPE(Vocabulary.of(tokens)), {token: id for id, token in enumerate(tokens)}
         for text in random_texts(rng):
-            assert spelled(model, text) == reference.bpe_by_token(single_bytes(text), ranks)
+            assert spelled(model, text) == encoders.bpe_by_token(single_bytes(text), ranks)
 
 
 def test_equal_scores_merge_leftmost_first():
@@ -83,7 +84,7 @@ def test_equal_scores_merge_leftmost_first():
         costs = {token: rng.randrange(4) for token in tokens}
         model = BPE(Vocabulary.of(tokens, scores=[-cost for cost in costs.values()]), byte_level=False)
         for text in random_texts(rng):
-            assert spelled(model, text) == reference.bpe_by_token(characters(text), costs)
+            assert spelled(model, text) == encoders.bpe_by_token(characters(text), costs)
 
 
 def test_uses_count_the_steps_of_the_trace():
@@ -123,7 +124,7 @@ def test_wordpiece_follows_the_definition():
         tokens = ["[UNK]", *random_words(rng, 20), *("##" + word for word in random_words(rng, 20))]
         model = WordPiece(Vocabulary.of([token.encode() for token in tokens]), 0)
         for text in random_texts(rng):
-            expected = (len(text) <= 100 and reference.wordpiece(text, tokens)) or ["[UNK]"]
+            expected = (len(text) <= 100 and encoders.wordpiece(text, tokens)) or ["[UNK]"]
             assert spelled(model, text) == [token.encode() for token in expected]
 
 
@@ -135,7 +136,7 @@ def test_unigram_finds_the_best_spelling():
     for rng in map(random.Random, range(60)):
         scores = {token: -rng.uniform(1, 9) for token in (*LETTERS, *random_words(rng, 30))}
         text = "".join(rng.choices(LETTERS, k=9))
-        best = max(sum(map(scores.get, tokens)) for tokens in reference.spellings(text, scores))
+        best = max(sum(map(scores.get, tokens)) for tokens in encoders.spellings(text, scores))
         assert sum(scores[token.decode()] for token in spelled(unigram(scores), text)) == pytest.approx(best)
 
 
@@ -144,7 +145,7 @@ def test_unigram_samples_in_proportion_to_the_scores():
     tokenizer, draws = Tokenizer("", unigram(scores)), 1500
     samples = (tokenizer.sampled(0.5, seed).encode("low").ids for seed in range(draws))
     seen = Counter(tuple(list(scores)[id] for id in ids) for ids in samples)
-    weights = {tuple(s): math.exp(0.5 * sum(map(scores.get, s))) for s in reference.spellings("low", scores)}
+    weights = {tuple(s): math.exp(0.5 * sum(map(scores.get, s))) for s in encoders.spellings("low", scores)}
     for spelling, weight in weights.items():
         assert seen[spelling] / draws == pytest.approx(weight / sum(weights.values()), abs=0.04)
 

@@ -9,7 +9,8 @@ import explorer
 from explorer.core.baselines import BASELINES
 from explorer.core.marks import Mark
 from explorer.native import model
-from tests import reference, vocabularies
+from explorer.reference import encoders
+from tests import vocabularies
 from tests.strategies import tricky_text, tricky_texts
 from tests.vocabularies import ours
 
@@ -64,7 +65,7 @@ def test_a_truncated_tokenizer_is_its_first_merges(name):
     assert short.label.endswith("(first 700 merges)")
     ranks = {(whole.token_bytes(m.left), whole.token_bytes(m.right)): r for r, m in enumerate(short.merges)}
     for word in (" strawberry", " việc", " the", "tokenization"):
-        expected = reference.bpe([bytes([byte]) for byte in word.encode()], ranks)
+        expected = encoders.bpe([bytes([byte]) for byte in word.encode()], ranks)
         assert [whole.token_bytes(id) for id in short.encode(word).ids] == expected
 
 

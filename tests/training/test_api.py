@@ -13,9 +13,9 @@ import explorer
 from explorer.core.patterns import PATTERNS
 from explorer.corpus.documents import Corpus
 from explorer.formats import codes
+from explorer.reference import bpe_trainer
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
-from tests import reference_trainer
 from tests.vocabularies import shared, udhr
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
@@ -60,14 +60,14 @@ def rows(tokenizer):
 def test_byte_level_merges_equal_the_plain_trainers(text, pattern, least, longest):
     pieces = [text] if pattern == "none" else regex.findall(PATTERNS[pattern], text)
     fits = lambda token: len(token) <= (longest or len(token))  # noqa: E731
-    expected = reference_trainer.learn_bytes(pieces, 40, min_frequency=least, fits=fits)
+    expected = bpe_trainer.learn_bytes(pieces, 40, min_frequency=least, fits=fits)
     assert learned(text, pattern=pattern, min_frequency=least, max_token_length=longest) == expected
 
 
 @QUICK
 @given(TEXTS.filter(str.split), st.integers(1, 3))
 def test_character_level_merges_equal_the_plain_trainers(text, least):
-    expected = reference_trainer.learn_characters(text.split(), 40, min_frequency=least)
+    expected = bpe_trainer.learn_characters(text.split(), 40, min_frequency=least)
     ours = learned(text, style="subword-nmt", min_frequency=least)
     assert [(left.decode(), right.decode(), count) for left, right, count in ours] == expected
 
