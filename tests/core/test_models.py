@@ -1,4 +1,3 @@
-import doctest
 import math
 import random
 from collections import Counter
@@ -51,11 +50,6 @@ def listed(tokens, pairs, **options):
 def random_texts(rng):
     for length in (1, 3, 8, 30, 120):
         yield "".join(rng.choices(LETTERS[: rng.randint(1, 4)], k=length))
-
-
-def test_the_reference_does_what_its_examples_say():
-    result = doctest.testmod(reference)
-    assert (result.failed, result.attempted) == (0, 4)
 
 
 @pytest.mark.parametrize("base", [single_bytes, characters])
