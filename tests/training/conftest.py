@@ -4,7 +4,7 @@ import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, trainers
 
 import explorer
-from tests.vocabularies import udhr
+from tests.training.texts import prose
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def marked_base(tmp_path_factory):
     reference.decoder = decoders.Sequence(
         [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", 1, 0)]
     )
-    words = [*udhr()["eng"].split(), *["   "] * 50]
+    words = [*prose("en").split(), *["   "] * 50]
     reference.train_from_iterator(
         words, trainers.BpeTrainer(vocab_size=400, special_tokens=["<s>"], show_progress=False)
     )

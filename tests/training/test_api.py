@@ -16,7 +16,8 @@ from explorer.formats import codes
 from explorer.reference import bpe_trainer
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
-from tests.vocabularies import shared, udhr
+from tests.training.texts import LANGUAGES, prose
+from tests.vocabularies import shared
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 
@@ -89,7 +90,7 @@ def test_short_texts_give_the_merges_of_tokenizers(text, split):
     ],
 )
 def test_24_languages_give_the_merges_of_tokenizers(write, ours, theirs):
-    text = "".join(udhr().values())
+    text = "".join(map(prose, LANGUAGES))
     assert rows(explorer.train([write(text)], 4000, **ours)) == tokenizers_merges([text], 4000, **theirs)
 
 
@@ -159,7 +160,7 @@ def test_a_tie_is_not_settled_by_the_order_of_the_text(write):
 
 
 def test_neither_file_order_nor_threads_change_the_result(write):
-    paths = [write(text) for text in udhr().values()]
+    paths = [write(text) for text in map(prose, LANGUAGES)]
     expected = rows(explorer.train(paths, 1500, threads=1))
     random.Random(0).shuffle(paths)
     assert rows(explorer.train(paths, 1500, threads=3)) == expected

@@ -8,17 +8,18 @@ import explorer
 from explorer.corpus.documents import Corpus
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
-from tests.vocabularies import ours, udhr
+from tests.training.texts import english, prose
+from tests.vocabularies import ours
 
 
 @pytest.fixture
 def text():
-    return "".join(udhr()[name] for name in ("vie", "amh", "swh"))
+    return "".join(prose(name) for name in ("vi", "am", "sw"))
 
 
-@pytest.mark.parametrize("name", ["gpt2", "p50k", "llama3", "smollm2", "neox", "marked"])
+@pytest.mark.parametrize("name", ["english", "gpt2", "p50k", "llama3", "smollm2", "neox", "marked"])
 def test_old_ids_and_merges_stay_and_every_new_token_is_reached(name, text, marked_base, tmp_path):
-    base = marked_base if name == "marked" else ours(name)
+    base = marked_base if name == "marked" else english() if name == "english" else ours(name)
     history = Training(Corpus(texts=(text.encode(),)), TrainingOptions(merges=300, extend=base)).finish()
     extended = history.tokenizer()
     old = len(base.vocabulary)
@@ -36,7 +37,7 @@ def test_old_ids_and_merges_stay_and_every_new_token_is_reached(name, text, mark
     assert extended.model.uses(encoding.ids)[-300:].all()
     assert extended.decode(encoding.ids) == base.decode(base.encode(text).ids)
     assert len(encoding) == history.lengths[-1, 0] < len(base.encode(text))
-    other = udhr()["jpn"] + "   indented\n\n        more"
+    other = prose("ja") + "   indented\n\n        more"
     assert history.tokenizer(0).encode(other).ids.tolist() == base.encode(other).ids.tolist()
 
     if name != "llama3":  # which adds only time
@@ -58,16 +59,20 @@ def test_extending_on_the_same_text_equals_never_having_stopped(write, text, sty
 
 def test_new_special_tokens_follow_the_old_ids(write):
     extended = explorer.train(
-        write("zqzq<|new|>"), merges=1, extend=ours("gpt2"), special_tokens=["<|endoftext|>", "<|new|>"]
+        write("zqzq<|new|>"), merges=1, extend=english(), special_tokens=["<|endoftext|>", "<|new|>"]
     )
-    assert extended.encode("<|endoftext|><|new|>zq").ids.tolist() == [50256, 50257, 50258]
+    assert extended.encode("<|endoftext|><|new|>zq").ids.tolist() == [0, 8192, 8193]
 
 
 def test_what_cannot_be_extended_is_refused(write):
-    with pytest.raises(explorer.ExplorerError, match="already has 50,257 tokens"):
-        explorer.train(write("text"), 32_000, extend=ours("gpt2"))
-    with pytest.raises(explorer.ExplorerError, match="WordPiece"):
-        explorer.train(write("text"), merges=1, extend=ours("bert"))
+    with pytest.raises(explorer.ExplorerError, match="already has 8,192 tokens"):
+        explorer.train(write("text"), 8_000, extend=english())
+    words = explorer.load(write("[UNK]\n[CLS]\n[SEP]\ntext\n##s\n", "vocab.txt"))
+    with pytest.raises(explorer.ExplorerError, match=r"Only BPE.*WordPiece"):
+        explorer.train(write("text"), merges=1, extend=words)
+
+
+def test_a_base_without_a_list_of_merges_is_refused(write):
     with pytest.raises(explorer.ExplorerError, match=r"same model's tokenizer\.json"):
         explorer.train(write("text"), merges=1, extend=ours("mistral-v1"))
 

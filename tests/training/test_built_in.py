@@ -3,13 +3,17 @@ from tokenizers import Tokenizer as Reference
 
 import explorer
 from explorer.base.storage import resource
+from tests.training.texts import LANGUAGES, prose
 from tests.vocabularies import udhr
 
 
 @pytest.mark.parametrize(("name", "size"), [("english", 8_192), ("multilingual", 32_768)])
 def test_a_built_in_vocabulary_is_an_ordinary_tokenizer_json(name, size):
     path = resource(f"vocabularies/{name}.json")
-    tokenizer, text = explorer.load(path), "<|endoftext|>".join(whole[:1500] for whole in udhr().values())
+    tokenizer, text = (
+        explorer.load(path),
+        "<|endoftext|>".join(prose(language)[:1500] for language in LANGUAGES),
+    )
     encoding = tokenizer.encode(text)
     assert tokenizer.vocabulary.size == size
     assert encoding.lossless

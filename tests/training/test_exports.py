@@ -16,14 +16,15 @@ from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.formats import codes, ranks
 from explorer.training import export_checks
-from tests.vocabularies import shared, udhr
+from tests.training.texts import prose
+from tests.vocabularies import shared
 
 UNSEEN = "It's 2024!\r\n\n  Überall   मानव 人人生而自由 🙂<|end|>go\nup\n"
 
 
 @pytest.fixture
 def text():
-    return "".join(udhr()[name][:3000] for name in ("eng", "hin", "cmn_hans"))
+    return "".join(prose(name)[:3000] for name in ("en", "hi", "zh"))
 
 
 @pytest.mark.parametrize("pattern", PATTERN_CHOICES)

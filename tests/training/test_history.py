@@ -6,7 +6,7 @@ from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
 from explorer.training.run import EXAMPLE, Training
 from explorer.training.verdict import base_figures, figures_at, verdict
-from tests.vocabularies import ours, udhr
+from tests.training.texts import english, prose
 
 
 def corpus(text):
@@ -19,14 +19,14 @@ def corpus(text):
         lambda _: {"special_tokens": ("Artikel",)},
         lambda _: {"pattern": "none"},
         lambda _: {"style": "subword-nmt"},
-        lambda _: {"extend": ours("gpt2")},
+        lambda _: {"extend": english()},
         lambda marked: {"extend": marked},
     ],
 )
 def test_every_point_of_the_curves_is_what_that_vocabulary_really_gives(options, marked_base):
     texts = (
-        udhr()["deu_1996"] + udhr()["amh"],
-        udhr()["fra"],
+        prose("de") + prose("am"),
+        prose("fr"),
         resource("general-sample.txt").read_bytes().decode(),
     )
     history = Training(
@@ -42,7 +42,7 @@ def test_every_point_of_the_curves_is_what_that_vocabulary_really_gives(options,
 
 
 def test_overfitting_shows_on_the_held_out_tenth():
-    history = Training(corpus(udhr()["eng"]), TrainingOptions(), held_out="tenth").finish()
+    history = Training(corpus(prose("en")), TrainingOptions(), held_out="tenth").finish()
     training, held = (
         history.sizes[sample] / history.lengths[:, sample] for sample in (Sample.TRAINING, Sample.HELD_OUT)
     )
@@ -85,10 +85,10 @@ def test_the_verdict_says_what_fewer_and_more_merges_are_worth():
 
 
 @pytest.mark.parametrize(
-    ("language", "pattern", "said"), [("hin", "gpt2", True), ("hin", "o200k", False), ("fra", "gpt2", False)]
+    ("language", "pattern", "said"), [("hi", "gpt2", True), ("hi", "o200k", False), ("fr", "gpt2", False)]
 )
 def test_the_verdict_warns_of_a_split_that_cuts_at_vowel_marks(language, pattern, said):
-    run = Training(corpus(udhr()[language]), TrainingOptions(merges=100, pattern=pattern)).finish()
+    run = Training(corpus(prose(language)), TrainingOptions(merges=100, pattern=pattern)).finish()
     assert ("vowel marks" in verdict(run, 100, None)) is said
 
 

@@ -13,9 +13,12 @@ from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
 from explorer.library import own
+from explorer.training import styles
 from explorer.training.history import Sample
+from explorer.training.run import EXAMPLE
 from tests.gui.driving import settle
-from tests.vocabularies import udhr
+from tests.training.pruning_style import PRUNING
+from tests.training.texts import LANGUAGES, prose
 
 
 @pytest.fixture
@@ -51,7 +54,7 @@ def finish(qtbot, window, tab, click):
 
 @pytest.fixture
 def trained(window, tab, finish):
-    window.workspace.set_text(udhr()["fra"])
+    window.workspace.set_text(prose("fr"))
     finish()
     return tab
 
@@ -102,7 +105,7 @@ def test_a_byte_level_tie_names_the_ids_that_settle_it(window, tab, finish):
 
 
 def test_pause_step_and_stop_keep_what_was_learned(window, tab, click, qtbot):
-    window.workspace.set_text(udhr()["fra"])
+    window.workspace.set_text(prose("fr"))
     choose(tab.pace, 1)
     click(tab.train_button)
     click(tab.pause_button)
@@ -177,7 +180,7 @@ def test_export_writes_refuses_and_spares_a_neighbour(window, trained, tmp_path,
 
 
 def test_dropped_files_extend_the_base_as_the_function_does(window, tab, finish, tmp_path):
-    (tmp_path / "a.txt").write_bytes(udhr()["ukr"].encode())
+    (tmp_path / "a.txt").write_bytes(prose("uk").encode())
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(tmp_path))])
     buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -207,7 +210,7 @@ def test_errors_appear_in_place_and_the_last_result_stays(window, trained, finis
 @pytest.mark.parametrize("state", [RunState.READING, RunState.RUNNING])
 def test_closing_in_the_middle_ends_cleanly(window, tab, qtbot, tmp_path, state):
     (tmp_path / "a.txt").write_bytes(
-        "".join(udhr().values()).encode() * (40 if state is RunState.READING else 1)
+        "".join(map(prose, LANGUAGES)).encode() * (40 if state is RunState.READING else 1)
     )
     tab.form.add_paths([str(tmp_path / "a.txt")])
     choose(tab.pace, 200)
@@ -229,6 +232,31 @@ def test_one_column_of_a_table_is_learned_from(window, tab, finish, tmp_path):
     choose(tab.form.files.column, "body")
     finish(1)
     assert (cells(tab.model, 0)[2], tab.runner.history.sizes[Sample.TRAINING]) == ("lo", 20)
+
+
+def test_a_style_without_merges_needs_only_its_line_in_the_registry(open_window, monkeypatch, qtbot):
+    monkeypatch.setattr(styles, "REGISTRY", [*styles.REGISTRY, PRUNING])
+    window = open_window()
+    window.workspace.show_tab("Train")
+    window.workspace.set_text(EXAMPLE)
+    settle(window.workspace)
+    tab = window.findChild(TrainTab)
+    choose(tab.form.kind, "pruning")
+    assert not any(
+        field.isVisible() for field in (tab.form.pattern, tab.form.min_frequency, tab.form.compare)
+    )
+    tab.form.amount.setValue(12)
+    tab.start()
+    qtbot.waitUntil(lambda: tab.runner.state is RunState.DONE)
+    settle(window.workspace)
+    assert tab.status.text().startswith("Done: 2 rounds")
+    assert cells(tab.model, 0) == ["1", "14", "widestlower"]
+    tab.size_box.setValue(14)
+    settle(window.workspace)
+    assert tab.lesson.words.heading.text() == "Words after 1 round"
+    tab.views.setCurrentWidget(tab.sizes)
+    settle(window.workspace)
+    assert list(tab.sizes.main.lines[Sample.TRAINING].getData()[0]) == [16, 14, 12]
 
 
 def test_its_file_entries_come_before_quit(window, tab):
