@@ -12,12 +12,12 @@ from queue import LifoQueue
 import numpy as np
 
 from explorer.base.progress import Progress, silent
+from explorer.core.streaming import independent_parts
 from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import Counter, PieceCounts
-from explorer.training.cuts import chunks_of
 from explorer.training.pieces import cut_at
 
 BLOCK_BYTES = 1 << 18
@@ -137,7 +137,7 @@ def _chunks(
     reader = CorpusReader(corpus, progress, whole_files=corpus.column is None)
     for name, documents in groupby(reader, attrgetter("file")):
         period = _period(reader.size or HELD_OUT_PERIOD)
-        for offset, data, covered in chunks_of(name, _blocks(documents, reader), pipeline):
+        for offset, data, covered in independent_parts(name, _blocks(documents, reader), pipeline):
             yield _Chunk(data, offset, covered, period)
     for message in filter(None, (*reader.ledger.notes(), reader.ledger.example())):
         note(message)

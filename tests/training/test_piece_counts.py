@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from explorer.base.errors import Cancelled, ExplorerError
+from explorer.core import streaming
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.corpus.documents import Corpus
-from explorer.training import cuts
 from explorer.training import piece_counts as corpus_module
 from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import count_pieces
@@ -46,7 +46,13 @@ def check_against_the_whole_text(pipeline, monkeypatch):
     monkeypatch.setattr(corpus_module, "BLOCK_BYTES", 901)
     counted, _ = count(Corpus(texts=(TEXT,)), pipeline, threads=3)
     assert (as_dict(counted), counted.size, counted.added) == (expected, len(TEXT), (stream.ids >= 0).sum())
-    return len(list(cuts.chunks_of("", (TEXT[at : at + 901] for at in range(0, len(TEXT), 901)), pipeline)))
+    return len(
+        list(
+            streaming.independent_parts(
+                "", (TEXT[at : at + 901] for at in range(0, len(TEXT), 901)), pipeline
+            )
+        )
+    )
 
 
 @pytest.mark.parametrize("pattern", [*PATTERN_CHOICES, r"(?s).{1,7}"])
@@ -136,6 +142,6 @@ def test_reading_can_be_cancelled():
 
 
 def test_a_text_that_cannot_be_cut_has_a_limit(monkeypatch):
-    monkeypatch.setattr(cuts, "TEXT_BYTES", 1000)
+    monkeypatch.setattr(streaming, "TEXT_BYTES", 1000)
     with pytest.raises(ExplorerError, match="no place to cut"):
         count(Corpus(texts=(TEXT,)), pipeline_for(TrainingOptions(pattern="none")))

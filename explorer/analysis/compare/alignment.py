@@ -1,4 +1,4 @@
-"""Where two encodings of one text part ways.
+"""Finds where two encodings of one text cut it differently.
 
 A *cut* is the room between two neighbouring tokens: one offset, or a range where text was dropped. Two
 encodings share a boundary where their cuts touch, so "a", "b" with the space dropped agrees with "a", " b".
@@ -34,7 +34,7 @@ class Spans(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Disagreement:
     """Text that A and B cut differently, with every place where it is cut in those same numbers."""
 
     text: str
@@ -68,7 +68,7 @@ def stretches(
     *,
     limit: int = 200,
     progress: Progress = silent,
-) -> list[Stretch]:
+) -> list[Disagreement]:
     """The words on which two whole encodings of `data` differ, the largest total difference first.
 
     `changes` holds the `Encoding.changes` of each. A model's start and end tokens belong to no stretch.
@@ -93,7 +93,7 @@ def stretches(
     weights = np.abs(in_a - in_b)[firsts] * times
     lost_a, lost_b = (_touches_loss(rows, starts[firsts], ends[firsts]) for rows in changes)
     return [
-        Stretch(
+        Disagreement(
             data[starts[first] : ends[first]].decode(),
             int(ends[first] - starts[first]),
             starts[order[bounds[group] : bounds[group] + times[group]]],

@@ -1,4 +1,4 @@
-"""Which vocabulary needs fewer tokens, in words that do not flatter one that lost text."""
+"""Says which vocabulary needs fewer tokens. One that lost text never wins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -5,7 +5,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from explorer.analysis.compare.alignment import Stretch, stretches
+from explorer.analysis.compare.alignment import Disagreement, stretches
 from explorer.base.phrases import visible
 from explorer.base.progress import Progress
 from explorer.gui.state.workspace import Slot, Workspace
@@ -27,15 +27,15 @@ def whole_text_delay(workspace: Workspace) -> int:
     return workspace.until_typing_pauses(_PAUSE_MS + min(1000, size // _BYTES_PER_PAUSE_MS)) if size else 0
 
 
-def _spelling(stretch: Stretch) -> str:
+def _spelling(stretch: Disagreement) -> str:
     return isolated(visible(stretch.text[:_LONGEST_CELL]))
 
 
-def _tokens(stretch: Stretch, side: int) -> str:
+def _tokens(stretch: Disagreement, side: int) -> str:
     return f"{stretch.tokens[side]:,}{' (lost)' * stretch.lost[side]}"
 
 
-def _saving(stretch: Stretch) -> str:
+def _saving(stretch: Disagreement) -> str:
     """A side saves nothing by losing text."""
     side = int(stretch.difference < 0)
     if not stretch.difference or stretch.lost[side]:
@@ -43,7 +43,7 @@ def _saving(stretch: Stretch) -> str:
     return f"{'AB'[side]} saves {abs(stretch.difference):,}"
 
 
-_COLUMNS: list[ViewColumn[Stretch]] = [
+_COLUMNS: list[ViewColumn[Disagreement]] = [
     ViewColumn("Where they differ most", _spelling, mono=True),
     ViewColumn(
         "A", lambda stretch: _tokens(stretch, 0), "", help="Tokens under A; “lost” if it lost content here"
@@ -98,13 +98,13 @@ class StretchList(QStackedWidget):
             self.refresher.wait()
             return
 
-        def work(progress: Progress) -> list[Stretch]:
+        def work(progress: Progress) -> list[Disagreement]:
             changes = [side.changes(0, a.text.size) for side in (a, b)]
             return stretches(a.text.read(), a.whole(), b.whole(), changes, progress=progress)
 
         self.refresher.run(work, self._show, lambda error: self._say(str(error)))
 
-    def _show(self, found: list[Stretch]) -> None:
+    def _show(self, found: list[Disagreement]) -> None:
         if found:
             self.model.set_rows(found)
             self._size_columns()
