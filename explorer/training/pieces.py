@@ -31,7 +31,7 @@ def cut_at(stream: Stream, cuts: Ints) -> Stream:
 @dataclass(frozen=True)
 class _WordStarts(Step):
     joined_to: tuple[int, ...]  # the bytes that some token has before a marker
-    cuts = local = True
+    cuts = True
 
     def apply(self, stream: Stream) -> Stream:
         data = np.frombuffer(stream.data, np.uint8)
