@@ -12,7 +12,8 @@ application, worker = QApplication(["test", "-platform", "offscreen"]), Worker()
 Preloader(worker, application, 0).task.busy_changed.connect(lambda busy: busy or application.quit())
 assert "pyqtgraph" not in sys.modules
 application.exec()
-assert sys.modules["pyqtgraph"].PlotWidget().thread() is application.thread()
+plot = sys.modules["pyqtgraph"].PlotWidget()
+assert plot.thread() is application.thread()
 assert all(each.thread() is application.thread() for each in gc.get_objects() if isinstance(each, QObject))
 worker.shutdown()
 """
