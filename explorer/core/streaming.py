@@ -42,6 +42,7 @@ class StreamEncoder:
         self._begin = 0  # the encoding's text before this offset has been given out
         self._waiting = bytearray()
         self._overlap = OVERLAP
+        self._wanted = 2 * OVERLAP  # the bytes to wait for
 
     def feed(self, data: bytes, *, last: bool) -> Iterator[tuple[Encoding, Window]]:
         """Each encoding with its settled part, whose offsets are the encoding's. The parts tile the text."""
@@ -51,7 +52,7 @@ class StreamEncoder:
                 f"{self._tokenizer.label} cannot take this document in parts, and it is over the limit of "
                 f"{describe_size(MAX_WINDOW)} for one. Split it, or count each line as a document."
             )
-        if last or (self._tokenizer.local and len(self._waiting) >= 2 * self._overlap):
+        if last or (self._tokenizer.local and len(self._waiting) >= self._wanted):
             yield from self._advance(bytes(self._waiting))
             self._waiting.clear()
         if last and self._encoding is not None:
@@ -69,10 +70,14 @@ class StreamEncoder:
             new = self._encode(old.data[shift:] + data)
             if (seam := self._seam(old, new, shift)) is None:
                 self._encoding = self._encode(old.data + data)
-                self._overlap = len(self._encoding.data) // 2  # doubling keeps the whole linear
+                self._wanted = len(self._encoding.data)  # doubling keeps the whole linear
+                self._overlap = min(4 * self._overlap, self._wanted // 2)
             else:
                 yield old, Window.of(old).cut(self._begin, shift + seam)
-                self._encoding, self._begin, self._overlap = new, seam, OVERLAP
+                self._encoding, self._begin = new, seam
+                # A text whose pieces are long keeps a wider overlap, or every join would fail first.
+                self._overlap = min(self._overlap, 16 * OVERLAP)
+                self._wanted = 2 * self._overlap
 
     def _seam(self, old: Encoding, new: Encoding, shift: int) -> int | None:
         """Where to pass to `new`, which starts at `shift` in `old`: an offset of `new`, mid-overlap."""
