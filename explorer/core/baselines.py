@@ -1,4 +1,4 @@
-"""Tokenizers that need no file: the extremes that BPE sits between."""
+"""The baseline tokenizers, which need no file: one token a byte, a character or a word."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""From tokens back to text: the steps that undo a vocabulary's markers."""
+"""Decoders: the steps that turn tokens back into text, undoing a vocabulary's markers."""
 
 import re
 from collections.abc import Callable

@@ -1,7 +1,9 @@
-"""What can be said of a token or a stretch of text beyond its id. Imports nothing heavy."""
+"""Flags on tokens, and the kinds and counts of text that was changed or lost. Imports nothing heavy."""
 
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
+
+from explorer.base.phrases import counted
 
 
 class Mark(IntFlag):
@@ -50,5 +52,5 @@ class Loss:
         if not kinds:
             return ""
         (count, kind), *rest = kinds
-        first = f"{count:,} character{'' if count == 1 else 's'} {kind}"
+        first = f"{counted(count, 'character')} {kind}"
         return ", ".join([first, *(f"{count:,} {kind}" for count, kind in rest)])

@@ -1,4 +1,4 @@
-"""A text on its way through the pipeline."""
+"""`Stream`, a text and its pieces between two steps of the pipeline, and the `Step` base class."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

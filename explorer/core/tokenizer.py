@@ -1,4 +1,4 @@
-"""The one pipeline that every format is read into."""
+"""The `Tokenizer` class: the pipeline that every format is read into."""
 
 import os
 from collections.abc import Iterable, Mapping

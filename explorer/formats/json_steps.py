@@ -203,7 +203,7 @@ def _written_value(key: str, value: object) -> object:
 
 def written(step: Any) -> list[Json]:
     """A normalizer, splitter or decoder in format 1.0."""
-    require(not getattr(step, "recent", False), NEWER_TABLES)
+    require(not (isinstance(step, Step) and step.recent), NEWER_TABLES)
     match step:
         case n.UnicodeForm():
             return [{"type": step.form}]

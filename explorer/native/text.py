@@ -30,7 +30,9 @@ _SPARE = 256
 """Room beyond the estimate, so that a short text never needs a second try."""
 
 
-class Pieces(Protocol):
+class PiecedText(Protocol):
+    """A text and its pieces, as `core.stream.Stream` holds them."""
+
     @property
     def data(self) -> bytes: ...
     @property
@@ -58,7 +60,7 @@ def _string(data: bytes) -> tuple[Any, int]:
     return pointer(data), len(data)
 
 
-def _pieces(text: Pieces) -> Any:
+def _pieces(text: PiecedText) -> Any:
     return c_pieces(text.starts, text.ends, text.ids)
 
 
@@ -73,7 +75,7 @@ def _room(count: int) -> tuple[Ints, tuple[Any, Any, Any, int, int]]:
     return block, (first, first + count, first + 2 * count, count, 0)
 
 
-def _find(text: Pieces, function: Callable[..., int], *arguments: Any) -> Ints:
+def _find(text: PiecedText, function: Callable[..., int], *arguments: Any) -> Ints:
     room = len(text.data) // 16 + _SPARE
     while True:
         rows = np.empty((room, 4), np.int32)
@@ -99,7 +101,7 @@ def _cut(estimate: int, function: Callable[..., int], *arguments: Any) -> Cuts:
             return Cuts(block[0, :room], block[1, :room], block[2, :room])
 
 
-def _rewrite(text: Pieces, function: Callable[..., int], *arguments: Any) -> Rewritten | None:
+def _rewrite(text: PiecedText, function: Callable[..., int], *arguments: Any) -> Rewritten | None:
     """None if nothing was edited."""
     block, fields = _room(len(text.ids))
     size, rows = 2 * len(text.data) + _SPARE, len(text.data) // 2 + _SPARE
@@ -125,26 +127,28 @@ class Literals:
         arguments = pointer(b"".join(literals)), pointer(offsets), len(literals)
         self.handle = create("te_literals", lib.te_literals_new, lib.te_literals_free, *arguments)
 
-    def find(self, text: Pieces) -> Ints:
+    def find(self, text: PiecedText) -> Ints:
         """Rows of (piece, start, end, which literal)."""
         return _find(text, lib.te_find_literals, self.handle)
 
 
-def find_runs(text: Pieces, table: Table, shortest: int) -> Ints:
+def find_runs(text: PiecedText, table: Table, shortest: int) -> Ints:
     return _find(text, lib.te_find_runs, pointer(table), shortest)
 
 
-def cut_by_class(text: Pieces, table: Table) -> Cuts:
+def cut_by_class(text: PiecedText, table: Table) -> Cuts:
     estimate = len(text.data) // 2 + len(text.ids)
     return _cut(estimate, lib.te_cut_by_class, pointer(table), pointer(text.data), _pieces(text))
 
 
-def cut_at_matches(text: Pieces, matches: Ints, match_class: int, other_class: int) -> Cuts:
+def cut_at_matches(text: PiecedText, matches: Ints, match_class: int, other_class: int) -> Cuts:
     estimate = 2 * len(matches) + len(text.ids)
     return _cut(estimate, lib.te_cut_at_matches, _matches(matches), match_class, other_class, _pieces(text))
 
 
-def cut_added(text: Pieces, matches: Ints, ids: Ints, flags: NDArray[np.uint8], word: Table | None) -> Cuts:
+def cut_added(
+    text: PiecedText, matches: Ints, ids: Ints, flags: NDArray[np.uint8], word: Table | None
+) -> Cuts:
     arguments = (
         _matches(matches),
         pointer(ids),
@@ -156,17 +160,19 @@ def cut_added(text: Pieces, matches: Ints, ids: Ints, flags: NDArray[np.uint8], 
     return _cut(2 * len(matches) + len(text.ids), lib.te_cut_added, *arguments)
 
 
-def replace_matches(text: Pieces, matches: Ints, replacement: bytes) -> Rewritten | None:
+def replace_matches(text: PiecedText, matches: Ints, replacement: bytes) -> Rewritten | None:
     if len(matches) == 0:
         return None
     return _rewrite(text, lib.te_replace_matches, _matches(matches), _string(replacement))
 
 
-def strip(text: Pieces, sides: int) -> Rewritten | None:
+def strip(text: PiecedText, sides: int) -> Rewritten | None:
     return _rewrite(text, lib.te_strip, sides)
 
 
-def mark_spaces(text: Pieces, marker: bytes, prefixed: int, any_whitespace: bool = False) -> Rewritten | None:
+def mark_spaces(
+    text: PiecedText, marker: bytes, prefixed: int, any_whitespace: bool = False
+) -> Rewritten | None:
     return _rewrite(text, lib.te_mark_spaces, _string(marker), any_whitespace, prefixed)
 
 
@@ -199,7 +205,7 @@ class CharacterMap:
     def fields(self) -> tuple[Any, Any]:
         return pointer(self._table), pointer(self._pool)
 
-    def apply(self, text: Pieces) -> Rewritten | None:
+    def apply(self, text: PiecedText) -> Rewritten | None:
         return _rewrite(text, lib.te_map_characters, ffi.new("te_character_map *", self.fields))
 
 
@@ -219,7 +225,7 @@ class NormalForm:
         tables = self.decompositions.fields, pointer(self.properties), pointer(self.compositions)
         return ffi.new("te_form *", (*tables, len(self.compositions)))
 
-    def apply(self, text: Pieces) -> Rewritten | None:
+    def apply(self, text: PiecedText) -> Rewritten | None:
         return _rewrite(text, lib.te_normalize, self.struct)
 
 
@@ -235,7 +241,7 @@ class Charsmap:
         return ffi.new("te_charsmap *", (pointer(self.units), len(self.units), _string(self.pool)))
 
     def as_sentencepiece(
-        self, text: Pieces, spared: Literals | None, *, dummy: bool, collapse: bool, escape: bool,
+        self, text: PiecedText, spared: Literals | None, *, dummy: bool, collapse: bool, escape: bool,
         as_suffix: bool, llama_cpp: bool,
     ) -> Rewritten | None:  # fmt: skip
         options = dummy * lib.TE_DUMMY_MARKER | collapse * lib.TE_COLLAPSE | escape * lib.TE_ESCAPE
@@ -243,7 +249,7 @@ class Charsmap:
         symbols = spared.handle if spared else ffi.NULL
         return _rewrite(text, lib.te_sentencepiece_normalize, self._struct, symbols, options)
 
-    def by_graphemes(self, text: Pieces, breaks: Table) -> Rewritten | None:
+    def by_graphemes(self, text: PiecedText, breaks: Table) -> Rewritten | None:
         return _rewrite(text, lib.te_map_graphemes, self._struct, pointer(breaks))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.analysis.caret import token_at_caret
-from explorer.analysis.explain.caret_context import Nearby
+from explorer.analysis.explain.caret_context import CaretContext
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from tests.analysis.small_vocabularies import small
@@ -24,4 +24,4 @@ def test_the_editor_and_the_inspector_mean_one_token(marked, token):
     live = LiveEncoding.of(tokenizer, Text.of(marked.replace("|", "").encode()))
     index = token_at_caret(live, caret)
     assert tokenizer.token_text(live.whole().ids[index]) == token
-    assert Nearby(live).focus(caret, caret).current == index
+    assert CaretContext(live).focus(caret, caret).current == index

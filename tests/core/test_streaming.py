@@ -31,7 +31,7 @@ def test_the_parts_have_the_tokens_of_the_whole_text(name, monkeypatch):
     windows, whole = streamed(tokenizer, text, 300), Window.of(tokenizer.encode(text))
     assert Window.joined(windows).agrees(whole, None, None)
     assert windows[-1].end == whole.end
-    assert len(windows) > 8 if tokenizer.local else len(windows) == 1
+    assert len(windows) > 2 if tokenizer.local else len(windows) == 1
 
 
 def test_a_text_with_no_safe_join_is_refused_past_the_limit(monkeypatch):

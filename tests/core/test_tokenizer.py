@@ -11,6 +11,8 @@ from explorer.core.marks import Mark
 from explorer.native import model
 from explorer.reference import encoders
 from tests import vocabularies
+from tests.analysis.small_vocabularies import small
+from tests.core.pipelines import FAMILIES, pipeline
 from tests.strategies import tricky_text, tricky_texts
 from tests.vocabularies import ours
 
@@ -24,11 +26,13 @@ def test_importing_and_encoding_load_no_qt():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
-@pytest.mark.parametrize("name", ["o200k", "roberta", "deepseek", "bert", "t5", "t5-spm", "mistral-v1"])
+@pytest.mark.parametrize("name", FAMILIES)
 def test_threads_change_nothing(name, monkeypatch):
     monkeypatch.setattr(model, "BYTES_PER_THREAD", 8)
     for text in tricky_texts(25, parts=80):
-        assert columns(ours(name).encode(text, threads=5)) == columns(ours(name).encode(text, threads=1))
+        assert columns(pipeline(name).encode(text, threads=5)) == columns(
+            pipeline(name).encode(text, threads=1)
+        )
 
 
 def test_one_tokenizer_serves_several_threads():
@@ -45,9 +49,9 @@ def test_a_cache_that_overflows_stays_right():
     assert ours("r50k").encode(text, threads=1).ids.tolist() == vocabularies.reference("r50k")(text)
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3", "mistral-v1"])
+@pytest.mark.parametrize("name", ["english", "ranks", "scored-bpe"])
 def test_dropout_runs_from_the_plain_encoding_to_base_symbols(name):
-    tokenizer, text = ours(name), "The widest việc of 2048000 strawberries"
+    tokenizer, text = small(name), "The widest việc of 2048000 strawberries"
     plain = tokenizer.encode(text).ids.tolist()
     assert tokenizer.encode(text, dropout=0.0).ids.tolist() == plain
     assert columns(tokenizer.encode(text, dropout=1.0)) == columns(tokenizer.truncated(0).encode(text))
@@ -57,9 +61,9 @@ def test_dropout_runs_from_the_plain_encoding_to_base_symbols(name):
     assert tokenizer.encode(text).ids.tolist() == plain  # no sample reached the cache
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3"])
+@pytest.mark.parametrize("name", ["english", "ranks"])
 def test_a_truncated_tokenizer_is_its_first_merges(name):
-    whole = ours(name)
+    whole = small(name)
     short = whole.truncated(700)
     assert list(short.merges) == list(whole.merges[:700])
     assert short.label.endswith("(first 700 merges)")
@@ -93,11 +97,11 @@ def test_marks_tell_tokens_apart():
 
 def test_token_bytes_are_what_a_token_stands_for():
     for name, spelling, expected in [
-        ("t5", "▁low", b" low"),
-        ("bert", "##er", b"er"),
-        ("mistral-v1", "<0xAB>", b"\xab"),
+        ("unigram", "▁the", b" the"),
+        ("wordpiece", "##er", b"er"),
+        ("scored-bpe", "<0xAB>", b"\xab"),
     ]:
-        assert ours(name).token_bytes(ours(name).vocabulary.ids[spelling.encode()]) == expected
+        assert small(name).token_bytes(small(name).vocabulary.ids[spelling.encode()]) == expected
 
 
 def test_baselines():
@@ -114,7 +118,7 @@ def test_baselines():
 @pytest.mark.parametrize(
     "action, cause",
     [
-        (lambda t: t.decode([100256]), "no token with id 100256"),
+        (lambda t: t.decode([900256]), "no token with id 900256"),
         (lambda t: t.decode([2**70]), "no token with id"),
         (lambda t: t.decode([1.5]), "whole numbers"),
         (lambda t: t.token_bytes(-1), "no token with id -1"),
@@ -122,18 +126,18 @@ def test_baselines():
         (lambda t: t.encode("a", dropout=1.5), "from 0 to 1"),
         (lambda t: t.encode("a", threads=0), "1 or more"),
         (lambda t: t.truncated(-1), "0 or more"),
-        (lambda t: ours("bert").truncated(5), "needs a BPE vocabulary"),
+        (lambda t: small("wordpiece").truncated(5), "needs a BPE vocabulary"),
     ],
 )
 def test_bad_arguments_name_their_cause(action, cause):
     with pytest.raises(explorer.ExplorerError, match=cause):
-        action(ours("cl100k"))
+        action(small("english"))
 
 
 @pytest.mark.parametrize(("end", "replaced"), [("", 0), ("\ud83d", 1), ("\ud83d\ude00", 0)])
 def test_a_long_str_gives_the_ids_of_its_utf8(end, replaced):
     text = ("plain words " * 3000 + "é中😀\0") * 120 + end
     data = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
-    encoding = ours("r50k").encode(text)
+    encoding = small("english").encode(text)
     assert (encoding.data, encoding.replaced_surrogates) == (data, replaced)
-    assert encoding.ids.tobytes() == ours("r50k").encode(data, threads=1).ids.tobytes()
+    assert encoding.ids.tobytes() == small("english").encode(data, threads=1).ids.tobytes()

@@ -33,7 +33,7 @@ class Explained:
 
 
 @dataclass(frozen=True)
-class Run:
+class BoundaryGroup:
     """Tokens in a row, every boundary between which has the same account."""
 
     ids: tuple[int, ...]
@@ -79,17 +79,19 @@ class Focus:
             for i in range(max(0, self.tokens.start - 1), min(len(ids) - 1, self.tokens.stop))
         ]
 
-    def runs(self) -> list[Run]:
+    def groups(self) -> list[BoundaryGroup]:
         """`boundaries`, with neighbours that have one account told once: those inside, then the two ends."""
         ids, boundaries = self.ids, self.boundaries()
         first = 1 if self.tokens.start else 0
         last = first + len(ids) - 1
-        runs = []
+        groups = []
         for account, alike in groupby(boundaries[first:last], lambda boundary: boundary.account):
             head, *rest = alike
-            runs.append(Run((head.left, head.right, *(each.right for each in rest)), account, True))
+            groups.append(
+                BoundaryGroup((head.left, head.right, *(each.right for each in rest)), account, True)
+            )
         ends = boundaries[:first] + boundaries[last:]
-        return runs + [Run((each.left, each.right), each.account, False) for each in ends]
+        return groups + [BoundaryGroup((each.left, each.right), each.account, False) for each in ends]
 
     def walk(self) -> Walk:
         tokenizer = self.encoding.tokenizer
@@ -105,7 +107,7 @@ class Focus:
         return replace(walk(PieceIndex(plain), token), note="These are the steps without sampling.")
 
 
-class Nearby:
+class CaretContext:
     """Finds what to explain at a caret. It encodes an excerpt again, as live tokens keep no pieces."""
 
     def __init__(self, live: LiveEncoding) -> None:

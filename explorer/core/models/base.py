@@ -47,6 +47,7 @@ class Model:
     unknown: int | None = None
     byte_level: bool = False
     byte_fallback: bool = False
+    whole_piece: bool = False  # BPE takes a piece that is a token as it is, without merging
     prefix: bytes = b""
     suffix: bytes = b""
     _native: native.CompiledModel = field(init=False, repr=False)

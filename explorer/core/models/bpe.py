@@ -49,7 +49,6 @@ class BPE(Model):
     listed: Merges | None = None
     _: KW_ONLY
     byte_level: bool = True
-    whole_piece: bool = False
     fuse_unknown: bool = False
     suffix_apart: bool = False
     all_occurrences: bool = False

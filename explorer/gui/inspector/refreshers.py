@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QWidget
 
-from explorer.analysis.explain.caret_context import Focus, Nearby
+from explorer.analysis.explain.caret_context import CaretContext, Focus
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui.state.refresh import Refresher
@@ -83,12 +83,12 @@ class CaretRefresher(EncodingRefresher[T | None]):
     ) -> None:
         super().__init__(workspace, view, self._question, show, workspace.selection_changed)
         self._study = study
-        self._nearby: Nearby | None = None
+        self._context: CaretContext | None = None
 
     def _question(self, encoding: LiveEncoding) -> Callable[[Progress], T | None]:
-        if self._nearby is None or self._nearby.live is not encoding:
-            self._nearby = Nearby(encoding)
-        nearby, selection, study = self._nearby, self._workspace.selection, self._study
+        if self._context is None or self._context.live is not encoding:
+            self._context = CaretContext(encoding)
+        nearby, selection, study = self._context, self._workspace.selection, self._study
 
         def work(progress: Progress) -> T | None:
             focus = nearby.focus(selection.start, selection.end, selection.tokens)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from explorer.analysis.explain.caret_context import Focus, Run
+from explorer.analysis.explain.caret_context import BoundaryGroup, Focus
 from explorer.analysis.explain.explainer import MODEL, NO_MERGE, SPECIAL, SPLIT
 from explorer.analysis.explain.near_forms import NearForm, ignores_case, near_forms
 from explorer.base.phrases import counted
@@ -29,8 +29,8 @@ class _WhyContent:
     tokenizer: Tokenizer
     ids: list[int]
     title: str
-    inside: list[Run]
-    ends: list[Run]
+    inside: list[BoundaryGroup]
+    ends: list[BoundaryGroup]
     forms: list[NearForm]
 
 
@@ -38,7 +38,7 @@ def _study(focus: Focus) -> _WhyContent:
     tokenizer, count = focus.encoding.tokenizer, counted(len(focus.tokens), "token")
     title = f"{count} at the caret" if not focus.selected else f"{count} selected"
     title = f"The first {count} selected" if focus.cut_short else title
-    runs = focus.runs()
+    runs = focus.groups()
     inside, ends = ([run for run in runs if run.inside is wanted] for wanted in (True, False))
     return _WhyContent(tokenizer, focus.ids, title, inside, ends, near_forms(tokenizer, focus.word()))
 
@@ -71,7 +71,7 @@ class BoundaryCard(QFrame):
         self.prose = Prose(workspace)
         column(row((self.tokens, 1), self.title), self.prose, on=self, margin=theme.GAP, gap=5)
 
-    def show_run(self, tokenizer: Tokenizer, run: Run) -> None:
+    def show_run(self, tokenizer: Tokenizer, run: BoundaryGroup) -> None:
         self.tokens.reason = run.account.reason
         self.tokens.set_tokens(tokenizer, run.ids)
         self.title.setText(_TITLES[run.account.reason])

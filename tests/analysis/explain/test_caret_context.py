@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from explorer.analysis.explain.caret_context import MOST_TOKENS, Nearby
+from explorer.analysis.explain.caret_context import MOST_TOKENS, CaretContext
 from explorer.analysis.explain.reasons import Reasons
 from explorer.base.phrases import barred
 from explorer.core.live import LiveEncoding
@@ -12,7 +12,7 @@ from tests.analysis.texts import mixed
 
 
 def nearby(tokenizer, text, **options):
-    return Nearby(LiveEncoding.of(tokenizer, Text.of(text.encode()), **options))
+    return CaretContext(LiveEncoding.of(tokenizer, Text.of(text.encode()), **options))
 
 
 @pytest.mark.parametrize("name", ["multilingual", "wordpiece", "unigram", "scored-bpe"])
@@ -64,7 +64,7 @@ def test_a_sample_is_explained_as_it_was_drawn():
     ],
 )
 def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, caret, expected):
-    runs = nearby(small("multilingual"), text).focus(caret, caret).runs()
+    runs = nearby(small("multilingual"), text).focus(caret, caret).groups()
     assert [(barred(small("multilingual"), run.ids), run.inside) for run in runs] == expected
 
 

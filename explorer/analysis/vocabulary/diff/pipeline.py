@@ -192,9 +192,9 @@ def _model_probes(pair: Pair, tokens: TokenDiff) -> Iterable[str]:
 
 def _model(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
     def describe(tokenizer: Tokenizer) -> str:
-        settings = {"whole_piece": "whole pieces looked up", "byte_fallback": "byte fallback"}
-        on = [text for name, text in settings.items() if getattr(tokenizer.model, name, False)]
-        return ", ".join([tokenizer.model.algorithm, *on])
+        model = tokenizer.model
+        settings = {"whole pieces looked up": model.whole_piece, "byte fallback": model.byte_fallback}
+        return ", ".join([model.algorithm, *(text for text, on in settings.items() if on)])
 
     a, b = map(describe, pair)
     if a != b:

@@ -53,7 +53,7 @@ def diff_tokens(a: Tokenizer, b: Tokenizer) -> TokenDiff:
 
 def _markers(tokenizer: Tokenizer) -> tuple[bool, bytes, bytes]:
     model = tokenizer.model
-    return model.byte_level, getattr(model, "prefix", b""), getattr(model, "suffix", b"")
+    return model.byte_level, model.prefix, model.suffix
 
 
 def _as_text(tokenizer: Tokenizer) -> list[bytes]:
