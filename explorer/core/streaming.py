@@ -71,13 +71,13 @@ class StreamEncoder:
             if (seam := self._seam(old, new, shift)) is None:
                 self._encoding = self._encode(old.data + data)
                 self._wanted = len(self._encoding.data)  # doubling keeps the whole linear
-                self._overlap = min(4 * self._overlap, self._wanted // 2)
+                self._overlap = min(2 * self._overlap, self._wanted // 2)
             else:
                 yield old, Window.of(old).cut(self._begin, shift + seam)
                 self._encoding, self._begin = new, seam
                 # A text whose pieces are long keeps a wider overlap, or every join would fail first.
-                self._overlap = min(self._overlap, 16 * OVERLAP)
-                self._wanted = 2 * self._overlap
+                self._overlap = min(self._overlap, 4 * OVERLAP)
+                self._wanted = OVERLAP + self._overlap
 
     def _seam(self, old: Encoding, new: Encoding, shift: int) -> int | None:
         """Where to pass to `new`, which starts at `shift` in `old`: an offset of `new`, mid-overlap."""
