@@ -4,7 +4,7 @@ import pytest
 
 from explorer import gui
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.compare.views import VIEWS
+from explorer.gui.tabs.compare.tab import report_view
 from explorer.gui.widgets import theme
 from tests.gui.driving import settle
 from tests.gui.offline_vocabularies import vocabulary
@@ -59,7 +59,7 @@ def show_report(qtbot, workspace):
     def show(title, *names):
         for slot, name in zip(Slot, names, strict=False):
             workspace.set_vocabulary(slot, vocabulary(name) if isinstance(name, str) else name)
-        view = dict(VIEWS)[title](workspace)
+        view = report_view(title, workspace)
         qtbot.addWidget(view)
         view.resize(1200, 560)
         view.show()

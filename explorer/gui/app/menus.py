@@ -63,10 +63,6 @@ def build_menus(
     def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
         return lambda: use(_vocabulary_button(window, workspace, slot))
 
-    undo, redo = (
-        editing("&Undo", "undo", Keys.Undo),
-        _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y"),
-    )
     bar = [
         menu(
             "&File",
@@ -87,8 +83,8 @@ def build_menus(
         ),
         menu(
             "&Edit",
-            undo,
-            redo,
+            editing("&Undo", "undo", Keys.Undo),
+            _with_keys(editing("&Redo", "redo", Keys.Redo), "Ctrl+Y"),
             None,
             editing("Cu&t", "cut", Keys.Cut),
             editing("&Copy", "copy", Keys.Copy),
@@ -188,15 +184,12 @@ def _edit(window: QWidget, workspace: Workspace, name: str) -> None:
 def _vocabulary_button(window: QWidget, workspace: Workspace, slot: Slot) -> VocabularyButton:
     """The slot's button on this tab, or else on a tab that has one."""
 
-    def showing() -> list[VocabularyButton]:
-        return [
-            each for each in window.findChildren(VocabularyButton) if each.slot is slot and is_showing(each)
-        ]
+    def buttons() -> list[VocabularyButton]:
+        return [each for each in window.findChildren(VocabularyButton) if each.slot is slot]
 
-    if not showing():
+    if not any(map(is_showing, buttons())):
         workspace.show_tab("Tokens" if slot is Slot.A else "Compare")
-    hidden = [each for each in window.findChildren(VocabularyButton) if each.slot is slot]
-    return (showing() or hidden)[0]
+    return next(filter(is_showing, buttons()), buttons()[0])
 
 
 def _schemes(window: QWidget, workspace: Workspace) -> list[QAction]:

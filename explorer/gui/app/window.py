@@ -33,9 +33,8 @@ from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.tabs.tokens import TokensTab
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.focus import move_focus
-from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.widgets.layouts import Tabs, column, holding
 from explorer.gui.widgets.message import Message
-from explorer.gui.widgets.tabs import Tabs
 from explorer.library import DEFAULTS
 
 if TYPE_CHECKING:
@@ -57,15 +56,10 @@ class MainWindow(QMainWindow):
         self.session = Session(workspace)
         self.message = Message(closable=True)
         self.files = Files(workspace, self.message, self)
-        self.tabs = Tabs()
+        self.tabs = Tabs("Views", TABS)
         self.tabs.setObjectName("tabs")
-        self.tabs.setAccessibleName("Views")
-        self.tabs.tabBar().setAccessibleName("Views")
         self.tabs.setCornerWidget(self.files.status)
         self._views: dict[str, QWidget] = {}
-        self._pages = {title: column() for title in TABS}
-        for title, page in self._pages.items():
-            self.tabs.addTab(holding(page), title)
         self.tokens = TokensTab(workspace)
         self._place("Tokens", self.tokens)
         notices = column(self.message)
@@ -177,7 +171,7 @@ class MainWindow(QMainWindow):
 
     def _place(self, title: str, view: QWidget) -> None:
         self._views[title] = view
-        self._pages[title].addWidget(view)
+        self.tabs.pages[title].addWidget(view)
         if self.tabs.parent():  # a layout would show it only later, and views ask whether they are showing
             view.show()
 

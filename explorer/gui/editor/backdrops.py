@@ -62,6 +62,11 @@ class Visible:
             for i in self.in_row(row)
         )
 
+    def changes_in(self, row: Row) -> tuple[tuple[int, int, int], ...]:
+        first = bisect_right(self.changes, row.start, key=lambda change: change[1])
+        within = self.changes[first : bisect_left(self.changes, (row.end,))]
+        return tuple((start - row.start, end - row.start, kind) for start, end, kind in within)
+
     def _add(self, encoding: "LiveEncoding", start: int, end: int, low: int, high: int, shift: int) -> None:
         start, end = max(start, low), min(end + 1, high)
         if start > end:
@@ -93,14 +98,7 @@ class Backdrops:
         used: dict[object, tuple[QPixmap, bool]] = {}
         for row in rows:
             chips = visible.chips(row)
-            changes = tuple(
-                (start - row.start, end - row.start, kind)
-                for start, end, kind in visible.changes[
-                    bisect_right(visible.changes, row.start, key=lambda c: c[1]) : bisect_left(
-                        visible.changes, (row.end,)
-                    )
-                ]
-            )
+            changes = visible.changes_in(row)
             key = row.look, chips, changes, whitespace, scale
             drawn = self._pictures.get(key) or used.get(key)
             if drawn is None:

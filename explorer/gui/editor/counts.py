@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Slot, Workspace
@@ -14,8 +14,8 @@ from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
 class CountLabel(QLabel):
     """Such as "1,024 tokens". It holds no digit unless the count is that of the present text."""
 
-    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
-        super().__init__(parent, textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._workspace, self._slot = workspace, slot
         theme.set_role(self, "figure")
         workspace.want(slot, self)
@@ -30,8 +30,9 @@ class CountLabel(QLabel):
 class LossLabel(ElidedLabel):
     """Text that the count leaves out, warnings, or why there is no count. Empty when all is well."""
 
-    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
-        super().__init__(role="error", parent=parent)
+    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+        super().__init__(role="error")
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._workspace, self._slot = workspace, slot
         workspace.watch(self, self._refresh, workspace.encoding_changed)
 

@@ -140,9 +140,8 @@ class Editor(ExactEdit):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(
-                event.globalPos(), tooltip("\n".join(self.describe_point(QPointF(event.pos())))), self
-            )
+            facts = self.describe_point(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(facts)), self)
             return True
         if event.type() == QEvent.Type.Leave:
             self._hover(None)
@@ -243,7 +242,7 @@ class Editor(ExactEdit):
     def _recolour(self, slot: Slot) -> None:
         if slot is self.slot:
             self._hover(None)
-            self.viewport().update()
+        self.viewport().update()  # in Compare, the marks depend on the other slot too
 
     def _reveal_stretch(self, start: int, end: int) -> None:
         if is_showing(self):

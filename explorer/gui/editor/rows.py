@@ -116,12 +116,9 @@ class Row:
         if body != self.data:
             x, direction = xs[-1], 1
             if self._bidi:
-                direction = (
-                    -1 if self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft else 1
-                )
-                x = (min if direction < 0 else max)(
-                    edge for cluster in clusters or [(0, 0, x, x)] for edge in cluster[2:]
-                )
+                edges_so_far = [edge for cluster in clusters for edge in cluster[2:]] or [x]
+                leftward = self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft
+                x, direction = (min(edges_so_far), -1) if leftward else (max(edges_so_far), 1)
             clusters.append((len(body), len(self.data), x, x + direction * self._paragraph.cell))
         return clusters
 
@@ -176,10 +173,8 @@ def rows_from(editor: ExactEdit, block: QTextBlock, origin: QPointF, height: flo
                 first = line.textStart()
                 first, last = paragraph.in_block(first), paragraph.in_block(first + line.textLength())
                 ends_block = last == paragraph.length
-                start, end = (
-                    positions.offset(position + first),
-                    positions.offset(position + last + ends_block),
-                )
+                start = positions.offset(position + first)
+                end = positions.offset(position + last + ends_block)
                 row = Row(paragraph, line, area, start, positions.read(start, end))
                 row.is_last = ends_block and not following.isValid()
                 yield row

@@ -6,7 +6,7 @@ from typing import cast
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from explorer.analysis.explain.rewrites import Saving, savings
 from explorer.analysis.explain.token_kinds import Breakdown, TokenKind, breakdown
@@ -19,6 +19,7 @@ from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import PENDING, label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
@@ -72,8 +73,7 @@ class RewriteCard(QFrame):
         self._apply = apply
         self.saving: Saving | None = None
         self._name, self.effect, self._summary = label(), label(wrap=True), label(role="muted", wrap=True)
-        self.button = QPushButton("Apply")
-        self.button.clicked.connect(self._applied)
+        self.button = button("Apply", self._applied)
         self._action = menu_action(self, "Edit", "", self._applied)
         words = column(row(self._name, (self.effect, 1)), self._summary, gap=2)
         row((words, 1), self.button, on=self, margin=theme.GAP)
@@ -141,14 +141,10 @@ class CostsPage(QWidget):
     def _show_kinds(self, result: Breakdown) -> None:
         self._breakdown, total = result, len(result.kinds)
         self._highlight(None)
-        self.title.setText(
-            f"{counted(total, 'token')}, by kind"
-            if total
-            else "Type or paste some text to see where its tokens go."
-        )
-        for bar, (kind, count) in zip(
-            self.bars.resize_to(len(result.counts)), result.counts.items(), strict=True
-        ):
+        hint = "Type or paste some text to see where its tokens go."
+        self.title.setText(f"{counted(total, 'token')}, by kind" if total else hint)
+        bars = self.bars.resize_to(len(result.counts))
+        for bar, (kind, count) in zip(bars, result.counts.items(), strict=True):
             bar.show_kind(kind, count, total)
 
     def _highlight(self, kind: TokenKind | None) -> None:

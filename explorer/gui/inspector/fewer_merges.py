@@ -5,7 +5,7 @@ from math import log, log10
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from explorer.analysis.explain.what_ifs import CurvePoint, length_curve
 from explorer.base.progress import Progress
@@ -15,6 +15,7 @@ from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import number
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.progress import TaskProgress
@@ -33,10 +34,8 @@ class FewerMerges(QWidget):
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Merges kept")
         self.slider.setMaximum(_NOTCHES)
         self.slider.valueChanged.connect(self._slid)
-        self.count = named(QSpinBox(), "Number of merges")
+        self.count = number("Number of merges", 0, 0, 0)
         self.count.setKeyboardTracking(False)
-        self.count.setGroupSeparatorShown(True)
-        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.count.valueChanged.connect(self._counted)
         self._total = label(role="muted")
         self.plot = LazyPlot(workspace, "Length by vocabulary size", "Vocabulary size", "Tokens", 170)
@@ -80,19 +79,12 @@ class FewerMerges(QWidget):
 
     def _subject(self) -> object:
         """All that the curve depends on. The number of merges is not part of it."""
-        return (
-            self._variant.original,
-            self._variant.applied.pattern,
-            self._workspace.text,
-            self._workspace.options,
-        )
+        variant, workspace = self._variant, self._workspace
+        return variant.original, variant.applied.pattern, workspace.text, workspace.options
 
     def _ask(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[object, list[CurvePoint]]] | None:
-        original, changes, subject = (
-            self._variant.original,
-            Changes(pattern=self._variant.applied.pattern),
-            self._subject(),
-        )
+        original, subject = self._variant.original, self._subject()
+        changes = Changes(pattern=self._variant.applied.pattern)
         if original is None or subject == self._drawn:
             return None
         options = vars(self._workspace.options)
@@ -111,10 +103,8 @@ class FewerMerges(QWidget):
         plot, color = self.plot.get(), theme.vocabulary_color(self._workspace, self._variant.original)
         plot.clear()
         plot.setLogMode(x=True)
-        sizes, lengths = (
-            [point.vocabulary_size for point in self.points],
-            [point.tokens for point in self.points],
-        )
+        sizes = [point.vocabulary_size for point in self.points]
+        lengths = [point.tokens for point in self.points]
         plot.line(sizes, lengths, color)
         # pyqtgraph leaves out a tick's label that would reach past the end of its axis.
         plot.setXRange(log10(sizes[0]), log10(sizes[-1]), padding=0.1)

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.gui.inspector.variant import Variant, VariantBanner
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.layouts import column, holding
-from explorer.gui.widgets.tabs import Tabs
+from explorer.gui.widgets.layouts import Tabs, column
 
 _PAGES = {
     "Why": ("why", "WhyPage"),
@@ -23,19 +22,15 @@ _PAGE_KEY = "inspector.page"
 class Inspector(QWidget):
     """Follows the caret and the selection in the shared text, under vocabulary A."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self.setObjectName("inspector")
         self.setAccessibleName("Inspector")
         self.workspace = workspace
         self.variant = Variant(workspace, self)
         self.banner = VariantBanner(workspace, self.variant)
         self._pages: dict[str, QWidget] = {}
-        self._tabs = Tabs()
-        self._tabs.setAccessibleName("Inspector pages")
-        self._tabs.tabBar().setAccessibleName("Inspector pages")
-        for title in _PAGES:
-            self._tabs.addTab(holding(column()), title)
+        self._tabs = Tabs("Inspector pages", _PAGES)
         stored = workspace.preferences.get(_PAGE_KEY, "")
         self._tabs.setCurrentIndex(list(_PAGES).index(stored) if stored in _PAGES else 0)
         self._tabs.currentChanged.connect(self._turned)
@@ -68,7 +63,5 @@ class Inspector(QWidget):
             self._pages[title] = (
                 page(self.workspace, self.variant) if title == "What if" else page(self.workspace)
             )
-            holder = self._tabs.currentWidget().layout()
-            assert holder is not None
-            holder.addWidget(self._pages[title])
+            self._tabs.pages[title].addWidget(self._pages[title])
         return self._pages[title]

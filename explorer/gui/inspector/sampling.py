@@ -108,11 +108,8 @@ class SamplingPanel(QWidget):
 
     def _show_spread(self, result: Spread) -> None:
         first, self.spread = self.spread is None, result
-        part = (
-            f" Of the first {describe_size(SAMPLED_BYTES)}."
-            if self._workspace.text.size > SAMPLED_BYTES
-            else ""
-        )
+        cut_short = self._workspace.text.size > SAMPLED_BYTES
+        part = f" Of the first {describe_size(SAMPLED_BYTES)}." if cut_short else ""
         self.summary.setText(result.describe() + part)
         self._draw()
         self._show_samples()
@@ -142,8 +139,6 @@ class SamplingPanel(QWidget):
         counts = np.bincount((lengths - lengths.min()) // width)
         centres = lengths.min() + width * np.arange(len(counts)) + (width - 1) / 2
         plot.clear()
-        self.plot.bars(
-            centres, counts, 0.8 * width, theme.vocabulary_color(self._workspace, self._variant.original)
-        )
+        self.plot.bars(centres, counts, 0.8 * width, plot.color_of(self._variant.original.label))
         plot.setXRange(centres[0] - 2 * width, centres[-1] + 2 * width, padding=0)
         plot.setYRange(0, int(counts.max()), padding=0.05)

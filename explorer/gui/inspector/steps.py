@@ -1,8 +1,7 @@
 """The Steps page: the word at the caret on its way from symbols to tokens."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QPushButton, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QSlider, QToolButton, QWidget
 
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.caret_context import Focus
@@ -12,7 +11,8 @@ from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, s
 from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.inspector.step_canvas import StepCanvas
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.actions import menu_action, with_shortcut
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
@@ -34,9 +34,8 @@ class StepsPage(QWidget):
         self._timer = QTimer(self, interval=_STEP_MS)
         self._timer.timeout.connect(self._tick)
 
-        self.play_button = QPushButton("Pause")
+        self.play_button = button("Pause", self._play_or_pause)
         self.play_button.setFixedWidth(self.play_button.sizeHint().width())
-        self.play_button.clicked.connect(self._play_or_pause)
         self.back_button = self._stepper("‹", "Previous Step", -1, "Ctrl+,")
         self.next_button = self._stepper("›", "Next Step", 1, "Ctrl+.")
         menu_action(self, "Tools", "Play or Pause the Steps", self._play_or_pause, "Ctrl+Alt+P")
@@ -88,15 +87,12 @@ class StepsPage(QWidget):
             self._pause()
             self.slider.setValue(self.slider.value() + by)
 
-        button = named(QToolButton(), name)
-        button.setText(text)
-        button.setToolTip(
-            f"{name} ({QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
-        button.setMinimumWidth(28)
-        button.clicked.connect(step)
-        menu_action(self, "Tools", name, step, shortcut)
-        return button
+        arrow = named(QToolButton(), name)
+        arrow.setText(text)
+        arrow.setToolTip(with_shortcut(menu_action(self, "Tools", name, step, shortcut)))
+        arrow.setMinimumWidth(28)
+        arrow.clicked.connect(step)
+        return arrow
 
     def _play_or_pause(self) -> None:
         if self._timer.isActive():
@@ -161,11 +157,7 @@ class StepsPage(QWidget):
         for line, candidate in zip(self.candidates.resize_to(len(listed)), listed, strict=True):
             ids = [part.id if part.id >= 0 else tokenizer.model.unknown for part in candidate.parts]
             figure = "✓ " * candidate.chosen + format(candidate.figure, form).replace("-", "−")
-            line.show_tokens(
-                tokenizer,
-                [id for id in ids if id is not None],
-                figure,
-                "good" if candidate.chosen else "muted",
-            )
+            role = "good" if candidate.chosen else "muted"
+            line.show_tokens(tokenizer, [id for id in ids if id is not None], figure, role)
         self._more.setText(f"and {rest:,} more")
         self._more.setVisible(rest > 0)

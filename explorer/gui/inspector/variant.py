@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted, percent
@@ -13,6 +13,7 @@ from explorer.gui.state.slots import SlotEncoder
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
 from explorer.gui.widgets.layouts import column, row
 
@@ -126,12 +127,9 @@ class VariantBanner(QFrame):
         theme.set_role(self, "card")
         self.title = ElidedLabel(role="warning")
         self.effect = label(wrap=True)
-        self.compare_button = QPushButton("Compare")
-        self.compare_button.setToolTip("Put this variant against the original in Compare")
-        self.compare_button.clicked.connect(variant.compare)
-        self.leave_button = QPushButton("Leave")
-        self.leave_button.setToolTip("Go back to the original vocabulary")
-        self.leave_button.clicked.connect(variant.leave)
+        hint = "Put this variant against the original in Compare"
+        self.compare_button = button("Compare", variant.compare, help=hint)
+        self.leave_button = button("Leave", variant.leave, help="Go back to the original vocabulary")
         buttons = row((self.effect, 1), self.compare_button, self.leave_button, gap=6)
         column(self.title, buttons, on=self, margin=theme.GAP, gap=4)
         menu_action(self, "Tools", "Compare the What-If with the Original", variant.compare)

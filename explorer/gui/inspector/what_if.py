@@ -1,7 +1,7 @@
 """The What-if page: fewer merges, another split pattern, and sampling. The three combine."""
 
-from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.core.splitters import PATTERN_CHOICES
@@ -11,6 +11,7 @@ from explorer.gui.inspector.sampling import SamplingPanel
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import choice
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import Message, empty_state
@@ -24,12 +25,10 @@ class OtherPattern(QWidget):
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
         self._workspace, self._variant = workspace, variant
-        self.choice = named(QComboBox(maxVisibleItems=20, minimumContentsLength=10), "Split pattern")
-        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.choice.addItem("The vocabulary's own", None)
-        for name, title in PATTERN_CHOICES.items():
-            self.choice.addItem(title, name)
-        self.choice.addItem("Your own regex…", _OWN_REGEX)
+        patterns = {**PATTERN_CHOICES, _OWN_REGEX: "Your own regex…"}
+        self.choice = choice("Split pattern", patterns, characters=10)
+        self.choice.insertItem(0, "The vocabulary's own", None)
+        self.choice.setMaxVisibleItems(20)
         self.choice.activated.connect(self._chosen)
         self.regex = named(QLineEdit(placeholderText=r"Such as \p{L}+|\p{N}|\s+|."), "Your own regex")
         self.regex.setFont(theme.mono_font())
@@ -38,22 +37,14 @@ class OtherPattern(QWidget):
         self.regex.returnPressed.connect(self._apply)
         self.message = Message()
         trying = TaskProgress(variant.task, "Trying the what-if", cancellable=False)
-        column(
-            label("Another split pattern", "heading"),
-            self.choice,
-            self.regex,
-            trying,
-            self.message,
-            on=self,
-            gap=6,
-        )
+        heading = label("Another split pattern", "heading")
+        column(heading, self.choice, self.regex, trying, self.message, on=self, gap=6)
         variant.restarted.connect(self._reset)
         workspace.watch(self, self._show_error, variant.changed, workspace.encoding_changed)
         self._reset()
 
     def _reset(self) -> None:
-        with QSignalBlocker(self.choice):
-            self.choice.setCurrentIndex(0)
+        self.choice.setCurrentIndex(0)
         self.regex.hide()
 
     def _chosen(self) -> None:

@@ -3,10 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QPushButton
 
 from explorer.gui.picker.vocabulary_opener import open_vocabulary
 from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.message import Message
 from explorer.library import DEFAULTS
 
@@ -17,17 +18,15 @@ _ANSWERED = "picker.banner_answered"
 class FirstLaunchBanner(Message):
     """Shown until it is dismissed, or until a vocabulary that is not built in has been opened."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent, closable=True)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(closable=True)
         self._workspace = workspace
         self.buttons: dict[str, QPushButton] = {}
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
         for name, spec in _OFFERS.items():
-            button = self.buttons[name] = QPushButton(name)
-            button.setAccessibleName(f"Download and open {name}")
-            button.clicked.connect(partial(self._open, spec))
-            layout.insertWidget(layout.count() - 1, button)
+            self.buttons[name] = button(name, partial(self._open, spec), name=f"Download and open {name}")
+            layout.insertWidget(layout.count() - 1, self.buttons[name])
         # The buttons end the sentence, so they stay beside it.
         self._label.setWordWrap(False)
         layout.setStretchFactor(self._label, 0)

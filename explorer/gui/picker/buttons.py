@@ -78,10 +78,8 @@ class VocabularyChooser(QWidget):
 
     chosen = Signal(object, object)  # the Tokenizer, and its VocabularySpec or None
 
-    def __init__(
-        self, workspace: Workspace, text: str, parent: QWidget | None = None, *, task: Task | None = None
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace, text: str, *, task: Task | None = None) -> None:
+        super().__init__()
         self._workspace = workspace
         self._task = task or workspace.worker.task(self)
         self._picker: Picker | None = None
@@ -141,8 +139,8 @@ class VocabularyChooser(QWidget):
 class VocabularyButton(VocabularyChooser):
     """Shows and changes the vocabulary of a slot, with a button for its facts beside it."""
 
-    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, PENDING, parent, task=workspace.loader(slot))
+    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+        super().__init__(workspace, PENDING, task=workspace.loader(slot))
         self.slot = slot
         self._facts: Popup | None = None
         self.facts_button = theme.set_role(QPushButton("Facts"), "quiet")

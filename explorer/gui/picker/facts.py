@@ -4,11 +4,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QWidget
 
 from explorer.gui.picker.vocabulary_opener import ask_for_pattern
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message, empty_state
@@ -65,9 +66,9 @@ class FactsPanel(QScrollArea):
         page = QWidget()
         layout = column(self._header(found), on=page, margin=theme.MARGIN + 4, gap=10)
         for note in found.notes:
-            message = Message(page)
-            message.show_text(_wrappable(note))
+            message = Message()
             layout.addWidget(message)
+            message.show_text(_wrappable(note))
         layout.addLayout(grid)
         if found.special_tokens:
             layout.addWidget(label(f"Special and added tokens ({len(found.special_tokens):,})", "heading"))
@@ -82,14 +83,11 @@ class FactsPanel(QScrollArea):
         layout = row((label(_wrappable(found.name), "title", wrap=True), 1), on=header)
         origin = self._workspace.origin(self._slot)
         if origin and found.sha256 and remembered_pattern(found.sha256):
-            change = QPushButton("Change Pattern…")
-            change.clicked.connect(lambda: self._change_pattern(origin.spec))
-            layout.addWidget(change)
-        copy = QPushButton("Copy")
-        copy.setAccessibleName("Copy the facts")
+            layout.addWidget(button("Change Pattern…", lambda: self._change_pattern(origin.spec)))
         text = "\n".join([found.name, *found.notes, *(f"{name}\t{value}" for name, value in self.rows)])
-        copy.clicked.connect(lambda: QApplication.clipboard().setText(text))
-        layout.addWidget(copy)
+        layout.addWidget(
+            button("Copy", lambda: QApplication.clipboard().setText(text), name="Copy the facts")
+        )
         return header
 
     def _change_pattern(self, spec: str) -> None:
@@ -111,7 +109,6 @@ class FactsPanel(QScrollArea):
         model = RowsModel(columns)
         model.set_rows(found.special_tokens)
         table = TableView("Special and added tokens", model, stretch=(1, 2))
-        model.setParent(table)
         table.resizeColumnsToContents()
         table.fit_height(_TABLE_ROWS)
 

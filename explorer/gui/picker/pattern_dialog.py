@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, Q
 
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import Message
 
@@ -20,13 +20,11 @@ class PatternDialog(QDialog):
         self.setWindowTitle("Choose a Split Pattern")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
-        self.patterns = QComboBox(placeholderText="Choose the pattern")
-        self.patterns.setAccessibleName("Split pattern")
+        self.patterns = named(QComboBox(placeholderText="Choose the pattern"), "Split pattern")
         for key, words in PATTERN_CHOICES.items():
             self.patterns.addItem(words, key)
         self.patterns.addItem("A regular expression…", "")
-        self.regex = QLineEdit(placeholderText=r"Such as \p{L}+|\p{N}|\s+|.")
-        self.regex.setAccessibleName("Regular expression")
+        self.regex = named(QLineEdit(placeholderText=r"Such as \p{L}+|\p{N}|\s+|."), "Regular expression")
         self.regex.setFont(theme.mono_font())
         self.message = Message()
         buttons = QDialogButtonBox()
@@ -37,17 +35,9 @@ class PatternDialog(QDialog):
             "The wrong pattern gives wrong counts: look for pat_str or a regex in the code that came with "
             "the file. Your answer is remembered, and can be changed in the vocabulary's facts."
         )
-        why = f"{why}\n\n{advice}".strip()
         heading = label(f"How does {name} split text?", "title", wrap=True)
-        parts = (
-            heading,
-            label(why, "muted", wrap=True),
-            self.patterns,
-            self.regex,
-            self.message,
-            None,
-            buttons,
-        )
+        explanation = label(f"{why}\n\n{advice}".strip(), "muted", wrap=True)
+        parts = heading, explanation, self.patterns, self.regex, self.message, None, buttons
         column(*parts, on=self, margin=16, gap=10)
         buttons.accepted.connect(lambda: self.answered.emit(self._answer()))
         buttons.rejected.connect(self.reject)

@@ -12,6 +12,7 @@ from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.rows import ChoiceDelegate, ChoiceModel
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.labels import named
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message
 from explorer.library import own
@@ -43,8 +44,7 @@ class Picker(Popup):
         self.field.installEventFilter(self)
         self.setFocusProxy(self.field)
         self.model = ChoiceModel(self)
-        self.list = QListView()
-        self.list.setAccessibleName("Vocabularies")
+        self.list = named(QListView(), "Vocabularies")
         self.list.setModel(self.model)
         self.list.setItemDelegate(ChoiceDelegate(self.model))
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)

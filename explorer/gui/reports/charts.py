@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QApplication
 
 from explorer.base.report import Chart, Series, one_line
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.plot import Plot
+from explorer.gui.widgets.plot import Plot, hatching
 
 # isort: split
 import pyqtgraph as pg
@@ -58,10 +57,8 @@ class ChartPlot(Plot):
         self._legend.setColumnCount(_LEGEND_COLUMNS)
         for series in chart.series:
             hatched = any(series.flagged) and not chart.edges
-            swatch = pg.ScatterPlotItem(
-                symbol="s", size=11, pen=theme.vocabulary_color(self._workspace, series.name)
-            )
-            swatch.setBrush(_brush(theme.vocabulary_color(self._workspace, series.name), hatched))
+            color = self.color_of(series.name)
+            swatch = pg.ScatterPlotItem(symbol="s", size=11, pen=color, brush=hatching(color, hatched))
             self._legend.addItem(swatch, escape(_legend(series, hatched=hatched)) + "&nbsp;" * 4)
         for sample, _ in self._legend.items:
             sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
@@ -74,7 +71,7 @@ class ChartPlot(Plot):
         scale = np.log10 if chart.logarithmic else np.asarray
         edges = scale(np.array(chart.edges, float))
         for series in chart.series:
-            color = theme.vocabulary_color(self._workspace, series.name)
+            color = self.color_of(series.name)
             style = Qt.PenStyle.DashLine if any(series.flagged) else Qt.PenStyle.SolidLine
             x, y = np.repeat(edges, 2), np.concatenate([[0], np.repeat(series.values, 2), [0]])
             curve = self.line(x, y, color, width=1.5, style=style)
@@ -94,17 +91,14 @@ class ChartPlot(Plot):
         item, count = self.getPlotItem(), len(chart.categories)
         lying, size = count > _UPRIGHT_CATEGORIES, _GROUP / len(chart.series)
         for number, series in enumerate(chart.series):
-            color, values = (
-                theme.vocabulary_color(self._workspace, series.name),
-                np.array(series.values, float),
-            )
+            color, values = self.color_of(series.name), np.array(series.values, float)
             at = np.arange(count) - _GROUP / 2 + size * (number + 0.5)
             shape: dict[str, Any] = {"x": at, "width": size * 0.9, "y0": 0, "height": values}
             if lying:
                 shape = {"y": at, "height": size * 0.9, "x0": 0, "width": values}
             flags = series.flagged or [False] * count
             pens = [pg.mkPen(color if flag else None) for flag in flags]
-            brushes = [_brush(color, flag) for flag in flags]
+            brushes = [hatching(color, flag) for flag in flags]
             item.addItem(pg.BarGraphItem(**shape, pens=pens, brushes=brushes))
             if not lying and len(chart.series) <= _LABELLED_SERIES:
                 self._label_bars(at, values)
@@ -152,10 +146,6 @@ def _legend(series: Series, *, hatched: bool) -> str:
     if any(series.flagged):
         remarks.append("hatched: loses text" if hatched else "loses text")
     return one_line(series.name, 40) + (f" ({'; '.join(remarks)})" if remarks else "")
-
-
-def _brush(color: QColor, hatched: bool) -> QBrush:
-    return QBrush(color, Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern)
 
 
 def save_chart(chart: Chart, path: Path) -> None:

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from explorer.base import report
@@ -21,16 +20,14 @@ class ReportTable(TableView):
     chosen = Signal(int)
 
     def __init__(self, name: str, opens: str = "") -> None:
-        rows: RowsModel[int] = RowsModel([])
-        super().__init__(name, rows, stretch=())
-        rows.setParent(self)
-        self._rows = rows
+        self._rows: RowsModel[int] = RowsModel([])
+        super().__init__(name, self._rows, stretch=())
         self.table = report.Table(name, (), ())
         self.setAccessibleDescription(opens)
         if opens:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             self.clicked.connect(self._choose)
-        self._opens = bool(opens)
+            self.enter_pressed.connect(self._choose)
 
     def show_table(self, table: report.Table, spell: Callable[[str], str] | None = None) -> None:
         """`spell` is given for a first column of tokens or words: it makes their spaces visible."""
@@ -60,12 +57,6 @@ class ReportTable(TableView):
         if event.type() == event.Type.Resize and event.size().width() != event.oldSize().width():
             self._fit_columns()
         return super().viewportEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._opens and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._choose()
-        else:
-            super().keyPressEvent(event)
 
     def _choose(self) -> None:
         if (row := self.current_row()) is not None:

@@ -15,6 +15,7 @@ from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.layouts import Item, column
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
@@ -111,11 +112,7 @@ class ReportView(QWidget):
 
     def button(self, title: str, menu: str, entry: str, run: Callable[[], object]) -> QPushButton:
         """A button, and the menu entry that does the same."""
-        action = menu_action(self, menu, entry, run)
-        button = QPushButton(title)
-        button.setAccessibleName(entry.removesuffix("…"))
-        button.clicked.connect(action.trigger)
-        return button
+        return button(title, menu_action(self, menu, entry, run).trigger, name=entry.removesuffix("…"))
 
     def _withdraw_notice(self) -> None:
         self.workspace.notify("")

@@ -52,6 +52,11 @@ def menu_action(
     return result
 
 
+def with_shortcut(entry: QAction) -> str:
+    """Such as "Back (Alt+Left)", for a tooltip."""
+    return f"{entry.text()} ({entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+
+
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """Ask where to save, suggesting `name`. The dialog adds its suffix, and asks before overwriting."""
     dialog = QtWidgets.QFileDialog(parent, title, filter=kinds)

@@ -56,8 +56,8 @@ class TokenRow(QWidget):
 
     gap = _SPACING  # between neighbours on a line
 
-    def __init__(self, workspace: "Workspace", parent: QWidget | None = None, *, limit: int = 200) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: "Workspace", *, limit: int = 200) -> None:
+        super().__init__()
         self._workspace = workspace
         self._limit = limit
         self._tokenizer: Tokenizer | None = None

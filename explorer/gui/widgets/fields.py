@@ -1,16 +1,24 @@
 """The small controls that forms are made of."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QWidget
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import holding, row
 
 _LEAST_LIST_WIDTH = 240
+
+
+def button(text: str, run: Callable[..., object], *, name: str = "", help: str = "") -> QPushButton:
+    """`name` is what a screen reader says, if the text alone would not do."""
+    result = named(QPushButton(text), name)
+    result.setToolTip(help)
+    result.clicked.connect(run)
+    return result
 
 
 def choice(name: str, items: Mapping[Any, str] | None = None, *, characters: int = 0) -> QComboBox:

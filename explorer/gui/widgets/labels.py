@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 from explorer.gui.widgets import theme
 
@@ -48,8 +48,8 @@ def isolated(text: str) -> str:
 class ElidedLabel(QLabel):
     """One line of plain text that ends in "…" rather than widen the window."""
 
-    def __init__(self, text: str = "", role: str = "", parent: QWidget | None = None) -> None:
-        super().__init__(text, parent, textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         theme.set_role(self, role)
 
     def minimumSizeHint(self) -> QSize:

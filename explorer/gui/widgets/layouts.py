@@ -1,8 +1,9 @@
-"""Rows, columns and splitters with the window's spacing."""
+"""Rows, columns, splitters and tabs, with the window's spacing."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QSplitter,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -91,3 +93,26 @@ def _fill(layout: L, items: tuple[Item, ...], margin: int, gap: int) -> L:
         else:
             layout.addLayout(part, stretch)
     return layout
+
+
+class Tabs(QTabWidget):
+    """Qt's own repaints its whole page whenever any label on it changes, which is at every keystroke."""
+
+    _needs: object = None
+
+    def __init__(self, name: str, titles: Iterable[str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.tabBar().setAccessibleName(name)
+        self.pages = {title: column() for title in titles}  # empty, for the owner to fill when needed
+        for title, page in self.pages.items():
+            self.addTab(holding(page), title)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            corner = self.cornerWidget()
+            needs = self.minimumSizeHint(), self.tabBar().sizeHint(), corner and corner.sizeHint()
+            if needs == self._needs:
+                return True
+            self._needs = needs
+        return super().event(event)

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
@@ -61,8 +61,8 @@ class MergeTree(QAbstractScrollArea):
 
     activated = Signal(int)
 
-    def __init__(self, parent: QWidget | None = None, *, fit_height: bool = False) -> None:
-        super().__init__(parent)
+    def __init__(self, *, fit_height: bool = False) -> None:
+        super().__init__()
         self.nodes: list[Node] = []
         self.current: Node | None = None
         self._roots: list[Node] = []

@@ -4,32 +4,30 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import label, literal
+from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.labels import label, literal, named
+from explorer.gui.widgets.layouts import row
 
 
 class Message(QWidget):
     """A tinted line of plain text, hidden while it has nothing to say."""
 
-    def __init__(self, parent: QWidget | None = None, *, closable: bool = False) -> None:
-        super().__init__(parent)
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__()
         self.level = "info"
         self._label = label(wrap=True, selectable=True)
-        self._button = QPushButton()
-        self._button.clicked.connect(self._act)
+        self._button = button("", self._act)
         self._action: Callable[[], object] | None = None
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 5, 6, 5)
-        row.addWidget(self._label, 1)
-        row.addWidget(self._button)
+        layout = row((self._label, 1), self._button, on=self, gap=-1)  # the style's own gap
+        layout.setContentsMargins(10, 5, 6, 5)
         if closable:
-            close = theme.set_role(QToolButton(), "quiet")
+            close = theme.set_role(named(QToolButton(), "Dismiss the message"), "quiet")
             close.setText("×")
-            close.setAccessibleName("Dismiss the message")
             close.clicked.connect(self.clear)
-            row.addWidget(close)
+            layout.addWidget(close)
         self.hide()
 
     def text(self) -> str:

@@ -8,14 +8,18 @@ import PySide6.QtWidgets  # noqa: F401  (pyqtgraph uses whichever binding is alr
 
 # isort: split
 import pyqtgraph as pg
-from PySide6.QtGui import QColor, QContextMenuEvent, QPen
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor, QPen
 
 from explorer.base.errors import ExplorerError
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.images import render, save_png
+
+
+def hatching(color: QColor, hatched: bool) -> QBrush:
+    return QBrush(color, Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern)
 
 
 class NumberAxis(pg.AxisItem):  # type: ignore[misc]
@@ -34,15 +38,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """A themed plot with titled axes, and an entry in the Export menu while it is showing.
 
     `name` is its accessible name, such as "Token length by rank". Draw with pyqtgraph's own calls, in
-    `theme.vocabulary_color` or `theme.colors()`, and draw again in `theme.on_change`. pyqtgraph reads
+    `color_of` a vocabulary or `theme.colors()`, and draw again in `theme.on_change`. pyqtgraph reads
     titles and legend names as HTML: `line` and `set_titles` escape them, and so must any other caller.
     """
 
-    def __init__(
-        self, workspace: Workspace, name: str, x: str, y: str, parent: QWidget | None = None
-    ) -> None:
+    def __init__(self, workspace: Workspace, name: str, x: str, y: str) -> None:
         axes = {side: NumberAxis(side, maxTickLength=0) for side in ("left", "bottom")}
-        super().__init__(parent, axisItems=axes, enableMenu=False)
+        super().__init__(axisItems=axes, enableMenu=False)
         self._workspace = workspace
         self._titles = x, y
         self.setAccessibleName(name)
@@ -60,6 +62,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickTextOffset=5)
             axis.setZValue(-1000)
         self.export_action = menu_action(self, "Export", f"Plot “{name}” as PNG…", self._ask_export)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._restyle()
         theme.on_change(self._restyle)
 
@@ -75,6 +78,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """For axes that count: there is no half of a token."""
         for side in ("left", "bottom"):
             self.getPlotItem().getAxis(side).whole = True
+
+    def color_of(self, label: str) -> QColor:
+        return theme.vocabulary_color(self._workspace, label)
 
     def pen(self, color: QColor, width: float = 2, **options: Any) -> QPen:
         """`pyqtgraph.mkPen`, whose widths are in the screen's own pixels, made as thick on any screen."""
@@ -92,16 +98,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """Save the plot as it looks, at twice the resolution."""
         save_png(render(self), path)
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.addActions(self.actions())
-        menu.exec(event.globalPos())
-        menu.deleteLater()
-
     def _ask_export(self) -> None:
-        if path := ask_save_path(
-            self, "Export the plot", f"{self.accessibleName()}.png", "PNG image (*.png)"
-        ):
+        name = f"{self.accessibleName()}.png"
+        if path := ask_save_path(self, "Export the plot", name, "PNG image (*.png)"):
             try:
                 self.export_png(path)
             except ExplorerError as error:

@@ -1,11 +1,12 @@
 """Progress and cancel for a task."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from explorer.gui.state.worker import Task
-from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import ElidedLabel
+from explorer.gui.widgets.layouts import row
 
 _STEPS = 1000
 _DELAY_MS = 250
@@ -14,22 +15,14 @@ _DELAY_MS = 250
 class TaskProgress(QWidget):
     """A caption, a bar and Cancel. It shows itself once `task` has been busy long enough to notice."""
 
-    def __init__(
-        self, task: Task, caption: str = "", parent: QWidget | None = None, *, cancellable: bool = True
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, task: Task, caption: str = "", *, cancellable: bool = True) -> None:
+        super().__init__()
         self._caption = ElidedLabel(role="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMinimumWidth(60)
-        self.cancel_button = QPushButton("Cancel", self)
+        self.cancel_button = button("Cancel", task.cancel)
+        row(self._caption, (self.bar, 1), self.cancel_button, on=self)
         self.cancel_button.setVisible(cancellable)
-        self.cancel_button.clicked.connect(task.cancel)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(theme.GAP)
-        row.addWidget(self._caption)
-        row.addWidget(self.bar, 1)
-        row.addWidget(self.cancel_button)
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self.show)
         task.busy_changed.connect(self._set_busy)

@@ -4,16 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import (
-    QAbstractItemModel,
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
@@ -63,13 +56,9 @@ class RowsModel(QAbstractTableModel, Generic[R]):
         column = self.columns[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             value = column.value(self.rows[index.row()])
-            return (
-                ""
-                if value is None
-                else value
-                if isinstance(value, str)
-                else format(value, column.number or "")
-            )
+            if isinstance(value, str):
+                return value
+            return "" if value is None else format(value, column.number or "")
         if role == Qt.ItemDataRole.ToolTipRole and column.number is None:
             return tooltip(self.data(index)[:1000])
         if role == Qt.ItemDataRole.TextAlignmentRole:
@@ -100,14 +89,11 @@ class RowsModel(QAbstractTableModel, Generic[R]):
 class TableView(QTableView):
     """`name` is the table's accessible name; the `stretch` columns share the spare width."""
 
-    def __init__(
-        self,
-        name: str,
-        model: QAbstractItemModel,
-        stretch: Sequence[int] = (0,),
-        parent: QWidget | None = None,
-    ) -> None:
-        super().__init__(parent)
+    enter_pressed = Signal(QModelIndex)  # unlike `activated`, on every platform and never for a click
+
+    def __init__(self, name: str, model: RowsModel[Any], stretch: Sequence[int] = (0,)) -> None:
+        super().__init__()
+        model.setParent(self)
         self.setAccessibleName(name)
         self.setModel(model)
         self.setShowGrid(False)
@@ -140,6 +126,8 @@ class TableView(QTableView):
             QApplication.clipboard().setText("\t".join(map(str, cells)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.enter_pressed.emit(self.currentIndex())
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         else:

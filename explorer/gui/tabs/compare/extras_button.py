@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.picker import VocabularyChooser
@@ -13,7 +13,7 @@ from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
 from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import label, tooltip
+from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import column
 from explorer.library.choices import Choice, Status, choices
 from explorer.library.loading import canonical, title
@@ -47,16 +47,15 @@ def _same(a: Tokenizer, b: Tokenizer) -> bool:
 class ExtrasButton(VocabularyChooser):
     """Opens a checklist of the vocabularies that need no download. The picker offers the others."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, "", parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "")
         self._ready: list[Choice] = []
         self._entries: list[_Candidate] = []
         self._seen: dict[object, _Candidate] = {}  # once ticked, a file stays in the list
         self._opening: dict[str, Task] = {}  # a lane each, so that a second tick does not cancel the first
         self._twins: dict[str, Tokenizer] = {}  # specs that turned out to open what A or B held
         self._listing = workspace.worker.task(self)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Vocabularies to compare")
+        self.list = named(QListWidget(), "Vocabularies to compare")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(2)
         self.list.itemChanged.connect(self._ticked)
@@ -99,11 +98,8 @@ class ExtrasButton(VocabularyChooser):
         ticks = {}
         for tokenizer in self._workspace.extras:
             origin = self._workspace.extra_origin(tokenizer)
-            entry = (
-                _Candidate(title(origin.spec), origin.spec)
-                if origin
-                else _Candidate(tokenizer.label, None, tokenizer)
-            )
+            spec = origin.spec if origin else None
+            entry = _Candidate(title(spec), spec) if spec else _Candidate(tokenizer.label, unsaved=tokenizer)
             ticks[entry.key] = tokenizer
             self._seen[entry.key] = entry
         return ticks

@@ -17,7 +17,7 @@ from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
-from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.labels import ElidedLabel, label, named
 from explorer.gui.widgets.layouts import column, row, splitter
 
 
@@ -35,12 +35,10 @@ class LanguagesView(ReportView):
         choose = self.button("Folder…", "File", "Use a Folder of Parallel Files…", self._ask_folder)
         self._back = self.button("Built-in passage", "File", "Use the Built-in Passage", self.set_folder)
         against = captioned("Against", self.reference, "The language that counts as 1")
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setAccessibleName("Chart")
+        scroll = named(QScrollArea(widgetResizable=True), "Chart")
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.plot)
         panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
-        panes.setStretchFactor(0, 1)
         column((panes, 1), self.notes, on=self.results)
         self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)

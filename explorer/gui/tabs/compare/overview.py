@@ -21,8 +21,8 @@ _Extras = dict[Tokenizer, LiveEncoding]
 
 
 class Overview(QWidget):
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         signals = workspace.encoding_changed, workspace.vocabulary_changed, workspace.extras_changed
         self._refresher = workspace.watch(self, self._refresh, *signals)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush
 
 from explorer.analysis.compare.alignment import running_count
 from explorer.analysis.compare.verdict import Count
@@ -14,7 +13,7 @@ from explorer.core.live import LiveEncoding
 from explorer.core.text import whole_characters
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.plot import Plot
+from explorer.gui.widgets.plot import Plot, hatching
 from explorer.native.boundary import Ints, ints
 
 _NAME_WIDTH = 190
@@ -35,9 +34,8 @@ class TextLength:
     def of(cls, name: str, encoding: LiveEncoding) -> "TextLength":
         offsets, tokens = running_count(encoding.text.size, encoding.index_at)
         characters = ints([encoding.text.chars_before(offset) for offset in offsets.tolist()])
-        return cls(
-            encoding.tokenizer.label, Count(name, len(encoding), encoding.loss), offsets, characters, tokens
-        )
+        count = Count(name, len(encoding), encoding.loss)
+        return cls(encoding.tokenizer.label, count, offsets, characters, tokens)
 
 
 class _LengthPlot(Plot):
@@ -74,13 +72,10 @@ class LengthBars(_LengthPlot):
     def _draw(self, most: int) -> None:
         names = []
         for place, each in enumerate(self.series):
-            color, count = theme.vocabulary_color(self._workspace, each.label), each.count
-            brush = QBrush(
-                color, Qt.BrushStyle.BDiagPattern if count.loss.lost else Qt.BrushStyle.SolidPattern
-            )
-            self.addItem(
-                pg.BarGraphItem(x0=0, y=[place], height=0.6, width=[count.tokens], brush=brush, pen=color)
-            )
+            color, count = self.color_of(each.label), each.count
+            brush = hatching(color, bool(count.loss.lost))
+            bar = pg.BarGraphItem(x0=0, y=[place], height=0.6, width=[count.tokens], brush=brush, pen=color)
+            self.addItem(bar)
             ink = theme.colors().warning if count.loss.lost else theme.colors().text
             figure = pg.TextItem(_figure(each), ink, anchor=(0, 0.5))
             figure.setPos(count.tokens, place)
@@ -118,22 +113,14 @@ class RunningCount(_LengthPlot):
             style = Qt.PenStyle.DashLine if each.count.loss.lost else Qt.PenStyle.SolidLine
             # One point a character: the last, where it was cut across tokens.
             last = np.append(np.diff(each.characters) > 0, True)
-            self.line(
-                each.characters[last],
-                each.tokens[last],
-                theme.vocabulary_color(self._workspace, each.label),
-                style=style,
-            )
+            self.line(each.characters[last], each.tokens[last], self.color_of(each.label), style=style)
         characters = max([_SHORTEST_AXIS, *(int(each.characters[-1]) for each in self.series)])
         self.setRange(xRange=(0, characters), yRange=(-0.06 * most, 1.06 * most), padding=0.02)
 
     def _jump(self, event: Any) -> None:
         text = self._workspace.text
-        if (
-            self.series
-            and self.series[0].offsets[-1] == text.size
-            and event.button() == Qt.MouseButton.LeftButton
-        ):
+        current = self.series and self.series[0].offsets[-1] == text.size
+        if current and event.button() == Qt.MouseButton.LeftButton:
             x = self.getPlotItem().getViewBox().mapSceneToView(event.scenePos()).x()
             offset = int(self.series[0].offsets[np.argmin(np.abs(self.series[0].characters - x))])
             _, offset = whole_characters(text, offset, offset)

@@ -29,12 +29,10 @@ class MarkedEditor(Editor):
     def __init__(self, workspace: Workspace, slot: Slot) -> None:
         super().__init__(workspace, slot)
         self.setObjectName(f"compareEditor{slot.value}")
-        workspace.encoding_changed.connect(self._repaint)
 
     def boundaries(self, start: int, end: int) -> list[int]:
-        own, other = (
-            self.workspace.encoding(slot) for slot in sorted(Slot, key=lambda s: s is not self.slot)
-        )
+        own = self.workspace.encoding(self.slot)
+        other = self.workspace.encoding(Slot.B if self.slot is Slot.A else Slot.A)
         if own is None or other is None or not self.workspace.preferences.get(MARKS, True):
             return []
         tokens = own.overlapping(max(0, start - 1), min(end + 1, own.text.size))
@@ -58,13 +56,10 @@ class MarkedEditor(Editor):
                 x = line.area.x() + line.x(offset - line.start)
                 painter.drawPolygon(wedge.translated(x, line.area.bottom()))
 
-    def _repaint(self) -> None:
-        self.viewport().update()
-
 
 class SideBySide(QWidget):
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self.verdict = ElidedLabel(role="title")
         self.verdict.setObjectName("compareVerdict")
@@ -97,7 +92,6 @@ class SideBySide(QWidget):
         count, loss = CountLabel(workspace, slot), LossLabel(workspace, slot)
         count.setObjectName(f"compareCount{slot.value}")
         loss.setObjectName(f"compareLoss{slot.value}")
-        loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         progress = TaskProgress(workspace.encoder(slot), "Counting", cancellable=False)
         header = row(label(slot.value, "heading"), count, self._captions[slot], (loss, 1), progress)
         return holding(column(header, (self.editors[slot], 1), gap=2))

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from explorer.analysis.compare.alignment import Disagreement, stretches
 from explorer.base.phrases import visible
@@ -31,8 +31,12 @@ def _spelling(stretch: Disagreement) -> str:
     return isolated(visible(stretch.text[:_LONGEST_CELL]))
 
 
-def _tokens(stretch: Disagreement, side: int) -> str:
-    return f"{stretch.tokens[side]:,}{' (lost)' * stretch.lost[side]}"
+def _tokens_under(side: int) -> ViewColumn[Disagreement]:
+    def tokens(stretch: Disagreement) -> str:
+        return f"{stretch.tokens[side]:,}{' (lost)' * stretch.lost[side]}"
+
+    name = "AB"[side]
+    return ViewColumn(name, tokens, "", help=f"Tokens under {name}; “lost” if it lost content here")
 
 
 def _saving(stretch: Disagreement) -> str:
@@ -45,12 +49,8 @@ def _saving(stretch: Disagreement) -> str:
 
 _COLUMNS: list[ViewColumn[Disagreement]] = [
     ViewColumn("Where they differ most", _spelling, mono=True),
-    ViewColumn(
-        "A", lambda stretch: _tokens(stretch, 0), "", help="Tokens under A; “lost” if it lost content here"
-    ),
-    ViewColumn(
-        "B", lambda stretch: _tokens(stretch, 1), "", help="Tokens under B; “lost” if it lost content here"
-    ),
+    _tokens_under(0),
+    _tokens_under(1),
     ViewColumn(
         "Times", lambda stretch: len(stretch.starts), ",", help="Click again, or press Enter, for the next"
     ),
@@ -61,13 +61,13 @@ _COLUMNS: list[ViewColumn[Disagreement]] = [
 class StretchList(QStackedWidget):
     """Choosing a row selects its stretch in the text; choosing it again goes on to where it recurs."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         signals = workspace.encoding_changed, workspace.vocabulary_changed
         self.refresher = workspace.watch(self, self._refresh, *signals)
         self.refresher.delay = lambda: whole_text_delay(workspace)
-        self.model = RowsModel(_COLUMNS, self)
+        self.model = RowsModel(_COLUMNS)
         self.table = _StretchTable("Stretches where A and B differ most", self.model)
         self.table.setObjectName("stretchList")
         self.table.pressed.connect(self._visit)
@@ -122,10 +122,7 @@ class StretchList(QStackedWidget):
 
     def _size_columns(self) -> None:
         for section, each in enumerate(_COLUMNS[1:], 1):
-            cells = [
-                each.title,
-                *(format(each.value(row), each.number or "") for row in self.model.rows),
-            ]
+            cells = [each.title, *(format(each.value(row), each.number or "") for row in self.model.rows)]
             self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(max(cells, key=len)) + 22)
 
     def _visit(self, index: QModelIndex) -> None:

@@ -22,7 +22,7 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.options import CorpusOptions
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import captioned
-from explorer.gui.widgets.labels import ElidedLabel, label, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, label, named, tooltip
 from explorer.gui.widgets.layouts import column, row, splitter
 
 _HINT = (
@@ -46,8 +46,7 @@ class CorpusView(ReportView):
         self.longest = ReportTable("Longest", _OPENS)
         self.divergent = ReportTable("Most divergent", _OPENS)
         self.words = ReportTable("Fragmented words", _OPENS)
-        self.lists = QTabWidget(documentMode=True)
-        self.lists.setAccessibleName("Documents and words")
+        self.lists = named(QTabWidget(documentMode=True), "Documents and words")
         for table in (self.longest, self.divergent, self.words, self.skipped):
             self.lists.addTab(table, table.accessibleName())
         self._lay_out()
@@ -100,10 +99,8 @@ class CorpusView(ReportView):
         self.run(work, lambda answer: self._show(*answer))
 
     def fail(self, error: ExplorerError) -> None:
-        if (
-            isinstance(error, ColumnNeeded)
-            and self.options.column.count() > 1 > self.options.column.currentIndex()
-        ):
+        unchosen = self.options.column.count() > 1 > self.options.column.currentIndex()
+        if isinstance(error, ColumnNeeded) and unchosen:
             self.show_nothing("Choose the column that holds the text.")
             self.options.column.setFocus()
         else:

@@ -88,10 +88,8 @@ class LengthPlot(Plot):
             item.setVisible(self._table is not None)
         if (table := self._table) is None:
             return
-        color, every = (
-            theme.vocabulary_color(self._workspace, table.tokenizer),
-            -(-len(self._rows) // MOST_DOTS) or 1,
-        )
+        color = self.color_of(table.tokenizer.label)
+        every = -(-len(self._rows) // MOST_DOTS) or 1
         sample = self._rows[::every]
         lengths, few = table.lengths[sample], len(sample) < 200
         faded = theme.faded(color, 0.8 if few else 0.3)

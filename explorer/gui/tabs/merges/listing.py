@@ -38,12 +38,8 @@ def list_rows(
 ) -> Listing:
     """Search and sort the rows for `place`, reusing the tables and counts of `last` where they still hold."""
     # The whitespace baseline's vocabulary grows as it meets words, so the same tokenizer is not enough.
-    tokenizer = place.tokenizer
-    if (
-        last
-        and last.tokens.tokenizer is tokenizer
-        and len(last.tokens.vocabulary) == len(tokenizer.vocabulary)
-    ):
+    tokenizer, size = place.tokenizer, len(place.tokenizer.vocabulary)
+    if last and last.tokens.tokenizer is tokenizer and len(last.tokens.vocabulary) == size:
         tokens = last.tokens
     else:
         tokens = MergeTable.of(tokenizer)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable
@@ -37,8 +37,8 @@ class MergeModel(RowsModel[int]):
 
     sort_requested = Signal(object, bool)  # Field or None, descending
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__([], parent)
+    def __init__(self) -> None:
+        super().__init__([])
         self.table: MergeTable | None = None
         self.fields: tuple[Field, ...] = ()
         self.order = ints([])
@@ -49,10 +49,8 @@ class MergeModel(RowsModel[int]):
         if table is self.table and fields == self.fields and np.array_equal(order, self.order):
             self.show_uses(uses)
             return
-        self.beginResetModel()
         self.table, self.fields, self.order, self._uses = table, fields, order, uses
-        self.rows, self.columns = order.data, [self._column(table, field) for field in fields]
-        self.endResetModel()
+        self.set_rows(order.data, [self._column(table, field) for field in fields])
 
     def clear(self) -> None:
         self.table, self.order = None, ints([])
@@ -114,11 +112,10 @@ class MergeView(TableView):
     opened = Signal(int, int)  # id; the table's row if the id is that row's own, else -1
 
     def __init__(self, name: str) -> None:
-        merges = MergeModel()
-        super().__init__(name, merges, stretch=())
-        self.merges = merges
-        merges.setParent(self)
-        merges.modelReset.connect(self._size_columns)
+        self.merges = MergeModel()
+        super().__init__(name, self.merges, stretch=())
+        self.merges.modelReset.connect(self._size_columns)
+        self.enter_pressed.connect(self.open_cell)
         self.setItemDelegate(_Cells(self))
         self.doubleClicked.connect(self.open_cell)
 
@@ -128,12 +125,6 @@ class MergeView(TableView):
         row = int(self.merges.order[index.row()])
         own, id = int(self.merges.table.ids[row]), self.merges.token(index)
         self.opened.emit(*((own, row) if id in (None, own) else (id, -1)))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.open_cell(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Turned off: Qt's type-ahead search would read every row on the GUI thread."""
@@ -169,7 +160,6 @@ class _Cells(QStyledItemDelegate):
         else:
             area.setWidth(min(area.width(), self._metrics.horizontalAdvance(text) + 8))
             painter.setFont(self._font)
-            paint_chip(
-                painter, area, text, tint, current=bool(option.state & QStyle.StateFlag.State_HasFocus)
-            )
+            focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
+            paint_chip(painter, area, text, tint, current=focused)
         painter.restore()

@@ -19,8 +19,8 @@ from explorer.gui.tabs.merges.listing import Listing, Place, list_rows
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.tabs.merges.token_details import Details
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import ElidedLabel
+from explorer.gui.widgets.actions import menu_action, with_shortcut
+from explorer.gui.widgets.labels import ElidedLabel, named
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
@@ -38,8 +38,8 @@ _SEARCH_HELP = """<table cellspacing="3">
 class MergesTab(QWidget):
     """Shows vocabulary A. A link to another vocabulary's token shows that one instead, without changing A."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self._home: Tokenizer | None = None
         self._place: Place | None = None
@@ -307,11 +307,8 @@ class MergesTab(QWidget):
 
 
 def _arrow(action: QAction, symbol: str) -> QToolButton:
-    button = theme.set_role(QToolButton(), "quiet")
+    button = theme.set_role(named(QToolButton(), action.text()), "quiet")
     action.setIconText(symbol)
-    action.setToolTip(
-        f"{action.text()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-    )
+    action.setToolTip(with_shortcut(action))
     button.setDefaultAction(action)
-    button.setAccessibleName(action.text())
     return button

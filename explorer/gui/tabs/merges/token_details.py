@@ -1,7 +1,7 @@
 """The pane that shows the selected token's merge tree, and the merges built on it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from explorer.analysis.explain.trees import tree_of
 from explorer.analysis.vocabulary.merge_table import Field, MergeTable
@@ -23,8 +23,8 @@ class Details(QStackedWidget):
 
     opened = Signal(int, int)  # id, and the rank of the merge to show or -1
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self.title = ElidedLabel(role="title")
         self.facts = label(role="muted", wrap=True, selectable=True)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
-    QContextMenuEvent,
     QFontMetrics,
     QKeyEvent,
     QKeySequence,
@@ -16,7 +15,7 @@ from PySide6.QtGui import (
     QPixmap,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMenu
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
 from explorer.analysis.id_lists import IdFormat, decode_pasted, spell_tokens
 from explorer.base.phrases import in_hex, visible
@@ -57,6 +56,9 @@ class IdList(QAbstractScrollArea):
         self.paste_action = action(self, "Paste I&ds", self.paste, "Ctrl+Shift+V")
         self.paste_action.setIconText("Paste ids")
         self.paste_action.setToolTip("Decode the ids on the clipboard, and insert their text")
+        show = action(self, "Show Token in Merges", self._open)
+        self.addActions([show, *self.copy_actions, self.paste_action])
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setAccessibleName("Token ids")
         self.setFont(theme.mono_font(0.95))
         theme.set_role(self, "field")
@@ -72,9 +74,8 @@ class IdList(QAbstractScrollArea):
         return self._workspace.encoding(Slot.A)
 
     def selected(self) -> range:
-        return (
-            range(0) if self._encoding is None else selected_tokens(self._encoding, self._workspace.selection)
-        )
+        encoding = self._encoding
+        return range(0) if encoding is None else selected_tokens(encoding, self._workspace.selection)
 
     def pick(self, index: int, *, extend: bool = False) -> None:
         """Select this token, or with `extend` all from the last one picked."""
@@ -96,9 +97,8 @@ class IdList(QAbstractScrollArea):
         if encoding is None:
             workspace.notify("Nothing was copied: the tokens of this text are not known yet.", "warning")
             return
-        chosen = (
-            self.selected() if selection.tokens or selection.start < selection.end else range(len(encoding))
-        )
+        selecting = selection.tokens or selection.start < selection.end
+        chosen = self.selected() if selecting else range(len(encoding))
         self.task.start(
             lambda progress: spell_tokens(
                 encoding.tokenizer, encoding.tokens(chosen.start, chosen.stop).ids, form, progress
@@ -132,10 +132,9 @@ class IdList(QAbstractScrollArea):
             if not encoding:
                 painter.setFont(QApplication.font())
                 painter.setPen(colors.muted)
-                hint = "The ids of your text appear here. Paste ids to decode them." * (
-                    not self._workspace.text.size
-                )
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, hint)
+                if not self._workspace.text.size:
+                    hint = "The ids of your text appear here. Paste ids to decode them."
+                    painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, hint)
                 return
             columns, size, selected = self._columns(), self._cell_size(), self.selected()
             first = min(self.verticalScrollBar().value() * columns, len(encoding))
@@ -177,13 +176,6 @@ class IdList(QAbstractScrollArea):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._index_at(event.position()) is not None:
             self._open()
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Show Token in Merges", self._open)
-        menu.addActions([*self.copy_actions, self.paste_action])
-        menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line, everything = self._columns(), len(self._encoding or ())
@@ -270,9 +262,8 @@ class IdList(QAbstractScrollArea):
 
     def _open(self) -> None:
         if (encoding := self._encoding) and (selected := self.selected()):
-            self._workspace.show_token(
-                encoding.tokenizer, encoding.tokens(selected[0], selected[0] + 1).ids[0]
-            )
+            id = encoding.tokens(selected[0], selected[0] + 1).ids[0]
+            self._workspace.show_token(encoding.tokenizer, id)
 
     def _insert(self, decoded: tuple[str, str]) -> None:
         workspace, (text, caveat) = self._workspace, decoded

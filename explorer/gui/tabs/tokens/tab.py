@@ -1,5 +1,6 @@
 """The editor, with its counts above it, its ids below it and the inspector beside it."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from explorer.base.phrases import counted
+from explorer.base.storage import resource
 from explorer.core.text import whole_characters
 from explorer.gui.editor import Editor
 from explorer.gui.editor.counts import CountLabel, LossLabel
@@ -20,10 +22,9 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
-from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
-from explorer.gui.widgets.labels import ElidedLabel, isolated, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, isolated, named, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.progress import TaskProgress
 
@@ -43,7 +44,6 @@ class TokensTab(QWidget):
         self.count.setObjectName("tokenCount")
         self.sizes = ElidedLabel(role="muted")
         self.loss = LossLabel(workspace, Slot.A)
-        self.loss.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.editor = Editor(workspace, Slot.A)
         self.editor.setObjectName("editor")
         self.editor.show_caret()  # where the last session left it
@@ -53,9 +53,10 @@ class TokensTab(QWidget):
         self.normalized = NormalizedText(workspace)
         self.exporter = Exporter(workspace, self.editor)
         self.inspector: Inspector | None = None
-        self._side = holding(column())
+        self._side_layout = column()
+        self._side = holding(self._side_layout)
         self._side.setMinimumWidth(350)
-        self._lower = QTabBar(expanding=False)
+        self._lower = named(QTabBar(expanding=False), "Ids or normalized text")
         self._make_actions()
         self._lay_out()
         self.setFocusProxy(self.editor)
@@ -71,8 +72,7 @@ class TokensTab(QWidget):
         from explorer.gui.inspector import Inspector
 
         self.inspector = Inspector(self._workspace)
-        if layout := self._side.layout():
-            layout.addWidget(self.inspector)
+        self._side_layout.addWidget(self.inspector)
 
     def inspect(self, page: str) -> None:
         """Bring a page of the inspector into view, from any tab and even if the inspector was hidden."""
@@ -147,7 +147,6 @@ class TokensTab(QWidget):
         upper = holding(column(counts, (self.editor, 1), row((self.facts, 1)), gap=4))
 
         pages = QStackedWidget()
-        self._lower.setAccessibleName("Ids or normalized text")
         for title, page in (("Ids", self.ids), ("Normalized text", self.normalized)):
             self._lower.addTab(title)
             pages.addWidget(page)
@@ -203,6 +202,11 @@ class TokensTab(QWidget):
             elif tokens:
                 facts = describe_token(encoding, tokens[0])
         self.facts.setText(_APART.join(map(isolated, facts)))
+
+
+def samples() -> dict[str, str]:
+    """Each sample text by its title."""
+    return dict(json.loads(resource("samples.json").read_bytes()))
 
 
 def _sizes(characters: int, size: int, tokens: int) -> list[str]:

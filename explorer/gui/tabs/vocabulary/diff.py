@@ -11,7 +11,7 @@ from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
 
@@ -38,8 +38,7 @@ class DiffView(ReportView):
         self.search = QLineEdit(placeholderText="Find a token or id", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a token or id")
         self._search = workspace.watch(self, self._filter, self.search.textChanged)
-        self.lists = QTabWidget(documentMode=True)
-        self.lists.setAccessibleName("Tokens")
+        self.lists = named(QTabWidget(documentMode=True), "Tokens")
         self.token_tables = [
             ReportTable(title, "A click or Enter opens the token in Merges") for title in _LISTS
         ]

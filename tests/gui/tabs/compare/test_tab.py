@@ -11,7 +11,6 @@ from explorer.analysis.compare.alignment import unshared
 from explorer.analysis.compare.verdict import saving
 from explorer.gui.state.workspace import Slot, VocabularySpec
 from explorer.gui.tabs.compare import CompareTab
-from explorer.gui.tabs.compare.views import VIEWS
 from tests.gui.driving import number, paste, settle
 from tests.gui.offline_vocabularies import vocabulary
 
@@ -142,7 +141,7 @@ def test_a_or_b_is_not_ticked_again_under_another_path(compare, tmp_path):
 def test_other_views_are_built_on_demand_and_give_way_to_a_text(compare):
     workspace, tab, view = compare(TEXT)
     widgets = len(QApplication.allWidgets())
-    other = tab.show_view(VIEWS[0][0])
+    other = tab.show_view("Corpus")
     assert len(QApplication.allWidgets()) > widgets
     assert other.isVisible() and not view.isVisible()
     other.opened.emit("Text")
