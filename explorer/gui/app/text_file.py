@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6 import QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.base.charsets import BOMS, CHARSETS, BinaryFile, WrongCharset, charset_title
 from explorer.base.errors import ExplorerError
@@ -20,6 +20,7 @@ from explorer.core.text import Text
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path
+from explorer.gui.widgets.fields import menu_button
 from explorer.gui.widgets.labels import literal, tooltip
 from explorer.gui.widgets.layouts import holding, row
 from explorer.gui.widgets.message import Message
@@ -66,9 +67,7 @@ class Files(QObject):
         self.recent_menu.aboutToShow.connect(self._list_recent)
         self.encoding_menu = QMenu("Reopen with &Encoding", window)
         self.encoding_menu.aboutToShow.connect(self._list_encodings)
-        self.encoding_button = theme.set_role(QToolButton(), "quiet")
-        self.encoding_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.encoding_button.setMenu(self.encoding_menu)
+        self.encoding_button = theme.set_role(menu_button("", self.encoding_menu), "quiet")
         self.encoding_button.setAccessibleName("The file and its encoding")
         self.status = holding(row(TaskProgress(self.task, "Opening"), self.encoding_button))
         self.status.setContentsMargins(0, 0, theme.MARGIN, 2)

@@ -1,5 +1,5 @@
 """The editor: a view of the workspace's exact text, with its tokens painted behind the visible lines."""
 
-from explorer.gui.editor.editor import Editor, scroll_together
+from explorer.gui.editor.editor import Editor
 
-__all__ = ["Editor", "scroll_together"]
+__all__ = ["Editor"]

@@ -139,7 +139,7 @@ def _paint_row(
             token_styles.paint_change(painter, band(*part), kind)
     for found in _SIGNED.finditer(row.data, 0, row.reach - row.start):
         character = found[0].decode()
-        if (whitespace or not token_styles.is_everyday(character)) and not _joins_emoji(row.data, found):
+        if (whitespace or character not in token_styles.EVERYDAY) and not _joins_emoji(row.data, found):
             token_styles.paint_sign(painter, band(*row.stretches(*found.span())[0]), character)
     for start, end, *_ in chips:
         if start == end:

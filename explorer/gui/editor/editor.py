@@ -24,7 +24,7 @@ from explorer.gui.editor.document_view import ExactEdit
 from explorer.gui.editor.rows import Row, visible_rows
 from explorer.gui.editor.token_description import CHANGES, describe_token, selected_tokens
 from explorer.gui.state.refresh import is_showing
-from explorer.gui.state.workspace import Selection, Slot, Spans, Workspace
+from explorer.gui.state.workspace import Selection, Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.layouts import reserve_scroll_bar
@@ -42,7 +42,7 @@ class Editor(ExactEdit):
         super().__init__(workspace, parent)
         self.slot = slot
         self._backdrops = Backdrops()
-        self._highlights: Spans | None = None
+        self.shows_highlights = False  # those of `Workspace.highlight`
         self._hovered: int | None = None
         self._zoom = 0.0
         self._in_view: object = None
@@ -52,17 +52,12 @@ class Editor(ExactEdit):
         reserve_scroll_bar(self)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         workspace.want(slot, self)
-        workspace.text_changed.connect(self._forget_marks)
+        workspace.highlights_changed.connect(self.viewport().update)
         workspace.encoding_changed.connect(self._recolour)
         workspace.stretch_requested.connect(self._reveal_stretch)
         workspace.preferences.changed.connect(self._apply_preferences)
         theme.on_change(self._restyle)
         self._restyle()
-
-    def set_highlights(self, spans: Spans | None) -> None:
-        """Pick out these spans, until the next edit."""
-        self._highlights = spans
-        self.viewport().update()
 
     def reveal(self, offset: int) -> None:
         """Scroll, if need be, so that this offset is in view. The selection stays as it is."""
@@ -80,6 +75,16 @@ class Editor(ExactEdit):
         line = block.layout().lineForTextPosition(position - block.position())
         row = block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
         self.verticalScrollBar().setValue(row - rows_above)
+
+    def scroll_with(self, leader: "Editor") -> None:
+        """Keep the same text at the top as `leader` has, however each wraps it."""
+
+        def follow() -> None:
+            if not leader.following and leader.complete and self.complete:
+                with self._as_follower():
+                    self.scroll_to(leader.top_offset())
+
+        leader.verticalScrollBar().valueChanged.connect(follow)
 
     def top_offset(self) -> int:
         block = self.firstVisibleBlock()
@@ -205,11 +210,11 @@ class Editor(ExactEdit):
     def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
         """Draw between the tokens' colours and the text. A subclass may add its own."""
         colors = theme.colors()
-        if self._highlights is not None:
+        if self.shows_highlights and self.workspace.highlights is not None:
             painter.fillRect(self.viewport().rect(), theme.faded(colors.base, 0.7))
             painter.setPen(colors.accent)
             painter.setBrush(theme.faded(colors.accent, 0.25))
-            starts, ends = self._highlights
+            starts, ends = self.workspace.highlights
             for row in rows:
                 for i in range(bisect_right(ends, row.start), bisect_left(starts, row.reach)):
                     _outline(painter, row, int(starts[i]), int(ends[i]))
@@ -235,9 +240,6 @@ class Editor(ExactEdit):
             self._hovered = index
             self.viewport().update()
             self.hovered.emit(index)
-
-    def _forget_marks(self) -> None:
-        self._highlights = None
 
     def _recolour(self, slot: Slot) -> None:
         if slot is self.slot:
@@ -273,21 +275,3 @@ class Editor(ExactEdit):
 def _outline(painter: QPainter, row: Row, start: int, end: int) -> None:
     for area in row.areas(start, end):
         painter.drawRoundedRect(QRectF(area.toRect()).adjusted(0.5, 1.5, -1, -1.5), 3, 3)
-
-
-def scroll_together(first: Editor, second: Editor) -> None:
-    """Keep the same text at the top of both, however each wraps it."""
-    moving = False
-
-    def follow(leader: Editor, follower: Editor, value: int) -> None:
-        nonlocal moving
-        if moving or leader.following or not (leader.complete and follower.complete):
-            return
-        moving = True
-        try:
-            follower.scroll_to(leader.top_offset())
-        finally:
-            moving = False
-
-    first.verticalScrollBar().valueChanged.connect(partial(follow, first, second))
-    second.verticalScrollBar().valueChanged.connect(partial(follow, second, first))

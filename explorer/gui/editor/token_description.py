@@ -7,7 +7,7 @@ from explorer.analysis.caret import tokens_meant, tokens_touching
 from explorer.base.phrases import quoted
 from explorer.core.marks import Change, Mark
 from explorer.core.text import whole_characters
-from explorer.gui.editor.token_styles import SIGNS, is_everyday
+from explorer.gui.editor.token_styles import EVERYDAY, SIGNS
 from explorer.gui.state.workspace import Selection
 from explorer.gui.widgets.chips import token_facts
 
@@ -53,10 +53,9 @@ def describe_token(encoding: "LiveEncoding", index: int) -> list[str]:
     kinds = {kind for low, high, kind in encoding.changes(start, end).tolist() if low < end and start < high}
     facts += [f"text {words}" for kind, words in CHANGES.items() if kind in kinds]
     unusual = [c for c in text.read(start, min(end, start + 64)).decode(errors="ignore") if c in SIGNS]
-    return facts + [_name(c) for c in dict.fromkeys(unusual) if not is_everyday(c)][:3]
+    return facts + [_name(c) for c in dict.fromkeys(unusual) if c not in EVERYDAY][:3]
 
 
 def _name(character: str) -> str:
-    return (
-        f"U+{ord(character):04X} {unicodedata.name(character, _CONTROLS.get(character, 'control')).lower()}"
-    )
+    name = unicodedata.name(character, _CONTROLS.get(character, "control"))
+    return f"U+{ord(character):04X} {name.lower()}"

@@ -45,7 +45,7 @@ _STROKES: dict[str, list[list[tuple[float, float]]]] = {
     "invisible": [[(0, -1.2), (0.9, 0), (0, 1.2), (-0.9, 0), (0, -1.2)]],
     "joiner": [[(0, 2), (0, -2.2)], [(-0.6, -2.8), (0, -2.2), (0.6, -2.8)]],
 }
-_EVERYDAY = {" ": "space", "\t": "tab", "\n": "newline"}
+EVERYDAY = {" ": "space", "\t": "tab", "\n": "newline"}
 _UNUSUAL = {
     "invisible": [
         *range(0x20),
@@ -63,12 +63,8 @@ _UNUSUAL = {
     "separator": [0x85, 0x2028, 0x2029],
     "return": [0x0D],
 }
-SIGNS = {chr(code): sign for sign, codes in _UNUSUAL.items() for code in codes} | _EVERYDAY
+SIGNS = {chr(code): sign for sign, codes in _UNUSUAL.items() for code in codes} | EVERYDAY
 """The sign drawn for each character that has no ink. The everyday ones can be switched off."""
-
-
-def is_everyday(character: str) -> bool:
-    return character in _EVERYDAY
 
 
 def looks_of(ids: list[int], marks: list[int], first: int) -> list[int]:
@@ -164,7 +160,7 @@ def paint_change(painter: QPainter, area: QRectF, change: int) -> None:
 def paint_sign(painter: QPainter, area: QRectF, character: str) -> None:
     colors, sign, size = theme.colors(), SIGNS[character], area.height() * 0.15
     x, y = area.center().x(), area.center().y() + 0.5
-    color = colors.faint if is_everyday(character) else colors.warning
+    color = colors.faint if character in EVERYDAY else colors.warning
     if sign == "space":
         painter.setPen(QPen(color, size * 0.6, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoint(QPointF(x + 0.5, y))

@@ -159,6 +159,5 @@ class WhyPage(QWidget):
         lines = [line for pair in self.forms.resize_to(len(forms) // 2) for line in pair.lines]
         for line, form in zip(lines, forms, strict=True):
             role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
-            line.show_tokens(
-                tokenizer, form.ids, f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids)), role
-            )
+            figure = f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids))
+            line.show_tokens(tokenizer, form.ids, figure, role)

@@ -15,6 +15,7 @@ from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import PENDING, literal, tooltip
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.progress import TaskProgress
@@ -143,11 +144,9 @@ class VocabularyButton(VocabularyChooser):
         super().__init__(workspace, PENDING, task=workspace.loader(slot))
         self.slot = slot
         self._facts: Popup | None = None
-        self.facts_button = theme.set_role(QPushButton("Facts"), "quiet")
-        self.facts_button.setAccessibleName(f"Facts about vocabulary {slot.value}")
+        self.facts_button = button("Facts", self.show_facts, name=f"Facts about vocabulary {slot.value}")
         self.facts_button.setToolTip("Algorithm, size, pipeline, special tokens and source")
-        self.facts_button.clicked.connect(self.show_facts)
-        self._row.insertWidget(1, self.facts_button)
+        self._row.insertWidget(1, theme.set_role(self.facts_button, "quiet"))
         self.chosen.connect(partial(workspace.set_vocabulary, slot))
         workspace.vocabulary_changed.connect(self._refresh)
         self._task.busy_changed.connect(self._refresh)

@@ -80,7 +80,7 @@ class Picker(Popup):
 
     def current(self) -> Choice | None:
         index = self.list.currentIndex()
-        return self.model.choices[index.row()] if index.isValid() else None
+        return self.model.rows[index.row()] if index.isValid() else None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
@@ -109,10 +109,11 @@ class Picker(Popup):
     def _search(self) -> None:
         query = self.field.text().strip()
         found = search([*self._variants, *self._listed], query)
-        self.model.set_choices(found, grouped=not query)
+        self.model.grouped = not query
+        self.model.set_rows(found)
         specs = [choice.spec for choice in found]
         first = specs.index(self.model.in_use) if not query and self.model.in_use in specs else 0
-        self.list.setCurrentIndex(self.model.index(first))
+        self.list.setCurrentIndex(self.model.index(first, 0))
         self._describe()
 
     def _describe(self) -> None:

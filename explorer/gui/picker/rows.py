@@ -1,15 +1,14 @@
 """The picker's list: a model of choices, and how each is drawn."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QObject, QRect, QSize, Qt
+from PySide6.QtCore import QObject, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
-from explorer.gui.widgets.tables import LEFT, RIGHT, ROOT, Index
+from explorer.gui.widgets.tables import LEFT, RIGHT, Index, RowsModel, ViewColumn
 from explorer.library.choices import Choice, Status
 
 _STATUS = {
@@ -21,35 +20,26 @@ _STATUS = {
 _PADDING = 10
 
 
-class ChoiceModel(QAbstractListModel):
+class ChoiceModel(RowsModel[Choice]):
     """Search results are in order of fit, so only the unsearched list is `grouped` under headings."""
 
     def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        self.choices: Sequence[Choice] = ()
+        super().__init__([ViewColumn("Vocabulary", lambda choice: choice.title)], parent)
         self.grouped = True
         self.in_use = ""
 
-    def set_choices(self, choices: Sequence[Choice], *, grouped: bool) -> None:
-        self.beginResetModel()
-        self.choices, self.grouped = choices, grouped
-        self.endResetModel()
-
     def heading(self, row: int) -> str:
         """The group that begins at this row, if one does."""
-        group = self.choices[row].group
-        return group if self.grouped and (row == 0 or self.choices[row - 1].group != group) else ""
+        group = self.rows[row].group
+        return group if self.grouped and (row == 0 or self.rows[row - 1].group != group) else ""
 
     def status(self, choice: Choice) -> str:
         return "In use" if choice.spec and choice.spec == self.in_use else _STATUS[choice.status]
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.choices)
-
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
             return None
-        choice = self.choices[index.row()]
+        choice = self.rows[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{choice.title}\n{choice.detail}")
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
@@ -68,7 +58,7 @@ class ChoiceDelegate(QStyledItemDelegate):
         return QSize(1, (option.fontMetrics.height() + 10) * (2 if self._model.heading(index.row()) else 1))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        choice, colors, metrics = self._model.choices[index.row()], theme.colors(), option.fontMetrics
+        choice, colors, metrics = self._model.rows[index.row()], theme.colors(), option.fontMetrics
         line = QRect(option.rect)
         painter.save()
         if heading := self._model.heading(index.row()):

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 Opened = Callable[["Tokenizer", VocabularySpec], object]
 
 
-def open_vocabulary(workspace: Workspace, slot: Slot, spec: str, pattern: str | None = None) -> None:
+def open_vocabulary(workspace: Workspace, slot: Slot, spec: str) -> None:
     """Put a vocabulary in a slot, downloading it if need be. If that fails, the slot keeps what it had."""
-    start_opening(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot), pattern)
+    start_opening(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot))
 
 
 def start_opening(

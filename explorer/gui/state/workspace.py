@@ -283,10 +283,8 @@ class Workspace(QObject):
         self.show_tab("Merges")
         self.token_requested.emit(tokenizer, int(id))
 
-    def show_stretch(self, start: int, end: int, tab: str | None = None) -> None:
-        """Select a stretch of the text and scroll to it, in `tab` or else in the current one."""
-        if tab:
-            self.show_tab(tab)
+    def show_stretch(self, start: int, end: int) -> None:
+        """Select a stretch of the text and scroll to it, in the current tab."""
         self.select(start, end)
         self.stretch_requested.emit(self.selection.start, self.selection.end)
 

@@ -51,6 +51,12 @@ def paint_chip(painter: QPainter, area: QRectF, text: str, tint: int, *, current
     painter.restore()
 
 
+def point_at(widget: QWidget, facts: list[str]) -> None:
+    """Set the tooltip and the cursor for the chip under the pointer. Without `facts`, there is none."""
+    widget.setToolTip(tooltip("\n".join(facts)))
+    widget.setCursor(Qt.CursorShape.PointingHandCursor if facts else Qt.CursorShape.ArrowCursor)
+
+
 class TokenRow(QWidget):
     """Chips that wrap like words. A click, or the arrow keys and Enter, opens one in the Merges tab."""
 
@@ -124,10 +130,8 @@ class TokenRow(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self._index_at(event.position())
-        over = index is not None
         facts = token_facts(self._tokenizer, self.ids[index]) if self._tokenizer and index is not None else []
-        self.setToolTip(tooltip("\n".join(facts)))
-        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+        point_at(self, facts)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSpinBox, QToolButton, QWidget
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named, tooltip
@@ -18,6 +18,13 @@ def button(text: str, run: Callable[..., object], *, name: str = "", help: str =
     result = named(QPushButton(text), name)
     result.setToolTip(help)
     result.clicked.connect(run)
+    return result
+
+
+def menu_button(title: str, menu: QMenu) -> QToolButton:
+    result = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    result.setText(title)
+    result.setMenu(menu)
     return result
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
-    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -17,12 +16,11 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea
 
 from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.chips import paint_chip, token_facts
-from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.chips import paint_chip, point_at, token_facts
 
 if TYPE_CHECKING:
     from explorer.analysis.explain.trees import Tree
@@ -133,16 +131,9 @@ class MergeTree(QAbstractScrollArea):
                 painter.setPen(QPen(theme.colors().text, 1, Qt.PenStyle.DotLine))
                 painter.drawRect(self.current.area.adjusted(-2, -2, 1, 1))
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            node = self._node_at(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), tooltip("\n".join(self._facts(node))) if node else "", self)
-            return True
-        return super().viewportEvent(event)
-
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._node_at(event.position()) is not None
-        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+        node = self._node_at(event.position())
+        point_at(self.viewport(), self._facts(node) if node else [])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (node := self._node_at(event.position())):

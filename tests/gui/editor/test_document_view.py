@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QInputMethodEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
 import explorer
-from explorer.gui.editor import Editor, scroll_together
+from explorer.gui.editor import Editor
 from explorer.gui.state.workspace import Slot
 from tests.gui.driving import CONTROL, holds_the_text, paste, settle
 
@@ -163,7 +163,8 @@ def test_a_key_pressed_while_a_long_paste_is_taken_in_lands_after_it(qtbot, edit
 
 def test_two_editors_share_the_text_and_scroll_together(qtbot, editor, open_editor, workspace):
     narrow = open_editor(Slot.B, 250)
-    scroll_together(editor, narrow)
+    editor.scroll_with(narrow)
+    narrow.scroll_with(editor)
     editor.setPlainText("a line that wraps in the narrow editor\n" * 200)
     qtbot.keyClicks(narrow, "b")
     editor.verticalScrollBar().setValue(100)

@@ -123,7 +123,7 @@ def test_the_banner_stays_for_the_built_ins_and_goes_for_good_with_a_real_vocabu
 
 def test_a_dismissed_banner_does_not_return(bench, qtbot):
     qtbot.mouseClick(bench.banner.findChild(QToolButton), LEFT)
-    assert bench.banner.isHidden() and FirstLaunchBanner(bench.workspace, bench).isHidden()
+    assert bench.banner.isHidden() and FirstLaunchBanner(bench.workspace).isHidden()
 
 
 def test_a_dropped_rank_file_is_asked_about_once(bench, qtbot, tmp_path):

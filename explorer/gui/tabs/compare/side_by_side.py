@@ -1,6 +1,7 @@
 """Two editors that show the text split by A and by B. A keystroke redraws only the visible rows."""
 
 from bisect import bisect_left
+from itertools import permutations
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.compare.alignment import unshared
 from explorer.analysis.compare.verdict import Count, verdict
-from explorer.gui.editor import Editor, scroll_together
+from explorer.gui.editor import Editor
 from explorer.gui.editor.counts import CountLabel, LossLabel
 from explorer.gui.editor.rows import Row
 from explorer.gui.state.refresh import is_showing
@@ -66,7 +67,8 @@ class SideBySide(QWidget):
         self._legend = label("▲ a boundary that the other side lacks", "muted")
         self.editors = {slot: MarkedEditor(workspace, slot) for slot in Slot}
         self._captions = {slot: ElidedLabel(role="muted") for slot in Slot}
-        scroll_together(*self.editors.values())
+        for editor, leader in permutations(self.editors.values()):
+            editor.scroll_with(leader)
         self.overview = Overview(workspace)
 
         sides = holding(row(*((self._side(slot), 1) for slot in Slot)))

@@ -50,9 +50,8 @@ def page(encoding: "LiveEncoding", caption: str, progress: Progress) -> Iterator
         tokens = encoding.tokens(first, min(first + _BATCH, len(encoding)))
         ids, starts, ends = tokens.ids.tolist(), tokens.starts.tolist(), tokens.ends.tolist()
         changes = encoding.changes(starts[0], ends[-1]).tolist()[::-1]
-        for id, start, end, look in zip(
-            ids, starts, ends, token_styles.looks_of(ids, tokens.marks.tolist(), first), strict=True
-        ):
+        looks = token_styles.looks_of(ids, tokens.marks.tolist(), first)
+        for id, start, end, look in zip(ids, starts, ends, looks, strict=True):
             if start > done and not group:
                 yield f"<del>{_text(data[done:start])}</del>"
                 done = start
@@ -63,11 +62,9 @@ def page(encoding: "LiveEncoding", caption: str, progress: Progress) -> Iterator
             while changes and changes[-1][1] <= done:
                 changes.pop()
             change = f" {Change(changes[-1][2]).name.lower()}" if changes and changes[-1][0] < end else ""
-            extra = (
-                f' data-count="{len(group)}"'
-                if len(group) > 1
-                else f' data-token="{escape(name)}"' * (start == end)
-            )
+            extra = f' data-token="{escape(name)}"' if start == end else ""
+            if len(group) > 1:
+                extra = f' data-count="{len(group)}"'
             title = "&#10;".join(map(escape, group))
             yield f'<span class="t{look}{change}" title="{title}"{extra}>{_text(data[done:end])}</span>'
             group, done = [], max(done, end)

@@ -24,6 +24,7 @@ from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
+from explorer.gui.widgets.fields import menu_button
 from explorer.gui.widgets.labels import ElidedLabel, isolated, named, tooltip
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.progress import TaskProgress
@@ -46,6 +47,7 @@ class TokensTab(QWidget):
         self.loss = LossLabel(workspace, Slot.A)
         self.editor = Editor(workspace, Slot.A)
         self.editor.setObjectName("editor")
+        self.editor.shows_highlights = True
         self.editor.show_caret()  # where the last session left it
         self.facts = ElidedLabel()
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
@@ -63,7 +65,6 @@ class TokensTab(QWidget):
 
         self.editor.hovered.connect(self._hover)
         self.ids.hovered.connect(self._hover)
-        workspace.highlights_changed.connect(lambda: self.editor.set_highlights(workspace.highlights))
         workspace.options_changed.connect(self._show_options)
         workspace.watch(self, self._refresh, workspace.encoding_changed, workspace.selection_changed)
 
@@ -132,7 +133,7 @@ class TokensTab(QWidget):
             _switch("Whitespace marks", self.view_actions[0]),
             _switch("Read special tokens", self.option_actions[0]),
             _switch("Add start and end", self.option_actions[1]),
-            _menu_button("Samples", self.samples_menu),
+            menu_button("Samples", self.samples_menu),
             gap=2 * theme.GAP,
         )
         progress = TaskProgress(workspace.encoder(Slot.A), "Counting", cancellable=False)
@@ -159,7 +160,7 @@ class TokensTab(QWidget):
             self._lower,
             (Legend(workspace, self.editor), 1),
             TaskProgress(self.ids.task),
-            theme.set_role(_menu_button("Copy", copying), "quiet"),
+            theme.set_role(menu_button("Copy", copying), "quiet"),
             paste,
             gap=4,
         )
@@ -222,11 +223,3 @@ def _switch(title: str, entry: QAction) -> QCheckBox:
     box.toggled.connect(entry.setChecked)
     entry.toggled.connect(box.setChecked)
     return box
-
-
-def _menu_button(title: str, menu: QMenu) -> QToolButton:
-    button = QToolButton()
-    button.setText(title)
-    button.setMenu(menu)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return button

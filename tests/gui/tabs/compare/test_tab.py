@@ -148,7 +148,8 @@ def test_other_views_are_built_on_demand_and_give_way_to_a_text(compare):
     assert view.isVisible()
     tab.titles.setCurrentIndex(1)
     workspace.show_tab("Tokens")
-    workspace.show_stretch(0, 2, "Compare")
+    workspace.show_tab("Compare")
+    workspace.show_stretch(0, 2)
     assert view.isVisible()
 
 
