@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -41,6 +41,12 @@ class Header:
         return sum(len(row) == len(self.names) for row in self.below) / len(self.below) if self.below else 1
 
     @property
+    def is_full(self) -> bool:
+        """Whether it fills as many cells as most rows below. A data frame's index has no name."""
+        widths = Counter(map(_filled, self.below)).most_common(1)
+        return not widths or self.filled + (not self.names[0].strip()) >= widths[0][0]
+
+    @property
     def indexed(self) -> bool:
         """Whether it heads a data frame's one column, after an index that has no name."""
         numbered = bool(self.below) and all(row[0].isdecimal() for row in self.below)
@@ -66,7 +72,7 @@ def find_header(head: list[str], column: str | None = None) -> Header | None:
     if column is None:
         if frame := next((header for header in rows if header.first_line == 1 and header.indexed), None):
             return frame
-        wide = [header for header in rows if header.filled > 1 and _is_full(header)]
+        wide = [header for header in rows if header.filled > 1 and header.is_full]
         lone = list(dropwhile(lambda h: h.names[0].startswith(_PREAMBLE), _rows(head, _NO_DELIMITER)))
         wide = [header for header in wide if header.agreement >= 0.5 and (header.below or len(lone) == 1)]
     else:
@@ -83,12 +89,6 @@ def find_header(head: list[str], column: str | None = None) -> Header | None:
 
 def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def _is_full(header: Header) -> bool:
-    """A data frame's index column has no name, so one cell may be missing."""
-    widths = Counter(map(_filled, header.below)).most_common(1)
-    return not widths or header.filled + (not header.names[0].strip()) >= widths[0][0]
 
 
 def _rows(head: list[str], delimiter: str) -> Iterator[Header]:
@@ -117,7 +117,7 @@ def columns(file: InputFile) -> list[str]:
 
 
 def read(file: InputFile) -> Iterator[Record]:
-    lines, column, label = file.text.lines(), file.column, file.label
+    lines, column = file.text.lines(), next(iter(file.columns), None)
     head = list(islice(lines, HEADER_LINES))
     if not any(map(str.strip, head)):
         file.skip(0, "empty")
@@ -125,36 +125,75 @@ def read(file: InputFile) -> Iterator[Record]:
     header = find_header(head, column)
     if header is None or (column is None and header.filled > 1):
         raise no_such_column(file.name, columns(file), column)
+    rows = _parse(chain(head[header.last_line :], lines), header, file)
+    yield from records(file, header, wanted_cells(file, header), range(1, header.first_line), rows)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Where a row has its texts, its label and its group."""
+
+    texts: list[int]
+    label: int | None
+    group: int | None
+
+
+def wanted_cells(file: InputFile, header: Header) -> Cells:
     names = [name.strip(' "') for name in header.names]
-    if column is None:
-        column = next(name for name in names if name)
-        file.remark(f"{one_line(column, 30)!r} was taken for the name of the only column")
-    text_at = find_column(file.name, names, column)
-    label_at = find_column(file.name, names, label) if label else text_at
-    if text_at is None or label_at is None:
-        raise no_such_column(file.name, names, column if text_at is None else label)
-    for line in range(1, header.first_line):
+
+    def find(name: str) -> int:
+        if (index := find_column(file.name, names, name)) is None:
+            raise no_such_column(file.name, names, name)
+        return index
+
+    wanted = file.columns or (next(name for name in names if name),)
+    if not file.columns:
+        file.remark(f"{one_line(wanted[0], 30)!r} was taken for the name of the only column")
+    return Cells(
+        list(map(find, wanted)), *(find(name) if name else None for name in (file.label, file.group))
+    )
+
+
+def records(
+    file: InputFile,
+    header: Header,
+    cells: Cells,
+    above: Iterable[int],
+    rows: Iterable[tuple[int, list[str] | None]],
+) -> Iterator[Record]:
+    """The documents in the rows below a header, of a text file or a sheet. `above` are the lines over it."""
+    for line in above:
         file.skip(line, "above the header")
-    width, most = len(names), header.width
+    width, most = len(header.names), header.width
     if most > width:
         file.remark("Rows end in an empty cell that the header lacks, which was ignored")
-    for line, row in _parse(chain(head[header.last_line :], lines), header, file):
+    for line, row in rows:
         if row is None:
             file.skip(line, "a quote is never closed, or is not doubled inside its cell")
         elif len(row) > width and _filled(row if len(row) > most else row[width:]):
             cause = f"a {header.delimiter!r} lacks its quotes"
             file.skip(line, f"{len(row)} cells under a header of {width}: {cause}")
-        elif len(row) <= text_at or not (text := row[text_at]) or text.isspace():
-            file.skip(line, f"nothing in column {names[text_at]!r}" if _filled(row) else "empty row")
+        elif not any(map(str.strip, row)):
+            file.skip(line, "empty row")
         elif width > 1 and row == header.names:
             file.skip(line, "the header again")
         else:
-            if len(row) < header.filled:
-                file.remark("A row has fewer cells than the header, and was counted", line)
-            if "\r" in text:  # which it is depends on the program that saved the file, not on the text
-                text = text.replace("\r\n", "\n").replace("\r", "\n")
-                file.remark("Line breaks inside a cell were counted as LF", line)
-            yield line, text, row[label_at] if label and label_at < len(row) else ""
+            label, group = _cell(row, cells.label), _cell(row, cells.group)
+            for at in cells.texts:
+                if not (text := _cell(row, at)) or text.isspace():
+                    name = header.names[at].strip(' "')
+                    file.skip(line, f"nothing in column {name!r}")
+                    continue
+                if len(row) < header.filled:
+                    file.remark("A row has fewer cells than the header, and was counted", line)
+                if "\r" in text:  # which it is depends on the program that saved the file, not on the text
+                    text = text.replace("\r\n", "\n").replace("\r", "\n")
+                    file.remark("Line breaks inside a cell were counted as LF", line)
+                yield line, text, label, group
+
+
+def _cell(row: list[str], index: int | None) -> str:
+    return row[index] if index is not None and index < len(row) else ""
 
 
 def _parse(lines: Iterator[str], header: Header, file: InputFile) -> Iterator[tuple[int, list[str] | None]]:

@@ -1,40 +1,28 @@
-"""A corpus, and the one pass that turns it into documents, for analysis and training alike."""
+"""A corpus one document at a time, on one thread. For speed, see `parts.py` and `running.py`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from explorer.base.charsets import WrongCharset
-from explorer.base.errors import Cancelled, ExplorerError
+from explorer.base.errors import ExplorerError
 from explorer.base.limits import EDITOR_BYTES, describe_size
 from explorer.base.progress import Progress, silent
-from explorer.core.text import character_end, utf8
-from explorer.corpus.columns import ColumnNeeded, folded
-from explorer.corpus.input_file import InputFile, Record
-from explorer.corpus.ledger import Ledger, place
-from explorer.corpus.readers import reader_by_suffix, reader_for
+from explorer.core.text import utf8
+from explorer.corpus.batch import DocumentBatch
+from explorer.corpus.columns import folded
+from explorer.corpus.input_file import InputFile
+from explorer.corpus.ledger import place
+from explorer.corpus.packing import inner_suffix
+from explorer.corpus.part_reader import PartReader, in_parts
+from explorer.corpus.parts import check_found, split
+from explorer.corpus.readers import TableReader, reader_by_suffix
+from explorer.corpus.source import PATH_LABELS, Corpus
 from explorer.corpus.walk import list_files
 
-PATH_LABELS = ("file", "folder")  # what can label plain text, which has no columns
-_PART_BYTES = 1 << 20
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """Where the documents are: files, folders, and `texts` in memory (as UTF-8).
-
-    A row of a table is a document. So is a plain text file, exactly as it is, unless `lines` is set.
-    """
-
-    paths: tuple[Path | str, ...] = ()
-    column: str | None = None
-    label: str | None = None
-    lines: bool = False
-    charset: str | None = None
-    texts: tuple[bytes, ...] = ()
+__all__ = ["PATH_LABELS", "Corpus", "CorpusDocument", "CorpusReader", "columns", "in_parts", "read_document"]
 
 
 @dataclass(slots=True)
@@ -55,133 +43,64 @@ class CorpusDocument:
 
 
 class CorpusReader:
-    """One pass over a corpus. `progress` counts bytes. With `whole_files`, even a table is plain text."""
+    """One pass over a corpus. `progress` counts bytes. With `whole_files`, even a table is plain text.
+
+    A chat becomes the text of its messages, one after another.
+    """
 
     def __init__(self, corpus: Corpus, progress: Progress = silent, *, whole_files: bool = False) -> None:
-        self.corpus, self.ledger, self._progress = corpus, Ledger(self.report), progress
-        listing = list_files(corpus.paths)
-        for path, reason in listing.skipped:
-            self.ledger.skip(str(path), 0, reason)
-        self._paths, self._named, self._whole_files = listing.files, set(map(Path, corpus.paths)), whole_files
-        self._total, self._done = sum(map(_size_of, self._paths)) + sum(map(len, corpus.texts)), 0
-        self._file: InputFile | None = None
-        self._had_column = False
+        self.corpus = replace(corpus, whole_files=True, strict=True) if whole_files else corpus
+        self._plan, self._progress = split(self.corpus, progress, divide_files=False), progress
+        self.ledger, self._total, self._done = self._plan.ledger, self._plan.size, 0
+        self._part: PartReader | None = None
         self.size = 0  # the bytes of the file or text that is being read; 0 for a pipe
 
     def report(self) -> None:
         """Tell `progress` how far reading has come, which also lets it cancel."""
-        done = self._done + (self._file.bytes_read if self._file else 0)
-        self._progress(done, self._total if done <= self._total else 0)
+        self._progress(self._done + (self._part.done if self._part else 0), self._total)
 
     def __iter__(self) -> Iterator[CorpusDocument]:
-        corpus, count = self.corpus, 0
-        for count, text in enumerate(corpus.texts, 1):
-            self.size, parts = len(text), self._parts(text)
-            yield CorpusDocument(f"Text {count}", 0, next(parts, b""), more=parts)
-        for path in self._paths:
-            before, self.size = count, _size_of(path)
-            self._file = InputFile(path, corpus.charset, corpus.column, corpus.label, self.ledger)
-            try:
-                with closing(self._file):
-                    for document in self._documents(self._file):
-                        count += 1
-                        yield document
-            except ExplorerError as error:
-                # Half a file must not be counted, and one that the user named must not be passed over.
-                if isinstance(error, Cancelled) or count > before or self._must_read(path, error):
-                    raise
-                self.ledger.skip(str(path), 0, str(error).removeprefix(f"{path} "))
-            self._done, self._file = self._done + self.size, None
-            self.report()
-        if not count:
-            cause = self.ledger.example() or "the files are empty, or hold only a header. Choose others."
-            raise ExplorerError(f"There are no documents: {cause}")
-        if corpus.column and not self._had_column:
-            raise ColumnNeeded(
-                f"No file has a column {corpus.column!r}. Check the name; for plain text, leave it out."
+        for part in self._plan.parts:
+            sizes = {str(entry.path): entry.size for entry in part.entries}
+            self._part = PartReader(part, lambda *_: self.report(), self.ledger)
+            for batch in self._part:
+                texts, lines, labels = self._texts(batch), batch.lines.tolist(), batch.labels
+                for file, start, end in zip(
+                    batch.files, batch.firsts, [*batch.firsts[1:], len(batch)], strict=True
+                ):
+                    self.size = sizes.get(file, 0)
+                    for at in range(start, end):
+                        yield CorpusDocument(
+                            file, lines[at], texts[at], labels[at] if labels else "", batch.more
+                        )
+            self._done, self._part = self._done + part.size, None
+        check_found(self.corpus, self.ledger)
+
+    def _texts(self, batch: DocumentBatch) -> list[bytes]:
+        if batch.chats is None:
+            return batch.texts()
+        for line in batch.lines.tolist():
+            self.ledger.remark(
+                "A chat was taken as its messages' text, with no template", batch.files[0], line
             )
-
-    def _parts(self, text: bytes) -> Iterator[bytes]:
-        for part in in_parts(text, _PART_BYTES):
-            self._done += len(part)
-            yield part
-
-    def _must_read(self, path: Path, error: ExplorerError) -> bool:
-        mistaken = len(self._paths) == 1 or isinstance(error, ColumnNeeded | WrongCharset)
-        return (mistaken or self._whole_files) and path in self._named
-
-    def _documents(self, file: InputFile) -> Iterator[CorpusDocument]:
-        reader = reader_for(file)
-        if reader and self._whole_files:
-            file.remark("A table was read as plain text, with every column. To use one, choose the column")
-            reader = None
-        if tag := _path_label(file):
-            file.label = None
-        if not reader:
-            name = file.text.name  # opened first, so that a binary file is reported as one
-            if file.column:
-                file.remark(f"No column {file.column!r}, so counted as plain text")
-            if file.label:
-                raise ColumnNeeded(
-                    f"{name} is plain text, with no column {file.label!r}. Use the label 'file' or 'folder'."
-                )
-            if not self.corpus.lines:
-                yield self._whole(file, tag)
-                return
-        line, name = 0, file.name
-        for line, text, label in reader.read(file) if reader else _lines(file):
-            try:
-                data = text.encode()
-            except UnicodeEncodeError:
-                data, replaced = utf8(text)
-                if replaced:
-                    file.remark("A lone surrogate was counted as U+FFFD", line)
-            yield CorpusDocument(name, line, data, tag or label)
-        self._had_column |= bool(reader and line)
-
-    def _whole(self, file: InputFile, label: str) -> CorpusDocument:
-        chunks = map(str.encode, file.text)
-        data, second = next(chunks, b""), next(chunks, None)
-        if b"\r\n" in data and not self._whole_files:
-            file.remark("CRLF line ends were counted as they are")
-        return CorpusDocument(file.name, 0, data, label, None if second is None else chain([second], chunks))
+        return [utf8("\n".join(_said(chat["messages"])))[0] for chat in batch.chats]
 
 
-def in_parts(data: bytes, size: int) -> Iterator[bytes]:
-    """UTF-8 in parts of about `size` bytes, cut between characters."""
-    start = 0
-    while start < len(data):
-        end = character_end(data, start + size)
-        yield data[start:end]
-        start = end
-
-
-def _lines(file: InputFile) -> Iterator[Record]:
-    for line, text in enumerate(file.text.lines(), 1):
-        if text.isspace():
-            file.skip(line, "empty row")
-        else:
-            yield line, text.rstrip("\r\n"), ""
-
-
-def _size_of(path: Path) -> int:
-    with suppress(OSError):
-        return path.stat().st_size
-    return 0
-
-
-def _path_label(file: InputFile) -> str:
-    """The label that the file's path gives, unless the file has a column of that name."""
-    label, reader = folded(file.label or ""), reader_by_suffix(file.path)
-    if label not in PATH_LABELS or (reader and label in map(folded, reader.columns(file))):
-        return ""
-    whole = os.path.abspath(file.path)  # noqa: PTH100 - `resolve` would follow links
-    return whole if label == "file" else str(Path(whole).parent)
+def _said(value: Any) -> Iterator[str]:
+    """The text in a list of messages, or in a message's content."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        yield from chain.from_iterable(map(_said, value))
+    elif isinstance(value, dict):
+        yield from _said([value.get(name) for name in ("content", "text", "value")])
 
 
 def columns(corpus: Corpus, most_files: int = 20) -> list[str]:
     """The columns of the corpus's first tables, for a menu. A file that cannot be read has none."""
-    tables = [(path, reader) for path in list_files(corpus.paths).files if (reader := reader_by_suffix(path))]
+    paths = list_files(corpus.paths, corpus.gitignore, corpus.excludes).files
+    readers = ((path, reader_by_suffix(inner_suffix(path))) for path in paths)
+    tables = [(path, reader) for path, reader in readers if isinstance(reader, TableReader)]
     names: dict[str, str] = {}
     for path, reader in tables[:most_files]:
         with suppress(ExplorerError), closing(InputFile(path, corpus.charset)) as file:
@@ -197,13 +116,11 @@ def read_document(corpus: Corpus, file: str, line: int, size: int, progress: Pro
             f"{place(file, line)} is over the editor's limit of {describe_size(EDITOR_BYTES)}. "
             "Open a shorter document."
         )
-    reader = CorpusReader(replace(corpus, paths=(Path(file),), label=None, texts=()), progress)
+    reader = CorpusReader(replace(corpus, paths=(Path(file),), label=None, group=None, texts=()), progress)
     for count, document in enumerate(reader):
-        if document.line == line:
-            data = b"".join(document.parts())
-            if len(data) == size:
-                return data.decode()
-            break
+        # Several columns or sheets have documents on one line.
+        if document.line == line and len(data := b"".join(document.parts())) == size:
+            return data.decode()
         if not count % 1000:
             reader.report()
     raise ExplorerError(f"{file} has changed since it was counted. Count the corpus again.")

@@ -1,20 +1,35 @@
-"""JSON Lines, and a JSON array of objects. A field inside another is named with dots: "request.prompt"."""
+"""JSON Lines, and a JSON array of objects.
 
+A large file of UTF-8 with an object on each line is divided into sections, and pyarrow parses their blocks.
+A block with anything irregular in it, and any other file, goes through `json` line by line, which can say
+what is wrong with each. Both ways give the same documents.
+"""
+
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
+from explorer.base.charsets import named_charset
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB, describe_size
+from explorer.base.storage import disk_errors
+from explorer.corpus import fields
+from explorer.corpus.batch import BATCH_BYTES, DocumentBatch
 from explorer.corpus.columns import find_column, no_such_column
-from explorer.corpus.input_file import InputFile, Record
+from explorer.corpus.fields import Row
+from explorer.corpus.input_file import PART_BYTES, InputFile, Record, Section
 from explorer.corpus.ledger import Ledger
 
 MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
 SAMPLED = 100  # the fields of this many records are the file's columns
+SMALL_BYTES = 1 << 20  # `json` reads such a file in less time than pyarrow takes to load
 _ITEM = re.compile(r"[^\s,]")
+_OBJECT_FIRST = re.compile(rb'(\xef\xbb\xbf)?\s*\{ *"')
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string is common, and harmless
 
 
@@ -23,72 +38,116 @@ def recognizes(start: str, column: str) -> bool:
 
 
 def columns(file: InputFile) -> list[str]:
-    return list(_all_fields(list(islice(_objects(file, Ledger()), SAMPLED))))
+    return list(fields.all_fields(islice(_objects(file.name, file.text.lines(), Ledger()), SAMPLED)))
 
 
-def read(file: InputFile) -> Iterator[Record]:
-    objects, column, label = _objects(file, file.ledger), file.column, file.label
-    sample = list(islice(objects, SAMPLED))
-    if not sample:
+def read(file: InputFile) -> Iterator[Record | DocumentBatch]:
+    divisible = file.section is None and file.path.is_file() and file.size > SMALL_BYTES
+    if own := [file.section] if file.section else sections(file) if divisible else []:
+        yield from _read_sections(file, own)
         return
-    fields = _all_fields(sample)
-    if column is None:
-        texts = [name for name, value in fields.items() if isinstance(value, str)]
-        if len(texts) != 1:
-            raise no_such_column(file.name, texts or list(fields), None)
-        column = texts[0]
-    found = labelled = False
-    for line, record in chain(sample, objects):
-        text = _field(file.name, record, column)
-        tag = _field(file.name, record, label) if label else None
-        found, labelled = found or text is not None, labelled or tag is not None
-        if text is None or (isinstance(text, str) and not text.strip()):
-            file.skip(line, f"nothing in field {column!r}")
-        elif not isinstance(text, str):
-            file.skip(line, f"field {column!r} is not text")
+    rows = _objects(file.name, file.text.lines(), file.ledger)
+    if not (sample := list(islice(rows, SAMPLED))):
+        return
+    known, found = fields.all_fields(sample), set[str]()
+    wanted = file.columns or (_chosen(file, known),)
+    yield from fields.records(file, chain(sample, rows), wanted, found)
+    for name in filter(None, (*wanted, file.label, file.group)):
+        if name not in found:
+            raise no_such_column(file.name, list(known), name)
+
+
+def _chosen(file: InputFile, known: dict[str, Any]) -> str:
+    texts = [name for name, value in known.items() if isinstance(value, str)]
+    chats = [name for name, value in known.items() if fields.is_messages(value)]
+    return fields.choose_column(
+        file, texts, chats if fields.MESSAGES in chats or not texts else [], list(known)
+    )
+
+
+def _sampled_fields(file: InputFile) -> dict[str, Any]:
+    """For a file that is taken for UTF-8."""
+    file.binary.seek(0)
+    lines = (line.decode(errors="replace") for line in file.binary)
+    return fields.all_fields(islice(_objects(file.name, lines, Ledger()), SAMPLED))
+
+
+def _spelled(file: InputFile, known: dict[str, Any], name: str) -> str | None:
+    """The field of this name, if the sample has a value for it."""
+    names = [each for each, value in known.items() if value is not None]
+    return None if (index := find_column(file.name, names, name)) is None else names[index]
+
+
+def sections(file: InputFile) -> list[Section]:
+    """Runs of whole lines; none unless it is UTF-8, lines end in LF, and the first have the wanted fields."""
+    from explorer.corpus.arrow_rows import is_utf8
+
+    size, start, line = file.size, 0, 1
+    head = file.binary.read(1024)
+    if not _OBJECT_FIRST.match(head) or (file.charset and named_charset(file.charset, head).name != "utf-8"):
+        return []
+    found: list[Section] = []
+    for block in _blocks(file, 0, size):
+        file.ledger.tick()
+        if not is_utf8(block) or (b"\r" in block and block.count(b"\r") != block.count(b"\r\n")):
+            return []
+        if not found or found[-1].size >= PART_BYTES - BATCH_BYTES:
+            found.append(Section(start, start, line, 0))
+        start, line = start + len(block), line + int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
+        found[-1] = Section(found[-1].start, start, found[-1].first_line, start - found[-1].start)
+    known = _sampled_fields(file)
+    wanted = file.columns or (_chosen(InputFile(file.path), known),)
+    complete = all(_spelled(file, known, name) for name in filter(None, (*wanted, file.label, file.group)))
+    return found if complete else []
+
+
+def _blocks(file: InputFile, start: int, end: int) -> Iterator[bytes]:
+    """Whole lines, about a batch at a time."""
+    with disk_errors("read", file.name):
+        file.binary.seek(start)
+        while start < end and (block := file.binary.read(min(BATCH_BYTES, end - start))):
+            if not block.endswith(b"\n"):
+                block += file.binary.readline()
+            start += len(block)
+            yield block
+    if start != end:
+        raise ExplorerError(f"{file.name} changed while it was being read. Try again.")
+
+
+def _read_sections(file: InputFile, own: list[Section]) -> Iterator[Record | DocumentBatch]:
+    from explorer.corpus import arrow_rows
+
+    known = _sampled_fields(file)
+    wanted = file.columns or (_chosen(file, known),)
+    texts = [_spelled(file, known, name) or name for name in wanted]
+    label, group = (name and _spelled(file, known, name) for name in (file.label, file.group))
+    examples = {name: known.get(name) for name in filter(None, (*texts, label, group))}
+    schema = arrow_rows.schema_like(examples) if all(isinstance(examples[n], str) for n in texts) else None
+    start, end, line, done = own[0].start, own[-1].end, own[0].first_line, 0
+    for block in _blocks(file, start, end):
+        done += len(block)
+        file.share_read = done / (end - start)
+        if schema is not None and (table := arrow_rows.parse_lines(block, schema)) is not None:
+            yield from arrow_rows.batches(file, table, line, texts, label, group)
+            line += table.num_rows
         else:
-            yield line, text, "" if tag is None else str(tag)
-    if not found or (label and not labelled):
-        raise no_such_column(file.name, list(fields), label if found else column)
+            lines = io.StringIO(block.decode(), newline="")
+            yield from fields.records(file, _objects(file.name, lines, file.ledger, line), texts, set())
+            line += block.count(b"\n")
 
 
-def _all_fields(sample: list[tuple[int, dict[str, Any]]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for _, record in sample:
-        for name, value in _flattened(record):
-            if fields.get(name) is None:
-                fields[name] = value
-    return fields
-
-
-def _flattened(record: dict[str, Any], depth: int = 4) -> Iterator[tuple[str, Any]]:
-    for name, value in record.items():
-        if isinstance(value, dict) and depth:
-            yield from ((f"{name}.{inner}", each) for inner, each in _flattened(value, depth - 1))
-        else:
-            yield name, value
-
-
-def _field(file: str, record: dict[str, Any], name: str) -> Any:
-    if name in record:
-        return record[name]
-    fields = list(_flattened(record))
-    index = find_column(file, [field for field, _ in fields], name)
-    return None if index is None else fields[index][1]
-
-
-def _objects(file: InputFile, ledger: Ledger) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(file: str, lines: Iterable[str], ledger: Ledger, first_line: int = 1) -> Iterator[Row]:
     """Numbered by line; or, where the file is not JSON Lines, in order from 1."""
-    for number, value in _values(file.name, file.text.lines(), ledger):
+    for number, value in _values(file, iter(lines), ledger, first_line):
         if isinstance(value, dict):
             yield number, value
         else:
-            ledger.skip(file.name, number, "not a JSON object")
+            ledger.skip(file, number, "not a JSON object")
 
 
-def _values(file: str, lines: Iterator[str], ledger: Ledger) -> Iterator[tuple[int, Any]]:
-    begun = False
-    for line, raw in enumerate(lines, 1):
+def _values(file: str, lines: Iterator[str], ledger: Ledger, first_line: int) -> Iterator[tuple[int, Any]]:
+    begun = first_line > 1
+    for line, raw in enumerate(lines, first_line):
         if not (text := raw.strip(" \t\r\n\ufeff\x1a")):
             ledger.skip(file, line, "empty row")
         elif not begun and (text == "{" or text.startswith("[")):

@@ -1,43 +1,74 @@
-"""The registry of file types that have rows. A new type is one module and one line in `READERS`."""
+"""The registry of file types. A new type is one module and one line in `READERS`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from explorer.corpus import delimited, jsonlines
-from explorer.corpus.input_file import InputFile, Record
+from explorer.corpus import columnar, delimited, extraction, jsonlines, spreadsheets
+from explorer.corpus.batch import DocumentBatch
+from explorer.corpus.input_file import InputFile, Record, Section
+from explorer.corpus.packing import COMPRESSIONS
 
 _SNIFFED_CHARACTERS = 1 << 16
 
 
 @dataclass(frozen=True)
-class Reader:
-    """How to read one type of file. A file that has no reader is plain text."""
+class TableReader:
+    """How to read a type of file that has rows."""
 
     suffixes: tuple[str, ...]
-    read: Callable[[InputFile], Iterator[Record]]
+    read: Callable[[InputFile], Iterator[Record | DocumentBatch]]
     columns: Callable[[InputFile], list[str]]
+    sections: Callable[[InputFile], list[Section]] | None = None  # empty for a file that must be read whole
     recognizes: Callable[[str, str], bool] | None = None  # from a text's start and the column wanted
-    needs_column: bool = False  # whether such a file is plain text unless a column is named
+    is_text: bool = False  # whether such a file can also be taken whole, as plain text
+    needs_column: bool = False  # whether it is plain text unless a column is named
 
 
-READERS = (
-    Reader((".jsonl", ".ndjson"), jsonlines.read, jsonlines.columns, jsonlines.recognizes),
-    Reader((".json",), jsonlines.read, jsonlines.columns, needs_column=True),
-    Reader((".csv", ".tsv", ".tab"), delimited.read, delimited.columns, delimited.recognizes),
+@dataclass(frozen=True)
+class TextReader:
+    """How to extract the text of a type of file that is one document."""
+
+    suffixes: tuple[str, ...]
+    extract: Callable[[InputFile], str]
+
+
+_JSON = jsonlines.read, jsonlines.columns, jsonlines.sections
+
+READERS: tuple[TableReader | TextReader, ...] = (
+    TableReader((".jsonl", ".ndjson"), *_JSON, jsonlines.recognizes, is_text=True),
+    TableReader((".json",), *_JSON, is_text=True, needs_column=True),
+    TableReader(
+        (".csv", ".tsv", ".tab"), delimited.read, delimited.columns, None, delimited.recognizes, True
+    ),
+    TableReader(
+        (".parquet", ".pq"), columnar.read_parquet, columnar.parquet_columns, columnar.parquet_sections
+    ),
+    TableReader((".arrow", ".arrows", ".feather", ".ipc"), columnar.read_arrow, columnar.arrow_columns),
+    TableReader((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), spreadsheets.read, spreadsheets.columns),
+    TextReader((".pdf",), extraction.pdf_text),
+    TextReader((".docx",), extraction.word_text),
 )
+"""A file that has no reader is plain text. Any may be compressed: see `packing.COMPRESSIONS`."""
+
+SUFFIXES = (*(suffix for reader in READERS for suffix in reader.suffixes), *COMPRESSIONS)
 
 
-def reader_by_suffix(path: Path) -> Reader | None:
-    return next((reader for reader in READERS if path.suffix.lower() in reader.suffixes), None)
+def reader_by_suffix(suffix: str) -> TableReader | TextReader | None:
+    return next((reader for reader in READERS if suffix in reader.suffixes), None)
 
 
-def reader_for(file: InputFile) -> Reader | None:
-    """By the suffix. Only when a column is named is a file of another suffix judged by its content."""
-    reader = reader_by_suffix(file.path)
-    if file.column is None:
-        return None if reader is None or reader.needs_column else reader
-    if reader:
-        return reader
+def table_reader(file: InputFile, whole_files: bool) -> TableReader | None:
+    """The reader of the file's rows, going by its suffix; None if it is to be one text."""
+    reader = reader_by_suffix(file.suffix)
+    if not isinstance(reader, TableReader):
+        return None
+    return None if not file.columns and (reader.needs_column or (whole_files and reader.is_text)) else reader
+
+
+def table_reader_by_content(file: InputFile) -> TableReader | None:
+    """For a file of an unknown suffix, when a column is named."""
     start = next(iter(file.text), "")[:_SNIFFED_CHARACTERS]
-    return next((each for each in READERS if each.recognizes and each.recognizes(start, file.column)), None)
+    tables = (each for each in READERS if isinstance(each, TableReader))
+    return next(
+        (each for each in tables if each.recognizes and each.recognizes(start, file.columns[0])), None
+    )

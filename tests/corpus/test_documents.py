@@ -127,9 +127,9 @@ def test_a_malformed_row_costs_no_sound_row(tmp_path):
 
 def test_a_new_type_of_file_is_one_reader(tmp_path, monkeypatch):
     def cells(file):
-        yield from ((at, cell.hex(), "") for at, cell in enumerate(file.path.read_bytes().split(b","), 1))
+        yield from ((at, cell.hex(), "", "") for at, cell in enumerate(file.path.read_bytes().split(b","), 1))
 
-    monkeypatch.setattr(readers, "READERS", (readers.Reader((".bin",), cells, lambda _: ["hex"]),))
+    monkeypatch.setattr(readers, "READERS", (readers.TableReader((".bin",), cells, lambda _: ["hex"]),))
     assert texts(tmp_path, b"\x89\0,\xff", "a.BIN") == ["8900", "ff"]
     assert columns(Corpus((tmp_path,))) == ["hex"]
 
@@ -177,7 +177,8 @@ def test_bad_json_lines_are_skipped_and_listed(tmp_path):
     found, ledger = read(tmp_path, content, "data.jsonl")
     assert [text for text, _ in found] == ["a", "\ufffd"]
     assert sorted(line for line, _ in skipped(ledger)) == [2, 3, 4, 5, 6, 8]
-    assert "surrogate" in ledger.notes()[0]
+    assert "surrogate" in ledger.notes()[1]
+    assert ledger.notes()[0].startswith("The column 'text' was read")
 
 
 def test_plain_text_is_one_exact_document_unless_lines_are_asked_for(tmp_path):

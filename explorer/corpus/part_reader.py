@@ -1,0 +1,190 @@
+"""Reads one part of a corpus into batches of documents."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from explorer.base.charsets import WrongCharset
+from explorer.base.errors import Cancelled, ExplorerError
+from explorer.base.progress import Progress, silent
+from explorer.core.text import character_end, utf8
+from explorer.corpus.batch import BATCH_BYTES, BatchBuilder, DocumentBatch, Tags
+from explorer.corpus.columns import ColumnNeeded, folded
+from explorer.corpus.input_file import InputFile, Record
+from explorer.corpus.ledger import Ledger
+from explorer.corpus.parts import Entry, Part
+from explorer.corpus.readers import (
+    TableReader,
+    TextReader,
+    reader_by_suffix,
+    table_reader,
+    table_reader_by_content,
+)
+from explorer.corpus.source import PATH_LABELS
+
+_TEXT_BLOCK_BYTES = 1 << 20
+
+
+class PartReader:
+    """Iterate it once. `progress` counts the part's bytes. Afterwards `ledger` says what was left out."""
+
+    def __init__(self, part: Part, progress: Progress = silent, ledger: Ledger | None = None) -> None:
+        self.corpus, self._part, self._progress = part.corpus, part, progress
+        self.ledger = ledger or (part.loaded[1] if part.loaded else Ledger())
+        self.ledger.tick = self.report
+        self._done = 0
+        self._reading: tuple[Entry, InputFile] | None = None
+        tagged = bool(self.corpus.label), bool(self.corpus.group)
+        self._texts, self._chats = BatchBuilder(*tagged), BatchBuilder(*tagged)
+
+    @property
+    def done(self) -> int:
+        """About how many of the part's bytes have been read."""
+        entry, file = self._reading or (None, None)
+        return self._done + (int(entry.size * file.progress) if entry and file else 0)
+
+    def report(self) -> None:
+        """Tell `progress` how far reading has come, which also lets it cancel."""
+        self._progress(self.done, self._part.size)
+
+    def __iter__(self) -> Iterator[DocumentBatch]:
+        if self._part.loaded:
+            yield from self._part.loaded[0]
+            return
+        for entry in self._part.entries:
+            if entry.text is None:
+                yield from self._file_or_skip(entry)
+                self._done, self._reading = self._done + entry.size, None
+            else:
+                yield from self._whole(str(entry.path), self._counted(entry.text), "", "")
+            self.report()
+        yield from self._texts.flush()
+
+    def _counted(self, text: bytes) -> Iterator[bytes]:
+        for block in in_parts(text, _TEXT_BLOCK_BYTES):
+            self._done += len(block)
+            yield block
+
+    def _file_or_skip(self, entry: Entry) -> Iterator[DocumentBatch]:
+        corpus, before = self.corpus, self.ledger.documents
+        file = InputFile(
+            entry.path, corpus.charset, corpus.columns, corpus.label, corpus.group, self.ledger, entry.section
+        )
+        self._reading = entry, file
+        try:
+            with closing(file):
+                yield from self._file(file)
+        except ExplorerError as error:
+            # Half a file must not be counted, and a mistake about one that the user named must be shown.
+            begun = self.ledger.documents > before or entry.section is not None
+            mistaken = self._part.only_file or corpus.strict or isinstance(error, ColumnNeeded | WrongCharset)
+            if isinstance(error, Cancelled) or begun or (mistaken and entry.named):
+                raise
+            self.ledger.skip(file.name, 0, str(error).removeprefix(f"{file.name} "))
+
+    def _file(self, file: InputFile) -> Iterator[DocumentBatch]:
+        known, reader = reader_by_suffix(file.suffix), table_reader(file, self.corpus.whole_files)
+        if known is None and file.columns:
+            reader = table_reader_by_content(file)
+        label, group = _path_tag(file, file.label, known), _path_tag(file, file.group, known)
+        file.label, file.group = None if label else file.label, None if group else file.group
+        if reader:
+            before = self.ledger.documents
+            yield from self._rows(file, reader.read(file), label, group)
+            self.ledger.had_table |= self.ledger.documents > before
+            return
+        if isinstance(known, TextReader):
+            file.set_text(utf8(known.extract(file))[0])
+        name = file.text.name  # opened first, so that a binary file is reported as one
+        if isinstance(known, TableReader) and not known.needs_column:
+            file.remark("A table was read as plain text, with every column. To use one, choose the column")
+        if file.columns:
+            file.remark(f"No column {file.columns[0]!r}, so counted as plain text")
+        if wanted := file.label or file.group:
+            raise ColumnNeeded(f"{name} is plain text, with no column {wanted!r}. Use 'file' or 'folder'.")
+        if self.corpus.lines:
+            yield from self._rows(file, _lines(file), label, group)
+        else:
+            yield from self._whole(name, self._blocks(file), label, group)
+
+    def _blocks(self, file: InputFile) -> Iterator[bytes]:
+        for index, block in enumerate(map(str.encode, file.text)):
+            if not index and not self.corpus.whole_files and b"\r\n" in block:
+                file.remark("CRLF line ends were counted as they are")
+            yield block
+
+    def _whole(self, name: str, blocks: Iterator[bytes], label: str, group: str) -> Iterator[DocumentBatch]:
+        data, second = next(blocks, b""), next(blocks, None)
+        self.ledger.documents += 1
+        if second is not None or self._texts.weight + len(data) > BATCH_BYTES:
+            yield from self._texts.flush()
+        self._texts.add(name, 0, data, label, group)
+        if second is not None or len(data) > BATCH_BYTES:
+            yield from self._texts.flush(None if second is None else chain([second], blocks))
+
+    def _rows(
+        self, file: InputFile, rows: Iterator[Record | DocumentBatch], label: str, group: str
+    ) -> Iterator[DocumentBatch]:
+        """`label` and `group`, which come from the path, stand in for each row's own."""
+        texts, chats, ledger, name = self._texts, self._chats, self.ledger, file.name
+        for row in rows:
+            if isinstance(row, DocumentBatch):
+                ledger.documents += len(row)
+                yield from texts.flush()
+                yield replace(
+                    row, labels=_same(label, row) or row.labels, groups=_same(group, row) or row.groups
+                )
+                continue
+            line, content, own_label, own_group = row
+            ledger.documents += 1
+            if isinstance(content, str):
+                data, replaced = utf8(content)
+                if replaced:
+                    file.remark("A lone surrogate was counted as U+FFFD", line)
+                if texts.weight + len(data) > BATCH_BYTES:
+                    yield from texts.flush()
+                texts.add(name, line, data, label or own_label, group or own_group)
+            else:
+                if chats.weight > BATCH_BYTES:
+                    yield from chain(texts.flush(), chats.flush())
+                chats.add(name, line, content, label or own_label, group or own_group)
+        if chats.weight:
+            yield from chain(texts.flush(), chats.flush())
+
+
+def _same(tag: str, batch: DocumentBatch) -> Tags | None:
+    return Tags([tag], np.zeros(len(batch), np.int32)) if tag else None
+
+
+def in_parts(data: bytes, size: int) -> Iterator[bytes]:
+    """UTF-8 in parts of about `size` bytes, cut between characters."""
+    start = 0
+    while start < len(data):
+        end = character_end(data, start + size)
+        yield data[start:end]
+        start = end
+
+
+def _lines(file: InputFile) -> Iterator[Record]:
+    for line, text in enumerate(file.text.lines(), 1):
+        if text.isspace():
+            file.skip(line, "empty row")
+        else:
+            yield line, text.rstrip("\r\n"), "", ""
+
+
+def _path_tag(file: InputFile, name: str | None, reader: TableReader | TextReader | None) -> str:
+    """The label or group that the file's path gives, unless the file has a column of that name."""
+    if name is None or (name := folded(name)) not in PATH_LABELS:
+        return ""
+    if isinstance(reader, TableReader):
+        with closing(InputFile(file.path, file.charset)) as apart:
+            if name in map(folded, reader.columns(apart)):
+                return ""
+    whole = os.path.abspath(file.path)  # noqa: PTH100 - `resolve` would follow links
+    return whole if name == "file" else str(Path(whole).parent)

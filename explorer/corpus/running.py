@@ -1,0 +1,114 @@
+"""Runs some work on each part of a corpus, on this machine's cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from explorer.base.errors import Cancelled
+from explorer.base.progress import Progress, silent
+from explorer.corpus.batch import DocumentBatch
+from explorer.corpus.input_file import PART_BYTES
+from explorer.corpus.ledger import Ledger
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import Part
+
+Result = TypeVar("Result")
+Work = Callable[[Part, Progress], Result]
+
+MAX_THREADS = 8
+_POLL_SECONDS = 0.05
+_SHARED_BATCHES = 4  # of a large part, handed to a thread at once
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_parts(
+    work: Work[Result], parts: Sequence[Part], progress: Progress = silent, threads: int | None = None
+) -> Iterator[Result]:
+    """The results of `work(part, progress)`, in the corpus's order. `progress` is called on this thread.
+
+    A large part that could not be divided, such as one row group or a compressed file, is read here and
+    handed out a few batches at a time. So there can be more results than parts.
+    """
+    threads = threads or min(core_count(), MAX_THREADS)
+    if threads == 1:
+        done, total = 0, sum(part.size for part in parts)
+        for part in parts:
+            yield work(part, lambda own, _, before=done: progress(before + own, total))  # type: ignore[misc]
+            done += part.size
+        return
+    with ThreadPoolExecutor(threads, "explorer-corpus") as pool:
+        queue = _Queue(pool, work, progress, sum(part.size for part in parts))
+        try:
+            for part in parts:
+                large = len(parts) < threads or sum(entry.weight for entry in part.entries) > 3 * PART_BYTES
+                for share in _shares(part, queue.report) if large else [part]:
+                    queue.submit(share)
+                    # A long document is read by the thread that encodes it, and the next must wait for that.
+                    streamed = share.loaded and any(batch.more for batch in share.loaded[0])
+                    yield from queue.results(0 if streamed else 2 * threads)
+            yield from queue.results(0)
+        finally:
+            queue.stopped = True
+
+
+def _shares(part: Part, report: Callable[[], None]) -> Iterator[Part]:
+    """The part as several that are already in memory. The last has the ledger."""
+    handed_out, streaming = 0, False
+    reader = PartReader(part, lambda *_: None if streaming else report())
+    batches: list[DocumentBatch] = []
+    for batch in reader:
+        batches.append(batch)
+        if batch.more or len(batches) == _SHARED_BATCHES:
+            size, streaming = max(reader.done - handed_out, 0), batch.more is not None
+            if batch.more:  # its size is not known yet, and it is nearly all that is left of a large part
+                size = part.size - handed_out
+            yield replace(part, entries=(), size=size, loaded=(tuple(batches), Ledger()))
+            batches, handed_out, streaming = [], handed_out + size, False
+    yield replace(part, entries=(), size=part.size - handed_out, loaded=(tuple(batches), reader.ledger))
+
+
+@dataclass
+class _Task(Generic[Result]):
+    size: int
+    done: int = 0
+    future: "Future[Result] | None" = None
+
+
+class _Queue(Generic[Result]):
+    """The parts that are running or waiting, oldest first."""
+
+    def __init__(self, pool: ThreadPoolExecutor, work: Work[Result], progress: Progress, total: int) -> None:
+        self._pool, self._work, self._progress, self._total = pool, work, progress, total
+        self._tasks: deque[_Task[Result]] = deque()
+        self._finished = 0
+        self.stopped = False
+
+    def submit(self, part: Part) -> None:
+        task: _Task[Result] = _Task(part.size)
+
+        def progress(done: int, total: int) -> None:
+            if self.stopped:
+                raise Cancelled
+            task.done = done
+
+        task.future = self._pool.submit(self._work, part, progress)
+        self._tasks.append(task)
+
+    def report(self) -> None:
+        self._progress(self._finished + sum(task.done for task in self._tasks), self._total)
+
+    def results(self, left: int) -> Iterator[Result]:
+        """Those of the oldest parts, until only so many are left."""
+        while len(self._tasks) > left and (future := self._tasks[0].future):
+            while not wait([future], _POLL_SECONDS).done:
+                self.report()
+            self._finished += self._tasks.popleft().size
+            self.report()
+            yield future.result()

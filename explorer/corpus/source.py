@@ -1,0 +1,35 @@
+"""`Corpus`: where the documents are, and how to read them."""
+
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+
+from explorer.corpus.columns import folded
+
+PATH_LABELS = ("file", "folder")  # what can label or group plain text, which has no columns
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Files, folders, and `texts` in memory (as UTF-8).
+
+    A cell of a text column is a document. So is a plain text file, exactly as it is, unless `lines` is set.
+    """
+
+    paths: tuple[Path | str, ...] = ()
+    column: str | tuple[str, ...] | None = None
+    label: str | None = None  # a column of classes, or one of PATH_LABELS
+    lines: bool = False
+    charset: str | None = None
+    texts: tuple[bytes, ...] = ()
+    _: KW_ONLY
+    group: str | None = None  # a column to total by, or one of PATH_LABELS
+    gitignore: bool = False
+    excludes: tuple[str, ...] = ()  # patterns as in .gitignore, relative to each folder in `paths`
+    whole_files: bool = False  # CSV and JSON are plain text too, unless a column is named
+    strict: bool = False  # a file in `paths` that cannot be read is an error, and not just listed
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that were named, each once."""
+        names = (self.column,) if isinstance(self.column, str) else self.column or ()
+        return tuple({folded(name): name for name in names if name}.values())
