@@ -15,6 +15,7 @@ from explorer.core.decoders import Decoder, decode
 from explorer.core.encoding import Encoding
 from explorer.core.models import Model, Sampling
 from explorer.core.normalizers import MARKER
+from explorer.core.notes import CountNote
 from explorer.core.splitters import PATTERN_CHOICES, splitters_for
 from explorer.core.stream import Step, Stream
 from explorer.core.text import utf8
@@ -72,6 +73,11 @@ class Tokenizer:
     @property
     def label(self) -> str:
         return f"{self.name} ({self.variant})" if self.variant else self.name
+
+    @property
+    def count_notes(self) -> tuple[str, ...]:
+        """Those of `notes` that bear on a count, and so are shown beside one."""
+        return tuple(note for note in self.notes if isinstance(note, CountNote))
 
     @property
     def merges(self) -> Merges:

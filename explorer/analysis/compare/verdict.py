@@ -14,6 +14,7 @@ class Count:
     name: str
     tokens: int
     loss: Loss = field(default_factory=Loss)
+    notes: tuple[str, ...] = ()  # the vocabulary's `count_notes`
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Verdict:
 def verdict(counts: Sequence[Count]) -> Verdict:
     """Counts of 100 for A and 69 for B give "B needs 31% fewer tokens"."""
     caveats = tuple(caveat(count) for count in counts if count.loss.describe())
+    caveats += tuple(f"{count.name}: {note.removesuffix('.')}" for count in counts for note in count.notes)
     if not any(count.tokens or count.loss.lost for count in counts):
         return Verdict((), "Nothing to compare", caveats)
     intact = [index for index, count in enumerate(counts) if not count.loss.lost]

@@ -1,0 +1,13 @@
+"""The kinds of note that are shown beside a count. A plain string in `Tokenizer.notes` is only a fact."""
+
+
+class CountNote(str):
+    """A reason why the model's own tokenizer may give other ids for ordinary text."""
+
+    __slots__ = ()
+
+
+class AddSpecialNote(str):
+    """A doubt about the start and end tokens, which matters only to a count with `add_special`."""
+
+    __slots__ = ()
