@@ -46,11 +46,10 @@ def _parser(program: str, module: ModuleType) -> _Parser:
     return parser
 
 
-def _run(words: list[str]) -> None:
+def _run(words: list[str]) -> int:
     if words and words[0] in command_names():
         module = _command(words[0])
-        module.run(_parser(f"{PROGRAM} {words[0]}", module).parse_intermixed_args(words[1:]))
-        return
+        return module.run(_parser(f"{PROGRAM} {words[0]}", module).parse_intermixed_args(words[1:])) or 0
     window = import_module("explorer.cli.window")
     parser = _parser(PROGRAM, window)
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
@@ -60,6 +59,7 @@ def _run(words: list[str]) -> None:
     if words and not words[0].startswith("-") and not os.path.lexists(words[0]):
         parser.error(f"{words[0]!r} is neither a file nor a command ({', '.join(command_names())})")
     window.run(parser.parse_intermixed_args(words))
+    return 0
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -73,7 +73,7 @@ def main(words: Sequence[str] | None = None) -> int:
         )  # the terminal's encoding may lack the text's script
     try:
         try:
-            _run(list(sys.argv[1:] if words is None else words))
+            return _run(list(sys.argv[1:] if words is None else words))
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -92,4 +92,3 @@ def main(words: Sequence[str] | None = None) -> int:
             return _PIPE_CLOSED
         complain(str(disk_error("use", error.filename or "standard output", error)))
         return 1
-    return 0

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -93,6 +93,10 @@ class Ledger:
             return ""
         first = max(self.listed, key=lambda each: each.reason not in ROUTINE)
         return f"{self.summary()}. {place(first.file, first.line)}: {first.reason.rstrip('.')}."
+
+    def as_json(self) -> dict[str, Any]:
+        listed = [{**asdict(each), "line": each.line or None} for each in self.listed]
+        return {"files": self.files, "rows": self.rows, "listed": listed}
 
     def table(self) -> Table:
         rows = [(each.file, each.line or None, each.reason) for each in self.listed]

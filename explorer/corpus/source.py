@@ -1,5 +1,6 @@
 """`Corpus`: where the documents are, and how to read them."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ class Corpus:
     """
 
     paths: tuple[Path | str, ...] = ()
-    column: str | tuple[str, ...] | None = None
+    column: str | Sequence[str] | None = None
     label: str | None = None  # a column of classes, or one of PATH_LABELS
     lines: bool = False
     charset: str | None = None

@@ -1,0 +1,1 @@
+"""The tokens in files and folders, against a budget."""

@@ -1,0 +1,92 @@
+"""Counts the tokens of each file of a corpus."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from explorer.analysis.compare.verdict import Count, caveat
+from explorer.analysis.count.part_counts import CountOptions, PartCounts, count_part
+from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
+from explorer.base.progress import Progress, silent
+from explorer.base.textfile import STANDARD_INPUT
+from explorer.core.marks import Loss
+from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.ledger import Ledger
+from explorer.corpus.packing import inner_suffix
+from explorer.corpus.parts import Part, split
+from explorer.corpus.readers import TextReader, reader_by_suffix
+from explorer.corpus.running import Work, run_parts
+from explorer.corpus.source import Corpus
+
+__all__ = ["CountOptions", "CountResult", "count_files"]
+
+Runner = Callable[[Work[PartCounts], Sequence[Part], Progress], Iterable[PartCounts]]
+"""Gives the results of the parts in their order, wherever it runs them."""
+
+
+@dataclass(frozen=True, eq=False)
+class CountResult:
+    """`loss`, `ledger` and `notes` are of all that was read, even after `without`."""
+
+    root: str  # the deepest folder that holds every path given
+    files: tuple[FileCount, ...]
+    loss: Loss
+    ledger: Ledger
+    notes: tuple[str, ...]  # all that bears on the count, the ledger's notes included
+
+    @property
+    def tokens(self) -> int:
+        return sum(file.tokens for file in self.files)
+
+    @cached_property
+    def tree(self) -> Node:
+        return build_tree(Path(self.root).name or self.root, self.files)
+
+    def without(self, paths: Iterable[str]) -> "CountResult":
+        """With these folders and files left out, by their relative paths. Nothing is read again."""
+        return replace(self, files=outside(self.files, paths))
+
+
+def count_files(
+    corpus: Corpus,
+    tokenizer: Tokenizer,
+    options: CountOptions = CountOptions(),  # noqa: B008 - frozen
+    progress: Progress = silent,
+    run: Runner = run_parts,
+) -> CountResult:
+    """Each document is counted as if it were encoded by itself."""
+    plan = split(corpus, progress)
+    total, ledgers = PartCounts(), []
+    for part in run(partial(count_part, tokenizer, options), plan.parts, progress):
+        total.absorb(part)
+        ledgers.append(part.ledger)
+    ledger, root = plan.finish(ledgers), _root(corpus.paths)
+    files = tuple(
+        FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
+        for path, counts in total.files.items()
+    )
+    notes = ledger.notes()
+    if total.loss.lost:
+        notes.append(caveat(Count(tokenizer.label, sum(file.tokens for file in files), total.loss)) + ".")
+    return CountResult(root, files, total.loss, ledger, tuple(notes))
+
+
+def _is_extracted(path: str) -> bool:
+    return isinstance(reader_by_suffix(inner_suffix(Path(path))), TextReader)
+
+
+def _root(paths: Iterable[Path | str]) -> str:
+    whole = [Path(os.path.abspath(each)) for each in paths if str(each) != STANDARD_INPUT]  # noqa: PTH100
+    try:
+        return os.path.commonpath([path if path.is_dir() else path.parent for path in whole])
+    except ValueError:  # there are none, or they are on several drives
+        return ""
+
+
+def relative_path(path: str, root: str) -> str:
+    """From the root, with "/" on every system. Links are not followed."""
+    whole, prefix = os.path.abspath(path), root.rstrip(os.sep) + os.sep  # noqa: PTH100
+    inside = root and whole.startswith(prefix) and path != "standard input"
+    return (whole.removeprefix(prefix) if inside else path).replace(os.sep, "/")
