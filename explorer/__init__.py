@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from explorer.analysis.chat.tokens import chat
     from explorer.analysis.explain.boundaries import explain
     from explorer.base.errors import ExplorerError
     from explorer.core.encoding import Encoding
@@ -15,13 +16,14 @@ if TYPE_CHECKING:
     from explorer.training.api import train
 
 __version__ = "0.1.0"
-__all__ = ["Encoding", "ExplorerError", "Tokenizer", "__version__", "explain", "load", "train"]
+__all__ = ["Encoding", "ExplorerError", "Tokenizer", "__version__", "chat", "explain", "load", "train"]
 
 # Imported on first use, so that the window opens before numpy has loaded.
 _HOMES = {
     "Encoding": "core.encoding",
     "ExplorerError": "base.errors",
     "Tokenizer": "core.tokenizer",
+    "chat": "analysis.chat.tokens",
     "explain": "analysis.explain.boundaries",
     "load": "library.loading",
     "train": "training.api",

@@ -61,7 +61,9 @@ class Tokenizer:
     decoders: tuple[Decoder, ...] = ()
     source: Source = Source()
     roles: Mapping[str, str] = field(default_factory=dict)  # "bos_token": "<s>", as chat templates say
-    chat_template: str | None = None
+    chat_template: str | None = None  # the default one
+    chat_templates: Mapping[str, str] = field(default_factory=dict)  # the others, by name: "tool_use"
+    stop_ids: tuple[int, ...] = ()  # tokens that end a reply, besides the role "eos_token"
     settings: Mapping[str, str] = field(default_factory=dict)  # shown, and never applied to a count
     notes: tuple[str, ...] = ()
     variant: str = ""  # how a what-if differs from the original

@@ -44,6 +44,7 @@ _ADDS_BOS = {"llama3", "llama-v3", "llama-bpe", "falcon3", "falcon-h1", "midm-2.
              "pixtral"}  # fmt: skip
 _LOOKS_UP = _ADDS_BOS | {"glm4", "glm5"}
 
+_NAMED_TEMPLATE = "tokenizer.chat_template."
 _ROLE_KEYS = {"bos_token": "bos", "eos_token": "eos", "unk_token": "unknown", "sep_token": "seperator",
               "pad_token": "padding", "cls_token": "cls", "mask_token": "mask"}  # fmt: skip
 _DEFAULT_IDS = {
@@ -121,6 +122,12 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         source=Source(f"{FORMAT} (hash of the header)", str(file.path), sha256),
         roles={role: header.tokens[id] for role, id in header.roles.items()},
         chat_template=general.optional("tokenizer.chat_template", str),
+        chat_templates={
+            key.removeprefix(_NAMED_TEMPLATE): general.get(key, str)
+            for key in entries
+            if key.startswith(_NAMED_TEMPLATE)
+        },
+        stop_ids=tuple(fields.get(key, int) for key in ("eot_token_id", "eom_token_id") if key in fields),
         **parts,
     )
 

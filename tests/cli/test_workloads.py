@@ -126,7 +126,7 @@ def test_chat(run, tmp_path):
     first, second = (len(reference_ids("english", text)) for text in ("Be brief.", "Hi"))
     assert own["message_indices"] == [*[0] * first, None, *[1] * second, None]
     (tmp_path / "t.jinja").write_text("Q: {{ messages[0].content }}")
-    assert 'user           2  "Hi"' in run("chat -v bytes --message Hi --template t.jinja")
+    assert 'user           2           "Hi"' in run("chat -v bytes --message Hi --template t.jinja")
 
 
 def test_a_chat_count_for_an_openai_model_is_marked_as_an_estimate(run, tmp_path):

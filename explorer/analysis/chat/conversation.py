@@ -1,66 +1,192 @@
-"""A conversation, in the JSON that chat APIs take."""
+"""A chat request: its messages, its tools, and the settings that can change the prompt."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from explorer.analysis.chat.requests import MESSAGE_KEYS, SHAPE, is_text, standard_request, text_of
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB
+from explorer.base.phrases import counted
+from explorer.base.report import one_line
 
 Message = Mapping[str, Any]
 
 MAX_BYTES = 10 * MB  # of a file of messages, or of a template
 
 _NOT_SPACE = re.compile(r"\S")
-_SHAPE = 'Give a list such as [{"role": "user", "content": "Hi"}], or an object with "messages".'
+# Keys that say how to sample, deliver or file a reply. No server puts them in the prompt.
+_NOT_IN_PROMPT = frozenset(
+    """model temperature top_p top_k min_p n best_of seed stop stop_sequences stop_token_ids stream
+    stream_options max_tokens max_completion_tokens max_output_tokens min_tokens presence_penalty
+    frequency_penalty repetition_penalty logit_bias logprobs top_logprobs user metadata store service_tier
+    include background prompt_cache_key prompt_cache_retention safety_identifier anthropic_version
+    cache_control timeout extra_headers id""".split()  # noqa: SIM905 - a list would take forty lines
+)
+_APPLIED = frozenset(
+    ("chat_template", "chat_template_kwargs", "add_generation_prompt", "continue_final_message")
+)
+_STORED_ELSEWHERE = frozenset(("previous_response_id", "conversation", "items_not_counted"))
+_DEFAULTS: dict[str, tuple[Any, ...]] = {
+    "tool_choice": ("auto", {"type": "auto"}),
+    "response_format": ({"type": "text"},),
+    "parallel_tool_calls": (True,),
+    "truncation": ("disabled",),
+    "add_special_tokens": (False,),
+    "documents": ([],),
+}
 
 
 @dataclass(frozen=True)
 class Conversation:
-    """Each message has a "role". Whatever else it holds, such as tool calls, goes to the template as is."""
+    """A request in the shape of OpenAI's chat completions. `options` holds all its other keys."""
 
     messages: tuple[Message, ...]
     tools: tuple[Any, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, request: Any) -> "Conversation":
+        """Read a request or a list of messages, in any shape that `requests` knows, or the JSON of one."""
+        if isinstance(request, Conversation):
+            return request
+        if isinstance(request, bytes):
+            request = request.decode(errors="replace")
+        if isinstance(request, str):
+            return cls.parse(request)
+        messages, tools, options = standard_request(request)
+        return cls(tuple(messages), tuple(tools), options)
 
     @classmethod
     def parse(cls, text: str) -> "Conversation":
-        """Read a list of messages, JSON Lines of them, or a request with "messages", "system" and "tools"."""
+        """Read JSON: a request, a list of messages, or one message a line."""
         values = list(_values(text.removeprefix("\ufeff")))
-        value: Any = values[0] if len(values) == 1 else values
-        if len(values) > 1 and any(isinstance(each, dict) and "messages" in each for each in values):
-            raise ExplorerError(f"The JSON holds {len(values):,} conversations. Give one of them.")
-        tools = system = None
-        if isinstance(value, dict):
-            tools, system = value.get("tools"), value.get("system")
-            value = value.get("messages", [value] if "role" in value else None)
-        if not isinstance(value, list) or not value:
-            raise ExplorerError(f"The JSON holds no messages. {_SHAPE}")
-        if not isinstance(tools, list | None):
-            raise ExplorerError('"tools" is not a list. Give a list of tool definitions, or leave it out.')
-        if system:
-            value = [{"role": "system", "content": system}, *value]
-        for number, message in enumerate(value, 1):
-            _check(number, message)
-        return cls(tuple(value), tuple(tools or ()))
+        value = values[0] if len(values) == 1 else values
+        if isinstance(value, list) and value and all(map(_is_whole_chat, value)):
+            if len(value) > 1:
+                raise ExplorerError(
+                    f"The JSON holds {len(value):,} conversations. Give one of them, or measure them all "
+                    "with the compare command or the Files tab."
+                )
+            value = value[0]
+        messages, tools, options = standard_request(value)
+        return cls(tuple(messages), tuple(tools), options)
 
     def json(self) -> str:
-        value = {"messages": self.messages, "tools": self.tools} if self.tools else self.messages
-        return json.dumps(value, ensure_ascii=False, indent=2)
+        request = {"messages": self.messages, **({"tools": self.tools} if self.tools else {}), **self.options}
+        return json.dumps(request if len(request) > 1 else self.messages, ensure_ascii=False, indent=2)
 
-    def rewritten(self, rewrite: Callable[[int, str], str]) -> list[Message]:
-        """The messages, with `rewrite(index of the message, text)` in place of each text."""
+    def followed_by(self, message: Message) -> "Conversation":
+        """With one more message, and without what the request said about its former last one."""
+        ending = ("add_generation_prompt", "continue_final_message")
+        options = {key: value for key, value in self.options.items() if key not in ending}
+        return Conversation((*self.messages, message), self.tools, options)
 
-        def visit(index: int, content: Any) -> Any:
-            if isinstance(content, list):
-                return [{**p, "text": visit(index, p["text"])} if _is_text(p) else p for p in content]
-            return rewrite(index, content)
+    def with_variables(self, variables: Mapping[str, Any]) -> "Conversation":
+        """The same request, with these added to its `chat_template_kwargs`."""
+        if not variables:
+            return self
+        merged = {**self.options.get("chat_template_kwargs", {}), **variables}
+        return replace(self, options={**self.options, "chat_template_kwargs": merged})
 
-        return [
-            {**message, "content": visit(index, message["content"])} if message.get("content") else message
-            for index, message in enumerate(self.messages)
-        ]
+    @property
+    def variables(self) -> dict[str, Any]:
+        """The keys that a template may read, such as `documents` and `enable_thinking`."""
+        own = {
+            key: value
+            for key, value in self.options.items()
+            if key not in _NOT_IN_PROMPT and key not in _APPLIED and key not in _STORED_ELSEWHERE
+            if value not in _DEFAULTS.get(key, ())
+        }
+        return {**own, **self.options.get("chat_template_kwargs", {})}
+
+    @property
+    def functions(self) -> list[Any]:
+        """The tools that come with their definition, unlike those that a provider runs itself."""
+        return [tool for tool in self.tools if "function" in tool or "type" not in tool]
+
+    @property
+    def continues(self) -> bool | str:
+        """Whether the model is to go on with the last message; or the key of it to go on with."""
+        value: bool | str = self.options.get("continue_final_message", False)
+        return value
+
+    def wants_generation_prompt(self, default: bool | None = None) -> bool:
+        """As the request says; else `default`; else unless the assistant has the last message."""
+        if self.continues:
+            if self.options.get("add_generation_prompt"):
+                raise ExplorerError(
+                    'The request has both "continue_final_message" and "add_generation_prompt". '
+                    "Remove one of them."
+                )
+            return False
+        if default is None:
+            default = self.messages[-1]["role"] != "assistant"
+        return bool(self.options.get("add_generation_prompt", default))
+
+    def not_counted(self) -> list[str]:
+        """Notes on what the model would receive that no count of text can cover."""
+        media: dict[str, int] = {}
+        for message in self.messages:
+            if len(message) > 2 or type(message.get("content")) is not str:
+                for kind in _media(message):
+                    media[kind] = media.get(kind, 0) + 1
+        notes = []
+        if media:
+            listed = ", ".join(counted(count, kind) for kind, count in media.items())
+            notes.append(f"Not counted: {listed}. Only text is counted, so the model receives more tokens.")
+        if hosted := [str(tool["type"]) for tool in self.tools if "type" in tool and "function" not in tool]:
+            notes.append(f"Not counted: tools that the provider defines ({one_line(', '.join(hosted))}).")
+        for key in sorted(self.options.keys() & _STORED_ELSEWHERE):
+            what = f'the earlier turns that "{key}" stands for'
+            if key == "items_not_counted":
+                what = f"input items without text ({one_line(str(self.options[key]))})"
+            notes.append(f"Not counted: {what}.")
+        return notes
+
+
+def content_of(message: Message) -> str:
+    """A message's text, whether it came as one string or in parts."""
+    return text_of(message.get("content"))
+
+
+def variable_value(text: str) -> Any:
+    """What a typed value stands for: `false` and `512` are read as JSON, and `high` is text."""
+    try:
+        return json.loads({"True": "true", "False": "false"}.get(text, text))
+    except (ValueError, RecursionError):
+        return text
+
+
+def unread_note(variables: Collection[str], read: Collection[str], reason: str) -> list[str]:
+    """A note that names the variables that are not among `read`, if there are any."""
+    names = [f'"{one_line(name, 40)}"' for name in variables if name not in read]
+    return [f"Not applied, as {reason}: {', '.join(names[:20])}."] if names else []
+
+
+def media_kind(part: Mapping[str, Any]) -> str:
+    """What a part that is not text holds: "image", "audio", "video", or else its own type."""
+    kind = str(part.get("type") or next(iter(part), "empty"))
+    return next((known for known in ("image", "audio", "video") if known in kind), one_line(kind, 40))
+
+
+def _media(message: Message) -> Iterator[str]:
+    content = message.get("content")
+    for part in content if isinstance(content, list) else ():
+        if not is_text(part):
+            yield "image" if (kind := media_kind(part)) == "image" else f"{kind} part"
+    if "audio" in message:
+        yield "audio part"
+    if isinstance(images := message.get("images"), list):  # Ollama's shape
+        yield from ["image"] * len(images)
+
+
+def _is_whole_chat(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "role" not in value and any(isinstance(value.get(key), list) for key in MESSAGE_KEYS)
+    return isinstance(value, list)
 
 
 def _values(text: str) -> Iterator[Any]:
@@ -72,31 +198,6 @@ def _values(text: str) -> Iterator[Any]:
             yield value
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise ExplorerError(f"The messages are not JSON: {error.msg} at {place}. {_SHAPE}") from None
+        raise ExplorerError(f"The messages are not JSON: {error.msg} at {place}. {SHAPE}") from None
     except (RecursionError, ValueError):
-        raise ExplorerError(f"The JSON is nested too deeply, or holds a huge number. {_SHAPE}") from None
-
-
-def content_of(message: Message) -> str:
-    """A message's text, whether it came as one string or in parts."""
-    content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(p["text"] for p in content if _is_text(p))
-
-
-def is_only_text(message: Message) -> bool:
-    """Whether it has no tool calls, images or other parts."""
-    content = message.get("content")
-    return not message.get("tool_calls") and (not isinstance(content, list) or all(map(_is_text, content)))
-
-
-def _is_text(part: Any) -> bool:
-    return isinstance(part, dict) and isinstance(part.get("text"), str)
-
-
-def _check(number: int, message: Any) -> None:
-    if not isinstance(message, dict) or not isinstance(message.get("role"), str):
-        raise ExplorerError(f'Message {number} has no "role". {_SHAPE}')
-    if "content" not in message and "tool_calls" not in message:
-        raise ExplorerError(f'Message {number} has no "content". {_SHAPE}')
-    if not isinstance(message.get("content"), str | list | None):
-        raise ExplorerError(f'The "content" of message {number} is not text. Put it in quotes.')
+        raise ExplorerError(f"The JSON is nested too deeply, or holds a huge number. {SHAPE}") from None

@@ -1,121 +1,95 @@
-"""The program that renders a chat template: one JSON request in, one JSON answer out.
+"""The program that renders chat templates: lines of JSON in, lines of JSON out.
 
 A template is untrusted code. Jinja2's sandbox keeps it away from Python, but not from `10 ** (10 ** 10)`
-or a string doubled fifty times, so it runs here, in a process that can be capped and killed. This file is
-run as a script and imports nothing from `explorer`.
+or a string doubled fifty times, so it runs here, in a process that can be capped and killed.
+
+The first line gives the limits and the vocabulary's special tokens. Each later one has `templates` and
+`jobs`, and is answered by one or more lines, which together list an answer for each job.
 """
 
 import json
+import signal
 import sys
 from contextlib import suppress
-from datetime import datetime
+from functools import lru_cache, partial
 from typing import Any, NoReturn
 
-from jinja2 import Template, TemplateSyntaxError, nodes
+from jinja2 import TemplateSyntaxError
 from jinja2.exceptions import SecurityError
-from jinja2.ext import Extension, loopcontrols
-from jinja2.parser import Parser
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from explorer.analysis.chat.environment import Refusal, TooLong
+from explorer.analysis.chat.templating import Templating
+
+_LINE_CHARACTERS = 1_000_000  # answers are sent once they hold this much text
 
 
-class _Refusal(Exception):
-    """The template called `raise_exception`."""
+class _TooSlow(BaseException):
+    """Not an Exception, so that no attempt that may fail catches it."""
 
 
-class _TooLong(Exception):
-    pass
+def _interrupt(*_: object) -> NoReturn:
+    raise _TooSlow
 
 
-class _Generation(Extension):
-    """`{% generation %}` marks the assistant's part for training, and renders as its body."""
-
-    tags = {"generation"}  # noqa: RUF012 - Jinja2 declares it so
-
-    def parse(self, parser: Parser) -> nodes.Node:
-        next(parser.stream)
-        return nodes.Scope(parser.parse_statements(("name:endgeneration",), drop_needle=True))
-
-
-def _refuse(message: object) -> NoReturn:
-    raise _Refusal(message)
-
-
-def _to_json(
-    value: Any,
-    ensure_ascii: bool = False,
-    indent: Any = None,
-    separators: Any = None,
-    sort_keys: bool = False,
-) -> str:
-    """Jinja2's own filter escapes HTML and sorts keys, which no model was trained on."""
-    encoder = json.JSONEncoder(
-        ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys
-    )
-    return encoder.encode(value)
-
-
-def _compile(source: str) -> Template:
-    """Compile a template with the settings and helpers that transformers gives it."""
-    sandbox = ImmutableSandboxedEnvironment(
-        trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols]
-    )
-    now = datetime.now()
-    sandbox.filters["tojson"] = _to_json
-    sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda format: now.strftime(format))
-    return sandbox.from_string(source)
-
-
-def _render(template: Template, variables: dict[str, Any], most: int) -> str:
-    parts = []
-    for part in template.generate(variables):
-        most -= len(part)
-        if most < 0:
-            raise _TooLong
-        parts.append(part)
-    return "".join(parts)
-
-
-def _cap(seconds: int, memory: int) -> None:
+def _cap(memory: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: memory}
-        for kind, most in caps.items():
+        signal.signal(signal.SIGVTALRM, _interrupt)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
+        for kind, most in {resource.RLIMIT_CORE: 0, resource.RLIMIT_AS: memory}.items():
             with suppress(ValueError, OSError):  # a tighter cap is in force, or the system has none
                 resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    """Render with each set of variables. A failure is an error for the first set, and None for the others."""
-    first, *others = request["variables"]
-    try:
-        template = _compile(request["template"])
-        texts: list[str | None] = [_render(template, first, request["characters"])]
-    except MemoryError:
-        return {"failure": "memory"}
-    except _TooLong:
-        return {"failure": "length"}
-    except _Refusal as error:
-        return {"failure": "refusal", "detail": str(error)[:1000]}
-    except SecurityError as error:
-        return {"failure": "unsafe", "detail": str(error)[:1000]}
-    except TemplateSyntaxError as error:
-        return {"failure": "syntax", "detail": f"line {error.lineno}: {error.message}"[:1000]}
-    except Exception as error:
-        return {"failure": "error", "detail": (str(error) or type(error).__name__)[:1000]}
-    for variables in others:
-        try:
-            texts.append(_render(template, variables, 2 * request["characters"]))
-        except Exception:
-            texts.append(None)
-    return {"texts": texts}
+def _set_timers(seconds: float) -> None:
+    """The first interrupts Python. The second kills the process, if one operation never returns to it."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    kinds = {
+        _TooSlow: "time",
+        MemoryError: "memory",
+        TooLong: "length",
+        Refusal: "refusal",
+        SecurityError: "unsafe",
+        TemplateSyntaxError: "syntax",
+    }
+    kind = next((name for each, name in kinds.items() if isinstance(error, each)), "error")
+    detail = f"line {error.lineno}: {error.message}" if isinstance(error, TemplateSyntaxError) else str(error)
+    return {"failure": kind, "detail": (detail or type(error).__name__)[:1000]}
+
+
+def _send(answers: list[dict[str, Any]]) -> None:
+    sys.stdout.buffer.write(json.dumps(answers).encode() + b"\n")
+    sys.stdout.buffer.flush()
+    answers.clear()
 
 
 def main() -> None:
-    request = json.load(sys.stdin.buffer)
-    _cap(request["seconds"], request["memory"])
-    sys.stdout.write(json.dumps(_answer(request)))
-
-
-if __name__ == "__main__":
-    main()
+    setup = json.loads(sys.stdin.buffer.readline())
+    _cap(setup["memory"])
+    compiled = lru_cache(8)(
+        partial(Templating, vocabulary=setup["vocabulary"], most_characters=setup["characters"])
+    )
+    for line in sys.stdin.buffer:
+        batch, size = json.loads(line), 0
+        answers: list[dict[str, Any]] = []
+        for job in batch["jobs"]:
+            try:
+                _set_timers(setup["seconds"])
+                answer = compiled(batch["templates"][job["template"]]).lay_out(job)
+                _set_timers(0)
+            except (Exception, _TooSlow) as error:
+                _set_timers(0)
+                answer = _failure(error)
+            answers.append(answer)
+            size += len(answer.get("text", ""))
+            if size > _LINE_CHARACTERS or "failure" in answer:
+                _send(answers)
+                size = 0
+        if answers:
+            _send(answers)

@@ -1,76 +1,117 @@
-"""The tokens that a model receives for a conversation, and whether the template or a message gave each."""
+"""The tokens that a model receives for one chat, with where each came from and whether it is trained on."""
 
+import json
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from explorer.analysis.chat.attribution import attribute, marked_versions
-from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, content_of, is_only_text
-from explorer.analysis.chat.sandbox import render
+from explorer.analysis.chat.checks import DOUBLED_START
+from explorer.analysis.chat.conversation import Conversation
+from explorer.analysis.chat.formatter import ChatFormatter, named_templates, read_template
+from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
+from explorer.analysis.chat.special_tokens import SpecialTokens
 from explorer.analysis.compare.verdict import Count, caveat
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
-from explorer.base.textfile import read_text
-from explorer.core.marks import Loss, Mark
-from explorer.core.text import utf8
+from explorer.core.encoding import Encoding
+from explorer.core.marks import Loss
 from explorer.core.tokenizer import Tokenizer
-from explorer.formats.known_ranks import KNOWN
 from explorer.native.boundary import Ints, ints
 
-TEMPLATE = -1  # the owner of a token that no message holds
 NOT_PUBLIC = -1  # the id of one of OpenAI's framing tokens
-ESTIMATE = (
-    "An estimate: OpenAI does not publish its chat framing. This counts 3 tokens and the role for each "
-    "message, and 3 to start the reply."
-)
 
 
-class NoTemplate(ExplorerError):
-    """The vocabulary has no chat template."""
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ChatTokens:
-    """Spans index `data`. `owners` has the index of the message that each token overlaps, or TEMPLATE."""
+    """Token i has the id `ids[i]` and stands for the bytes `starts[i]` to `ends[i]` of `data`.
+
+    `owners[i]` is the index of the message that it overlaps, or TEMPLATE, TOOLS or DOCUMENTS.
+    """
 
     data: bytes
     ids: Ints
     starts: Ints
     ends: Ints
     owners: Ints
+    assistant_mask: NDArray[np.uint8]  # 1 for each token that carries the loss in fine-tuning
     estimate: bool
     loss: Loss
-    notes: tuple[str, ...]
+    failed_checks: Mapping[str, str]  # what is wrong, by the name of the check
+    remarks: tuple[str, ...]  # the notes that are not failed checks
+    template_name: str = ""  # which of the vocabulary's templates was used
+    marked: bool = False  # whether the template itself says what is trained on
+    variables: Sequence[Variable] = ()  # the settings that the template reads
 
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __repr__(self) -> str:
+        return f"<ChatTokens: {len(self):,} tokens{' (an estimate)' * self.estimate}>"
+
     @property
-    def template_tokens(self) -> int:
-        return int(np.count_nonzero(self.owners == TEMPLATE))
+    def text(self) -> str:
+        return self.data.decode()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a person should know before trusting this count, or training on this chat."""
+        return (*self.remarks, *self.failed_checks.values())
 
     @property
     def content_tokens(self) -> int:
-        return len(self) - self.template_tokens
+        return int(np.count_nonzero(self.owners >= 0))
+
+    @property
+    def template_tokens(self) -> int:
+        """All that are no message's, those of the tools included."""
+        return len(self) - self.content_tokens
+
+    @property
+    def tool_tokens(self) -> int:
+        return int(np.count_nonzero(self.owners == TOOLS))
+
+    @property
+    def trained_tokens(self) -> int:
+        return int(np.count_nonzero(self.assistant_mask))
 
     def public_ids(self) -> list[int | None]:
         return [None if id == NOT_PUBLIC else id for id in self.ids.tolist()]
 
 
-def read_template(path: Path | str) -> str:
-    template = read_text(path, limit=MAX_BYTES).text
-    if (
-        '"chat_template"' in template
-        and template.lstrip().startswith("{")
-        and template.lstrip()[1] not in "%{#"
-    ):
-        raise ExplorerError(
-            f"{path} is JSON, not a Jinja template. Open its folder as the vocabulary instead."
-        )
-    if "messages" not in template:
-        raise ExplorerError(f"{path} is no chat template: it never uses `messages`. Choose a Jinja template.")
-    return template
+def chat(tokenizer: Tokenizer, request: Any, template: str | os.PathLike[str] | None = None) -> ChatTokens:
+    """What the model receives for a request: its `text`, `ids`, `assistant_mask` and `notes`.
+
+    `request` is a list of messages or a whole request, in OpenAI's, Anthropic's or ShareGPT's shape, or the
+    JSON of one. `template` replaces the model's own: Jinja source, the name of one of the model's templates,
+    or a file. A generation prompt is added unless the assistant has the last message or the request says.
+    """
+    if not isinstance(request, str | bytes):
+        try:
+            request = json.dumps(request, default=_as_plain)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ExplorerError(f"The request is not JSON data: {error}. Give dicts and lists.") from None
+    if template is not None and (not isinstance(template, str) or _names_file(tokenizer, template)):
+        template = read_template(os.fspath(template))
+    return chat_tokens(tokenizer, Conversation.of(request), template=template)
+
+
+def _as_plain(value: Any) -> Any:
+    """The message objects of client libraries, and the arrays of data frames."""
+    for method in ("model_dump", "tolist"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _names_file(tokenizer: Tokenizer, template: str) -> bool:
+    is_name = "{" not in template and template not in named_templates(tokenizer)
+    return is_name and os.path.exists(template)  # noqa: PTH110 - Path.exists raises for a long name
 
 
 def chat_tokens(
@@ -78,96 +119,90 @@ def chat_tokens(
     conversation: Conversation,
     *,
     template: str | None = None,
-    generation_prompt: bool = True,
+    generation_prompt: bool | None = None,
     progress: Progress = silent,
 ) -> ChatTokens:
-    """The ids of transformers' `apply_chat_template`. `template` replaces the vocabulary's own."""
-    template = tokenizer.chat_template if template is None else template
-    if template is None:
-        if _is_openai_chat(tokenizer):
-            return _estimate(tokenizer, conversation, generation_prompt)
-        raise NoTemplate(
-            f"{tokenizer.label} has no chat template. Choose a chat model, or give a template file."
-        )
-    shared = {"tools": list(conversation.tools) or None, "documents": None, **tokenizer.roles}
-    versions = [list(conversation.messages), *marked_versions(conversation)]
-    variables = [
-        {**shared, "messages": each, "add_generation_prompt": generation_prompt} for each in versions
-    ]
-    text, *marked = render(template, variables, progress=progress)
-    text = text or ""
-    message_spans, certain = attribute(conversation, text, marked)
-    encoding = tokenizer.encode(text)
+    """The ids of transformers' `apply_chat_template`. The options are `ChatFormatter`'s."""
+    with ChatFormatter(tokenizer, template, generation_prompt=generation_prompt) as formatter:
+        layout = formatter.lay_out(conversation, progress)
+    is_built_in = formatter.is_built_in and "chat_template" not in conversation.options
+    encoding = formatter.specials.encode([layout], parse_special=not is_built_in)
+    ids = public_ids(encoding, [layout])
     owners = np.full(len(encoding), TEMPLATE, np.int32)
-    at = offset = 0
-    for span in message_spans:
-        start = offset + len(utf8(text[at : span.start])[0])
-        at, offset = span.end, start + len(utf8(text[span.start : span.end])[0])
-        if offset > start:
-            first, last = (
-                np.searchsorted(encoding.ends, start, "right"),
-                np.searchsorted(encoding.starts, offset),
-            )
-            owners[first:last] = span.message
-    notes = list(encoding.warnings)
-    if not certain:
-        notes.append("This template rewrites messages: the total is exact, its split into parts is not.")
-    if conversation.tools and "tools" not in template:
-        notes.append("This template has no place for tools, so they never reach the model.")
-    for index, message in enumerate(conversation.messages):
-        if content_of(message).strip() and index not in (span.message for span in message_spans):
-            notes.append(f"The text of message {index + 1} ({message['role']}) never reaches the model.")
-    special = {token.id for token in tokenizer.added.tokens if token.special}
-    for index in np.flatnonzero((owners != TEMPLATE) & (encoding.marks & Mark.ADDED != 0)).tolist():
-        if (id := int(encoding.ids[index])) in special:
-            spelling = tokenizer.token_text(id)
-            notes.append(
-                f"Message {owners[index] + 1} spells {spelling}, which the model reads as that token."
-            )
-            break
+    spans = [span for span in layout.owners if span[2] != TEMPLATE]
+    for first, last, span in zip(*overlapping(encoding, spans), spans, strict=True):
+        owners[first:last] = span[2]
+    failed, remarks = dict(layout.failed), [*layout.notes, *getattr(tokenizer, "count_notes", ())]
+    if problem := doubled_start(formatter.specials, ids):
+        failed[DOUBLED_START] = problem
+    else:
+        remarks += start_token_advice(tokenizer, ids)
     if encoding.loss.lost:
-        notes.append(caveat(Count(tokenizer.label, len(encoding), encoding.loss)) + ".")
-    spans = encoding.starts, encoding.ends
-    return ChatTokens(encoding.data, encoding.ids, *spans, owners, False, encoding.loss, tuple(notes))
+        remarks.append(caveat(Count(tokenizer.label, len(encoding), encoding.loss)) + ".")
+    return ChatTokens(
+        layout.data,
+        ids,
+        encoding.starts,
+        encoding.ends,
+        owners,
+        mask_of(encoding, layout.trained),
+        is_built_in and formatter.is_estimate,
+        encoding.loss,
+        failed,
+        tuple(dict.fromkeys(remarks)),
+        "" if is_built_in else formatter.template_for(conversation)[0],
+        layout.marked,
+        layout.variables,
+    )
 
 
-def _is_openai_chat(tokenizer: Tokenizer) -> bool:
-    """Whether OpenAI's chat framing applies. Not to gpt-oss, which has GPT-4o's ranks but its own format."""
-    hashes = (KNOWN["cl100k_base"].sha256, KNOWN["o200k_base"].sha256)
-    return tokenizer.source.sha256 in hashes and all(t.content != "<|start|>" for t in tokenizer.added.tokens)
+def public_ids(encoding: Encoding, layouts: Sequence[Layout]) -> Ints:
+    """The ids of these layouts' tokens, with NOT_PUBLIC for OpenAI's framing."""
+    hidden: list[int] = []
+    offset = 0
+    for layout in layouts:
+        hidden += (offset + start for start, _, id in layout.pieces or () if id == UNPUBLISHED)
+        offset += len(layout.data) + 1
+    if not hidden:
+        return encoding.ids
+    ids = encoding.ids.copy()
+    ids[np.searchsorted(encoding.starts, hidden)] = NOT_PUBLIC
+    return ids
 
 
-def _estimate(tokenizer: Tokenizer, conversation: Conversation, generation_prompt: bool) -> ChatTokens:
-    data = bytearray()
-    rows: list[tuple[int, int, int, int]] = []
+def overlapping(encoding: Encoding, spans: Sequence[Span]) -> tuple[Ints, Ints]:
+    """For each span of bytes, the first token that overlaps it and the one after the last."""
+    starts, ends = ints([span[0] for span in spans]), ints([span[1] for span in spans])
+    firsts = np.searchsorted(encoding.ends, starts, "right")
+    # A "▁" that was put before the span's text has no bytes, and goes with the text.
+    firsts = np.minimum(firsts, np.searchsorted(encoding.starts, starts))
+    return ints(firsts), ints(np.where(starts < ends, np.searchsorted(encoding.starts, ends), firsts))
 
-    def frame(spelling: bytes) -> None:
-        rows.append((NOT_PUBLIC, len(data), len(data) + len(spelling), TEMPLATE))
-        data.extend(spelling)
 
-    def write(text: str, owner: int = TEMPLATE) -> None:
-        encoding = tokenizer.encode(text, parse_special=False)
-        spans = (encoding.starts + len(data)).tolist(), (encoding.ends + len(data)).tolist()
-        rows.extend(zip(encoding.ids.tolist(), *spans, [owner] * len(encoding), strict=True))
-        data.extend(encoding.data)
+def mask_of(encoding: Encoding, spans: Sequence[Span]) -> NDArray[np.uint8]:
+    """1 for each token that overlaps a span."""
+    firsts, lasts = overlapping(encoding, spans)
+    size = len(encoding) + 1
+    depth = np.cumsum(np.bincount(firsts, minlength=size) - np.bincount(lasts, minlength=size))
+    return np.greater(depth[:-1], 0).view(np.uint8)
 
-    for index, message in enumerate(conversation.messages):
-        frame(b"<|im_start|>")
-        write(message["role"])
-        if isinstance(message.get("name"), str):
-            frame(b":")
-            write(message["name"])
-        frame(b"<|im_sep|>")
-        write(content_of(message), index)
-        frame(b"<|im_end|>")
-    if generation_prompt:
-        frame(b"<|im_start|>")
-        write("assistant")
-        frame(b"<|im_sep|>")
-    notes = [ESTIMATE]
-    if conversation.tools or not all(map(is_only_text, conversation.messages)):
-        notes.append(
-            "Tools, tool calls and images are not counted: OpenAI does not say how it lays them out."
-        )
-    ids, starts, ends, owners = map(ints, ints(rows).reshape(-1, 4).T)
-    return ChatTokens(bytes(data), ids, starts, ends, owners, True, Loss(), tuple(notes))
+
+def doubled_start(specials: SpecialTokens, ids: Ints) -> str:
+    start = specials.start_id
+    if start is None or len(ids) < 2 or ids[0] != start or ids[1] != start:
+        return ""
+    return (
+        f"The start token {specials.tokenizer.token_text(start)} is doubled. "
+        "Remove one from the template or from the first message."
+    )
+
+
+def start_token_advice(tokenizer: Tokenizer, ids: Ints) -> list[str]:
+    """A note if the usual way to tokenize a text would add a second start token to this one."""
+    before = tokenizer.template.before
+    if not before or not len(ids) or ids[0] != before[0]:
+        return []
+    return [
+        f"The template writes the start token {tokenizer.token_text(before[0])}, and the tokenizer adds its "
+        "own. If you tokenize this text yourself, pass add_special_tokens=False, or it is doubled."
+    ]

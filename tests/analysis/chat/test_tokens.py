@@ -4,7 +4,9 @@ import pytest
 
 import explorer
 from explorer.analysis.chat.conversation import Conversation
-from explorer.analysis.chat.tokens import TEMPLATE, NoTemplate, chat_tokens
+from explorer.analysis.chat.formatter import NoTemplate
+from explorer.analysis.chat.layout import TEMPLATE
+from explorer.analysis.chat.tokens import chat_tokens
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
 from tests.formats import samples

@@ -1,5 +1,7 @@
 """Edit a conversation as messages, or as JSON."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
@@ -95,7 +97,7 @@ class ChatEditor(QTabWidget):
         super().__init__(documentMode=True)
         self.setAccessibleName("Conversation")
         self.boxes: list[_MessageBox] = []
-        self._tools = conversation.tools
+        self._rest = conversation
         self.add_button = QPushButton("Add message")
         self.add_button.clicked.connect(self.add_message)
         self._list = column()
@@ -120,7 +122,7 @@ class ChatEditor(QTabWidget):
         """Raises `ExplorerError` while the JSON is not a conversation."""
         if self._json_is_newer:
             return Conversation.parse(self.json.text())
-        return Conversation(tuple(box.message() for box in self.boxes), self._tools)
+        return replace(self._rest, messages=tuple(box.message() for box in self.boxes))
 
     def set_json(self, text: str) -> None:
         """As one edit of the JSON, which Undo takes back."""
@@ -161,7 +163,7 @@ class ChatEditor(QTabWidget):
         for box in self.boxes:
             box.hide()
             box.deleteLater()
-        self.boxes, self._tools = [], conversation.tools
+        self.boxes, self._rest = [], conversation
         for message in conversation.messages:
             self._add(message)
 

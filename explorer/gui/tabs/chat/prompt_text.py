@@ -10,7 +10,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QToolTip
 
-from explorer.analysis.chat.tokens import NOT_PUBLIC, TEMPLATE, ChatTokens
+from explorer.analysis.chat.layout import TEMPLATE
+from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
 from explorer.base.phrases import visible
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
 
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation
+from explorer.analysis.chat.formatter import NoTemplate, read_template
 from explorer.analysis.chat.tables import chat_chart, chat_table, token_table
-from explorer.analysis.chat.tokens import ChatTokens, NoTemplate, chat_tokens, read_template
+from explorer.analysis.chat.tokens import ChatTokens, chat_tokens
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import Table, distinct

@@ -82,4 +82,4 @@ def test_bad_json_is_kept_and_shows_no_count(show_report):
 def test_an_openai_count_is_called_an_estimate(show_report):
     view = show_report("Chat", ours("o200k"))
     settle(view.workspace)
-    assert (cells(view.table, "Tokens"), cells(view.table, "Count is")) == (["8"], ["an estimate"])
+    assert (cells(view.table, "Tokens"), cells(view.table, "Accuracy")) == (["8"], ["an estimate"])

@@ -1,0 +1,132 @@
+"""Puts messages in the form that a template expects, as servers do before they render it.
+
+Templates differ: some want content as a string and some as parts, some want a tool call's arguments as an
+object and some as JSON text. Each such question is settled once, by rendering a tiny chat.
+"""
+
+import json
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+from explorer.analysis.chat.conversation import media_kind
+from explorer.analysis.chat.environment import ChatTemplate, Rendering
+from explorer.analysis.chat.requests import Object, is_text, text_of
+
+PROBE = "Zq7probe"
+USER = {"role": "user", "content": "Hi"}
+_PROBE_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "look",
+        "description": "Look.",
+        "parameters": {"type": "object", "properties": {"at": {"type": "string", "description": "What."}}},
+    },
+}
+_EMPTY_CONTENTS: tuple[Object, ...] = ({}, {"content": ""}, {"content": None})
+
+
+def try_render(template: ChatTemplate, messages: list[Object], variables: Object) -> Rendering | None:
+    """The rendering, or None if the template cannot take these messages."""
+    try:
+        return template.render(messages, variables)
+    except Exception:
+        return None
+
+
+class Adapter:
+    def __init__(self, template: ChatTemplate, tokens: Object) -> None:
+        self._template = template
+        self._variables = {**tokens, "tools": None, "documents": None, "add_generation_prompt": False}
+        self._answers: dict[object, Any] = {}
+        if self._probe([USER]) is None:  # a template for tool use may need tools
+            self._variables["tools"] = [_PROBE_TOOL]
+        self._wants_parts = not self._shows("user", PROBE) and self._takes_parts("user")
+
+    def adapt(self, messages: list[Object], notes: list[str]) -> list[Object]:
+        """The messages for the template, one for each that was given."""
+        return [
+            message
+            if len(message) == 2
+            and type(message.get("content")) is str
+            and message["role"] != "developer"
+            and not self._wants_parts
+            else self._message(message, notes)
+            for message in messages
+        ]
+
+    def _message(self, message: Object, notes: list[str]) -> Object:
+        message = message.copy()
+        if message["role"] == "developer" and not self._once("developer", self._shows_developer):
+            message["role"] = "system"
+            notes.append("This template has no developer role, so that message is given as the system's.")
+        if "reasoning_content" in message:
+            message["reasoning"] = message["thinking"] = message["reasoning_content"]
+        content = message.get("content")
+        if isinstance(content, list):
+            takes_parts = self._takes_parts(message["role"])
+            message["content"] = _placeholders(content) if takes_parts else text_of(content)
+        elif isinstance(content, str) and self._wants_parts:
+            message["content"] = [{"type": "text", "text": content}]
+        if "tool_calls" not in message:
+            return message if "content" in message else {**message, "content": ""}
+        empty, form = self._once("calls", self._call_form)
+        message["tool_calls"] = [_with_arguments(call, form, notes) for call in message["tool_calls"]]
+        return message if "content" in message else {**message, **empty}
+
+    def _once(self, question: object, answer: Callable[[], Any]) -> Any:
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return self._answers[question]
+
+    def _probe(self, messages: list[Object]) -> str | None:
+        rendering = try_render(self._template, messages, self._variables)
+        return rendering.text if rendering else None
+
+    def _shows(self, role: str, content: Any) -> bool:
+        """Whether the template writes this content as text, and not as the list that holds it."""
+        message = {"role": role, "content": content}
+        messages = {"user": [message], "assistant": [USER, message]}.get(role, [message, USER])
+        text = self._probe(messages) or ""
+        return PROBE in text and f"'{PROBE}'" not in text and f'"{PROBE}"' not in text
+
+    def _shows_developer(self) -> bool:
+        return self._shows("developer", PROBE)
+
+    def _takes_parts(self, role: str) -> bool:
+        if role not in ("system", "developer", "user", "assistant"):
+            return False
+        return bool(self._once(("parts", role), lambda: self._shows(role, [{"type": "text", "text": PROBE}])))
+
+    def _call_form(self) -> tuple[Object, str]:
+        """The content to give a tool call that has none, and the form for its arguments."""
+        for form, empty in product(("object", "text"), _EMPTY_CONTENTS):
+            arguments = {"at": PROBE} if form == "object" else json.dumps({"at": PROBE})
+            call = {
+                "id": "call12345",
+                "type": "function",
+                "function": {"name": "look", "arguments": arguments},
+            }
+            text = self._probe([USER, {"role": "assistant", "tool_calls": [call], **empty}]) or ""
+            if PROBE in text:
+                # A template that prints an object as Python does was written for JSON text.
+                return empty, "as given" if repr({"at": PROBE}) in text else form
+        return {"content": ""}, "object"
+
+
+def _placeholders(parts: list[Object]) -> list[Object]:
+    """Text parts, and the bare type of each image, sound or video, for which a template writes a marker."""
+    bare = (part if is_text(part) else {"type": media_kind(part)} for part in parts)
+    return [part for part in bare if "text" in part or part["type"] in ("image", "audio", "video")]
+
+
+def _with_arguments(call: Object, form: str, notes: list[str]) -> Object:
+    arguments = call["function"]["arguments"]
+    if form == "text" and not isinstance(arguments, str):
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    elif form == "object" and isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments or "{}")
+        except ValueError:
+            notes.append("The arguments of a tool call are not JSON, so the template gets them as text.")
+    return {**call, "function": {**call["function"], "arguments": arguments}}

@@ -1,0 +1,263 @@
+"""Chooses a vocabulary's chat format, and lays out a stream of chats with it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, Message, content_of
+from explorer.analysis.chat.layout import Layout, Variable
+from explorer.analysis.chat.openai_formats import HARMONY_TOKENS, estimated_layout, harmony_layout
+from explorer.analysis.chat.sandbox import LIMITS, MESSAGE_FAILURES, Limits, Sandbox, failure_error
+from explorer.analysis.chat.special_tokens import SpecialTokens
+from explorer.base.errors import ExplorerError
+from explorer.base.progress import Progress, silent
+from explorer.base.report import one_line
+from explorer.base.textfile import read_text
+from explorer.core.text import utf8
+from explorer.core.tokenizer import Tokenizer
+from explorer.formats.known_ranks import KNOWN
+
+Outcome = Layout | ExplorerError
+
+DEFAULT, TOOL_USE = "default", "tool_use"
+_BATCH_CHATS, _BATCH_CHARACTERS = 256, 500_000
+_MAX_RUNAWAYS = 3  # chats on which a template may pass a limit before the whole run is given up
+_MAX_BLAMED = 200  # messages of a refused chat, of which the one at fault is looked for
+
+
+class NoTemplate(ExplorerError):
+    """The vocabulary has no chat template."""
+
+
+def read_template(path: Path | str) -> str:
+    template = read_text(path, limit=MAX_BYTES).text
+    bare = template.lstrip()
+    if '"chat_template"' in template and bare.startswith("{") and bare[1] not in "%{#":
+        raise ExplorerError(
+            f"{path} is JSON, not a Jinja template. Open its folder as the vocabulary instead."
+        )
+    if "messages" not in template:
+        raise ExplorerError(f"{path} is no chat template: it never uses `messages`. Choose a Jinja template.")
+    return template
+
+
+def named_templates(tokenizer: Tokenizer) -> dict[str, str]:
+    own = {} if tokenizer.chat_template is None else {DEFAULT: tokenizer.chat_template}
+    return {**own, **tokenizer.chat_templates}
+
+
+class ChatFormatter:
+    """Use it in a `with` block, which ends its renderer process.
+
+    `template` is Jinja source or the name of one of the vocabulary's templates. `generation_prompt` is for
+    requests that do not say; None adds one unless the assistant has the last message.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        template: str | None = None,
+        *,
+        generation_prompt: bool | None = None,
+        limits: Limits = LIMITS,
+    ) -> None:
+        self.tokenizer, self.specials = tokenizer, SpecialTokens(tokenizer)
+        self._template, self._generation_prompt, self._limits = template, generation_prompt, limits
+        self._named = named_templates(tokenizer)
+        self._is_harmony = all(token in self.specials.ids for token in HARMONY_TOKENS)
+        self._is_openai = tokenizer.source.sha256 in (KNOWN["cl100k_base"].sha256, KNOWN["o200k_base"].sha256)
+        self._sandbox: Sandbox | None = None
+        self._answers: deque[dict[str, Any]] = deque()
+        self._runaways = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+        self._sandbox = None
+        self._answers.clear()
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether the format is one of OpenAI's, which need no template."""
+        return self._template is None and not self._named and (self._is_harmony or self._is_openai)
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.is_built_in and not self._is_harmony
+
+    def require_format(self) -> None:
+        """Raise unless requests that bring no template of their own can be laid out."""
+        if not self.is_built_in and (self._template is not None or not self._named):
+            self.template_for(Conversation(()))
+
+    def template_for(self, conversation: Conversation) -> tuple[str, str]:
+        """The name of the vocabulary's template for this request (empty if it is another), and its source."""
+        label, named = self.tokenizer.label, self._named
+        wanted = conversation.options.get("chat_template") if self._template is None else self._template
+        if wanted is not None and wanted not in named and "{" in wanted:
+            return "", wanted
+        if not named:
+            raise NoTemplate(f"{label} has no chat template. Choose a chat model, or give a template file.")
+        if wanted is None:
+            wanted = TOOL_USE if conversation.functions and TOOL_USE in named else DEFAULT
+        if wanted not in named:
+            raise ExplorerError(
+                f'{label} has no chat template named "{one_line(wanted)}". '
+                f"Choose one of: {one_line(', '.join(named), 200)}."
+            )
+        return wanted, named[wanted]
+
+    def lay_out(self, conversation: Conversation, progress: Progress = silent) -> Layout:
+        """One chat, with the owner of each stretch of its text."""
+        [[outcome]] = self.batches([conversation], progress, detailed=True)
+        if isinstance(outcome, ExplorerError):
+            raise outcome
+        return outcome
+
+    def batches(
+        self, requests: Iterable[Any], progress: Progress = silent, *, detailed: bool = False
+    ) -> Iterator[list[Outcome]]:
+        """A layout or an error for each request, in order. The renderer works one batch ahead."""
+        waiting: list[Conversation | Outcome] = []
+        self._runaways = 0
+        try:
+            for batch in _batched(requests):
+                previous, waiting = waiting, self._start(batch, detailed)
+                yield from self._finish(previous, progress, detailed)
+            yield from self._finish(waiting, progress, detailed)
+        except BaseException:
+            self.close()  # answers to this stream may still come
+            raise
+
+    def _start(
+        self, batch: Sequence[Conversation | ExplorerError], detailed: bool
+    ) -> list[Conversation | Outcome]:
+        """Sends the chats that need a template, and leaves them in the list. The rest become outcomes."""
+        templates: dict[str, int] = {}
+        jobs: list[dict[str, Any]] = []
+        started: list[Conversation | Outcome] = list(batch)
+        for position, conversation in enumerate(batch):
+            if isinstance(conversation, ExplorerError):
+                continue
+            try:
+                prompt = conversation.wants_generation_prompt(self._generation_prompt)
+                if self.is_built_in and "chat_template" not in conversation.options:
+                    started[position] = self._built_in(conversation, prompt)
+                    continue
+                source = self.template_for(conversation)[1]
+            except ExplorerError as error:
+                started[position] = error
+                continue
+            jobs.append(
+                {
+                    "template": templates.setdefault(source, len(templates)),
+                    "messages": conversation.messages,
+                    "tools": conversation.functions,
+                    "variables": conversation.variables,
+                    "generation_prompt": prompt,
+                    "continues": conversation.continues,
+                    "detailed": detailed,
+                }
+            )
+        if jobs:
+            self._sandbox = self._sandbox or Sandbox(self.specials.for_renderer(), self._limits)
+            self._sandbox.send(list(templates), jobs)
+        return started
+
+    def _built_in(self, conversation: Conversation, prompt: bool) -> Layout:
+        if self._is_harmony:
+            layout = harmony_layout(conversation, prompt, self.specials.ids)
+        else:
+            layout = estimated_layout(conversation, prompt)
+        layout.notes += conversation.not_counted()
+        return layout
+
+    def _finish(
+        self, started: list[Conversation | Outcome], progress: Progress, detailed: bool
+    ) -> Iterator[list[Outcome]]:
+        outcomes: list[Outcome] = []
+        size = 0
+        for each in started:
+            outcome = self._outcome(each, progress, detailed) if isinstance(each, Conversation) else each
+            outcomes.append(outcome)
+            size += len(outcome.data) if isinstance(outcome, Layout) else 0
+            if size > 4 * _BATCH_CHARACTERS:  # a template can make short chats long
+                yield outcomes
+                outcomes, size = [], 0
+        if outcomes:
+            yield outcomes
+
+    def _answer(self, progress: Progress) -> dict[str, Any]:
+        assert self._sandbox is not None
+        if not self._answers:
+            self._answers.extend(self._sandbox.receive(progress))
+        return self._answers.popleft()
+
+    def _outcome(self, conversation: Conversation, progress: Progress, detailed: bool) -> Outcome:
+        answer = self._answer(progress)
+        if failure := answer.get("failure"):
+            if failure in MESSAGE_FAILURES:
+                culprit = self._culprit(conversation, answer, progress) if detailed else ""
+                return failure_error(answer, self._limits, culprit)
+            self._runaways += 1
+            if failure == "syntax" or self._runaways >= _MAX_RUNAWAYS:
+                raise failure_error(answer, self._limits)
+            return failure_error(answer, self._limits)
+        data, replaced = utf8(answer["text"])
+        notes = answer["notes"] + conversation.not_counted()
+        if replaced:
+            notes.append("Lone surrogates were replaced by U+FFFD, as UTF-8 cannot hold one.")
+        layout = Layout(data, answer["trained"], answer["failed"], notes)
+        if "owners" in answer:
+            layout.owners, layout.marked = answer["owners"], answer.get("marked", False)
+            layout.variables = [Variable(**each) for each in answer.get("variables", ())]
+            if answer["spared"]:
+                layout.pieces = self.specials.pieces_sparing(data, answer["spared"])
+        return layout
+
+    def _culprit(self, conversation: Conversation, failed: dict[str, Any], progress: Progress) -> str:
+        """The first message with which the chat fails in this way, unless a plain "Hi" fails so too."""
+        messages = conversation.messages
+        options = {key: each for key, each in conversation.options.items() if key != "continue_final_message"}
+        starts: list[tuple[Message, ...]] = [({"role": "user", "content": "Hi"},)]
+        starts += (messages[:count] for count in range(1, min(len(messages), _MAX_BLAMED) + 1))
+        for count, start in enumerate(starts):
+            self._start([replace(conversation, messages=start, options=options)], False)
+            if self._answer(progress) == failed:
+                if count == 0:
+                    return (
+                        "the tools"
+                        if conversation.tools and self._takes_no_tools(conversation, progress)
+                        else ""
+                    )
+                return f"message {count} ({one_line(start[-1]['role'], 20)})"
+        return ""
+
+    def _takes_no_tools(self, conversation: Conversation, progress: Progress) -> bool:
+        """Whether the chat can be laid out once its tools are removed."""
+        [started] = self._start([replace(conversation, tools=())], False)
+        return isinstance(started, Conversation) and "failure" not in self._answer(progress)
+
+
+def _batched(requests: Iterable[Any]) -> Iterator[list[Conversation | ExplorerError]]:
+    batch: list[Conversation | ExplorerError] = []
+    size = 0
+    for request in requests:
+        try:
+            batch.append(conversation := Conversation.of(request))
+            size += sum(len(content_of(message)) for message in conversation.messages)
+        except ExplorerError as error:
+            batch.append(error)
+        if len(batch) >= _BATCH_CHATS or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
