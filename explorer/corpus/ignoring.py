@@ -1,7 +1,6 @@
 """Which files a walk leaves out: `.gitignore` files and the user's excludes. pathspec does the matching."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,22 +12,43 @@ IGNORED, EXCLUDED = "ignored by .gitignore", "excluded"
 
 @dataclass(frozen=True)
 class _Patterns:
-    spec: Any
+    """Each pattern, last first, with whether it is for folders only."""
+
+    patterns: tuple[tuple[Any, bool], ...]
     prefix: str = ""  # the way from where the patterns stand to the folder being listed
 
-    def verdict(self, name: str) -> bool | None:
+    @classmethod
+    def of(cls, lines: Sequence[str], *, strict: bool = False) -> "_Patterns":
+        from pathspec import GitIgnoreSpec
+
+        patterns = []
+        for line in reversed(lines):
+            folders_only = line.rstrip(" ").endswith("/")
+            try:
+                spec = GitIgnoreSpec.from_lines(
+                    [line.rstrip(" ")[:-1] if folders_only else line], backend="simple"
+                )
+            except ValueError:  # git passes over a malformed pattern
+                if strict:
+                    raise ExplorerError(
+                        f"{line!r} is no pattern. Write it as in .gitignore: *.lock"
+                    ) from None
+                continue
+            patterns += [(each, folders_only) for each in spec.patterns if each.include is not None]
+        return cls(tuple(patterns))
+
+    def verdict(self, name: str, is_folder: bool) -> bool | None:
         """True to leave out, False to keep, and None where no pattern speaks of it."""
-        verdict: bool | None = self.spec.check_file(self.prefix + name).include
-        return verdict
+        for pattern, folders_only in self.patterns:
+            match = pattern.regex.search(self.prefix + name) if is_folder or not folders_only else None
+            # pathspec's one group marks a match of a folder above. That had its own verdict, perhaps from
+            # another file, so as in git it has no say here.
+            if match and match.lastgroup is None:
+                return bool(pattern.include)
+        return None
 
     def inside(self, folder: str) -> "_Patterns":
         return replace(self, prefix=f"{self.prefix}{folder}/")
-
-
-def _compiled(lines: Sequence[str]) -> Any:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(lines)
 
 
 @dataclass(frozen=True)
@@ -40,19 +60,25 @@ class Rules:
 
     @classmethod
     def excluding(cls, patterns: Sequence[str]) -> "Rules":
-        try:
-            tidy = [f"/{each[2:]}" if each.startswith("./") else each for each in patterns]
-            return cls((_Patterns(_compiled(tidy)),) if tidy else ())
-        except ValueError as error:
-            raise ExplorerError(f"{error}. Write an exclude as in .gitignore, such as *.lock.") from None
+        tidy = [each.removeprefix(".") if each.startswith("./") else each for each in patterns]
+        return cls((_Patterns.of(tidy, strict=True),) if tidy else ())
 
     def reason(self, name: str, is_folder: bool) -> str:
         """Why this entry of the folder is left out; empty if it is not."""
-        name += "/" * is_folder
-        if any(each.verdict(name) for each in self._excludes):
+        if any(each.verdict(name, is_folder) for each in self._excludes):
             return EXCLUDED
-        verdicts = (each.verdict(name) for each in self._ignores)
+        verdicts = (each.verdict(name, is_folder) for each in self._ignores)
         return IGNORED if next((verdict for verdict in verdicts if verdict is not None), False) else ""
+
+    def reason_for_path(self, path: Path) -> str:
+        """The same for a file some folders down."""
+        *folders, name = path.parts or ("",)
+        rules = self
+        for folder in folders:
+            if reason := rules.reason(folder, True):
+                return reason
+            rules = rules.inside(folder)
+        return rules.reason(name, False)
 
     def inside(self, folder: str) -> "Rules":
         return Rules(
@@ -63,12 +89,8 @@ class Rules:
         """With the patterns of this folder's ignore file, if it has one."""
         if not path.is_file():
             return self
-        lines = []
-        for line in path.read_text("utf-8-sig", "surrogateescape").splitlines():
-            with suppress(ValueError):  # git passes over a malformed pattern too
-                _compiled([line])
-                lines.append(line)
-        return replace(self, _ignores=(_Patterns(_compiled(lines)), *self._ignores))
+        lines = path.read_text("utf-8-sig", "surrogateescape").splitlines()
+        return replace(self, _ignores=(_Patterns.of(lines), *self._ignores))
 
     def with_repository(self, folder: Path) -> "Rules":
         """With the patterns that reach this folder from above it in its repository, if it is in one.

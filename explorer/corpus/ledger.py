@@ -10,7 +10,7 @@ from explorer.base.phrases import counted
 from explorer.base.report import Column, Table
 
 MAX_LISTED = 1000
-ROUTINE = ("hidden", "empty row", "ignored by .gitignore", "excluded")  # reasons that surprise no one
+_ROUTINE = ("hidden", "empty row", "ignored by .gitignore", "excluded", "is a binary file")
 
 
 def _nothing() -> None:
@@ -25,10 +25,18 @@ class Skipped:
     line: int
     reason: str
 
+    @property
+    def routine(self) -> bool:
+        """Whether it would surprise no one."""
+        return self.reason.startswith(_ROUTINE)
+
 
 @dataclass
 class Ledger:
-    """What reading left out or had to decide. All is counted; the first `MAX_LISTED` are listed."""
+    """What reading left out or had to decide. All is counted; some are listed.
+
+    Rows, files and routinely skipped files each have `MAX_LISTED` places, so that none crowds out another.
+    """
 
     tick: Callable[[], None] = _nothing  # called now and then, so that skipping can be cancelled too
     files: int = 0
@@ -36,6 +44,7 @@ class Ledger:
     listed: list[Skipped] = field(default_factory=list)
     documents: int = 0  # that were read
     had_table: bool = False  # whether any of them came from a column
+    _places_taken: Counter[str] = field(default_factory=Counter)
     _remarks: Counter[str] = field(default_factory=Counter)
     _first: dict[str, tuple[str, str]] = field(default_factory=dict)
 
@@ -44,23 +53,26 @@ class Ledger:
         self.rows += bool(line)
         if line and not self.rows % 10_000:
             self.tick()
-        if (self.rows if line else self.files) <= MAX_LISTED:
-            self.listed.append(Skipped(file, line, reason))
+        if not line or self._places_taken["row"] < MAX_LISTED:
+            self._list(Skipped(file, line, reason))
+
+    def _list(self, skipped: Skipped) -> None:
+        kind = "row" if skipped.line else "routine" if skipped.routine else "file"
+        if self._places_taken[kind] < MAX_LISTED:
+            self._places_taken[kind] += 1
+            self.listed.append(skipped)
 
     def skip_rows(self, file: str, count: int, listed: Iterable[tuple[int, str]]) -> None:
         """Many rows at once. Their lines and reasons are asked for only while there is room to list them."""
-        room = max(MAX_LISTED - self.rows, 0)
-        self.listed += [Skipped(file, line, reason) for line, reason in islice(listed, room)]
+        for line, reason in islice(listed, MAX_LISTED - self._places_taken["row"]):
+            self._list(Skipped(file, line, reason))
         self.rows += count
         self.tick()
 
     def absorb(self, later: "Ledger") -> None:
         """Add the ledger of the part that comes next."""
-        room = {False: MAX_LISTED - self.files, True: MAX_LISTED - self.rows}
         for each in later.listed:
-            if room[is_row := bool(each.line)] > 0:
-                room[is_row] -= 1
-                self.listed.append(each)
+            self._list(each)
         self.files += later.files
         self.rows += later.rows
         self.documents += later.documents
@@ -91,7 +103,7 @@ class Ledger:
         """The summary and the first thing skipped that is not routine, as sentences; empty if nothing was."""
         if not self.listed:
             return ""
-        first = max(self.listed, key=lambda each: each.reason not in ROUTINE)
+        first = max(self.listed, key=lambda each: not each.routine)
         return f"{self.summary()}. {place(first.file, first.line)}: {first.reason.rstrip('.')}."
 
     def as_json(self) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def list_files(
             if str(path) != STANDARD_INPUT:
                 path.stat()
             real, is_folder = os.path.realpath(path), path.is_dir()
-            if reason := "" if is_folder else excluding.reason(path.as_posix(), False):
+            if reason := "" if is_folder else excluding.reason_for_path(path):
                 skipped.append((path, reason))
             else:
                 add(path, real, is_folder, excluding.with_repository(Path(real)) if gitignore else excluding)

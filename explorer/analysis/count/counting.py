@@ -12,6 +12,7 @@ from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
 from explorer.base.progress import Progress, silent
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.marks import Loss
+from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix
@@ -67,7 +68,9 @@ def count_files(
         FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
         for path, counts in total.files.items()
     )
-    notes = ledger.notes()
+    notes = [*tokenizer.count_notes, *ledger.notes()]
+    if options.add_special:
+        notes += [note for note in tokenizer.notes if isinstance(note, AddSpecialNote)]
     if total.loss.lost:
         notes.append(caveat(Count(tokenizer.label, sum(file.tokens for file in files), total.loss)) + ".")
     return CountResult(root, files, total.loss, ledger, tuple(notes))

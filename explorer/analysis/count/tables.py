@@ -6,7 +6,6 @@ from explorer.analysis.count.counting import CountResult, relative_path
 from explorer.analysis.count.tree import Node
 from explorer.base.phrases import counted
 from explorer.base.report import Cell, Column, Table
-from explorer.corpus.ledger import ROUTINE
 
 _FIGURES = (Column("Tokens", ","), Column("Share", ".1%"), Column("Files", ","))
 
@@ -43,7 +42,7 @@ def skipped_table(result: CountResult) -> Table:
     rows = [
         (relative_path(each.file, result.root), each.line or None, each.reason)
         for each in result.ledger.listed
-        if each.reason not in ROUTINE and not each.reason.startswith("is a binary file")
+        if not each.routine
     ]
     return Table(table.title, table.columns, rows)
 

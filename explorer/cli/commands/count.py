@@ -86,7 +86,8 @@ def run(arguments: Namespace) -> int:
         reports.print_report(skipped, rows=_PRINTED_ROWS, titled=True)
         reports.print_lines([f"{tables.extent(result)}.", f"{verdict}."])
     for note in result.notes:
-        warn(note)
+        if note not in tokenizer.count_notes:  # printed when it was opened
+            warn(note)
     return OVER_MAX if arguments.max and result.tokens > arguments.max else 0
 
 
