@@ -1,12 +1,15 @@
 """Which files of a model folder, or of a Hub repository, hold its tokenizer."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.formats.registry import FORMATS, LABELS, Format
+from explorer.formats.registry import FORMATS, LABELS, TEKKEN, Format
 from explorer.formats.side_files import SIDE_FILES, TOKENIZER_CONFIG
+
+SUBFOLDER = "tokenizer"  # where a diffusers pipeline, such as Stable Diffusion, keeps its first tokenizer
 
 
 def _candidates(names: list[str]) -> Iterator[tuple[Format, list[str], list[str]]]:
@@ -25,13 +28,15 @@ def choose_files(names: Iterable[str]) -> list[str]:
     names = list(names)
     for format, main, companions in _candidates(names):
         if not format.holds_weights and set(companions) <= set(names):
-            return [*main, *companions, *(name for name in SIDE_FILES if name in names)]
-    return []
+            rivals = [TEKKEN] if format.overrules_side_files else []
+            return [*main, *companions, *(name for name in (*rivals, *SIDE_FILES) if name in names)]
+    inner = [name.removeprefix(f"{SUBFOLDER}/") for name in names if name.startswith(f"{SUBFOLDER}/")]
+    return [f"{SUBFOLDER}/{name}" for name in choose_files(inner)] if inner else []
 
 
 def is_complete(names: Iterable[str]) -> bool:
     """Whether these files settle the ids. A vocab.txt alone does not say whether to lowercase."""
-    chosen = choose_files(names)
+    chosen = [name.removeprefix(f"{SUBFOLDER}/") for name in choose_files(names)]
     return TOKENIZER_CONFIG in chosen or any(format.self_contained for format, _, _ in _candidates(chosen))
 
 
@@ -39,6 +44,9 @@ def main_file(folder: Path) -> Path:
     """The file to open. One that lacks a companion is the last resort: its reader says what is missing."""
     names = [path.name for path in folder.iterdir() if not path.is_dir() and not path.name.startswith(".")]
     candidates = list(_candidates(names))
+    if all(format.holds_weights for format, _, _ in candidates) and (folder / SUBFOLDER).is_dir():
+        with suppress(ExplorerError):
+            return main_file(folder / SUBFOLDER)
     if not candidates:
         raise ExplorerError(f"the folder holds no vocabulary. Choose one that has any of these: {LABELS}.")
     _, main, _ = min(candidates, key=lambda each: not set(each[2]) <= set(names))

@@ -42,7 +42,8 @@ def _harmony() -> dict[str, int]:
     named = {199998: "startoftext", 199999: "endoftext", 200002: "return", 200003: "constrain",
              200005: "channel", 200006: "start", 200007: "end", 200008: "message",
              200012: "call"}  # fmt: skip
-    return _run(199998, (named.get(id, f"reserved_{id}") for id in range(199998, 201088))) | _o200k()
+    # 200018 has two names, and an id decodes as its first.
+    return _o200k() | _run(199998, (named.get(id, f"reserved_{id}") for id in range(199998, 201088)))
 
 
 def _llama3() -> dict[str, int]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 COMPRESSED = (".gz", ".xz")
+TEKKEN = "tekken.json"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Format:
     leaves_out: str = ""  # what an export does not store
     needs_side_files: tuple[str, ...] = ()  # these names get the side files even when opened by themselves
     self_contained: bool = False  # usable from a cache that lacks tokenizer_config.json
-    overrules_side_files: bool = False  # keeps its own template and token flags
+    overrules_side_files: bool = False  # lists its own added tokens, and keeps its own template
     holds_weights: bool = False  # too large to download for its vocabulary
 
     def load(self) -> ModuleType:
@@ -57,15 +58,21 @@ def vocab_name(merges: str) -> str | None:
 FORMATS = (
     Format("tokenizer.json", "Hugging Face tokenizer.json", "tokenizer_json", ("tokenizer.json",),
            suffix=".json", marker=b'"added_tokens"', self_contained=True, overrules_side_files=True),
-    Format("tekken", "tekken.json", "tekken", ("tekken.json",), ("tekken*.json",), self_contained=True),
+    Format("tekken", "tekken.json", "tekken", (TEKKEN,), ("tekken*.json",), self_contained=True),
+    Format("kimi", "Kimi's tiktoken.model", "kimi", ("tiktoken.model",),
+           needs_side_files=("tiktoken.model",)),
     Format("tiktoken", "tiktoken rank file", "ranks", ("*.tiktoken",),
            suffix=".tiktoken", leaves_out="the split pattern and the special tokens"),
     Format("sentencepiece", "SentencePiece .model", "sentencepiece_model",
            ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "tokenizer.model.v*", "*.model"),
            ("*.spm", "*.model.v[0-9]*")),
+    Format("minbpe", "minbpe .model", "minbpe", ("*.model",)),
     Format("codes", "subword-nmt codes", "codes", ("*.codes",), ("*.bpe",),
            suffix=".codes", leaves_out="ids, and the characters that are in no merge"),
     Format("gguf", "GGUF", "gguf", ("*-00001-of-*.gguf", "*.gguf"), holds_weights=True),
+    Format("marian", "Marian folder", "marian", ("vocab.json",), companions=lambda _main: ["source.spm"]),
+    Format("clip", "CLIP's pair of files", "clip", ()),
+    Format("metaspace", "SentencePieceBPETokenizer's pair of files", "metaspace_pair", ()),
     Format("vocab.json", "vocab.json + merges.txt", "vocab_merges",
            ("vocab.json", "encoder.json", "*vocab.json"), ("*merges.txt", "vocab.bpe"),
            companions=lambda main: [merges_name(main)], needs_side_files=("vocab.json", "merges.txt"),

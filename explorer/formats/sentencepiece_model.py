@@ -10,6 +10,7 @@ from explorer.base.errors import ExplorerError
 from explorer.core.decoders import SentencePieceDecoder
 from explorer.core.models import BPE, Unigram
 from explorer.core.normalizers import SentencePieceNormalizer
+from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import tables
@@ -90,7 +91,7 @@ def _model_class() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
 
 
-def _parse(data: bytes) -> Any:
+def parse(data: bytes) -> Any:
     from google.protobuf.message import DecodeError
 
     check_limit(len(data), MAX_MODEL_BYTES, "bytes")
@@ -127,7 +128,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
             f"the tokenizer class {quoted(options.side_files.family)} renumbers its pieces. Get the model's "
             "tokenizer.json, or open this file by itself for SentencePiece's own ids."
         )
-    proto = _parse(file.data)
+    proto = parse(file.data)
     trainer, settings = proto.trainer, proto.normalizer
     if trainer.model_type not in (_UNIGRAM, _BPE):
         raise unsupported(f"SentencePiece's {_OTHER_TYPES.get(trainer.model_type, trainer.model_type)} model")
@@ -152,17 +153,13 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         after = ()
 
     notes = []
-    if not (options.side_files.added or options.side_files.named):
+    known = options.side_files.tokenizer_class
+    if not (options.side_files.added or options.side_files.named or (known and known.roles)):
         notes.append("As in SentencePiece, control tokens such as </s> are never read from text.")
-    if "add_bos_token" not in options.side_files.config:
+    if "add_bos_token" not in options.side_files.config and not (known and known.wraps):
         added = " and ".join(vocabulary[id].decode() for id in before + after) or "nothing"
-        notes.append(f"The file does not say which start and end tokens a text gets; {added} is assumed.")
-    if options.side_files.config.optional("legacy", bool) is False:
-        notes.append(
-            "With legacy set to false, transformers puts no ▁ after a special token and none before a "
-            "leading space. SentencePiece does, and so does this program; the model's tokenizer.json would "
-            "settle it."
-        )
+        unsaid = "The file does not say which start and end tokens a text gets"
+        notes.append(AddSpecialNote(f"{unsaid}; {added} is assumed."))
     if proto.denormalizer.charsmap:
         notes.append("The file's denormalization rules are not applied when ids are decoded.")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.core.added import AddedToken
-from explorer.core.tokenizer import Template, Tokenizer
 from explorer.formats import json_fields
 from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
@@ -19,6 +18,7 @@ from explorer.formats.file_errors import (
     quoted,
 )
 from explorer.formats.json_fields import Fields, expect
+from explorer.formats.tokenizer_classes import CLASSES, TokenizerClass
 from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
@@ -32,6 +32,8 @@ _SETTINGS_KEYS = {
     "a list of special tokens": ("bos_token", "eos_token", "unk_token", "additional_special_tokens"),
     "a model's settings": ("transformers_version", "weight_map", "hidden_size"),
 }  # fmt: skip
+
+Named = AddedToken | str | None  # a special token with its flags and the id -1, or only its spelling
 
 
 def settings_kind(values: Mapping[str, object]) -> str | None:
@@ -56,11 +58,14 @@ def added_token(fields: Fields, id: int, *, special: bool = False) -> AddedToken
 
 @dataclass(frozen=True)
 class SideFiles:
+    """What the files say. `side_settings.applied` applies it to a tokenizer."""
+
     config: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
     family: str = ""  # the tokenizer class in lower case, such as "roberta"; or else the model's type
     added: tuple[AddedToken, ...] = ()
-    named: tuple[AddedToken, ...] = ()  # special tokens that are given by spelling alone: their id is -1
-    roles: Mapping[str, str] = field(default_factory=dict)
+    named_roles: Mapping[str, Named] = field(default_factory=dict)  # None where a file says null
+    other_named: tuple[AddedToken | str, ...] = ()  # special tokens without a role
+    overruled: tuple[str, ...] = ()  # the tokens of the files that added_tokens_decoder replaces
     chat_template: str | None = None
     settings: Mapping[str, str] = field(default_factory=dict)
 
@@ -73,57 +78,22 @@ class SideFiles:
                     side_files = merge(side_files, VocabularyFile.open(folder / name).data)
         return side_files
 
-    def template(self, tokenizer: Tokenizer) -> Template:
-        """The tokenizer's template, changed as add_bos_token and add_eos_token ask."""
+    @property
+    def tokenizer_class(self) -> TokenizerClass | None:
+        return CLASSES.get(self.family)
 
-        def side(role: str, own: tuple[int, ...]) -> tuple[int, ...]:
-            wanted = self.config.optional(f"add_{role}", bool)
-            if not wanted:
-                return own if wanted is None else ()
-            id = tokenizer.vocabulary.ids.get(tokenizer.roles.get(role, "").encode())
-            return own if id is None or role not in tokenizer.roles else (id,)
+    @property
+    def named(self) -> list[AddedToken | str]:
+        """The special tokens that are given without an id."""
+        return [*filter(None, self.named_roles.values()), *self.other_named]
 
-        return Template(
-            side("bos_token", tokenizer.template.before), side("eos_token", tokenizer.template.after)
-        )
+    @property
+    def roles(self) -> dict[str, str]:
+        return {role: spelling(token) for role, token in self.named_roles.items() if token}
 
-    def applied_to(self, tokenizer: Tokenizer, *, complete: bool) -> Tokenizer:
-        """The tokenizer with these settings. If `complete`, it keeps its own template and token flags."""
-        tokenizer = replace(
-            tokenizer,
-            added=replace(tokenizer.added, tokens=self._added_to(tokenizer, complete)),
-            roles={**tokenizer.roles, **self.roles},
-            chat_template=self.chat_template or tokenizer.chat_template,
-            settings={**tokenizer.settings, **self.settings},
-        )
-        if not complete:
-            return replace(tokenizer, template=self.template(tokenizer))
-        if self.config.get("add_bos_token", bool, False) and not tokenizer.template.before:
-            note = "tokenizer.json adds no start token, though tokenizer_config.json asks for one."
-            return replace(tokenizer, notes=(*tokenizer.notes, note))
-        return tokenizer
 
-    def _added_to(self, tokenizer: Tokenizer, complete: bool) -> tuple[AddedToken, ...]:
-        own = {token.content: token for token in tokenizer.added.tokens}
-        listed: dict[str, AddedToken] = {}
-        for token in self.added:
-            if complete and token.content in own:
-                continue
-            there = tokenizer.vocabulary[token.id] if tokenizer.vocabulary.has(token.id) else None
-            if there is not None and there != token.content.encode():
-                raise ExplorerError(
-                    f"the folder's side files give {quoted(token.content)} the id {token.id:,}, which here "
-                    f"is {quoted(tokenizer.token_text(token.id))}. Open the vocabulary file by itself for "
-                    "its own ids."
-                )
-            listed[token.content] = token
-        for token in () if complete else self.named:
-            id = tokenizer.vocabulary.ids.get(token.content.encode())
-            if token.content in listed:
-                listed[token.content] = replace(listed[token.content], special=True)
-            elif id is not None and token.content not in own:
-                listed[token.content] = replace(token, id=id)
-        return tuple((own | listed).values())
+def spelling(token: AddedToken | str) -> str:
+    return token if isinstance(token, str) else token.content
 
 
 def _class_family(fields: Fields) -> str:
@@ -157,23 +127,25 @@ def _with_added_tokens(found: SideFiles, data: bytes) -> SideFiles:
     return _with_ids(found, [plain(expect(id, int, quoted(text)), text) for text, id in ids])
 
 
-def _with_names(found: SideFiles, fields: Fields) -> SideFiles:
-    def token(value: object, where: str) -> AddedToken:
-        if isinstance(value, str):
-            return AddedToken(-1, value)
-        return replace(added_token(Fields.of(value, where), -1, special=True), special=True)
+def _named(value: object, where: str) -> Named:
+    if value is None or isinstance(value, str):
+        return value or None
+    token = added_token(Fields.of(value, where), -1, special=True)
+    return replace(token, special=True) if token.content else None
 
-    roles = {role: token(fields.values[role], role) for role in ROLES if role in fields}
-    others: list[AddedToken] = []
+
+def _with_names(found: SideFiles, fields: Fields) -> SideFiles:
+    """Add the special tokens that a file names. A role that an earlier file has given stays."""
+    roles = {role: _named(fields.values[role], role) for role in ROLES if role in fields.values}
+    others: list[AddedToken | str] = []
     for key in ("additional_special_tokens", "extra_special_tokens"):
         if isinstance(listed := fields.values.get(key), dict):
-            roles |= {role: token(value, key) for role, value in listed.items()}
+            roles |= {role: _named(value, key) for role, value in listed.items()}
         else:
-            others += (token(value, key) for value in fields.get(key, list, []))
+            others += filter(None, (_named(value, key) for value in fields.get(key, list, [])))
+    check_limit(len(roles) + len(others), MAX_ADDED_TOKENS, "special tokens")
     return replace(
-        found,
-        named=(*(token for token in (*roles.values(), *others) if token.content), *found.named),
-        roles={**found.roles, **{role: token.content for role, token in roles.items()}},
+        found, named_roles={**roles, **found.named_roles}, other_named=(*others, *found.other_named)
     )
 
 
@@ -188,6 +160,9 @@ def _with_chat_template(found: SideFiles, fields: Fields) -> SideFiles:
 
 def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
     fields = Fields.of(json_fields.parse(data))
+    if "added_tokens_decoder" in fields:  # transformers then reads neither of the two older files
+        overruled = tuple(map(spelling, (*found.added, *found.named)))
+        found = replace(found, added=(), named_roles={}, other_named=(), overruled=overruled)
     tokens = []
     for id, token in fields.get("added_tokens_decoder", dict, {}).items():
         if not (id.isascii() and id.isdigit() and len(id) < 20):
@@ -203,7 +178,7 @@ def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
     )
 
 
-# A later file overrides an earlier one.
+# In the order in which they are read. A later chat template replaces an earlier one.
 _SIDE_READERS: dict[str, Callable[[SideFiles, bytes], SideFiles]] = {
     "config.json": _with_model_config,
     "added_tokens.json": _with_added_tokens,

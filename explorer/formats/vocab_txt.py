@@ -8,18 +8,19 @@ from explorer.core.characters import WHITE_SPACE
 from explorer.core.decoders import WordPieceDecoder
 from explorer.core.models import WordPiece
 from explorer.core.normalizers import BertNormalizer
+from explorer.core.notes import CountNote
 from explorer.core.splitters import BertSplit
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tables
 from explorer.formats.file_errors import MAX_TOKENS, quoted, unsupported
 from explorer.formats.read_options import ReadOptions
+from explorer.formats.tokenizer_classes import CLASSES, Style
 from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "vocab.txt"
 _UNKNOWN_LINE = re.compile(rb"(?:^|[\r\n])\[UNK\][ \t]*(?:[\r\n]|\Z)")
 
-_ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
 # Tokenizer classes that keep a vocab.txt but do not split as BERT does.
 _OTHER_SPLITS = ("bertjapanese", "roformer", "rocbert", "bertweet", "phobert", "esm", "cpmant", "tapas")
 
@@ -43,22 +44,20 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     # tokenizers trims Unicode's White_Space from each line. Python's own idea adds U+001C to U+001F.
     spellings = [line.rstrip(WHITE_SPACE) for line in file.lines(MAX_TOKENS)]
     ids = {spelling: id for id, spelling in enumerate(spellings)}  # a repeated token takes its last id
-    roles = {
-        role: content for role, content in {**_ROLES, **options.side_files.roles}.items() if content in ids
-    }
+    known = options.side_files.tokenizer_class
+    known = known if known and known.style == Style.BERT else None
+    named = {**(known or CLASSES["bert"]).roles, **options.side_files.roles}
+    roles = {role: content for role, content in named.items() if content in ids}
     if "unk_token" not in roles:
         raise ExplorerError(
             "it has no unknown token, which WordPiece needs. Check that it is the whole file."
         )
-    notes = []
+    notes: tuple[str, ...] = ()
     lowercase = config.optional("do_lower_case", bool)
     if lowercase is None:
-        lowercase = not any(
-            token != token.lower() and token[:1] + token[-1:] not in ("[]", "<>") for token in ids
-        )
-        case = "in lower case and without accents, as no token has a capital" if lowercase else "keeping case"
-        notes.append(f"vocab.txt does not say how text is prepared. BERT's way is assumed, {case}.")
+        lowercase, notes = _assumed_case(ids, by_class=bool(known and known.lowercase and config.values))
     kinds = [Kind.NORMAL if ids[spelling] == id else Kind.ABSENT for id, spelling in enumerate(spellings)]
+    specials = tuple(AddedToken(ids[content], content) for content in dict.fromkeys(roles.values()))
     wraps = "cls_token" in roles and "sep_token" in roles
     normalizer = BertNormalizer(
         handle_chinese_chars=config.get("tokenize_chinese_chars", bool, True),
@@ -68,14 +67,24 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     return Tokenizer(
         options.name or file.default_name,
         WordPiece(tables.vocabulary_of(spellings, kinds), ids[roles["unk_token"]]),
-        added=AddedTokens(
-            tuple(AddedToken(ids[content], content) for content in dict.fromkeys(roles.values()))
-        ),
+        added=AddedTokens(() if known else specials),  # a class adds its own, with their flags
         normalizers=(normalizer,),
         splitters=(BertSplit(),),
         template=Template((ids[roles["cls_token"]],), (ids[roles["sep_token"]],)) if wraps else Template(),
         decoders=(WordPieceDecoder(),),
         source=file.source(FORMAT),
         roles=roles,
-        notes=tuple(notes),
+        notes=notes,
+    )
+
+
+def _assumed_case(ids: dict[str, int], *, by_class: bool) -> tuple[bool, tuple[str, ...]]:
+    """Whether to lowercase when no file says so, and the notes. `by_class`: the tokenizer class would."""
+    cased = any(token != token.lower() and token[:1] + token[-1:] not in ("[]", "<>") for token in ids)
+    if by_class:
+        note = "Text is put in lower case, as in transformers, though some tokens have capitals."
+        return True, (CountNote(f"tokenizer_config.json lacks do_lower_case. {note}"),) * cased
+    case = "keeping case" if cased else "in lower case and without accents, as no token has a capital"
+    return not cased, (
+        CountNote(f"vocab.txt does not say how text is prepared. BERT's way is assumed, {case}."),
     )

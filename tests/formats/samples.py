@@ -163,20 +163,47 @@ def lines(items):
     return "".join(f"{item}\n" for item in items).encode()
 
 
+def numbered(tokens):
+    return {token: id for id, token in enumerate(tokens)}
+
+
+def pair(tokens, merges):
+    return {
+        "vocab.json": as_json(numbered(tokens)),
+        "merges.txt": lines(["#version: 0.2", *map(" ".join, merges)]),
+    }
+
+
+def marian():
+    """vocab.json lacks some of source.spm's pieces, and has some of another language's."""
+    model = sentencepiece_model("unigram")
+    theirs = sentencepiece.SentencePieceProcessor(model_proto=model)
+    pieces = [
+        piece for id, piece in enumerate(theirs.id_to_piece(list(range(len(theirs))))) if id > 2 and id % 9
+    ]
+    tokens = dict.fromkeys(["</s>", "<unk>", ">>fra<<", "▁lowe", "ᚠ", *reversed(pieces), "<pad>"])
+    return {"vocab.json": as_json(numbered(tokens)), "source.spm": model, "target.spm": model}
+
+
 @cache
 def folders():
     """For each sample, its files by name. The first is the one to open; "" stands for the folder."""
     config = {
         "tokenizer_class": "GPT2Tokenizer",
-        "added_tokens_decoder": {"262": {"content": "<s>", "special": True, "normalized": False}},
+        "added_tokens_decoder": {
+            "262": {"content": "<s>", "special": True, "normalized": False},
+            "263": {"content": "</s>", "special": True},
+        },
+        "eos_token": "</s>",
+        "unk_token": None,
         "bos_token": {"content": "<s>"},
         "add_bos_token": True,
         "chat_template": [{"name": "default", "template": "{{ messages }}"}],
     }
-    pair = {
-        "vocab.json": as_json({token: id for id, token in enumerate(BYTE_TOKENS)}),
-        "merges.txt": lines(["#version: 0.2", *map(" ".join, PAIRS)]),
-    }
+    gpt2 = pair(BYTE_TOKENS, PAIRS)
+    symbols = sorted(ALPHABET)
+    clip = [*symbols, *(f"{symbol}</w>" for symbol in symbols), "at</w>", "lo", "low</w>"]
+    kimi = {"tokenizer_class": "TikTokenTokenizer", "added_tokens_decoder": {"262": {"content": "[BOS]"}}}
     side = {
         "tokenizer_config.json": as_json(config),
         "added_tokens.json": as_json({"<s>": 262, "</s>": 263}),
@@ -194,8 +221,16 @@ def folders():
         "byte-level": {"tokenizer.json": as_json(byte_level_json())},
         "format 2.0": {"tokenizer.json": as_json(second)},
         **{kind: {"tokenizer.json": trained_json(kind).encode()} for kind in JSON_KINDS},
-        "pair": pair,
-        "folder": {"": b"", **pair, **side},
+        "pair": gpt2,
+        "folder": {"": b"", **gpt2, **side},
+        "clip": pair(
+            [*clip, "<|startoftext|>", "<|endoftext|>"], [("a", "t</w>"), ("l", "o"), ("lo", "w</w>")]
+        ),
+        "metaspace pair": pair(["<unk>", *"▁lowest", "lo", "▁lo"], [("l", "o"), ("▁", "lo")]),
+        "marian": marian(),
+        "kimi": {"tiktoken.model": rank_file(), "tokenizer_config.json": as_json(kimi)},
+        "minbpe": {"own.model": lines(["minbpe v1", r" ?\p{L}+|[\s\S]", 1, "<s> 300", "108 111", "256 119"])},
+        "contradicting": {"": b"", "tokenizer.json": as_json(byte_level_json()), **gpt2, **side},
         "vocab.txt": {"vocab.txt": lines(WORDPIECES)},
         "codes": {"own.codes": lines(["#version: 0.2", "l o", "lo w", "e s", "es t</w>"])},
         "codes 0.1": {"own.codes": lines(["l o", "lo w", "low </w>"])},

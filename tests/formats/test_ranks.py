@@ -54,3 +54,9 @@ def test_tekken_lists_its_control_tokens_and_keeps_only_the_ranks_it_asks_for(tm
     tokenizer = formats.read(samples.place(tmp_path, samples.folders()["tekken"]))
     assert tokenizer.vocabulary.tokens[:5] == [b"<unk>", b"<s>", b"[THINK]", b"<SPECIAL_3>", b"\0"]
     assert ids(tokenizer, " lowest", add_special=True) == [1, 264, 263]
+
+
+def test_an_id_with_two_names_decodes_as_tiktoken_decodes_it():
+    tokenizer = formats.read(vocabularies.path("o200k"), name="o200k_harmony")
+    assert tokenizer.decode([200018]) == "<|endofprompt|>"
+    assert tokenizer.encode("<|reserved_200018|>").ids.tolist() == [200018]
