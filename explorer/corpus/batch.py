@@ -13,7 +13,7 @@ from explorer.native.boundary import Ints, ints
 
 BATCH_BYTES = 1 << 19  # enough to hide the cost of a call, little enough to stay in cache and cancel quickly
 DOCUMENT_BYTES = 16  # what a document weighs in a batch besides its text
-_CHAT_BYTES = 2048  # what a chat weighs, whose size is not known until it is rendered
+_CHAT_BYTES = 1024  # what a chat weighs, whose size is not known until it is rendered
 
 Chat = dict[str, Any]
 """A request: `messages`, and whatever else its row holds."""

@@ -1,7 +1,7 @@
 """Reads one part of a corpus into batches of documents."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -57,7 +57,11 @@ class PartReader:
             yield from self._part.loaded[0]
             return
         for entry in self._part.entries:
-            if entry.text is None:
+            if entry.strings is not None:
+                yield from self._rows(
+                    InputFile(entry.path, ledger=self.ledger), _cells(entry.strings), "", ""
+                )
+            elif entry.text is None:
                 yield from self._file_or_skip(entry)
                 self._done, self._reading = self._done + entry.size, None
             else:
@@ -102,7 +106,9 @@ class PartReader:
             file.set_text(utf8(known.extract(file))[0])
         name = file.text.name  # opened first, so that a binary file is reported as one
         if isinstance(known, TableReader) and not known.needs_column:
-            file.remark("A table was read as plain text, with every column. To use one, choose the column")
+            file.remark(
+                "A table was read as plain text, with every column. For one, or for chats, name the column"
+            )
         if file.columns:
             file.remark(f"No column {file.columns[0]!r}, so counted as plain text")
         if wanted := file.label or file.group:
@@ -176,6 +182,14 @@ def _lines(file: InputFile) -> Iterator[Record]:
             file.skip(line, "empty row")
         else:
             yield line, text.rstrip("\r\n"), "", ""
+
+
+def _cells(strings: Iterable[str]) -> Iterator[Record]:
+    """As with a file's lines, a last line break is not part of the row."""
+    for number, text in enumerate(strings, 1):
+        if not isinstance(text, str):
+            raise TypeError(f"each text must be str, but number {number:,} is {type(text).__name__}")
+        yield number, text.removesuffix("\n"), "", ""
 
 
 def _path_tag(file: InputFile, name: str | None, reader: TableReader | TextReader | None) -> str:

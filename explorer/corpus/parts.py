@@ -22,13 +22,14 @@ _PACKED_RATIO = 4  # about how much text a byte of a compressed or binary file h
 
 @dataclass(frozen=True)
 class Entry:
-    """A file or a section of one; or, with `text`, a text in memory."""
+    """A file or a section of one; or a `text` or `strings` in memory."""
 
     path: Path
     size: int
     named: bool = False  # by the user, and not found in a folder
     section: Section | None = None
     text: bytes | None = None
+    strings: Iterable[str] | None = None
 
     @property
     def weight(self) -> int:
@@ -73,6 +74,10 @@ class Plan:
 
 def check_found(corpus: Corpus, ledger: Ledger) -> None:
     if not ledger.documents:
+        if corpus.strings is not None and not corpus.paths:
+            raise ExplorerError(
+                "There are no texts. If they come from an iterator, it may have been used up."
+            )
         cause = ledger.example() or "the files are empty, or hold only a header. Choose others."
         raise ExplorerError(f"There are no documents: {cause}")
     if corpus.columns and not ledger.had_table:
@@ -88,11 +93,13 @@ def split(corpus: Corpus, progress: Progress = silent, *, divide_files: bool = T
         ledger.skip(str(path), 0, reason)
     named = set(map(Path, corpus.paths))
     entries = [Entry(Path(f"Text {n}"), len(text), text=text) for n, text in enumerate(corpus.texts, 1)]
+    if corpus.strings is not None:
+        entries.append(Entry(Path("The texts"), 0, strings=corpus.strings))
     for path in listing.files:
         entry = Entry(path, _size_of(path), path in named)
         sections = _sections(corpus, entry, progress) if divide_files else []
         entries += [replace(entry, size=each.size, section=each) for each in sections] or [entry]
-    settings, only_file = replace(corpus, paths=(), texts=()), len(listing.files) == 1
+    settings, only_file = replace(corpus, paths=(), texts=(), strings=None), len(listing.files) == 1
     parts = (
         Part(index, settings, run, sum(entry.size for entry in run), only_file)
         for index, run in enumerate(_runs(entries))

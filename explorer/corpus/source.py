@@ -1,6 +1,6 @@
 """`Corpus`: where the documents are, and how to read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Corpus:
     charset: str | None = None
     texts: tuple[bytes, ...] = ()
     _: KW_ONLY
+    strings: Iterable[str] | None = None  # read once, as the cells of a column
     group: str | None = None  # a column to total by, or one of PATH_LABELS
     gitignore: bool = False
     excludes: tuple[str, ...] = ()  # patterns as in .gitignore, relative to each folder in `paths`

@@ -11,6 +11,8 @@ from explorer.corpus.delimited import HEADER_LINES, Header
 from explorer.corpus.input_file import InputFile, Record
 from explorer.corpus.packing import check_office_file, damage_errors, encrypted
 
+MAX_CELLS = 20_000_000  # of one sheet, in the rectangle that its content spans
+
 Rows = list[tuple[int, list[str]]]
 
 
@@ -36,11 +38,26 @@ def _sheets(file: InputFile) -> dict[str, Rows]:
                 if about.visible != calamine.SheetVisibleEnum.Visible:
                     file.remark(f"The hidden sheet {about.name!r} was not read")
                 elif about.typ == calamine.SheetTypeEnum.WorkSheet:
-                    sheet = book.get_sheet_by_name(about.name)
-                    if sheet.start is not None:
-                        numbered = enumerate(sheet.to_python(), sheet.start[0] + 1)
-                        sheets[about.name] = [(line, list(map(_text, row))) for line, row in numbered]
-    return sheets
+                    sheets[about.name] = _rows(file, book, about.name)
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _rows(file: InputFile, book: Any, name: str) -> Rows:
+    from python_calamine import CalamineError
+
+    try:
+        sheet = book.get_sheet_by_name(name)
+    except CalamineError as error:
+        if "Cell limit" not in str(error):  # its own is higher than ours
+            raise
+        sheet = None
+    if sheet is None or sheet.height * sheet.width > MAX_CELLS:
+        raise ExplorerError(
+            f"{file.name} has a sheet {name!r} that spans over {MAX_CELLS:,} cells, the limit. "
+            "Clear any stray cell far from the table, or save it as CSV."
+        )
+    numbered = enumerate(sheet.to_python(), sheet.start[0] + 1) if sheet.start else ()
+    return [(line, list(map(_text, row))) for line, row in numbered]
 
 
 def _find_header(rows: Rows, column: str | None) -> Header | None:

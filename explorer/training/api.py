@@ -1,8 +1,10 @@
 """`explorer.train`."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
@@ -11,9 +13,12 @@ from explorer.corpus.documents import Corpus
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.run import Training
 
+_JUDGED = 100  # the first so many items say whether they are paths or texts
+_SUFFIX = re.compile(r"\.[A-Za-z]\w{0,7}\Z")
+
 
 def train(
-    paths: str | Path | Iterable[str | Path],
+    paths: str | Path | Iterable[str | Path] = (),
     vocab_size: int = DEFAULT_SIZE,
     pattern: str = DEFAULT_PATTERN,
     threads: int | None = None,
@@ -25,7 +30,8 @@ def train(
     special_tokens: str | Iterable[str] = (),
     extend: Tokenizer | None = None,
     encoding: str | None = None,
-    column: str | None = None,
+    column: str | Sequence[str] | None = None,
+    texts: Iterable[str] | None = None,
 ) -> Tokenizer:
     """Learn a BPE vocabulary from files and folders. Neither their order nor `threads` changes the result.
 
@@ -37,19 +43,54 @@ def train(
     special_tokens    get ids of their own, and are cut out of the text before it is counted
     extend            a BPE vocabulary from `explorer.load` to go on from; every id and merge of it stays
     encoding          of the files; detected if not given
-    column            the column or JSON field to learn from; without it, every file is read whole
+    column            the column or JSON field to learn from, or several; without it, text is read whole
+    texts             strings to learn from, one a line. They may also be passed in place of `paths`, if they
+                      cannot be taken for names of files
 
     If the pairs run out, the result is smaller than asked for. That, a guessed encoding and files passed over
     each give a warning, and a line in the result's `notes`.
     """
     if extend is not None and not isinstance(extend, Tokenizer):
         raise ExplorerError(f"`extend` takes a Tokenizer: pass explorer.load({extend!r}).")
-    files = (paths,) if isinstance(paths, str | os.PathLike) else tuple(paths)
+    corpus = _corpus(paths, texts, column, encoding)
     specials = (special_tokens,) if isinstance(special_tokens, str) else tuple(special_tokens)
     options = TrainingOptions(
         vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend
     )
-    history = Training(Corpus(files, column, charset=encoding), options, threads=threads).finish()
+    history = Training(corpus, options, threads=threads).finish()
     for message in filter(None, (*history.notes, history.shortfall)):
         warnings.warn(message, stacklevel=2)
     return history.tokenizer()
+
+
+def _corpus(
+    paths: str | Path | Iterable[str | Path],
+    texts: Iterable[str] | None,
+    column: str | Sequence[str] | None,
+    charset: str | None,
+) -> Corpus:
+    items = iter([paths] if isinstance(paths, str | os.PathLike) else paths)
+    head = list(islice(items, _JUDGED))
+    if texts is None and not column and not isinstance(paths, str) and _are_texts(head):
+        return Corpus(strings=chain(head, items))  # type: ignore[arg-type]
+    if not all(isinstance(each, str | os.PathLike) for each in head):
+        raise TypeError("train takes paths, or texts that are str. For a dataset, pass its column of text.")
+    return Corpus(
+        (*head, *items), column, charset=charset, strings=[texts] if isinstance(texts, str) else texts
+    )
+
+
+def _are_texts(items: list[str | Path]) -> bool:
+    """A mistyped path must stay an error, so most items must name nothing, and one must read as prose."""
+    strings = [each for each in items if isinstance(each, str)]
+    if len(strings) < len(items) or 2 * sum(map(os.path.lexists, strings)) > len(strings):
+        return False
+
+    def is_prose(text: str) -> bool:
+        if "\n" in text or len(text) > 1024:
+            return True
+        if _SUFFIX.search(text) or "/" in text or "\\" in text:
+            return False
+        return len(text.split()) > 2 or (len(strings) > 1 and (" " in text or not text.isascii()))
+
+    return any(map(is_prose, strings))

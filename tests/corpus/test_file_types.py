@@ -5,6 +5,7 @@ import lzma
 import zipfile
 
 import docx
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -203,3 +204,11 @@ def test_an_encrypted_office_file_is_called_so(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"))
     with pytest.raises(ExplorerError, match="is encrypted"):
         read(tmp_path / name)
+
+
+def test_a_stray_cell_far_away_is_refused_and_not_held_in_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "text", "stray"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ExplorerError, match="spans over 20,000,000 cells"):
+        read(tmp_path / "a.xlsx")

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from explorer.analysis.compare.verdict import Count, caveat
-from explorer.analysis.count.part_counts import CountOptions, PartCounts, count_part
+from explorer.analysis.count.part_counts import ChatCounters, CountOptions, PartCounts, count_part
 from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
+from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.marks import Loss
@@ -36,6 +38,7 @@ class CountResult:
     loss: Loss
     ledger: Ledger
     notes: tuple[str, ...]  # all that bears on the count, the ledger's notes included
+    estimate: bool = False  # whether it holds chats whose framing is not published
 
     @property
     def tokens(self) -> int:
@@ -60,20 +63,22 @@ def count_files(
     """Each document is counted as if it were encoded by itself."""
     plan = split(corpus, progress)
     total, ledgers = PartCounts(), []
-    for part in run(partial(count_part, tokenizer, options), plan.parts, progress):
-        total.absorb(part)
-        ledgers.append(part.ledger)
+    with closing(ChatCounters(tokenizer, options.template)) as chats:
+        for part in run(partial(count_part, tokenizer, options, chats), plan.parts, progress):
+            total.absorb(part)
+            ledgers.append(part.ledger)
     ledger, root = plan.finish(ledgers), _root(corpus.paths)
     files = tuple(
         FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
         for path, counts in total.files.items()
     )
     notes = [*tokenizer.count_notes, *ledger.notes()]
+    notes += [f"{note.rstrip('.')} ({counted(count, 'chat')})." for note, count in total.chat_notes.items()]
     if options.add_special:
         notes += [note for note in tokenizer.notes if isinstance(note, AddSpecialNote)]
     if total.loss.lost:
         notes.append(caveat(Count(tokenizer.label, sum(file.tokens for file in files), total.loss)) + ".")
-    return CountResult(root, files, total.loss, ledger, tuple(notes))
+    return CountResult(root, files, total.loss, ledger, tuple(notes), total.estimate)
 
 
 def _is_extracted(path: str) -> bool:

@@ -52,4 +52,4 @@ def extent(result: CountResult) -> str:
     documents = sum(file.documents for file in result.files)
     rows = f" ({counted(documents, 'document')})" if documents != len(result.files) else ""
     line = f"{counted(result.tokens, 'token')} in {counted(len(result.files), 'file')}{rows}"
-    return "; ".join(filter(None, (line, result.ledger.summary())))
+    return "About " * result.estimate + "; ".join(filter(None, (line, result.ledger.summary())))

@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"such as 128k: exit with {OVER_MAX} if there are more",
     )
+    add("--template", metavar="FILE", help="for chats: a Jinja template to use in place of the vocabulary's")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="as in .gitignore; may be repeated")
     add("--no-gitignore", dest="gitignore", action="store_false", help="count what .gitignore leaves out")
     add("--depth", type=options.positive, metavar="N", help="list every entry, N levels down")
@@ -66,7 +67,7 @@ def run(arguments: Namespace) -> int:
         excludes=tuple(arguments.exclude),
         whole_files=True,
     )
-    chosen = CountOptions(arguments.parse_special, arguments.add_special)
+    chosen = CountOptions(arguments.parse_special, arguments.add_special, _template(arguments.template))
     with progress_bar("Counting") as progress:
         result = count_files(
             corpus, tokenizer, chosen, progress, partial(run_parts, threads=arguments.threads)
@@ -91,6 +92,14 @@ def run(arguments: Namespace) -> int:
     return OVER_MAX if arguments.max and result.tokens > arguments.max else 0
 
 
+def _template(path: str | None) -> str | None:
+    if path is None:
+        return None
+    from explorer.analysis.chat.formatter import read_template
+
+    return read_template(path)
+
+
 def _as_json(result: "CountResult", arguments: Namespace, verdict: str) -> dict[str, Any]:
     files = [
         {
@@ -105,6 +114,7 @@ def _as_json(result: "CountResult", arguments: Namespace, verdict: str) -> dict[
     return {
         "vocabulary": arguments.vocabulary,
         "tokens": result.tokens,
+        "estimate": result.estimate,
         "max": arguments.max,
         "fits": arguments.max and result.tokens <= arguments.max,
         "verdict": verdict,
