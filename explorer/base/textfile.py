@@ -28,6 +28,7 @@ from explorer.base.storage import disk_errors
 STANDARD_INPUT = "-"
 _BLOCK_BYTES = 1 << 20
 _LEAD_BYTES = 256  # more ASCII than this at the start of a sample would drown what follows it
+_SIGNATURE_BYTES = 16  # of a file that is all ASCII, chardet need only see whether it is a PDF
 _NOT_ASCII = re.compile(rb"[\0\x80-\xff]|\x1b\$")  # UTF-16 has zeros, and ISO-2022 this escape
 
 
@@ -54,9 +55,10 @@ class TextStream:
         self.size = file.seek(0, os.SEEK_END)
         self.position = file.seek(0)
         head = file.read(SAMPLE_BYTES)
-        found = (
-            named_charset(charset, head) if charset else detect_charset(name, self._sample(progress) or head)
-        )
+        if charset:
+            found = named_charset(charset, head)
+        else:
+            found = detect_charset(name, self._sample(progress) or head[:_SIGNATURE_BYTES])
         self.charset, self.bom, self.certain = found.name, found.bom, found.certain
         self.position = 0
 
