@@ -128,6 +128,7 @@ def gguf(general=None, **fields):
     data = b"GGUF" + struct.pack("<IQQ", 3, 0, len(entries))
     for key, value in entries.items():
         kind, payload = _gguf_value(value)
+        kind = 4 if key.endswith("_token_id") and kind == 5 and value >= 0 else kind  # llama.cpp wants a u32
         data += _gguf_value(key)[1] + struct.pack("<I", kind) + payload
     return data
 
