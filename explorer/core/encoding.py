@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from explorer.core.changes import count_loss, find_changes
 from explorer.core.marks import Loss, Mark
+from explorer.core.notes import add_special_notes
 from explorer.core.stream import Step, Stream
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
@@ -52,7 +53,7 @@ class Encoding:
         """With the model's start and end tokens."""
         before, after = self.tokenizer.template.before, self.tokenizer.template.after
         if not before and not after:
-            return self
+            return replace(self, add_special=True)
         edges = ints([0] * len(before)), ints([len(self.data)] * len(after))
         return replace(
             self,
@@ -110,14 +111,19 @@ class Encoding:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What a person should know before trusting this count."""
-        warnings = doubled_start(self.tokenizer, self.ids) if self.add_special else ()
+        warnings = template_warnings(self.tokenizer, self.ids) if self.add_special else ()
         if count := self.replaced_surrogates:
             were = "surrogate was" if count == 1 else "surrogates were"
             warnings += (f"{count:,} lone {were} replaced by U+FFFD, as UTF-8 cannot hold one.",)
         return warnings
 
 
-def doubled_start(tokenizer: "Tokenizer", ids: Ints) -> tuple[str, ...]:
+def template_warnings(tokenizer: "Tokenizer", first_ids: Ints) -> tuple[str, ...]:
+    """What is in doubt about the start and end tokens of a text that was given them."""
+    return (*add_special_notes(tokenizer.notes), *_doubled_start(tokenizer, first_ids))
+
+
+def _doubled_start(tokenizer: "Tokenizer", ids: Ints) -> tuple[str, ...]:
     """A warning, if ids that begin with the template's start tokens go on with the first of them again."""
     before = tokenizer.template.before
     if not before or len(ids) <= len(before) + len(tokenizer.template.after) or ids[len(before)] != before[0]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
-from explorer.core.encoding import TEMPLATE_MARKS, Encoding, doubled_start
+from explorer.core.encoding import TEMPLATE_MARKS, Encoding, template_warnings
 from explorer.core.marks import Loss
 from explorer.core.rope import Rope, Sizes
 from explorer.core.stream import Stream
@@ -207,9 +207,9 @@ class LiveEncoding:
     @property
     def warnings(self) -> tuple[str, ...]:
         before, after = self._template
-        return (
-            doubled_start(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids) if before else ()
-        )
+        if not self.add_special:
+            return ()
+        return template_warnings(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids)
 
 
 def _blocks(window: Window) -> list[tuple[Window, Sizes]]:

@@ -1,5 +1,7 @@
 """The kinds of note that are shown beside a count. A plain string in `Tokenizer.notes` is only a fact."""
 
+from collections.abc import Iterable
+
 
 class CountNote(str):
     """A reason why the model's own tokenizer may give other ids for ordinary text."""
@@ -11,3 +13,7 @@ class AddSpecialNote(str):
     """A doubt about the start and end tokens, which matters only to a count with `add_special`."""
 
     __slots__ = ()
+
+
+def add_special_notes(notes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(note for note in notes if isinstance(note, AddSpecialNote))

@@ -20,8 +20,8 @@ from explorer.formats.json_fields import Fields
 from explorer.formats.tokenizer_classes import Style, TokenizerClass
 
 _REBUILT = (
-    "This follows tokenizer.json, as transformers 4 does. Version 5 may give other ids: it uses the {} of "
-    "the tokenizer class instead."
+    "transformers 5 may count differently: it uses its tokenizer class's {}. This count follows "
+    "tokenizer.json, as version 4 does."
 )
 
 _SPACE_BEFORE_TOKEN = CountNote(
@@ -118,8 +118,8 @@ def _llama(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
         if agreed:
             return _with_marked_pieces(in_version_5, Kind.SPECIAL, Kind.ADDED)
         note = (
-            "This follows SentencePiece. transformers 5 may give other ids: it adds no ▁ before a leading "
-            f"space{'' if legacy else ' or after a special token'}."
+            "transformers 5 may count differently: it adds no ▁ before a leading space"
+            f"{'' if legacy else ' or after a special token'}. This count follows SentencePiece."
         )
         return noted(_with_marked_pieces(tokenizer, Kind.SPECIAL, Kind.ADDED), CountNote(note))
     if prefix is False and tokenizer.steps == (n.Replace(" ", n.MARKER),):

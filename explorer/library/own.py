@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import StoredFileUnusable, data_folder, disk_errors, read_json, write_json
+from explorer.core.notes import CountNote
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -50,7 +51,10 @@ def _read(record: Path) -> OwnVocabulary | None:
     if stored is None:
         return None
     path = record.with_name(Path(stored["file"]).name or "missing")
-    return OwnVocabulary(stored["name"], path, stored["size"], tuple(map(str, stored["notes"])))
+    # The records of the first release have no "count_notes".
+    doubts = stored["count_notes"] if isinstance(stored.get("count_notes"), list) else []
+    notes = (CountNote(note) if note in doubts else str(note) for note in stored["notes"])
+    return OwnVocabulary(stored["name"], path, stored["size"], tuple(notes))
 
 
 def find(name: str) -> OwnVocabulary | None:
@@ -86,6 +90,7 @@ def keep(tokenizer: "Tokenizer", name: str, *, overwrite: bool = False) -> str:
         raise ExplorerError(f"Your library already has a vocabulary named {name!r}. Choose another name.")
     path = _save_faithfully(tokenizer, record.with_name(f"{record.stem}-{os.urandom(4).hex()}"))
     content = {"name": name, "file": path.name, "size": tokenizer.vocabulary.size, "notes": tokenizer.notes}
+    content["count_notes"] = tokenizer.count_notes
     try:
         write_json(record, content, version=_VERSION)
     except ExplorerError:

@@ -15,7 +15,7 @@ from tests.formats.checks import ids
 from tests.formats.model_folders import TEXTS, auto_tokenizer_ids
 
 # How each note begins that says where transformers 4 and 5 differ. No other note excuses other ids.
-DISAGREEMENTS = ("This follows", "transformers 4 and 5 differ", "Not applied")
+DISAGREEMENTS = ("transformers 5 may", "transformers 4 and 5 differ", "Not applied")
 
 
 @pytest.mark.parametrize("kind", main_files.kinds())

@@ -67,6 +67,7 @@ class LanguageCosts:
     parallel: Parallel
     names: tuple[str, ...]
     costs: tuple[tuple[Cost, ...], ...]
+    count_notes: tuple[str, ...] = ()  # each begins with its vocabulary's name
 
     @property
     def order(self) -> list[int]:
@@ -85,7 +86,7 @@ class LanguageCosts:
             for name, row in zip(self.names, self.costs, strict=True)
             if (count := sum(bool(cost.loss.lost) for cost in row))
         ]
-        return [*lossy, *self.parallel.notes]
+        return [*lossy, *self.count_notes, *self.parallel.notes]
 
     def table(self) -> Table:
         """Rows are in `order`. A vocabulary that lost anything gets a column that says how much."""
@@ -209,4 +210,8 @@ def measure_languages(
             ratio = len(encoding) / base if base else None
             costs.append(Cost(len(encoding), ratio, encoding.loss, encoding.lossless, lossy))
         rows.append(tuple(costs))
-    return LanguageCosts(parallel, tuple(distinct([each.label for each in tokenizers])), tuple(rows))
+    names = tuple(distinct([each.label for each in tokenizers]))
+    notes = (
+        f"{name}: {note}" for name, each in zip(names, tokenizers, strict=True) for note in each.count_notes
+    )
+    return LanguageCosts(parallel, names, tuple(rows), tuple(notes))

@@ -28,7 +28,7 @@ class CountLabel(QLabel):
 
 
 class LossLabel(ElidedLabel):
-    """Text that the count leaves out, warnings, or why there is no count. Empty when all is well."""
+    """Text that the count leaves out, doubts about it, or why there is no count. Empty when all is well."""
 
     def __init__(self, workspace: Workspace, slot: Slot) -> None:
         super().__init__(role="error")
@@ -43,10 +43,11 @@ class LossLabel(ElidedLabel):
         if encoding is not None:
             loss = encoding.loss
             lost, kept = replace(loss, normalized=0).describe(), type(loss)(loss.normalized).describe()
-            notes = [lost and f"Text lost: {lost}", *encoding.warnings]
+            warnings = (*encoding.warnings, *encoding.tokenizer.count_notes)
+            notes = [lost and f"Text lost: {lost}", *warnings]
             # Normalizing loses nothing, so beside a loss it is left to the tooltip.
             notes, aside = (notes, kept and f"Not lost: {kept}") if lost else ([kept, *notes], "")
-            role = "error" if loss.lost else "warning" if encoding.warnings else "muted"
+            role = "error" if loss.lost else "warning" if warnings else "muted"
         self.setText("  ·  ".join(filter(None, notes)))
         self.setToolTip(tooltip("\n".join(filter(None, [*notes, aside]))))
         theme.set_role(self, role)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QWidget
 
+from explorer.core.notes import CountNote
 from explorer.gui.picker.vocabulary_opener import ask_for_pattern
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
@@ -68,7 +69,7 @@ class FactsPanel(QScrollArea):
         for note in found.notes:
             message = Message()
             layout.addWidget(message)
-            message.show_text(_wrappable(note))
+            message.show_text(_wrappable(note), "warning" if isinstance(note, CountNote) else "info")
         layout.addLayout(grid)
         if found.special_tokens:
             layout.addWidget(label(f"Special and added tokens ({len(found.special_tokens):,})", "heading"))

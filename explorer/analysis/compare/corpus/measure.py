@@ -79,7 +79,7 @@ class CorpusResult:
 
     @property
     def verdict(self) -> Verdict:
-        return verdict([Count(each.name, each.tokens, each.loss) for each in self.totals])
+        return verdict([Count(each.name, each.tokens, each.loss, each.notes) for each in self.totals])
 
 
 def measure(

@@ -10,6 +10,7 @@ from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder, LongDo
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally, find_words
 from explorer.core.marks import Loss
+from explorer.core.notes import add_special_notes
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints
 
@@ -41,6 +42,7 @@ class Totals:
     over_limit: int | None
     bytes_cut: int | None
     accuracy: Accuracy | None
+    notes: tuple[str, ...] = ()  # those of the vocabulary that bear on these counts
 
 
 class Tally:
@@ -111,4 +113,8 @@ class Tally:
             over_limit=None if limit is None else int(np.count_nonzero(lengths > limit)),
             bytes_cut=None if limit is None else self._bytes_cut,
             accuracy=accuracy,
+            notes=(
+                *self._tokenizer.count_notes,
+                *add_special_notes(self._tokenizer.notes if self._options.add_special else ()),
+            ),
         )

@@ -69,8 +69,8 @@ class Overview(QWidget):
             plot.show_series(series)
         counts = [each.count for each in series]
         sentences = [str(verdict(counts))] if len(counts) > len(Slot) else []
-        lossy = any(count.loss.lost for count in counts)
-        self.summary.show_text(" ".join(sentences + errors), "warning" if lossy or errors else "info")
+        doubtful = any(count.loss.lost or count.notes for count in counts)
+        self.summary.show_text(" ".join(sentences + errors), "warning" if doubtful or errors else "info")
 
 
 def _measure(

@@ -34,7 +34,7 @@ class TextLength:
     def of(cls, name: str, encoding: LiveEncoding) -> "TextLength":
         offsets, tokens = running_count(encoding.text.size, encoding.index_at)
         characters = ints([encoding.text.chars_before(offset) for offset in offsets.tolist()])
-        count = Count(name, len(encoding), encoding.loss)
+        count = Count(name, len(encoding), encoding.loss, encoding.tokenizer.count_notes)
         return cls(encoding.tokenizer.label, count, offsets, characters, tokens)
 
 

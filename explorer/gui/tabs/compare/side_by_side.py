@@ -110,7 +110,7 @@ class SideBySide(QWidget):
         for slot, caption in self._captions.items():
             encoding = self._workspace.encoding(slot)
             if encoding is not None:
-                counts.append(Count(slot.value, len(encoding), encoding.loss))
+                counts.append(Count(slot.value, len(encoding), encoding.loss, encoding.tokenizer.count_notes))
             meaningful = encoding is not None and len(encoding) and size and not encoding.loss.lost
             density = f"  ·  {size / counts[-1].tokens:.2f} bytes per token" if meaningful else ""
             tokenizer = self._workspace.tokenizer(slot)

@@ -93,4 +93,4 @@ class Exporter(QObject):
 
 def _caption(encoding: "LiveEncoding") -> str:
     facts = encoding.tokenizer.label, counted(len(encoding), "token"), encoding.loss.describe()
-    return "  ·  ".join(filter(None, facts))
+    return "  ·  ".join(filter(None, (*facts, *encoding.tokenizer.count_notes)))
