@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.base.errors import ExplorerError
 from explorer.cli import options, reports
 from explorer.cli.output import print_json, progress_bar, warn
+from explorer.core.notes import add_special_notes
 
 if TYPE_CHECKING:
     from explorer.analysis.compare.corpus.measure import CorpusResult, Notable
@@ -111,6 +112,9 @@ def run(arguments: Namespace) -> None:
         )
     if arguments.json and (skipped := result.ledger.example()):
         warn(skipped)
+    for totals in result.totals:  # the other notes of a vocabulary were printed when it was opened
+        for note in add_special_notes(totals.notes):
+            warn(f"{totals.name}: {note}")
     for note in result.ledger.notes():
         warn(note)
 
