@@ -1,6 +1,7 @@
 """Where things are kept, and how they are written so that a crash or a full disk loses nothing."""
 
 import errno
+import glob
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from typing import Any, BinaryIO
 from explorer.base.errors import ExplorerError
 
 _APPLICATION = "tokenizer-explorer"
+_NAME_IN_PARTIAL = 50  # characters, so that the longer name still fits in 255 bytes
 _CAUSES = {
     errno.ENOSPC: "the disk is full. Free some space and try again",
     errno.EDQUOT: "your disk quota is used up. Free some space and try again",
@@ -77,7 +79,7 @@ def atomic_writer(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
             return
         target = Path(os.path.realpath(path))  # through a symbolic link, not over it
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{os.urandom(6).hex()}.partial")
+        partial = target.with_name(f".{target.name[:_NAME_IN_PARTIAL]}.{os.urandom(6).hex()}.partial")
         try:
             with partial.open("xb") as file:
                 yield file
@@ -89,6 +91,15 @@ def atomic_writer(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
         finally:
             with suppress(OSError):
                 partial.unlink()
+
+
+def remove_partials(path: Path) -> None:
+    """Delete what was left beside `path` by a write that was killed. Nothing else may be writing to it."""
+    target = Path(os.path.realpath(path))
+    pattern = f".{glob.escape(target.name[:_NAME_IN_PARTIAL])}.{'[0-9a-f]' * 12}.partial"
+    with suppress(OSError):
+        for partial in target.parent.glob(pattern):
+            partial.unlink()
 
 
 def write_atomically(path: Path, data: bytes, *, overwrite: bool = True) -> None:

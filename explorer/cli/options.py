@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError, PatternNeeded
+from explorer.base.numbers import parse_count
 from explorer.base.storage import disk_errors
 from explorer.base.textfile import STANDARD_INPUT, guess_warning, read_text
 from explorer.cli.output import complain, progress_bar, warn
@@ -82,12 +83,24 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
+def whole(text: str) -> int:
+    """An argument type: a whole number from 0 up, such as 32000, 32,000, 32k or 1M."""
+    try:
+        return parse_count(text)
+    except ExplorerError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
 def positive(text: str) -> int:
-    """An argument type: a whole number from 1 up, perhaps written as 32,000 or 32_000."""
-    digits = text.replace(",", "").replace("_", "")
-    if not digits.isdecimal() or int(digits) < 1:
+    """As `whole`, from 1 up."""
+    if (count := whole(text)) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
-    return int(digits)
+    return count
+
+
+def integer(text: str) -> int:
+    """As `whole`, perhaps after a minus sign."""
+    return -whole(text[1:]) if text.startswith("-") else whole(text)
 
 
 def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":

@@ -49,7 +49,7 @@ assert choose_files(["README.md", "config.json", "a.words"]) == ["a.words", "con
 
 from PySide6 import QtCore, QtGui, QtWidgets
 from explorer.gui import create_window
-from explorer.gui.picker.buttons import VocabularyButton
+from explorer.gui.picker import VocabularyButton
 app = QtWidgets.QApplication([])
 window = create_window(["bytes"], None)
 filters = []

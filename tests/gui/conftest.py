@@ -3,9 +3,12 @@
 import pytest
 
 from explorer import gui
+from explorer.gui.app.window import TABS
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.compare.tab import report_view
+from explorer.gui.tabs.compare import tab as compare
+from explorer.gui.tabs.vocabulary import tab as vocabulary_tab
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.subviews import build_view
 from tests.gui.driving import settle
 from tests.gui.offline_vocabularies import vocabulary
 
@@ -59,7 +62,7 @@ def show_report(qtbot, workspace):
     def show(title, *names):
         for slot, name in zip(Slot, names, strict=False):
             workspace.set_vocabulary(slot, vocabulary(name) if isinstance(name, str) else name)
-        view = report_view(title, workspace)
+        view = build_view((TABS | compare.VIEWS | vocabulary_tab.VIEWS)[title], workspace)
         qtbot.addWidget(view)
         view.resize(1200, 560)
         view.show()

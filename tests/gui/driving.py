@@ -41,6 +41,13 @@ def holds_the_text(editor):
     return editor.complete and held == editor.positions.display(0, editor.positions.length)
 
 
+def previewed(workspace):
+    """A list that collects each text that is sent to the preview."""
+    texts = []
+    workspace.preview_requested.connect(lambda text, *_: texts.append(text))
+    return texts
+
+
 def cells(table, title):
     model = table.model()
     at = [model.headerData(each, Qt.Orientation.Horizontal) for each in range(model.columnCount())].index(

@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_encoding(parser)
     options.add_json(parser)
     what_if = parser.add_argument_group("what-ifs")
-    what_if.add_argument("--merges", type=int, metavar="N", help="keep only the first N merges")
+    what_if.add_argument("--merges", type=options.integer, metavar="N", help="keep only the first N merges")
     what_if.add_argument(
         "--split", metavar="PATTERN", help="split by a known pattern, digits, whitespace, none, or a regex"
     )
@@ -55,7 +55,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="X",
         help="sample a segmentation: X is the dropout probability for BPE, or the smoothing for Unigram",
     )
-    what_if.add_argument("--seed", type=int, default=0, metavar="N", help="for --sample (default: 0)")
+    what_if.add_argument(
+        "--seed", type=options.integer, default=0, metavar="N", help="for --sample (default: 0)"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -51,8 +51,8 @@ def create_window(
 ) -> "MainWindow":
     """The main window, on the Tokens tab and not yet shown. A QApplication must exist.
 
-    The first two vocabularies are A and B, and any more are ticked for comparison. What is not given is as
-    the user left it; at first, that is an empty text and the built-in vocabularies.
+    The first two vocabularies are A and B, and any more follow them in the bar. What is not given is as the
+    user left it; at first, that is an empty text, and models' vocabularies if this computer has any.
     """
     from explorer.gui.app.window import MainWindow
 

@@ -12,13 +12,14 @@ from explorer import __version__
 from explorer.base.storage import data_folder
 from explorer.gui.app.session import Session
 from explorer.gui.app.text_file import Files
-from explorer.gui.picker import VocabularyButton
+from explorer.gui.picker import VocabularyBar
 from explorer.gui.state.preferences import ZOOM
 from explorer.gui.state.refresh import is_showing
-from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.tokens import TokensTab
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
+from explorer.gui.widgets.labels import literal
 
 SCHEME = "window.scheme"
 Keys = QKeySequence.StandardKey
@@ -35,6 +36,7 @@ def build_menus(
     workspace: Workspace,
     session: Session,
     files: Files,
+    vocabularies: VocabularyBar,
     tokens: TokensTab,
     tabs: dict[str, Callable[[], object]],
     new_window: Callable[[], object],
@@ -60,9 +62,9 @@ def build_menus(
             result.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         return result
 
-    def vocabulary(slot: Slot, use: Callable[[VocabularyButton], object]) -> Callable[[], object]:
-        return lambda: use(_vocabulary_button(window, workspace, slot))
-
+    a, b = vocabularies.buttons[:2]
+    in_use = QMenu("&In the Bar", window)
+    in_use.aboutToShow.connect(partial(_list_vocabularies, in_use, vocabularies))
     bar = [
         menu(
             "&File",
@@ -109,11 +111,15 @@ def build_menus(
         ),
         menu(
             "V&ocabulary",
-            entry("Choose &A…", vocabulary(Slot.A, VocabularyButton.open_picker), "Ctrl+L"),
-            entry("Choose &B…", vocabulary(Slot.B, VocabularyButton.open_picker), "Ctrl+Shift+L"),
-            entry("Open a &File as A…", vocabulary(Slot.A, VocabularyButton.open_file), "Ctrl+Shift+O"),
-            entry("Open a Fol&der as A…", vocabulary(Slot.A, VocabularyButton.open_folder)),
-            entry("Fa&cts About A", vocabulary(Slot.A, VocabularyButton.show_facts), "Ctrl+I"),
+            entry("Choose &A…", a.open_picker, "Ctrl+L"),
+            entry("Choose &B…", b.open_picker, "Ctrl+Shift+L"),
+            entry("Add a &Vocabulary…", vocabularies.add.open_picker, "Ctrl+Alt+L"),
+            entry("S&wap A and B", workspace.swap),
+            in_use,
+            None,
+            entry("Open a &File as A…", a.open_file, "Ctrl+Shift+O"),
+            entry("Open a Fol&der as A…", a.open_folder),
+            entry("Fa&cts About A", a.show_facts, "Ctrl+I"),
             None,
             *tokens.option_actions,
         ),
@@ -176,20 +182,18 @@ def _edit(window: QWidget, workspace: Workspace, name: str) -> None:
     fields = QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit, QtWidgets.QTextEdit
     has_history = isinstance(focus, fields) and not focus.isReadOnly()
     if name in ("undo", "redo") and not has_history:
-        getattr(workspace, name)()
+        if not any(map(is_showing, window.findChildren(QWidget, "preview"))):  # the text is out of sight
+            getattr(workspace, name)()
     elif method := getattr(focus, name, None) or getattr(window, name, None):
         method()
 
 
-def _vocabulary_button(window: QWidget, workspace: Workspace, slot: Slot) -> VocabularyButton:
-    """The slot's button on this tab, or else on a tab that has one."""
-
-    def buttons() -> list[VocabularyButton]:
-        return [each for each in window.findChildren(VocabularyButton) if each.slot is slot]
-
-    if not any(map(is_showing, buttons())):
-        workspace.show_tab("Tokens" if slot is Slot.A else "Compare")
-    return next(filter(is_showing, buttons()), buttons()[0])
+def _list_vocabularies(menu: QMenu, vocabularies: VocabularyBar) -> None:
+    for old in menu.findChildren(QMenu):
+        old.deleteLater()
+    menu.clear()
+    for each in vocabularies.buttons:
+        each.fill_menu(menu.addMenu(literal(each.button.name)))
 
 
 def _schemes(window: QWidget, workspace: Workspace) -> list[QAction]:

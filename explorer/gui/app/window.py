@@ -1,8 +1,7 @@
-"""The main window: a menu bar, a line for messages, and tabs that are built when first needed."""
+"""The main window: menus, the vocabulary bar, tabs that are built when first needed, and the status line."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,31 +17,38 @@ from PySide6.QtGui import (
     QShowEvent,
 )
 from PySide6.QtWidgets import QMainWindow, QWidget
+from shiboken6 import isValid
 
-from explorer.base.errors import ExplorerError
-from explorer.base.progress import Progress
 from explorer.base.storage import resource
 from explorer.formats.registry import looks_like_vocabulary
 from explorer.gui.app.menus import SCHEME, build_menus
 from explorer.gui.app.session import Session
 from explorer.gui.app.text_file import Files
+from explorer.gui.app.vocabularies import open_at_start
 from explorer.gui.editor import Editor
-from explorer.gui.picker import open_vocabulary
-from explorer.gui.picker.vocabulary_opener import start_opening
-from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
+from explorer.gui.picker import BuiltInBanner, VocabularyBar, open_vocabulary
+from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens import TokensTab
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.focus import move_focus
-from explorer.gui.widgets.layouts import Tabs, column, holding
-from explorer.gui.widgets.message import Message
-from explorer.library import DEFAULTS
+from explorer.gui.widgets.layouts import Tabs, column
+from explorer.gui.widgets.status import StatusLine
+from explorer.gui.widgets.subviews import SubViews, build_view
 
 if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
+    from explorer.gui.app.preview import Preview
 
 TITLE = "Tokenizer Explorer"
-TABS = ("Tokens", "Merges", "Compare", "Train")
-"""Each is the class `explorer.gui.tabs.<title>.<Title>Tab`, made with the workspace."""
+TABS = {
+    "Tokens": "tokens:TokensTab",
+    "Merges": "merges:MergesTab",
+    "Compare": "compare:CompareTab",
+    "Chat": "chat.view:ChatView",
+    "Files": "files.view:CorpusView",
+    "Vocabulary": "vocabulary.tab:VocabularyTab",
+    "Train": "train:TrainTab",
+}
+"""Each tab's title, and where its class is under `explorer.gui.tabs`. It is made with the workspace."""
 
 _GEOMETRY, _TAB = "window.geometry", "window.tab"
 
@@ -54,7 +60,13 @@ class MainWindow(QMainWindow):
         self._specs, self._pattern = vocabularies, pattern
         self.workspace = workspace = Workspace(self)
         self.session = Session(workspace)
-        self.message = Message(closable=True)
+        self.setCentralWidget(central := QWidget())
+        self.bar = VocabularyBar(workspace)
+        self.status = StatusLine(BuiltInBanner(workspace), central)
+        self.message = self.status.message
+        self.preview: Preview | None = None
+        self._previewed_over: QWidget | None = None  # the view that the preview hides
+        self._focus_before_preview: QWidget | None = None
         self.files = Files(workspace, self.message, self)
         self.tabs = Tabs("Views", TABS)
         self.tabs.setObjectName("tabs")
@@ -62,15 +74,16 @@ class MainWindow(QMainWindow):
         self._views: dict[str, QWidget] = {}
         self.tokens = TokensTab(workspace)
         self._place("Tokens", self.tokens)
-        notices = column(self.message)
-        notices.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, 0)
-        self.setCentralWidget(holding(column(notices, (self.tabs, 1), gap=0)))
+        column(self.bar, (self.tabs, 1), self.status, on=central, gap=0)
         tabs: dict[str, Callable[[], object]] = {title: partial(self.enter_tab, title) for title in TABS}
-        build_menus(self, workspace, self.session, self.files, self.tokens, tabs, _new_window)
+        build_menus(self, workspace, self.session, self.files, self.bar, self.tokens, tabs, _new_window)
 
         self.tabs.currentChanged.connect(self._tab_changed)
         workspace.tab_requested.connect(self.show_tab)
-        workspace.notified.connect(self.message.show_text)
+        workspace.preview_requested.connect(self._show_preview)
+        workspace.notified.connect(self.message.post)
+        workspace.text_changed.connect(self.message.move_on)
+        workspace.tab_changed.connect(self.message.move_on)
         self.files.changed.connect(self._retitle)
         self._retitle()
         self.setAcceptDrops(True)
@@ -79,7 +92,7 @@ class MainWindow(QMainWindow):
         self._size_up()
         self.tokens.editor.setFocus()
         if self.session.problems:
-            workspace.notify(" ".join(self.session.problems), "warning")
+            workspace.notify(" ".join(self.session.problems), "warning", "start")
         # The rest waits for the first paint; or for a moment, if the window is never shown.
         self._starter = QTimer(self, singleShot=True)
         self._starter.timeout.connect(self._start)
@@ -88,13 +101,15 @@ class MainWindow(QMainWindow):
     def view(self, title: str) -> QWidget:
         """A tab's view, built now if it has not been."""
         if title not in self._views:
-            module = import_module(f"explorer.gui.tabs.{title.lower()}")
-            self._place(title, getattr(module, f"{title}Tab")(self.workspace))
+            self._place(title, build_view(TABS[title], self.workspace))
         return self._views[title]
 
-    def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentIndex(TABS.index(title))
+    def show_tab(self, title: str, sub_view: str = "") -> None:
+        self.close_preview()
+        self.tabs.setCurrentIndex(list(TABS).index(title))
         view, focus = self.view(title), self.focusWidget()
+        if sub_view and isinstance(view, SubViews):
+            view.show_view(sub_view)
         if view.focusProxy() and not (focus and view.isAncestorOf(focus)):
             view.setFocus()
 
@@ -107,6 +122,13 @@ class MainWindow(QMainWindow):
     def restore_tab(self) -> None:
         if (title := self.workspace.preferences.get(_TAB, "")) in TABS:
             self.show_tab(title)
+
+    def close_preview(self) -> None:
+        view, focus, self._previewed_over = self._previewed_over, self._focus_before_preview, None
+        if self.preview and view:
+            self.preview.hide()
+            view.show()
+            (focus if focus and isValid(focus) else view).setFocus()
 
     def findChild(self, kind: Any, name: str = "", *options: Any) -> Any:
         """As Qt's, but a search by name also looks in the tabs that are yet to be built."""
@@ -155,18 +177,18 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Up to two vocabularies go to A and B, and a text to the editor."""
+        """Vocabularies go to A, B and then the end of the bar, and a text to the editor."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         vocabularies = list(filter(looks_like_vocabulary, paths))
         texts = [path for path in paths if path not in vocabularies]
         for slot, path in zip(Slot, vocabularies, strict=False):
             open_vocabulary(self.workspace, slot, str(path))
+        for path in vocabularies[len(Slot) :]:
+            self.bar.add.open(str(path))
         if texts:
             self.files.open(texts[0])
         if len(texts) > 1:
-            self.workspace.notify(
-                f"Only {texts[0].name} was opened. Compare can count many files as a corpus."
-            )
+            self.workspace.notify(f"Only {texts[0].name} was opened. The Files tab counts many at once.")
         event.acceptProposedAction()
 
     def _place(self, title: str, view: QWidget) -> None:
@@ -175,9 +197,25 @@ class MainWindow(QMainWindow):
         if self.tabs.parent():  # a layout would show it only later, and views ask whether they are showing
             view.show()
 
+    def _show_preview(self, text: str, title: str, selection: tuple[int, int]) -> None:
+        from explorer.gui.app.preview import Preview
+
+        if self.preview is None:
+            self.preview = Preview(self.workspace)
+            self.preview.closed.connect(self.close_preview)
+        tab = self.tabs.tabText(self.tabs.currentIndex())
+        if self._previewed_over is None:
+            self._previewed_over, self._focus_before_preview = self.view(tab), self.focusWidget()
+            self._previewed_over.hide()
+            self.tabs.pages[tab].addWidget(self.preview)
+            self.preview.show()
+        self.preview.show_text(text, title, selection, tab)
+        self.preview.setFocus()
+
     def _tab_changed(self, index: int) -> None:
-        self.view(TABS[index])
-        self.workspace.preferences.set(_TAB, TABS[index])
+        self.close_preview()
+        self.view(title := self.tabs.tabText(index))
+        self.workspace.preferences.set(_TAB, title)
         self.workspace.tab_changed.emit()
 
     def _retitle(self) -> None:
@@ -201,47 +239,10 @@ class MainWindow(QMainWindow):
         workspace = self.workspace
         self.setWindowIcon(QtGui.QIcon(str(resource("icon.svg"))))
         self.tokens.add_inspector()
-        for index, slot in enumerate(Slot):
-            if index < len(self._specs):
-                self._open(self._specs[index], slot)
-            elif workspace.tokenizer(slot) is None and not workspace.loader(slot).busy:
-                origin = self.session.origins.get(slot, VocabularySpec(DEFAULTS[index]))
-                failed = partial(self._fall_back, slot, DEFAULTS[index])
-                workspace.load(slot, origin.spec, origin.pattern, failed, download=False)
-        for spec in self._specs[len(Slot) :]:
-            self._open(spec, None)
-        if not self._specs:
-            self._restore_extras(*self.session.extras)
-        for slot in Slot:
-            workspace.loader(slot).busy_changed.connect(self._clear_error)
-
-    def _restore_extras(self, origin: VocabularySpec | None = None, *rest: VocabularySpec) -> None:
-        """One after another, so that they keep their order."""
-
-        def opened(tokenizer: "Tokenizer") -> None:
-            self.workspace.add_extra(tokenizer, origin)
-            self._restore_extras(*rest)
-
-        def failed(error: ExplorerError) -> None:
-            self.message.show_error(error)
-            self._restore_extras(*rest)
-
-        if origin:
-            self.workspace.worker.task(self).start(partial(_reopen, origin), opened, failed)
-
-    def _clear_error(self, trying_again: bool) -> None:
-        if trying_again and self.message.level == "error":
-            self.message.clear()
-
-    def _open(self, spec: str, slot: Slot | None) -> None:
-        workspace = self.workspace
-        task = workspace.loader(slot) if slot else workspace.worker.task(self)
-        opened = partial(workspace.set_vocabulary, slot) if slot else workspace.add_extra
-        start_opening(workspace, task, spec, opened, self._pattern)
-
-    def _fall_back(self, slot: Slot, default: str, error: ExplorerError) -> None:
-        self.workspace.notify(f"{error} Vocabulary {slot.value} is a built-in one for now.", "warning")
-        self.workspace.load(slot, default)
+        if self._specs:
+            workspace.unopened = []
+        open_at_start(workspace, self._specs, self._pattern, self.session.origins)
+        self.files.check_disk()
 
 
 _others: list[MainWindow] = []  # a window that nothing refers to would be collected
@@ -251,9 +252,3 @@ def _new_window() -> None:
     _others.append(window := MainWindow())
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     window.show()
-
-
-def _reopen(origin: VocabularySpec, progress: Progress) -> "Tokenizer":
-    from explorer.library.loading import load
-
-    return load(origin.spec, pattern=origin.pattern, progress=progress, download=False)

@@ -1,6 +1,5 @@
-"""The buttons that open the picker. Each takes a dropped file or folder, and shows its own download."""
+"""A button that opens the picker. It takes a dropped file or folder, and shows its own download."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6 import QtWidgets
@@ -9,15 +8,12 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from explorer.formats.registry import dialog_filter
-from explorer.gui.picker.facts import FactsPanel
-from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import button
-from explorer.gui.widgets.labels import PENDING, literal, tooltip
-from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.labels import literal
+from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.progress import TaskProgress
 
 if TYPE_CHECKING:
@@ -40,6 +36,7 @@ class _DropDown(QPushButton):
     def set_name(self, name: str, swatch: QColor | None = None) -> None:
         self.name, self.swatch = name, swatch
         self.setText(literal(name))
+        self.updateGeometry()
         self.update()
 
     def _text_left(self) -> int:
@@ -135,45 +132,3 @@ class VocabularyChooser(QWidget):
 
     def _name_progress(self, name: str) -> None:
         self.progress.set_caption(f"Opening {name}" if name else "Opening")
-
-
-class VocabularyButton(VocabularyChooser):
-    """Shows and changes the vocabulary of a slot, with a button for its facts beside it."""
-
-    def __init__(self, workspace: Workspace, slot: Slot) -> None:
-        super().__init__(workspace, PENDING, task=workspace.loader(slot))
-        self.slot = slot
-        self._facts: Popup | None = None
-        self.facts_button = button("Facts", self.show_facts, name=f"Facts about vocabulary {slot.value}")
-        self.facts_button.setToolTip("Algorithm, size, pipeline, special tokens and source")
-        self._row.insertWidget(1, theme.set_role(self.facts_button, "quiet"))
-        self.chosen.connect(partial(workspace.set_vocabulary, slot))
-        workspace.vocabulary_changed.connect(self._refresh)
-        self._task.busy_changed.connect(self._refresh)
-        theme.on_change(self._refresh)
-        self._refresh()
-
-    def show_facts(self) -> Popup:
-        if self._facts is None:
-            self._facts = Popup(self, QSize(560, 520))
-            panel = FactsPanel(self._workspace, self.slot)
-            column(panel, on=self._facts, margin=1)
-            self._facts.setFocusProxy(panel)
-            self._workspace.tab_requested.connect(self._facts.hide)
-        self._facts.show_under(self.button)
-        return self._facts
-
-    def _current_spec(self) -> str:
-        origin = self._workspace.origin(self.slot)
-        return origin.spec if origin else ""
-
-    def _refresh(self) -> None:
-        tokenizer = self._workspace.tokenizer(self.slot)
-        if tokenizer:
-            self.button.set_name(tokenizer.label, theme.vocabulary_color(self._workspace, tokenizer))
-        else:
-            self.button.set_name(PENDING if self._task.busy else "Choose a vocabulary")
-        name = f"Vocabulary {self.slot.value}: {self.button.name}"
-        self.button.setAccessibleName(name)
-        self.button.setToolTip(tooltip(f"{name}\nClick to change it, or drop a file or folder here."))
-        self.facts_button.setEnabled(tokenizer is not None)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.progress import Progress
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
+from explorer.gui.state.workspace import VOCABULARY_TOPIC, Slot, VocabularySpec, Workspace
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -42,8 +42,9 @@ def start_opening(
         if isinstance(error, PatternNeeded):
             ask_for_pattern(workspace, task, spec, opened, str(error))
         else:
-            workspace.notify(str(error), "error")
+            workspace.notify(str(error), "error", VOCABULARY_TOPIC)
 
+    workspace.notify("", topic=VOCABULARY_TOPIC)
     task.setObjectName(title(spec))
     task.start(work, lambda result: opened(*result), failed or report)
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import Table
-from explorer.gui.reports import TEXT_VIEW
 from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -28,8 +26,6 @@ class ReportView(QWidget):
 
     The results are hidden while they are out of date.
     """
-
-    opened = Signal(str)  # the title of the view that now has something to show
 
     def __init__(self, workspace: Workspace, name: str, plot: str) -> None:
         super().__init__()
@@ -88,15 +84,9 @@ class ReportView(QWidget):
         self.errand_progress.set_caption(caption)
         self._errand.start(work, done)
 
-    def open_text(self, text: str) -> None:
-        """Show a text in the A/B view. It is one edit, so Undo brings the user's own text back."""
-        had_text = self.workspace.text.size
-        if self.workspace.set_text(text):
-            self.opened.emit(TEXT_VIEW)
-            if had_text:
-                self.workspace.notify("Undo brings back the text that was here before.")
-                once = Qt.ConnectionType.SingleShotConnection
-                self.workspace.text_changed.connect(self._withdraw_notice, once)
+    def open_text(self, text: str, title: str = "") -> None:
+        """Show a text in the preview, which leaves the user's own text alone."""
+        self.workspace.preview(text, title)
 
     def add_csv_export(self, title: str, name: str, table: Callable[[], Table]) -> QAction:
         """An entry in the Export menu, there while the results are."""
@@ -113,9 +103,6 @@ class ReportView(QWidget):
     def button(self, title: str, menu: str, entry: str, run: Callable[[], object]) -> QPushButton:
         """A button, and the menu entry that does the same."""
         return button(title, menu_action(self, menu, entry, run).trigger, name=entry.removesuffix("…"))
-
-    def _withdraw_notice(self) -> None:
-        self.workspace.notify("")
 
     def _hide_stale(self, stale: bool) -> None:
         if stale and self.pages.currentWidget() is self.results:

@@ -1,4 +1,4 @@
-"""Small settings that come back after a restart, such as the zoom and where a splitter was dragged."""
+"""Values that come back after a restart, such as the zoom, a limit or a chat."""
 
 from typing import Any
 
@@ -11,7 +11,8 @@ _ZOOM_STEPS = range(-4, 15)
 class Preferences(QObject):
     """JSON values under keys such as "merges.sort". `Session` stores and restores `values`.
 
-    Never put the user's text here: they may have asked for none to be kept.
+    A workspace has two. What the user wrote goes in its `drafts`, which are stored only while "Keep the Text
+    After Closing" is on; everything else goes in its `preferences`. Never change a stored value in place.
     """
 
     changed = Signal()

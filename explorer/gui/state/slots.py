@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -42,6 +42,18 @@ class VocabularySpec:
     pattern: str | None = None
 
 
+class Entry(NamedTuple):
+    """One place in the vocabulary bar. A and B have no tokenizer while they are empty."""
+
+    tokenizer: "Tokenizer | None" = None
+    origin: VocabularySpec | None = None
+
+
+def is_built_in(tokenizer: "Tokenizer") -> bool:
+    """Whether it is one of our example vocabularies, which no model uses."""
+    return tokenizer.source.location == "built in"
+
+
 @dataclass(frozen=True)
 class _Inputs:
     tokenizer: "Tokenizer"
@@ -77,6 +89,11 @@ class SlotEncoder(QObject):
             self.latest = None
             self.task.cancel()
         self._inputs, self.error = inputs, None
+
+    def clear(self) -> None:
+        """The slot is now empty."""
+        self.task.cancel()
+        self.latest = self.error = self._inputs = self._running = self._answered = None
 
     def follow(self, tokenizer: "Tokenizer", options: EncodeOptions, text: Text) -> None:
         """`ask`, unless those are the inputs already, and `work`."""

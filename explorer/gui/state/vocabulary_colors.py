@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
+_MOST_STORED = 200
+
 
 class VocabularyColors:
     """A vocabulary keeps its colour, and those that `compared()` returns differ while colours last."""
@@ -13,6 +15,11 @@ class VocabularyColors:
     def __init__(self, compared: "Callable[[], list[Tokenizer]]") -> None:
         self._compared = compared
         self.numbers: dict[str, int] = {}  # by the vocabulary's label
+
+    def to_store(self) -> dict[str, int]:
+        """The colours of the vocabularies in use, and of the others that were seen last."""
+        labels = [*list(self.numbers)[-_MOST_STORED:], *(each.label for each in self._compared())]
+        return {label: self.numbers[label] for label in labels if label in self.numbers}
 
     def number(self, label: str, available: int) -> int:
         """The vocabulary's colour, from 0 to `available` - 1."""
@@ -27,4 +34,4 @@ class VocabularyColors:
                 # Dragging a slider makes many variants in turn, and they should all get the same colour.
                 given = [] if name in variants else list(numbers.values())
                 numbers[name] = min(range(available), key=lambda i: (taken.count(i), given.count(i)))
-        return numbers[label]
+        return numbers[label] % available

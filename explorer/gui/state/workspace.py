@@ -28,7 +28,7 @@ from explorer.core.document import Document, Edit
 from explorer.core.text import Text
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.state.refresh import Refresher, is_showing
-from explorer.gui.state.slots import EncodeOptions, Slot, SlotEncoder, VocabularySpec
+from explorer.gui.state.slots import EncodeOptions, Entry, Slot, SlotEncoder, VocabularySpec
 from explorer.gui.state.vocabulary_colors import VocabularyColors
 from explorer.gui.state.worker import Task, Worker
 
@@ -36,7 +36,19 @@ if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
     from explorer.core.tokenizer import Tokenizer
 
-__all__ = ["EncodeOptions", "Selection", "Slot", "Spans", "VocabularySpec", "Workspace"]
+__all__ = [
+    "VOCABULARY_TOPIC",
+    "EncodeOptions",
+    "Entry",
+    "Selection",
+    "Slot",
+    "Spans",
+    "VocabularySpec",
+    "Workspace",
+]
+
+VOCABULARY_TOPIC = "vocabulary"
+"""For `notify`: a vocabulary could not be opened. The message goes when the user tries another."""
 
 Spans = tuple[Sequence[int], Sequence[int]]
 """(starts, ends), in order and disjoint; lists or numpy arrays."""
@@ -63,7 +75,8 @@ class Selection:
 class Workspace(QObject):
     """One window's text and vocabularies. Use it on the GUI thread only; hand tasks its immutable values.
 
-    Views also reach the window's `worker`, `preferences` and `colors` through it.
+    Views also reach the window's `worker`, `preferences`, `drafts` and `colors` through it.
+    A workspace for another text, such as a preview, is made `sharing` those with the user's.
     """
 
     text_changed = Signal()
@@ -78,21 +91,26 @@ class Workspace(QObject):
 
     token_requested = Signal(object, int)  # Tokenizer, id; the Merges tab is built and current by then
     stretch_requested = Signal(int, int)  # start, end; the editors that are showing scroll to it
-    tab_requested = Signal(str)
-    notified = Signal(str, str)  # text, level
+    facts_requested = Signal(object)  # Tokenizer; the Facts view is built and current by then
+    tab_requested = Signal(str, str)  # tab, view or ""
+    preview_requested = Signal(object, str, object)  # text, title, selection
+    notified = Signal(str, str, str)  # text, level, topic
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, *, sharing: "Workspace | None" = None) -> None:
         super().__init__(parent)
-        self.worker = Worker(self)
+        self.worker: Worker = sharing.worker if sharing else Worker(self)
+        self.read_only = False
         self.document = Document()
         self.selection = Selection()
         self.options = EncodeOptions()
         self.highlights: Spans | None = None
         self.variants: list[Tokenizer] = []
-        self.preferences = Preferences(self)
-        self.colors = VocabularyColors(self.compared)
+        self.preferences: Preferences = sharing.preferences if sharing else Preferences(self)
+        self.drafts: Preferences = sharing.drafts if sharing else Preferences(self)
+        self.colors: VocabularyColors = sharing.colors if sharing else VocabularyColors(self.compared)
+        self.unopened: list[VocabularySpec] = []  # stored extras that are still being opened
         self._tokenizers: dict[Slot, Tokenizer] = {}
-        self._origins: dict[Slot, VocabularySpec] = {}
+        self._origins: dict[Slot, VocabularySpec | None] = {}
         self._extras: dict[Tokenizer, VocabularySpec | None] = {}
         self._loaders = {slot: self.worker.task(self) for slot in Slot}
         self._reading = Lock()
@@ -111,6 +129,9 @@ class Workspace(QObject):
 
     def replace(self, start: int, end: int, inserted: str, *, typed: bool = False) -> bool:
         """Make one undoable edit and put the caret after it. Past the size limit, say so and return False."""
+        if self.read_only:
+            self.notify("A preview cannot be edited. Choose Use as My Text to edit it.")
+            return False
         try:
             edit = self.document.replace(start, end, inserted, typed=typed)
         except ExplorerError as error:
@@ -154,7 +175,7 @@ class Workspace(QObject):
     # Vocabularies
 
     def tokenizer(self, slot: Slot) -> "Tokenizer | None":
-        """None until the slot's first vocabulary has loaded."""
+        """None until the slot's first vocabulary has loaded, and for B while there is only one."""
         return self._tokenizers.get(slot)
 
     def origin(self, slot: Slot) -> VocabularySpec | None:
@@ -194,37 +215,80 @@ class Workspace(QObject):
         self._loaders[slot].start(
             work,
             lambda tokenizer: self.set_vocabulary(slot, tokenizer, VocabularySpec(spec, pattern)),
-            failed or (lambda error: self.notify(str(error), "error")),
+            failed or (lambda error: self.notify(str(error), "error", VOCABULARY_TOPIC)),
         )
 
     def loader(self, slot: Slot) -> Task:
         """The task that loads this slot's vocabulary: watch its progress, or cancel it."""
         return self._loaders[slot]
 
-    def swap(self) -> None:
-        """Exchange A and B."""
-        if len(self._tokenizers) == len(Slot):
-            a, b = [(self._tokenizers[slot], self.origin(slot)) for slot in Slot]
-            self.set_vocabulary(Slot.A, *b)
-            self.set_vocabulary(Slot.B, *a)
+    def entries(self) -> list[Entry]:
+        """The vocabulary bar: A, B, then the extras."""
+        slots = [Entry(self.tokenizer(slot), self.origin(slot)) for slot in Slot]
+        return slots + [Entry(*extra) for extra in self._extras.items()]
+
+    def arrange(self, entries: Sequence[Entry]) -> None:
+        """Make these the bar. Views hear of it only when every place has changed."""
+        before = self.entries()
+        changed = []
+        for slot, old, new in zip(Slot, before, [*entries, Entry(), Entry()], strict=False):
+            if new != old:
+                changed.append(slot)
+                self._loaders[slot].cancel()
+                self._origins[slot] = new.origin
+                if new.tokenizer:
+                    self._tokenizers[slot] = new.tokenizer
+                else:
+                    self._tokenizers.pop(slot, None)
+                    self._encoders[slot].clear()
+        self._extras = {each.tokenizer: each.origin for each in entries[len(Slot) :] if each.tokenizer}
+        self._ask(*changed)
+        for slot in changed:
+            self.vocabulary_changed.emit(slot)
+        if self.entries()[len(Slot) :] != before[len(Slot) :]:
+            self.extras_changed.emit()
+
+    def put(self, place: int, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
+        """Change the vocabulary at a place in the bar."""
+        if place < len(Slot):
+            self.set_vocabulary(list(Slot)[place], tokenizer, origin)
+        else:
+            entries = self.entries()
+            self.arrange([*entries[:place], Entry(tokenizer, origin), *entries[place + 1 :]])
+
+    def can_swap(self, first: int, second: int) -> bool:
+        return all(self.entries()[place].tokenizer for place in (first, second))
+
+    def swap(self, first: int = 0, second: int = 1) -> None:
+        """Exchange two places in the bar; by default, A and B."""
+        if self.can_swap(first, second):
+            entries = self.entries()
+            entries[first], entries[second] = entries[second], entries[first]
+            self.arrange(entries)
+
+    def can_remove(self, place: int) -> bool:
+        """The last vocabulary stays."""
+        held = [at for at, entry in enumerate(self.entries()) if entry.tokenizer]
+        return place in held and len(held) > 1
+
+    def remove(self, place: int) -> None:
+        """Take a vocabulary out of the bar. Those after it move up."""
+        if self.can_remove(place):
+            entries = self.entries()
+            self.arrange(entries[:place] + [entry for entry in entries[place + 1 :] if entry.tokenizer])
 
     @property
     def extras(self) -> "list[Tokenizer]":
-        """The vocabularies ticked for comparison besides A and B."""
+        """The vocabularies after A and B in the bar."""
         return list(self._extras)
 
     def extra_origin(self, tokenizer: "Tokenizer") -> VocabularySpec | None:
         return self._extras.get(tokenizer)
 
     def add_extra(self, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
-        """Tick a vocabulary. With an `origin`, it is ticked again after a restart."""
+        """Add a vocabulary after A and B. With an `origin`, it comes back after a restart."""
         if tokenizer not in self._extras and (origin is None or origin not in self._extras.values()):
             self._extras[tokenizer] = origin
-            self.extras_changed.emit()
-
-    def remove_extra(self, tokenizer: "Tokenizer") -> None:
-        if tokenizer in self._extras:
-            del self._extras[tokenizer]
             self.extras_changed.emit()
 
     def compared(self) -> "list[Tokenizer]":
@@ -274,9 +338,13 @@ class Workspace(QObject):
         self.tab_changed.connect(refresher.wake)
         return refresher
 
-    def show_tab(self, title: str) -> None:
-        """Bring "Tokens", "Merges", "Compare" or "Train" to the front, building it if need be."""
-        self.tab_requested.emit(title)
+    def show_tab(self, title: str, view: str = "") -> None:
+        """Bring a tab, and perhaps one of its views, to the front, building it if need be."""
+        self.tab_requested.emit(title, view)
+
+    def preview(self, text: str, title: str = "", selection: tuple[int, int] = (0, 0)) -> None:
+        """Show a document, word or example, read-only, under A and B. The user's text is not touched."""
+        self.preview_requested.emit(text, title, selection)
 
     def show_token(self, tokenizer: "Tokenizer", id: int) -> None:
         """Open a token's row in the Merges tab."""
@@ -288,9 +356,13 @@ class Workspace(QObject):
         self.select(start, end)
         self.stretch_requested.emit(self.selection.start, self.selection.end)
 
-    def notify(self, text: str, level: str = "info") -> None:
-        """A line at the top of the window ("info", "warning", "error"), for what has no place in a view."""
-        self.notified.emit(text, level)
+    def notify(self, text: str, level: str = "info", topic: str = "") -> None:
+        """A message in the status line ("info", "warning", "error"), for what has no place in a view.
+
+        It goes at the next edit or change of tab. One with a `topic` stays until that topic's next message,
+        which may be empty.
+        """
+        self.notified.emit(text, level, topic)
 
     def close(self) -> None:
         self.worker.shutdown()

@@ -1,9 +1,10 @@
 """Menu entries, and the file dialogs that they open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6 import QtWidgets
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -55,6 +56,20 @@ def menu_action(
 def with_shortcut(entry: QAction) -> str:
     """Such as "Back (Alt+Left)", for a tooltip."""
     return f"{entry.text()} ({entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+
+
+def ask_to_choose(
+    parent: QWidget, title: str, text: str, choices: Sequence[tuple[str, Callable[[], object]]]
+) -> None:
+    """A dialog with a button for each choice, and Cancel, which is the default."""
+    box = QtWidgets.QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle(title)
+    box.setText(text)
+    runs = {box.addButton(name, box.ButtonRole.ActionRole): run for name, run in choices}
+    box.setDefaultButton(box.addButton(box.StandardButton.Cancel))
+    box.finished.connect(lambda: runs.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
+    box.open()
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:

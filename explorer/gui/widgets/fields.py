@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent, QValidator
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSpinBox, QToolButton, QWidget
 
+from explorer.base.errors import ExplorerError
+from explorer.base.numbers import COUNT_HELP, parse_count
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label, named, tooltip
 from explorer.gui.widgets.layouts import holding, row
@@ -43,11 +46,55 @@ def choose(box: QComboBox, value: object) -> None:
     box.setCurrentIndex(max(0, box.findData(value)))
 
 
+class NumberField(QSpinBox):
+    """Takes what `parse_count` takes. It is marked while it holds anything else, and then left unchanged."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._before = 0  # the value when the typing began
+        self.setToolTip(COUNT_HELP)
+        self.lineEdit().textChanged.connect(self._mark)
+
+    def textFromValue(self, value: int) -> str:
+        return f"{value:,}"
+
+    def valueFromText(self, text: str) -> int:
+        value = self._read(text)
+        return self.value() if value is None else min(max(value, self.minimum()), self.maximum())
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        value = self._read(text)
+        good = value is not None and self.minimum() <= value <= self.maximum()
+        return QValidator.State.Acceptable if good else QValidator.State.Intermediate, text, position
+
+    def fixup(self, text: str) -> str:
+        """Qt would keep the last good prefix, and so read "128x" as 128."""
+        value = self._before if self._read(text) is None else self.valueFromText(text)
+        return f"{self.prefix()}{value:,}{self.suffix()}"
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._before = self.value()
+        super().focusInEvent(event)
+
+    def _read(self, text: str) -> int | None:
+        if self.specialValueText() and text.strip() in ("", "0", self.specialValueText()):
+            return self.minimum()
+        try:
+            return parse_count(text.removeprefix(self.prefix()).removesuffix(self.suffix()))
+        except ExplorerError:
+            return None
+
+    def _mark(self, text: str) -> None:
+        good = not text or self.validate(text, 0)[0] == QValidator.State.Acceptable
+        theme.set_role(self, "" if good else "invalid")
+
+
 def number(name: str, least: int, most: int, value: int, at_least: str = "") -> QSpinBox:
-    """`at_least` is shown in place of the lowest value."""
-    box = named(QSpinBox(minimum=least, maximum=most, value=value), name)
+    """`at_least` is shown in place of the lowest value, which an empty field then stands for."""
+    box = named(NumberField(), name)
+    box.setRange(least, most)
+    box.setValue(value)
     box.setSpecialValueText(at_least)
-    box.setGroupSeparatorShown(True)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
     return box
 
@@ -57,5 +104,5 @@ def captioned(caption: str, control: QWidget, help: str) -> QWidget:
     title = label(caption, "muted")
     title.setBuddy(control)
     control.setAccessibleName(control.accessibleName() or caption)
-    control.setToolTip(tooltip(help))
+    control.setToolTip(tooltip(f"{help}\n{COUNT_HELP}" if isinstance(control, NumberField) else help))
     return holding(row(title, control, gap=5))

@@ -1,15 +1,19 @@
 """Errors, warnings and hints that appear in place."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import label, literal, named
 from explorer.gui.widgets.layouts import row
+
+Action = tuple[str, Callable[[], object]]
+"""A button's title, and what it does."""
 
 
 class Message(QWidget):
@@ -19,10 +23,10 @@ class Message(QWidget):
         super().__init__()
         self.level = "info"
         self._label = label(wrap=True, selectable=True)
-        self._button = button("", self._act)
-        self._action: Callable[[], object] | None = None
-        layout = row((self._label, 1), self._button, on=self, gap=-1)  # the style's own gap
-        layout.setContentsMargins(10, 5, 6, 5)
+        self._buttons: list[QPushButton] = []
+        self._actions: list[Action] = []
+        self._row = layout = row((self._label, 1), on=self, gap=-1)  # the style's own gap
+        layout.setContentsMargins(10, *((2, 4, 2) if closable else (5, 6, 5)))
         if closable:
             close = theme.set_role(named(QToolButton(), "Dismiss the message"), "quiet")
             close.setText("×")
@@ -35,18 +39,20 @@ class Message(QWidget):
 
     @property
     def action_title(self) -> str:
-        return self._button.text()
+        return self._actions[0][0] if self._actions else ""
 
-    def show_text(
-        self, text: str, level: str = "info", action: tuple[str, Callable[[], object]] | None = None
-    ) -> None:
-        """`level` is "info", "good", "warning" or "error"; `action` is a button's title and what it does."""
+    def show_text(self, text: str, level: str = "info", action: Action | None = None, *more: Action) -> None:
+        """`level` is "info", "good", "warning" or "error". Each action gets a button."""
         self.level = level
         self._label.setText(text)
         self.setAccessibleName(text)
-        self._action = action[1] if action else None
-        self._button.setText(literal(action[0]) if action else "")
-        self._button.setVisible(action is not None)
+        self._actions = [action, *more] if action else []
+        for at in range(len(self._buttons), len(self._actions)):
+            self._buttons.append(button("", partial(self._act, at)))
+            self._row.insertWidget(at + 1, self._buttons[at])
+        for at, each in enumerate(self._buttons):
+            each.setText(literal(self._actions[at][0]) if at < len(self._actions) else "")
+            each.setVisible(at < len(self._actions))
         self.setVisible(bool(text))
         self.update()
 
@@ -64,11 +70,10 @@ class Message(QWidget):
             painter.setBrush(theme.faded(color, 0.09))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 
-    def _act(self) -> None:
-        action = self._action
+    def _act(self, at: int = 0, _checked: bool = False) -> None:
+        _, run = self._actions[at]
         self.clear()
-        if action:
-            action()
+        run()
 
 
 def empty_state(text: str) -> QLabel:

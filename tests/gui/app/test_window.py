@@ -129,7 +129,7 @@ def test_zoom_and_theme_reach_the_editor(qtbot, open_window):
 
 def test_a_paste_reaches_the_editor_from_a_button(open_window):
     window = open_window("bytes", "bytes")
-    button = window.tokens.findChild(VocabularyButton).button
+    button = window.findChild(VocabularyButton).button
     button.setFocus()
     paste(button, "low")
     assert window.workspace.text.string() == "low" and window.focusWidget() is window.tokens.editor

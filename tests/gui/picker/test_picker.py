@@ -1,12 +1,13 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTableView, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTableView, QWidget
 
 import explorer
-from explorer.gui.picker import FirstLaunchBanner, VocabularyButton, VocabularyChooser
+from explorer.gui.picker import BuiltInBanner, VocabularyBar, VocabularyChooser
 from explorer.gui.picker.pattern_dialog import PatternDialog
 from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
+from explorer.gui.tabs.vocabulary.facts import FactsView
 from explorer.gui.widgets.layouts import column
 from explorer.library import own
 from tests import vocabularies
@@ -22,12 +23,13 @@ class Bench(QWidget):
     def __init__(self, qtbot):
         super().__init__()
         self.qtbot, self.workspace, self.notices = qtbot, Workspace(self), []
-        self.workspace.notified.connect(lambda text, level: self.notices.append(text))
-        self.a = VocabularyButton(self.workspace, Slot.A)
+        self.workspace.notified.connect(lambda text, *_: text and self.notices.append(text))
+        self.bar = VocabularyBar(self.workspace)
+        self.a, self.facts = self.bar.buttons[0], FactsView(self.workspace)
         self.more = VocabularyChooser(self.workspace, "Add")
         self.more.chosen.connect(self.workspace.add_extra)
-        self.banner = FirstLaunchBanner(self.workspace)
-        column(self.banner, self.a, self.more, on=self)
+        self.banner = BuiltInBanner(self.workspace)
+        column(self.banner, self.bar, self.more, self.facts, on=self)
 
     @property
     def tokenizer(self):
@@ -110,7 +112,7 @@ def test_a_failed_or_cancelled_download_leaves_the_vocabulary_as_it_was(bench, h
     assert bench.tokenizer is not before and host.stalled
 
 
-def test_the_banner_stays_for_the_built_ins_and_goes_for_good_with_a_real_vocabulary(bench, host, qtbot):
+def test_the_banner_shows_while_a_is_built_in(bench, host, qtbot):
     bench.pick("builtin-english")
     assert bench.banner.isVisible() and host.requests == []
     host.serve_model("openai-community/gpt2", BERT_FILES)
@@ -118,12 +120,7 @@ def test_the_banner_stays_for_the_built_ins_and_goes_for_good_with_a_real_vocabu
     bench.settle()
     assert bench.tokenizer.name == "GPT-2" and not bench.banner.isVisible()
     bench.pick("builtin-english")
-    assert not bench.banner.isVisible()
-
-
-def test_a_dismissed_banner_does_not_return(bench, qtbot):
-    qtbot.mouseClick(bench.banner.findChild(QToolButton), LEFT)
-    assert bench.banner.isHidden() and FirstLaunchBanner(bench.workspace).isHidden()
+    assert bench.banner.isVisible()
 
 
 def test_a_dropped_rank_file_is_asked_about_once(bench, qtbot, tmp_path):
@@ -150,9 +147,7 @@ def test_a_dropped_rank_file_is_asked_about_once(bench, qtbot, tmp_path):
 
     bench.pick("bytes")
     assert drop() is None and bench.workspace.origin(Slot.A) == VocabularySpec(str(path))
-    facts = bench.a.show_facts()
-    bench.settle()
-    bench.press(facts, "Change Pattern…")
+    bench.press(bench.facts, "Change Pattern…")
     dialog = QApplication.activeModalWidget()
     dialog.patterns.setCurrentIndex(dialog.patterns.findData("gpt2"))
     bench.press(dialog, "Open")
@@ -184,18 +179,16 @@ def test_an_own_vocabulary_is_deleted_only_after_a_second_click(bench):
 def test_the_facts_follow_the_slot_and_link_to_tokens(bench, host, qtbot):
     host.serve_model("someone/model", BERT_FILES)
     bench.pick("bytes")
-    bench.press(bench.a, "Facts")
-    popup = QApplication.activePopupWidget()
-    assert "256 tokens" in [label.text() for label in popup.findChildren(QLabel)]
+    assert "256 tokens" in [label.text() for label in bench.facts.findChildren(QLabel)]
     bench.a.open("someone/model")
     bench.settle()
-    bench.press(popup, "Copy")
+    bench.press(bench.facts, "Copy")
     assert "WordPiece" in QApplication.clipboard().text()
     assert bench.tokenizer.source.sha256 in QApplication.clipboard().text()
-    table = popup.findChild(QTableView)
+    table = bench.facts.findChild(QTableView)
     with qtbot.waitSignal(bench.workspace.token_requested) as requested:
         qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(1, 1)).center())
-    assert requested.args == [bench.tokenizer, 1] and not popup.isVisible()
+    assert requested.args == [bench.tokenizer, 1]
 
 
 def test_the_picker_stays_within_its_window(bench):
@@ -207,7 +200,7 @@ def test_the_picker_stays_within_its_window(bench):
 
 def test_a_click_on_the_banner_leaves_the_focus_in_the_editor(host, window, qtbot):
     host.serve_model("openai-community/gpt2", BERT_FILES)
-    button = window.findChild(FirstLaunchBanner).buttons["GPT-2"]
+    button = window.findChild(BuiltInBanner).buttons["GPT-2"]
     qtbot.mouseClick(window.windowHandle(), LEFT, pos=button.mapTo(window, button.rect().center()))
     settle(window.workspace)
     assert window.workspace.tokenizer(Slot.A).name == "GPT-2"

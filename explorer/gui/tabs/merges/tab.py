@@ -11,7 +11,6 @@ from explorer.analysis.vocabulary.merge_table import Field, Query
 from explorer.base.phrases import counted
 from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.picker import VocabularyButton
 from explorer.gui.state.slots import SlotEncoder
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.merges.length_plot import LengthPlot
@@ -38,6 +37,8 @@ _SEARCH_HELP = """<table cellspacing="3">
 class MergesTab(QWidget):
     """Shows vocabulary A. A link to another vocabulary's token shows that one instead, without changing A."""
 
+    lists_tokens = False  # whether it starts with all tokens rather than the merges
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -56,7 +57,8 @@ class MergesTab(QWidget):
         signals = workspace.encoding_changed, workspace.vocabulary_changed, self._visitor.changed
         self._refresher = workspace.watch(self, self._refresh, *signals)
         self._lay_out()
-        workspace.token_requested.connect(self.show_token)
+        if not self.lists_tokens:
+            workspace.token_requested.connect(self.show_token)
         self._refresher.task.failed.connect(self.message.show_error)
 
     def show_token(self, tokenizer: Tokenizer, id: int, rank: int = -1) -> None:
@@ -74,7 +76,6 @@ class MergesTab(QWidget):
         self._go(there, arriving=True)
 
     def _build(self) -> None:
-        self.vocabulary = VocabularyButton(self._workspace, Slot.A)
         self.search = QLineEdit(placeholderText="Search by text, id or rank", clearButtonEnabled=True)
         self.search.setObjectName("mergeSearch")
         self.search.setAccessibleName("Search the table")
@@ -121,16 +122,14 @@ class MergesTab(QWidget):
 
     def _lay_out(self) -> None:
         arrows = [_arrow(self.back, "←"), _arrow(self.forward, "→")]
-        controls = row(
-            self.vocabulary, row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12
-        )
+        controls = row(row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12)
         status = row((self.count, 1), TaskProgress(self._refresher.task, "Listing", cancellable=False))
-        listed = holding(column(status, (self.table, 1), gap=4))
+        listed = holding(column(status, (self.table, 1), self.visit, self.message, gap=4))
         left = splitter(
             self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
         )
         panes = splitter(self._workspace, "merges.panes", (left, 740), (self.details, 500), share=True)
-        column(controls, self.visit, self.message, (panes, 1), on=self, margin=theme.MARGIN)
+        column(controls, (panes, 1), on=self, margin=theme.MARGIN)
 
     # What the user does
 
@@ -187,7 +186,7 @@ class MergesTab(QWidget):
         if tokenizer is not None and tokenizer is not self._home:
             query = Query(self.search.text(), self.used_only.isChecked())
             self._home, self._behind, self._ahead = tokenizer, [], []
-            self._place = Place(tokenizer, False, query)
+            self._place = Place(tokenizer, self.lists_tokens, query)
             self._arriving = False
             self._show_controls(self._place)
 
@@ -276,7 +275,6 @@ class MergesTab(QWidget):
         self.forward.setEnabled(bool(self._ahead))
 
         home, visiting = self._home, place.tokenizer is not self._home
-        self.vocabulary.setVisible(not visiting or home is None)
         if visiting and home:
             text = f"This is {place.tokenizer.label}, where the token came from."
             self.visit.show_text(text, action=(f"Return to {home.label}", lambda: self._return(home)))
@@ -304,6 +302,19 @@ class MergesTab(QWidget):
             self.message.show_text(hint, action=("Search all tokens", self.all_tokens.toggle))
         else:
             self.message.show_text("No token matches. Try a shorter part of the text.")
+
+
+class TokenList(MergesTab):
+    """Every token of vocabulary A, base and special ones included. It is a view of the Vocabulary tab."""
+
+    lists_tokens = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        for widget, name in ((self.table, "Table"), (self.search, "Search"), (self.count, "Count")):
+            widget.setObjectName(f"tokenList{name}")
+        self.all_tokens.hide()
+        self._switches[self.all_tokens].setVisible(False)
 
 
 def _arrow(action: QAction, symbol: str) -> QToolButton:

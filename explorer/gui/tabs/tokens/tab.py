@@ -17,7 +17,6 @@ from explorer.gui.editor.counts import CountLabel, LossLabel
 from explorer.gui.editor.editor import WHITESPACE
 from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.token_description import describe_token, selected_tokens
-from explorer.gui.picker import FirstLaunchBanner, VocabularyButton
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
@@ -128,11 +127,10 @@ class TokensTab(QWidget):
     def _lay_out(self) -> None:
         workspace = self._workspace
         controls = row(
-            VocabularyButton(workspace, Slot.A),
-            None,
             _switch("Whitespace marks", self.view_actions[0]),
             _switch("Read special tokens", self.option_actions[0]),
             _switch("Add start and end", self.option_actions[1]),
+            None,
             menu_button("Samples", self.samples_menu),
             gap=2 * theme.GAP,
         )
@@ -168,7 +166,7 @@ class TokensTab(QWidget):
 
         text = splitter(workspace, "tokens.rows", (upper, 420), (lower, 168), vertical=True, share=True)
         panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400), share=True)
-        column(FirstLaunchBanner(workspace), controls, (panes, 1), on=self, margin=theme.MARGIN)
+        column(controls, (panes, 1), on=self, margin=theme.MARGIN)
         if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
 

@@ -1,4 +1,4 @@
-"""How vocabulary A differs from B, or from another that is ticked."""
+"""How vocabulary A differs from B, or from another in the bar."""
 
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ class DiffView(ReportView):
         self.result: VocabularyDiff | None = None
         self._others: list[Tokenizer] = []
         self.other = choice("Vocabulary to use as B", characters=18)
-        self._other = captioned("As B, use", self.other, "Which of the ticked vocabularies to set against A")
+        self._other = captioned("As B, use", self.other, "Which of the vocabularies to set against A")
         self.headline = Message()
         self.headline.setStyleSheet(
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
@@ -107,9 +107,9 @@ class DiffView(ReportView):
     def _open_example(self, at: int) -> None:
         difference = self._compared().differences[at]
         if difference.kind == "chat_template":  # the A/B view applies no template, so it would show nothing
-            self.opened.emit("Chat")
+            self.workspace.show_tab("Chat")
         elif example := difference.example:
-            self.open_text(example.text)
+            self.open_text(example.text, "An example of the difference")
 
     def _open_token(self, table: ReportTable, at: int) -> None:
         _, in_a, in_b = table.table.rows[at]

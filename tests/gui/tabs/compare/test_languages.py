@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 
-from tests.gui.driving import cells, choose, settle
+from tests.gui.driving import cells, choose, previewed, settle
 
 
 def test_languages(show_report, qtbot, tmp_path):
@@ -9,8 +9,9 @@ def test_languages(show_report, qtbot, tmp_path):
     assert len(cells(view.table, "Language")) == 24
     assert "loses content" in view.notes.text() and "model-translated" in view.notes.text()
     view.table.selectRow(cells(view.table, "Language").index("Hindi"))
+    texts = previewed(view.workspace)
     qtbot.keyClick(view.table, Qt.Key.Key_Return)
-    assert view.workspace.text.string().startswith("पिछले")
+    assert texts[0].startswith("पिछले")
     (tmp_path / "old.txt").write_text("one")
     (tmp_path / "new.txt").write_text("one two")
     view.set_folder(tmp_path)

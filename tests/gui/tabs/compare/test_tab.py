@@ -1,15 +1,11 @@
-import shutil
-from dataclasses import replace
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-import explorer
 from explorer.analysis.compare.alignment import unshared
 from explorer.analysis.compare.verdict import saving
-from explorer.gui.state.workspace import Slot, VocabularySpec
+from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.compare import CompareTab
 from tests.gui.driving import number, paste, settle
 from tests.gui.offline_vocabularies import vocabulary
@@ -106,45 +102,25 @@ def test_lost_text_is_stated_and_never_wins(compare):
     assert "saves" not in model.index(0, 4).data()
 
 
-def test_ticking_more_vocabularies(compare):
+def test_more_vocabularies_join_the_plots(compare):
     workspace, tab, view = compare(TEXT)
-    tab.extras.button.click()
-    settle(workspace)
-    listed = tab.extras.list
-    items = [listed.findItems(name, Qt.MatchFlag.MatchStartsWith)[0] for name in ("bytes", "characters")]
-    for item in items:
-        listed.scrollToItem(item)
-        QTest.mouseClick(
-            listed.viewport(), Qt.MouseButton.LeftButton, pos=listed.visualItemRect(item).center()
-        )
-    settle(workspace)
-    assert {each.count.tokens for each in view.overview.bars.series[2:]} == {len(TEXT.encode()), len(TEXT)}
+    for spec in ("bytes", "characters"):
+        tab.window().bar.add.open(spec)
+        settle(workspace)
+    assert [each.count.tokens for each in view.overview.bars.series[2:]] == [len(TEXT.encode()), len(TEXT)]
     assert "is shortest" in view.overview.summary.text()
-    QTest.keyClick(listed, Qt.Key.Key_Space)
+    workspace.remove(3)
     settle(workspace)
     assert [each.count.tokens for each in view.overview.bars.series[2:]] == [len(TEXT.encode())]
-    tab.extras.popup.hide()
-
-
-def test_a_or_b_is_not_ticked_again_under_another_path(compare, tmp_path):
-    workspace, tab, _ = compare(TEXT)
-    workspace.tokenizer(Slot.A).save(file := tmp_path / "mine.json")
-    copy = shutil.copy(file, tmp_path / "copy.json")
-    workspace.load(Slot.B, str(file))
-    settle(workspace)
-    tab.extras.chosen.emit(explorer.load(copy), VocabularySpec(str(copy)))
-    assert workspace.extras == []
-    tab.extras.chosen.emit(replace(explorer.load(copy), chat_template="x"), VocabularySpec(str(copy)))
-    assert len(workspace.extras) == 1
 
 
 def test_other_views_are_built_on_demand_and_give_way_to_a_text(compare):
     workspace, tab, view = compare(TEXT)
     widgets = len(QApplication.allWidgets())
-    other = tab.show_view("Corpus")
+    other = tab.show_view("Languages")
     assert len(QApplication.allWidgets()) > widgets
     assert other.isVisible() and not view.isVisible()
-    other.opened.emit("Text")
+    workspace.show_stretch(0, 1)
     assert view.isVisible()
     tab.titles.setCurrentIndex(1)
     workspace.show_tab("Tokens")

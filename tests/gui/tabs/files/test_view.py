@@ -15,7 +15,7 @@ TABLE = "id;Body;kind\n" + "".join(
 
 @pytest.fixture
 def corpus(show_report, tmp_path):
-    view = show_report("Corpus", "bytes", "whitespace")
+    view = show_report("Files", "bytes", "whitespace")
     (tmp_path / "a.csv").write_text(TABLE)
     view.set_paths([tmp_path / "a.csv"])
     settle(view.workspace)
@@ -54,16 +54,15 @@ def test_a_vocabulary_keeps_its_own_price_when_the_sides_swap(corpus, qtbot):
 
 
 @pytest.mark.parametrize("kept", [10, 1000])
-def test_opening_a_document_is_one_undoable_edit(corpus, qtbot, monkeypatch, kept):
+def test_opening_a_document_leaves_the_text_alone(corpus, qtbot, monkeypatch, kept):
     monkeypatch.setattr(measure, "KEPT_BYTES", kept)  # a longer one is read from its file again
     corpus.refresh()
     settle(corpus.workspace)
     corpus.workspace.set_text("my own\r\ntext")
     corpus.longest.sortByColumn(2, Qt.SortOrder.AscendingOrder)
-    with qtbot.waitSignal(corpus.opened):
+    with qtbot.waitSignal(corpus.workspace.preview_requested) as previewed:
         click(qtbot, corpus.longest, 11)
-    assert corpus.workspace.text.string() == "ticket " * 11
-    corpus.workspace.undo()
+    assert previewed.args[0] == "ticket " * 11
     assert corpus.workspace.text.string() == "my own\r\ntext"
 
 

@@ -1,4 +1,4 @@
-"""The facts of a slot's vocabulary."""
+"""The facts of each vocabulary in the bar."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QW
 
 from explorer.core.notes import CountNote
 from explorer.gui.picker.vocabulary_opener import ask_for_pattern
-from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.fields import button, captioned, choice
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.message import Message, empty_state
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 _LONGEST_WORD = 32
-_TABLE_ROWS = 7
+_TABLE_ROWS = 12
 
 
 def _wrappable(text: str) -> str:
@@ -29,22 +29,31 @@ def _wrappable(text: str) -> str:
     return " ".join(words)
 
 
-class FactsPanel(QScrollArea):
+class FactsView(QScrollArea):
     """Algorithm, size, pipeline, special tokens, source and hash. `rows` holds them as text."""
 
-    def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
-        super().__init__(parent, widgetResizable=True)
-        self._workspace, self._slot = workspace, slot
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(widgetResizable=True)
+        self._workspace = workspace
+        self._chosen: Tokenizer | None = None  # A, if this is not in the bar
+        self._pattern_task = workspace.worker.task(self)
         self.rows: list[tuple[str, str]] = []
-        self.setAccessibleName(f"Facts about vocabulary {slot.value}")
+        self.setAccessibleName("Facts about the vocabulary")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._refresher = workspace.watch(self, self._refresh, workspace.vocabulary_changed)
+        signals = workspace.vocabulary_changed, workspace.extras_changed
+        self._refresher = workspace.watch(self, self._refresh, *signals)
         self._refresher.task.failed.connect(lambda error: self.setWidget(empty_state(str(error))))
+        workspace.facts_requested.connect(self._choose)
+
+    def _choose(self, tokenizer: "Tokenizer") -> None:
+        self._chosen = None if tokenizer in self._workspace.compared()[:1] else tokenizer
+        self._refresher.invalidate()
 
     def _refresh(self) -> None:
         self.rows = []
-        tokenizer = self._workspace.tokenizer(self._slot)
+        compared = self._workspace.compared()
+        tokenizer = self._chosen if self._chosen in compared else next(iter(compared), None)
         self.setWidget(empty_state("" if tokenizer else "Choose a vocabulary to see its facts."))
         if tokenizer:
             from explorer.analysis.vocabulary.facts import facts
@@ -65,7 +74,7 @@ class FactsPanel(QScrollArea):
             grid.addWidget(label(name, "muted"), number, 0, Qt.AlignmentFlag.AlignTop)
             grid.addWidget(label(_wrappable(value), wrap=True), number, 1)
         page = QWidget()
-        layout = column(self._header(found), on=page, margin=theme.MARGIN + 4, gap=10)
+        layout = column(self._header(tokenizer, found), on=page, margin=theme.MARGIN, gap=10)
         for note in found.notes:
             message = Message()
             layout.addWidget(message)
@@ -77,25 +86,27 @@ class FactsPanel(QScrollArea):
         layout.addStretch(1)
         self.setWidget(page)
 
-    def _header(self, found: "Facts") -> QWidget:
+    def _header(self, tokenizer: "Tokenizer", found: "Facts") -> QWidget:
         from explorer.library.own import remembered_pattern
 
-        header = QWidget()
-        layout = row((label(_wrappable(found.name), "title", wrap=True), 1), on=header)
-        origin = self._workspace.origin(self._slot)
+        header, compared = QWidget(), self._workspace.compared()
+        which = choice("Vocabulary", dict(enumerate(each.label for each in compared)), characters=22)
+        which.setCurrentIndex(compared.index(tokenizer))
+        which.activated.connect(lambda at: self._choose(compared[at]))
+        title = label(_wrappable(found.name), "title", wrap=True)
+        layout = row((title, 1), captioned("Show", which, "Any vocabulary in the bar"), on=header)
+        entries = enumerate(self._workspace.entries())
+        place, origin = next((at, each.origin) for at, each in entries if each.tokenizer is tokenizer)
         if origin and found.sha256 and remembered_pattern(found.sha256):
-            layout.addWidget(button("Change Pattern…", lambda: self._change_pattern(origin.spec)))
+            layout.addWidget(button("Change Pattern…", lambda: self._change_pattern(place, origin.spec)))
         text = "\n".join([found.name, *found.notes, *(f"{name}\t{value}" for name, value in self.rows)])
         layout.addWidget(
             button("Copy", lambda: QApplication.clipboard().setText(text), name="Copy the facts")
         )
         return header
 
-    def _change_pattern(self, spec: str) -> None:
-        if popup := QApplication.activePopupWidget():
-            popup.hide()
-        workspace, slot = self._workspace, self._slot
-        ask_for_pattern(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot))
+    def _change_pattern(self, place: int, spec: str) -> None:
+        ask_for_pattern(self._workspace, self._pattern_task, spec, partial(self._workspace.put, place))
 
     def _special_tokens(self, tokenizer: "Tokenizer", found: "Facts") -> QWidget:
         from explorer.analysis.vocabulary.facts import SpecialToken, role_words

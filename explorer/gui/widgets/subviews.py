@@ -1,0 +1,54 @@
+"""A tab that holds several views, each built when it is first shown."""
+
+from collections.abc import Mapping
+from functools import partial
+from pkgutil import resolve_name
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import menu_action
+from explorer.gui.widgets.labels import named
+from explorer.gui.widgets.layouts import column, row
+
+
+def build_view(location: str, workspace: Workspace) -> QWidget:
+    """Import and make the view at a location such as "chat.view:ChatView", under `explorer.gui.tabs`."""
+    view: QWidget = resolve_name(f"explorer.gui.tabs.{location}")(workspace)
+    return view
+
+
+class SubViews(QWidget):
+    """`views` has each view's title and location. The one on show comes back after a restart."""
+
+    def __init__(self, workspace: Workspace, tab: str, views: Mapping[str, str]) -> None:
+        super().__init__()
+        self._workspace, self._locations, self._key = workspace, views, f"{tab.lower()}.view"
+        self._views: dict[str, QWidget] = {}
+        self._stack = QStackedWidget()
+        self.titles = named(QTabBar(expanding=False), f"Views of {tab}")
+        self.titles.setObjectName(f"{tab.lower()}Views")
+        for title in views:
+            self.titles.addTab(title)
+            menu_action(self, "View", f"{tab}: {title}", partial(self.show_view, title))
+        self.titles.currentChanged.connect(lambda index: self.show_view(self.titles.tabText(index)))
+        header = row(self.titles, None)
+        header.setContentsMargins(theme.MARGIN, 4, theme.MARGIN, 0)
+        column(header, (self._stack, 1), on=self, gap=0)
+        stored = workspace.preferences.get(self._key, "")
+        self.show_view(stored if stored in views else next(iter(views)))
+
+    def view(self, title: str) -> QWidget:
+        if title not in self._views:
+            self._views[title] = build_view(self._locations[title], self._workspace)
+            self._stack.addWidget(self._views[title])
+        return self._views[title]
+
+    def show_view(self, title: str) -> QWidget:
+        view = self.view(title)
+        self._stack.setCurrentWidget(view)
+        self.titles.setCurrentIndex(list(self._locations).index(title))
+        self.setFocusProxy(view)
+        self._workspace.preferences.set(self._key, title)
+        return view
