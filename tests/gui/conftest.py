@@ -18,6 +18,13 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
 
 
+@pytest.fixture(autouse=True)
+def first_launch_is_built_in(request, monkeypatch):
+    """Whatever this computer's caches hold. A test that uses `host` has caches of its own."""
+    if "host" not in request.fixturenames:
+        monkeypatch.setattr("explorer.gui.app.vocabularies._find_real", lambda progress: (None, None))
+
+
 @pytest.fixture
 def workspace(qapp):
     """Empty: give it vocabularies with `set_vocabulary`."""
