@@ -110,8 +110,20 @@ class _LoopReporter(NodeTransformer):
         def report(name: str, value: nodes.Expr) -> nodes.Node:
             return nodes.ExprStmt(nodes.Filter(value, name, [], [], None, None)).set_lineno(loop.lineno)
 
+        for block in (loop, *loop.find_all(nodes.If)):
+            for position, statement in reversed(list(enumerate(block.body))):
+                if name := _item_by_index(statement, loop.target.name):
+                    block.body.insert(position + 1, report("loop item", nodes.Name(name, "load")))
         loop.body.insert(0, report("loop item", nodes.Name(loop.target.name, "load")))
         return [report("loop start", nodes.Const(0)), loop, report("loop end", nodes.Const(0))]
+
+
+def _item_by_index(statement: nodes.Node, index: str) -> str | None:
+    """The name that `{% set name = items[index] %}` sets, as in a loop over a range of numbers."""
+    match statement:
+        case nodes.Assign(target=nodes.Name(name=name), node=nodes.Getitem(arg=nodes.Name(name=used))):
+            return name if used == index else None
+    return None
 
 
 class ChatTemplate:

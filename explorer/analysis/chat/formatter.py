@@ -207,7 +207,7 @@ class ChatFormatter:
             if failure in MESSAGE_FAILURES:
                 culprit = self._culprit(conversation, answer, progress) if detailed else ""
                 return failure_error(answer, self._limits, culprit)
-            self._runaways += 1
+            self._runaways += failure != "unsafe"
             if failure == "syntax" or self._runaways >= _MAX_RUNAWAYS:
                 raise failure_error(answer, self._limits)
             return failure_error(answer, self._limits)

@@ -1,7 +1,6 @@
 """Lays a chat out with a Jinja template, and runs the checks that need the template. Part of the renderer."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -137,7 +136,9 @@ class Templating:
         if short is None or text.startswith(short.text):
             return None
         found = finder.find(short, start, closed)
-        if not found or text.startswith(short.text[: found[-1][1]]):
+        # What a template writes after its loop, such as a last end token, is no part of a turn.
+        ends = [spans[-1][1] for spans in (found, short.turns) if spans]
+        if not ends or text.startswith(short.text[: min(ends)]):
             return None
         return (
             f"The template rewrites earlier turns: the chat up to message {index + 1} reads differently once "
@@ -188,21 +189,25 @@ class Templating:
         spans, certain = message_spans(messages, text, render)
         if not certain:
             notes.append("This template rewrites messages: the total is exact, its split into parts is not.")
-        notes += _left_out(text, messages, {index for _, _, index in spans} if certain else None)
+        notes += _left_out(text, messages, replies, {index for _, _, index in spans} if certain else None)
         return [*groups, bodies, spans]
 
 
-def _left_out(text: str, messages: list[Object], written: set[int] | None) -> Iterator[str]:
+def _left_out(
+    text: str, messages: list[Object], replies: Sequence[Reply], written: set[int] | None
+) -> Iterator[str]:
     """Notes on the parts of messages that are missing from the text."""
     missing: dict[str, list[str]] = {}
-    words = set(re.findall(r"[\w.-]+", text))
+    reply_texts: dict[int, str] = {}
+    for start, end, index in replies:
+        reply_texts[index] = reply_texts.get(index, "") + text[start:end]
     for index, message in enumerate(messages):
         content, thought = text_of(message.get("content")).strip(), message.get("reasoning_content")
-        names = [call["function"]["name"] for call in message.get("tool_calls", ())]
+        calls = message.get("tool_calls", ())
         for part, is_missing in (
             ("text", content and (content[-20:] not in text if written is None else index not in written)),
             ("reasoning", isinstance(thought, str) and thought.strip() not in text),
-            ("tool call", any(name not in words and name not in text for name in names)),
+            ("tool call", not all(_shows_call(reply_texts.get(index, text), call) for call in calls)),
             ("name", message["role"] != "tool" and str(message.get("name", "")) not in text),
         ):
             if is_missing:
@@ -210,6 +215,11 @@ def _left_out(text: str, messages: list[Object], written: set[int] | None) -> It
     for part, which in missing.items():
         listed = ", ".join(which[:5]) + (f" and {len(which) - 5:,} more" if which[5:] else "")
         yield f"The {part} of message{'s' if which[1:] else ''} {listed} never reaches the model."
+
+
+def _shows_call(reply: str, call: Object) -> bool:
+    """Some templates write a call's id, which has the function's name in it, in place of that name."""
+    return call["function"]["name"] in reply or str(call.get("id", _CUT)) in reply
 
 
 def _has_reasoning(message: Object) -> bool:

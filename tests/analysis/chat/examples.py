@@ -1,0 +1,65 @@
+"""A vocabulary of bytes and three special tokens, small templates, and the parts of a request."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+from explorer.analysis.chat.batch import ChatCounter
+from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.baselines import BASELINES
+
+PLAIN = "{% for m in messages %}<{{ m.content }}>{% endfor %}"
+TURNS = (
+    "{% for m in messages %}[{{ m.role }}]\n\n{{ m.content }}</s>\n\n{% endfor %}"
+    "{% if add_generation_prompt %}[assistant]\n\n{% endif %}"
+).replace("\n\n", "\n")
+WITH_TOOLS = (
+    "{% if tools %}Tools:\n{{ tools | tojson }}\n{% endif %}"
+    "{% for m in messages %}[{{ m.role }}]{{ m.reasoning_content }}{{ m.content }}"
+    "{% for c in m.tool_calls %}{{ c.function.name }}{{ c.function.arguments | tojson }}{% endfor %}"
+    "</s>{% endfor %}{% if add_generation_prompt %}[assistant]{% endif %}"
+)
+FUNCTION = {
+    "name": "get_order",
+    "description": "Look up an order.",
+    "parameters": {"type": "object", "properties": {"order_id": {"type": "string"}}},
+}
+TOOL = {"type": "function", "function": FUNCTION}
+ARGUMENTS = {"order_id": "123"}
+ARGUMENTS_TEXT = json.dumps(ARGUMENTS, separators=(",", ":"))
+
+
+@cache
+def vocabulary():
+    specials = tuple(AddedToken(256 + at, text) for at, text in enumerate(["<s>", "</s>", "<eot>"]))
+    roles = {"bos_token": "<s>", "eos_token": "</s>"}
+    return replace(BASELINES["bytes"](), added=AddedTokens(specials), roles=roles)
+
+
+def user(content="On time?", **more):
+    return {"role": "user", "content": content, **more}
+
+
+def assistant(content="Yes.", **more):
+    return {"role": "assistant", "content": content, **more}
+
+
+def calls(arguments=ARGUMENTS):
+    return [{"id": "c1", "type": "function", "function": {"name": "get_order", "arguments": arguments}}]
+
+
+def counts(template, *requests, tokenizer=None):
+    with ChatCounter(tokenizer or vocabulary(), template) as counter:
+        return list(counter.count(requests))
+
+
+def texts(template, *requests):
+    """What the model receives for each request, or the error."""
+    return [each.error or each.data.decode() for each in counts(template, *requests)]
+
+
+def spelled(chat, chosen):
+    """The text of the chosen tokens."""
+    return b"".join(
+        chat.data[a:b] for a, b in zip(chat.starts[chosen], chat.ends[chosen], strict=True)
+    ).decode()

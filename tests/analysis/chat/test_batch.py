@@ -1,0 +1,73 @@
+import random
+import subprocess
+from itertools import islice, repeat
+
+import pytest
+
+import explorer
+from explorer.analysis.chat.batch import ChatCounter
+from explorer.analysis.chat.checks import LOSES_TEXT
+from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate
+from explorer.analysis.chat.sandbox import Limits
+from explorer.base.errors import ExplorerError
+from tests.analysis.chat.examples import PLAIN, TURNS, assistant, counts, user, vocabulary
+from tests.vocabularies import ours
+
+
+def random_chats(count):
+    choose = random.Random(0)
+    words = ["low", " lowest", " ", "\n", "é", "नमस्ते", "🙂", "12", "", "</s>"]
+    return [
+        [make("".join(choose.choices(words, k=3))) for make in [user, assistant] * 2][: choose.randint(1, 4)]
+        for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize("name", ["builtin-english", "t5", "mistral-v3"])
+def test_a_chat_gets_the_ids_in_a_batch_that_it_gets_alone(name):
+    tokenizer, chats = explorer.load(name) if "builtin" in name else ours(name), random_chats(300)
+    found = counts(TURNS, *chats, tokenizer=tokenizer)
+    for at in (0, 7, 299):
+        alone = explorer.chat(tokenizer, chats[at], TURNS)
+        assert (found[at].ids.tolist(), found[at].trained) == (alone.ids.tolist(), alone.trained_tokens)
+        assert (LOSES_TEXT in found[at].failed) == bool(alone.loss.lost)
+    if name != "mistral-v3":  # which reads no control token from plain text
+        assert [each.ids.tolist() for each in found] == [tokenizer.encode(e.data).ids.tolist() for e in found]
+
+
+def test_a_bad_row_is_listed_and_the_others_count():
+    template = "{{ raise_exception('No.') if messages[1] }}" + PLAIN
+    found = counts(
+        template, [user("a")], {"id": 1}, [user(), user()], "[", '[{"role": "user", "content": "bc"}]'
+    )
+    assert [each.tokens for each in found] == [3, 0, 0, 0, 4]
+    assert [bool(each.error) for each in found] == [False, True, True, True, False]
+    assert counts(PLAIN, {"id": 1})[0].error.startswith("The JSON holds no messages")
+
+
+def test_one_process_serves_an_endless_stream_and_reads_little_ahead(monkeypatch):
+    started, popen, read = [], subprocess.Popen, []
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
+    rows = (read.append(1) or row for row in repeat({"messages": [user()], "source": "web"}))
+    with ChatCounter(vocabulary(), PLAIN) as counter:
+        assert sum(each.tokens for each in islice(counter.count(rows), 1024)) == 10 * 1024
+        assert len(started) == 1 and len(read) <= 1024 + 512
+        assert [('"source"' in note, count) for note, count in counter.notes.items()] == [(True, 1024)]
+        assert [each.tokens for each in counter.count([[user("a")]])] == [3]  # no answer of the old stream
+    assert all(process.poll() is not None for process in started)
+
+
+def test_a_slow_row_fails_alone_and_a_slow_template_ends_the_run():
+    template = (
+        "{% for a in range(99999 if messages[2] else 0) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"
+    )
+    with ChatFormatter(vocabulary(), template, limits=Limits(seconds=0.1)) as formatter:
+        [[slow, quick]] = formatter.batches([[user()] * 3, [user()]])
+        assert "ran longer" in str(slow) and quick.data == b""
+        with pytest.raises(ExplorerError, match="ran longer"):
+            list(formatter.batches([[user()] * 3] * 100))
+
+
+def test_a_vocabulary_without_a_template_is_refused_at_once():
+    with pytest.raises(NoTemplate):
+        ChatCounter(vocabulary())
