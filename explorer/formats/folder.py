@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.formats.registry import FORMATS, LABELS, TEKKEN, Format
-from explorer.formats.side_files import SIDE_FILES, TOKENIZER_CONFIG
+from explorer.formats.side_files import SIDE_FILES, TEMPLATE_FOLDER, TOKENIZER_CONFIG
 
 SUBFOLDER = "tokenizer"  # where a diffusers pipeline, such as Stable Diffusion, keeps its first tokenizer
 
@@ -29,7 +29,9 @@ def choose_files(names: Iterable[str]) -> list[str]:
     for format, main, companions in _candidates(names):
         if not format.holds_weights and set(companions) <= set(names):
             rivals = [TEKKEN] if format.overrules_side_files else []
-            return [*main, *companions, *(name for name in (*rivals, *SIDE_FILES) if name in names)]
+            side_files = [name for name in (*rivals, *SIDE_FILES) if name in names]
+            templates = sorted(name for name in names if fnmatchcase(name, f"{TEMPLATE_FOLDER}/*.jinja"))
+            return [*main, *companions, *side_files, *templates]
     inner = [name.removeprefix(f"{SUBFOLDER}/") for name in names if name.startswith(f"{SUBFOLDER}/")]
     return [f"{SUBFOLDER}/{name}" for name in choose_files(inner)] if inner else []
 

@@ -23,6 +23,8 @@ from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 TOKENIZER_CONFIG = "tokenizer_config.json"
+TEMPLATE_FOLDER = "additional_chat_templates"
+_TEMPLATE_FILE = "chat_template.jinja"
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
 _SETTINGS_KEYS = {
     "a model's config.json": ("architectures", "model_type"),
@@ -66,7 +68,8 @@ class SideFiles:
     named_roles: Mapping[str, Named] = field(default_factory=dict)  # None where a file says null
     other_named: tuple[AddedToken | str, ...] = ()  # special tokens without a role
     overruled: tuple[str, ...] = ()  # the tokens of the files that added_tokens_decoder replaces
-    chat_template: str | None = None
+    chat_templates: Mapping[str, str] = field(default_factory=dict)  # by name; a lone one is "default"
+    stop_ids: tuple[int, ...] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -76,7 +79,12 @@ class SideFiles:
             if (folder / name).exists():
                 with blaming(folder / name):
                     side_files = merge(side_files, VocabularyFile.open(folder / name).data)
-        return side_files
+        # As in transformers, templates in files of their own replace all those in the JSON files.
+        files = {path.stem: path for path in sorted((folder / TEMPLATE_FOLDER).glob("*.jinja"))}
+        if (folder / _TEMPLATE_FILE).exists():
+            files["default"] = folder / _TEMPLATE_FILE
+        templates = {name: _read_template(path) for name, path in files.items()}
+        return replace(side_files, chat_templates=templates or side_files.chat_templates)
 
     @property
     def tokenizer_class(self) -> TokenizerClass | None:
@@ -104,11 +112,20 @@ def _with_model_config(found: SideFiles, data: bytes) -> SideFiles:
     """config.json is the model's, not the tokenizer's, so a fault in it is no reason to refuse the folder."""
     try:
         fields = Fields.of(json_fields.parse(data))
-        return replace(
-            found, family=_class_family(fields) or fields.get("model_type", str, "").replace("-", "")
-        )
+        family = _class_family(fields) or fields.get("model_type", str, "").replace("-", "")
+        return replace(_with_stop_ids(found, data), family=family)
     except ExplorerError:
         return found
+
+
+def _with_stop_ids(found: SideFiles, data: bytes) -> SideFiles:
+    """The tokens at which the model's generation stops. They change no count, so a fault is passed over."""
+    try:
+        stated = Fields.of(json_fields.parse(data)).values.get("eos_token_id")
+    except ExplorerError:
+        return found
+    ids = tuple(id for id in (stated if isinstance(stated, list) else [stated]) if type(id) is int)
+    return replace(found, stop_ids=ids or found.stop_ids)
 
 
 def _with_ids(found: SideFiles, tokens: list[AddedToken]) -> SideFiles:
@@ -137,6 +154,11 @@ def _named(value: object, where: str) -> Named:
 def _with_names(found: SideFiles, fields: Fields) -> SideFiles:
     """Add the special tokens that a file names. A role that an earlier file has given stays."""
     roles = {role: _named(fields.values[role], role) for role in ROLES if role in fields.values}
+    for key, value in fields.values.items():  # a model's own roles, such as "image_token"
+        if key.endswith("_token") and (
+            isinstance(value, str) or (type(value) is dict and "content" in value)
+        ):
+            roles[key] = _named(value, key)
     others: list[AddedToken | str] = []
     for key in ("additional_special_tokens", "extra_special_tokens"):
         if isinstance(listed := fields.values.get(key), dict):
@@ -154,8 +176,16 @@ def _with_chat_template(found: SideFiles, fields: Fields) -> SideFiles:
         named = {
             each.get("name", str): each.get("template", str) for each in fields.children("chat_template")
         }
-        return replace(found, chat_template=named.get("default", found.chat_template))
-    return replace(found, chat_template=fields.optional("chat_template", str) or found.chat_template)
+    elif isinstance(listed := fields.values.get("chat_template"), dict):
+        named = {name: expect(source, str, "chat_template") for name, source in listed.items()}
+    else:
+        named = {"default": source} if (source := fields.optional("chat_template", str)) else {}
+    return replace(found, chat_templates=named or found.chat_templates)
+
+
+def _read_template(path: Path) -> str:
+    with blaming(path):
+        return decoded(VocabularyFile.open(path).data).replace("\r\n", "\n")
 
 
 def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
@@ -181,12 +211,10 @@ def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
 # In the order in which they are read. A later chat template replaces an earlier one.
 _SIDE_READERS: dict[str, Callable[[SideFiles, bytes], SideFiles]] = {
     "config.json": _with_model_config,
+    "generation_config.json": _with_stop_ids,
     "added_tokens.json": _with_added_tokens,
     "special_tokens_map.json": lambda found, data: _with_names(found, Fields.of(json_fields.parse(data))),
     "chat_template.json": lambda found, data: _with_chat_template(found, Fields.of(json_fields.parse(data))),
     TOKENIZER_CONFIG: _with_tokenizer_config,
-    "chat_template.jinja": lambda found, data: replace(
-        found, chat_template=decoded(data).replace("\r\n", "\n")
-    ),
 }
-SIDE_FILES = tuple(_SIDE_READERS)
+SIDE_FILES = (*_SIDE_READERS, _TEMPLATE_FILE)

@@ -45,9 +45,12 @@ def applied(tokenizer: Tokenizer, side_files: SideFiles, document: Fields | None
             f"The folder's settings ask for {_described(tokenizer, template)}, as transformers may add."
         )
         tokenizer = noted(tokenizer, AddSpecialNote(note))
+    templates = dict(side_files.chat_templates)
     return replace(
         noted(tokenizer, *_left_out(tokenizer, side_files, known, document)),
-        chat_template=side_files.chat_template or tokenizer.chat_template,
+        chat_template=templates.pop("default", "") or tokenizer.chat_template,
+        chat_templates={**tokenizer.chat_templates, **templates},
+        stop_ids=side_files.stop_ids or tokenizer.stop_ids,
         settings={**tokenizer.settings, **side_files.settings},
     )
 

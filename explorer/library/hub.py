@@ -178,7 +178,7 @@ def _download_files(repository: Repository, progress: Progress) -> tuple[str, di
 
     with _hub_errors(repository):
         commit, listing = _list_files(repository)
-        names = choose_files(name for name in listing if re.fullmatch(_WORD, name))
+        names = choose_files(name for name in listing if re.fullmatch(f"({_WORD}/)?{_WORD}", name))
         urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
         metadata = {name: get_hf_file_metadata(urls[name], retry_on_errors=True) for name in names}
     if not names:
@@ -210,6 +210,7 @@ def fetch(repository: Repository, progress: Progress) -> Path:
                 write_atomically(Path(scratch, name), content)
             snapshot.mkdir(parents=True, exist_ok=True)
             for name in reversed(files):  # the main file comes last, as a folder without it is not used
+                (snapshot / name).parent.mkdir(exist_ok=True)
                 Path(scratch, name).replace(snapshot / name)
     write_atomically(folder / "refs" / repository.revision, commit.encode())
     return snapshot

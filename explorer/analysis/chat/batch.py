@@ -108,6 +108,12 @@ class ChatCounter:
 
 def _lossy(encoding: Encoding, offsets: Ints) -> set[int]:
     """The positions of the chats that lose content. The separators between them are no loss."""
+    tokenizer, size = encoding.tokenizer, offsets[-1] - len(SEPARATOR) * (len(offsets) - 1)
+    spells_bytes = (
+        tokenizer.model.byte_level and tokenizer.model.unknown is None and not tokenizer.normalizers
+    )
+    if spells_bytes and tokenizer.vocabulary.lengths[encoding.ids].sum() == size:
+        return set()  # much quicker than finding the changes
     changes = encoding.changes.reshape(-1, 3)
     starts = changes[changes[:, 2] != Change.NORMALIZED, 0]
     return set((np.searchsorted(offsets, starts + len(SEPARATOR), "right") - 1).tolist())

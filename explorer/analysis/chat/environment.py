@@ -110,10 +110,10 @@ class _LoopReporter(NodeTransformer):
         def report(name: str, value: nodes.Expr) -> nodes.Node:
             return nodes.ExprStmt(nodes.Filter(value, name, [], [], None, None)).set_lineno(loop.lineno)
 
-        for block in (loop, *loop.find_all(nodes.If)):
-            for position, statement in reversed(list(enumerate(block.body))):
+        for block in (loop.body, *(b for each in loop.find_all(nodes.If) for b in (each.body, each.else_))):
+            for position, statement in reversed(list(enumerate(block))):
                 if name := _item_by_index(statement, loop.target.name):
-                    block.body.insert(position + 1, report("loop item", nodes.Name(name, "load")))
+                    block.insert(position + 1, report("loop item", nodes.Name(name, "load")))
         loop.body.insert(0, report("loop item", nodes.Name(loop.target.name, "load")))
         return [report("loop start", nodes.Const(0)), loop, report("loop end", nodes.Const(0))]
 

@@ -70,7 +70,7 @@ class Templating:
             answer["spared"] = _in_bytes(text, owners[-1]) if spelled and self._never_from_text else []
         if job["detailed"]:
             if found and checks.REWRITES_TURNS not in failed and not job["continues"]:
-                notes += self._future_rewriting(text, found[-1], messages, variables)
+                notes += self._future_rewriting(rendering, found, messages, variables)
             answer["marked"] = self._template.marks_replies
             answer["variables"] = list(map(asdict, find_variables(self._template.tree, self._template.reads)))
         return answer
@@ -136,9 +136,7 @@ class Templating:
         if short is None or text.startswith(short.text):
             return None
         found = finder.find(short, start, closed)
-        # What a template writes after its loop, such as a last end token, is no part of a turn.
-        ends = [spans[-1][1] for spans in (found, short.turns) if spans]
-        if not ends or text.startswith(short.text[: min(ends)]):
+        if not found or text.startswith(_up_to_last_reply(short, found)):
             return None
         return (
             f"The template rewrites earlier turns: the chat up to message {index + 1} reads differently once "
@@ -146,11 +144,11 @@ class Templating:
         )
 
     def _future_rewriting(
-        self, text: str, last: Reply, messages: list[Object], variables: Object
+        self, rendering: Rendering, replies: list[Reply], messages: list[Object], variables: Object
     ) -> Iterator[str]:
-        if last[2] == len(messages) - 1 and "tool_calls" not in messages[-1]:
+        if replies[-1][2] == len(messages) - 1 and "tool_calls" not in messages[-1]:
             longer = try_render(self._template, [*messages, *self._adapter.adapt([USER], [])], variables)
-            if longer and not longer.text.startswith(text[: last[1]]):
+            if longer and not longer.text.startswith(_up_to_last_reply(rendering, replies)):
                 yield "The template rewrites earlier turns: adding another would change this chat's text."
 
     def _owners(
@@ -215,6 +213,11 @@ def _left_out(
     for part, which in missing.items():
         listed = ", ".join(which[:5]) + (f" and {len(which) - 5:,} more" if which[5:] else "")
         yield f"The {part} of message{'s' if which[1:] else ''} {listed} never reaches the model."
+
+
+def _up_to_last_reply(rendering: Rendering, replies: list[Reply]) -> str:
+    """What a template writes after its loop, such as one more end token, is no part of a turn."""
+    return rendering.text[: min(spans[-1][1] for spans in (replies, rendering.turns) if spans)]
 
 
 def _shows_call(reply: str, call: Object) -> bool:
