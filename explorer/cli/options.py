@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.numbers import parse_count
 from explorer.base.storage import disk_errors
-from explorer.base.textfile import STANDARD_INPUT, guess_warning, read_text
+from explorer.base.textfile import STANDARD_INPUT, guess_warning
 from explorer.cli.output import complain, progress_bar, warn
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ def add_pattern(parser: ArgumentParser) -> None:
 
 
 def add_column(parser: ArgumentParser) -> None:
-    parser.add_argument("--column", metavar="NAME", help="the column or JSON field that holds the text")
+    """`arguments.column`: None, or a list of names."""
+    about = "the column or JSON field that holds the text; repeat it for several"
+    parser.add_argument("--column", action="append", metavar="NAME", help=about)
 
 
 def add_encoding(parser: ArgumentParser) -> None:
@@ -142,10 +144,14 @@ def given_text(arguments: Namespace) -> str:
 
 
 def read_input(path: str, encoding: str | None) -> str:
-    """The exact text of a file or "-", with a warning if its encoding was guessed."""
+    """The exact text of a file or "-", with a warning if it was extracted or its encoding was guessed."""
+    from explorer.corpus.one_text import read_one_text
+
     if path == STANDARD_INPUT and sys.stdin and sys.stdin.isatty():
         complain(f"Type the text, then Ctrl-{'Z and Enter' if sys.platform == 'win32' else 'D'}.")
-    file = read_text(path, encoding)
+    file, notes = read_one_text(Path(path), encoding)
+    for note in notes:
+        warn(note)
     if not file.certain:
         name = "standard input" if path == STANDARD_INPUT else path
         warn(f"{guess_warning(name, file.charset)} If that is wrong, pass --encoding.")

@@ -23,9 +23,7 @@ class _Wanted:
         self._names = names = list(kinds)
         texts = [name for name in names if _is_text(kinds[name])]
         chats = [name for name in names if _is_chat(kinds[name]) or name == fields.MESSAGES]
-        self.texts = list(map(self._spelled, file.columns)) or [
-            fields.choose_column(file, texts, chats, names)
-        ]
+        self.texts = list(map(self._spelled, file.columns)) or [fields.choose_column(file, texts, chats)]
         self.label, self.group = (name and self._spelled(name) for name in (file.label, file.group))
         for name in self.texts:
             if name not in texts and name not in chats and "binary" not in str(kinds[name]):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from explorer.corpus.batch import Chat
-from explorer.corpus.columns import find_column, no_such_column
+from explorer.corpus.columns import ColumnNeeded, find_column, no_such_column
 from explorer.corpus.input_file import InputFile, Record
 
 MESSAGES = "messages"
@@ -13,11 +13,13 @@ REQUEST_FIELDS = ("system", "tools")  # what belongs to a chat besides its messa
 Row = tuple[int, dict[str, Any]]
 
 
-def choose_column(file: InputFile, texts: Sequence[str], chats: Sequence[str], names: Sequence[str]) -> str:
+def choose_column(file: InputFile, texts: Sequence[str], chats: Sequence[str]) -> str:
     """The column to read when none was named: `messages`, or the only one that holds text or chats."""
     candidates = [MESSAGES] if MESSAGES in chats else [*texts, *chats]
-    if len(candidates) != 1:
-        raise no_such_column(file.name, candidates or names, None)
+    if not candidates:
+        raise ColumnNeeded(f"{file.name} has no column that holds text. Choose another file.")
+    if len(candidates) > 1:
+        raise no_such_column(file.name, candidates, None)
     if candidates[0] in chats:
         file.remark(f"The column {candidates[0]!r} was read, as chats")
     else:

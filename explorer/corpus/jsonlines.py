@@ -60,9 +60,7 @@ def read(file: InputFile) -> Iterator[Record | DocumentBatch]:
 def _chosen(file: InputFile, known: dict[str, Any]) -> str:
     texts = [name for name, value in known.items() if isinstance(value, str)]
     chats = [name for name, value in known.items() if fields.is_messages(value)]
-    return fields.choose_column(
-        file, texts, chats if fields.MESSAGES in chats or not texts else [], list(known)
-    )
+    return fields.choose_column(file, texts, chats if fields.MESSAGES in chats or not texts else [])
 
 
 def _sampled_fields(file: InputFile) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from explorer.base.textfile import TextFile, TextStream, read_text
 from explorer.core.text import utf8
 from explorer.corpus.input_file import InputFile
 from explorer.corpus.packing import is_compressed, unpacked
-from explorer.corpus.readers import TextReader, reader_by_suffix
+from explorer.corpus.readers import TableReader, TextReader, reader_by_suffix
 
 
 def read_one_text(
@@ -32,3 +32,11 @@ def read_one_text(
         return read_text(path, charset, limit=limit), []
     with unpacked(path, file.ledger.tick, limit) as content:
         return TextStream(file.name, content, charset).read(), [f"Text was unpacked ({path})."]
+
+
+def is_plain_text(path: Path) -> bool:
+    """Whether its name allows that it is plain text, which may be saved over it."""
+    reader = reader_by_suffix(path.suffix.lower())
+    return not is_compressed(path) and (
+        reader is None or (isinstance(reader, TableReader) and reader.is_text)
+    )

@@ -57,7 +57,9 @@ def damage_errors(name: str, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = one_line(str(error), 100).rstrip(".") or type(error).__name__
-        raise Damaged(f"{name} is damaged, or is not {kind} ({cause}). Get a fresh copy.") from None
+        raise Damaged(
+            f"{name} is damaged, or is not {kind} ({cause}). Get a fresh copy, or correct its suffix."
+        ) from None
 
 
 def encrypted(name: str) -> ExplorerError:

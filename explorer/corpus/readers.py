@@ -40,10 +40,8 @@ READERS: tuple[TableReader | TextReader, ...] = (
     TableReader(
         (".csv", ".tsv", ".tab"), delimited.read, delimited.columns, None, delimited.recognizes, True
     ),
-    TableReader(
-        (".parquet", ".pq"), columnar.read_parquet, columnar.parquet_columns, columnar.parquet_sections
-    ),
-    TableReader((".arrow", ".arrows", ".feather", ".ipc"), columnar.read_arrow, columnar.arrow_columns),
+    TableReader((".parquet",), columnar.read_parquet, columnar.parquet_columns, columnar.parquet_sections),
+    TableReader((".arrow", ".arrows", ".feather"), columnar.read_arrow, columnar.arrow_columns),
     TableReader((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), spreadsheets.read, spreadsheets.columns),
     TextReader((".pdf",), extraction.pdf_text),
     TextReader((".docx",), extraction.word_text),

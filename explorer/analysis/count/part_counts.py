@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder
+from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
 from explorer.core.marks import Loss
@@ -101,10 +102,7 @@ def _count_part(
             with chats.borrowed() as counter:
                 _count_chats(counter, batch, reader, counts)
         elif batch.more is not None or len(batch.data) > 8 * BATCH_BYTES:
-            for tokens, size, loss in _count_long(tokenizer, options, batch, reader):
-                counts.add(batch.files[0], tokens, size, 0)
-                counts.loss += loss
-            counts.add(batch.files[0], framing, 0, 1)
+            _count_long(tokenizer, options, batch, reader, counts, framing)
         else:
             encoded, lengths = BatchEncoder(tokenizer, options.parse_special).encode(Batch.of(batch.texts()))
             counts.loss += encoded.loss
@@ -138,11 +136,25 @@ def _count_chats(
 
 
 def _count_long(
-    tokenizer: Tokenizer, options: CountOptions, batch: DocumentBatch, reader: PartReader
-) -> Iterator[tuple[int, int, Loss]]:
-    """The tokens, bytes and loss of each stretch of one long document."""
-    encoder = StreamEncoder(tokenizer, options.parse_special)
-    for block in chain(in_parts(batch.data, 2 * BATCH_BYTES), batch.more or (), [None]):
-        reader.report()
-        for encoding, window in encoder.feed(block or b"", last=block is None):
-            yield len(window), window.end - window.start, count_loss(encoding.data, window.changes)
+    tokenizer: Tokenizer,
+    options: CountOptions,
+    batch: DocumentBatch,
+    reader: PartReader,
+    counts: PartCounts,
+    framing: int,
+) -> None:
+    """One long document, a block at a time. If its end cannot be decoded, none of it counts."""
+    encoder, file = StreamEncoder(tokenizer, options.parse_special), batch.files[0]
+    tokens, size, loss = framing, 0, Loss()
+    try:
+        for block in chain(in_parts(batch.data, 2 * BATCH_BYTES), batch.more or (), [None]):
+            reader.report()
+            size += len(block or b"")
+            for encoding, window in encoder.feed(block or b"", last=block is None):
+                tokens, loss = tokens + len(window), loss + count_loss(encoding.data, window.changes)
+    except WrongCharset as error:
+        counts.ledger.skip(file, 0, str(error).removeprefix(f"{file} "))
+        counts.ledger.documents -= 1
+    else:
+        counts.add(file, tokens, size, 1)
+        counts.loss += loss

@@ -14,7 +14,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.limits import EDITOR_BYTES
 from explorer.base.progress import Progress
 from explorer.base.storage import remove_partials, write_atomically
-from explorer.base.textfile import STANDARD_INPUT, TextFile, guess_warning, read_text
+from explorer.base.textfile import STANDARD_INPUT, TextFile, guess_warning
 from explorer.gui.app.disk_file import OpenFile, data_hash, file_hash, file_stamp, is_read_only
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -80,10 +80,12 @@ class Files(QObject):
             self.open(Path(name))
 
     def open(self, path: Path, encoding: str | None = None) -> None:
-        def read(progress: Progress) -> tuple[str, TextFile]:
+        def read(progress: Progress) -> tuple[str, TextFile, list[str]]:
+            from explorer.corpus.one_text import read_one_text
+
             # The hash comes first: a change between the two then leads to a question, not to a loss.
             sha256 = "" if str(path) == STANDARD_INPUT else file_hash(path)
-            return sha256, read_text(path, encoding, limit=EDITOR_BYTES)
+            return sha256, *read_one_text(path, encoding, limit=EDITOR_BYTES, progress=progress)
 
         self.task.start(
             read,
@@ -109,6 +111,12 @@ class Files(QObject):
         opened = self.source if self.source and self.source.path == source.path else None
 
         def write(progress: Progress) -> OpenFile | tuple[str, bool, bool]:
+            from explorer.corpus.one_text import is_plain_text
+
+            if not is_plain_text(path):
+                raise ExplorerError(
+                    f"Plain text cannot be saved as {path.name}. Choose a name such as text.txt."
+                )
             data, on_disk = source.encode(text), file_hash(path)
             changed = bool(opened and on_disk and not opened.is_unchanged(on_disk, text))
             if on_disk != agreed and ((read_only := is_read_only(path)) or changed):
@@ -196,7 +204,7 @@ class Files(QObject):
         choices.append(("Replace the File", partial(self.save_to, source, on_disk)))
         ask_to_choose(self._window, "The Text Has Not Been Saved", "\n\n".join(reasons), choices)
 
-    def _opened(self, path: Path, sha256: str, file: TextFile) -> None:
+    def _opened(self, path: Path, sha256: str, file: TextFile, extraction: list[str]) -> None:
         workspace = self._workspace
         nothing_to_undo = not workspace.text.size and not workspace.document.can_undo
         unsaved = self.source is None or self._saved is not workspace.text
@@ -206,14 +214,33 @@ class Files(QObject):
         if nothing_to_undo:
             workspace.document.forget_history()
         self._saved = workspace.text
-        piped = str(path) == STANDARD_INPUT
-        self._set_source(None if piped else OpenFile(str(path.absolute()), file.charset, file.bom, sha256))
+        copied = str(path) == STANDARD_INPUT or bool(extraction)
+        self._set_source(None if copied else OpenFile(str(path.absolute()), file.charset, file.bom, sha256))
+        if extraction:
+            self._show_extracted(path, extraction)
         if not file.certain:
             warning = guess_warning(path.name, file.charset)
             self._message.post(warning, "warning", _OPENING, self._other_encoding())
         if unsaved and workspace.document.can_undo:
             notice = f"{path.name} took the place of your unsaved text."
             self._message.post(notice, "info", _REPLACED, ("Bring It Back", workspace.undo))
+
+    def _show_extracted(self, path: Path, notes: list[str]) -> None:
+        """The text is a copy with no source, so Save asks for a name."""
+        self._message.post(" ".join(notes).replace(str(path), path.name), "info", _OPENING)
+        self._show_name(path, "extracted text", "Save writes a new file.")
+        self.encoding_button.setEnabled(False)
+
+    def _show_name(self, path: Path, kind: str, hint: str) -> None:
+        """In the status bar, and among the recent files."""
+        button, whole = self.encoding_button, str(path.absolute())
+        name = button.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 240)
+        button.setText(literal(f"{name}  ·  {kind}"))
+        button.setToolTip(tooltip(f"{whole}\n{hint}"))
+        button.setEnabled(True)
+        button.show()
+        others = [each for each in self._recent() if each != whole]
+        self._workspace.preferences.set(_RECENT, [whole, *others][:_RECENT_COUNT])
 
     def _not_opened(self, path: Path, error: ExplorerError) -> None:
         unreadable = isinstance(error, WrongCharset | BinaryFile)
@@ -239,18 +266,10 @@ class Files(QObject):
         if source:
             self._check_soon()
         self.encoding_menu.setEnabled(source is not None)
-        self.encoding_button.setVisible(source is not None)
+        self.encoding_button.hide()
         if source:
-            name = self.encoding_button.fontMetrics().elidedText(
-                source.name, Qt.TextElideMode.ElideMiddle, 240
-            )
             encoding = charset_title(source.encoding) + (" with BOM" if source.bom else "")
-            self.encoding_button.setText(literal(f"{name}  ·  {encoding}"))
-            self.encoding_button.setToolTip(
-                tooltip(f"{source.path}\nClick to reopen it with another encoding.")
-            )
-            others = [path for path in self._recent() if path != source.path]
-            workspace.preferences.set(_RECENT, [source.path, *others][:_RECENT_COUNT])
+            self._show_name(Path(source.path), encoding, "Click to reopen it with another encoding.")
         workspace.preferences.set(_FILE, asdict(source) if source else {})
         self._note_edit()
 

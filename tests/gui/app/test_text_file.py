@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QPushButton
 
+from explorer.gui.app import text_file
+from tests.corpus.samples import write_pdf
 from tests.gui.driving import number, paste, settle
 
 
@@ -75,3 +77,15 @@ def test_a_file_named_at_launch_does_not_cost_the_unsaved_text(open_window, open
     window, _ = opened(b"from a file")
     window.message.findChild(QPushButton).click()
     assert window.tokens.editor.toPlainText() == "never saved"
+
+
+def test_a_pdf_opens_as_extracted_text_and_is_never_saved_over(open_window, tmp_path, monkeypatch):
+    original = (path := write_pdf(tmp_path / "a.pdf", ["Some words"])).read_bytes()
+    window = open_window("bytes", "bytes", file=path)
+    assert number(window.tokens.count) == len("Some words")
+    assert window.files.encoding_button.text() == "a.pdf  ·  extracted text"
+    for chosen in path, tmp_path / "a.txt":
+        monkeypatch.setattr(text_file, "ask_save_path", lambda *_, chosen=chosen: chosen)
+        window.files.save()
+        settle(window.workspace)
+    assert (path.read_bytes(), (tmp_path / "a.txt").read_bytes()) == (original, b"Some words")
