@@ -145,7 +145,7 @@ class _Loader:
 
         read = partial(formats.read, path, name=name, progress=self.progress)
         try:
-            return read()
+            tokenizer = read()
         except PatternNeeded:
             # Only the reader knows the hash: of a GGUF file, it is the header's.
             tokenizer = read(pattern=self.pattern or "none")
@@ -155,6 +155,9 @@ class _Loader:
             if remembered := own.remembered_pattern(self.pattern_file_hash):
                 return read(pattern=remembered)
             raise
+        # A GGUF file that names no split opens without a pattern, but one given for it earlier still holds.
+        remembered = own.remembered_pattern(tokenizer.source.sha256)
+        return read(pattern=remembered) if remembered else tokenizer
 
     def _from_catalogue(self, entry: Entry) -> "Tokenizer":
         from explorer.core.baselines import BASELINES
