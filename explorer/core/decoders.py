@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.expressions import Pattern, replaced
+from explorer.core.normalizers import SentencePieceNormalizer
+from explorer.core.stream import Stream
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.native.boundary import Ints, ints
 from explorer.native.text import join
@@ -128,6 +130,20 @@ class SentencePieceDecoder(Decoder):
 
     def describe(self) -> str:
         return "▁ to space, byte pieces to bytes"
+
+
+@dataclass(frozen=True)
+class Denormalizer(Decoder):
+    """SentencePiece's rules for the decoded text, which may undo those of its normalizer."""
+
+    rules: SentencePieceNormalizer
+
+    def apply(self, tokens: Spellings) -> Spellings:
+        whole = tokens.fused().map(lambda text: text.decode(errors="replace").encode())
+        return whole.map(lambda text: self.rules.apply(Stream.of(text)).data)
+
+    def describe(self) -> str:
+        return "SentencePiece's denormalization rules"
 
 
 @dataclass(frozen=True)

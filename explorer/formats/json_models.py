@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.core.added import AddedToken
-from explorer.core.models import BPE, Unigram, WordPiece
+from explorer.core.models import BPE, Model, Unigram, WordLevel, WordPiece
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tables
@@ -26,25 +26,33 @@ def size(fields: Fields) -> int:
     return len(fields.values["vocab"])
 
 
-def read(fields: Fields, *, byte_level: bool) -> tuple[BPE | WordPiece | Unigram, dict[str, int]]:
+def read(fields: Fields, *, byte_level: bool) -> tuple[Model, dict[str, int]]:
     """The model, and the id of each token as the file spells it."""
     kind = fields.optional("type", str) or _implied_type(fields)
     if kind == "BPE":
         return _read_bpe(fields, byte_level), fields.get("vocab", dict)
-    if kind not in ("WordPiece", "Unigram"):
-        raise unsupported(f"the model {quoted(kind)}")
-    if byte_level:
-        raise unsupported(f"a byte-level {kind} model")
     if kind == "Unigram":
-        return _read_unigram(fields)
-    ids = fields.get("vocab", dict)
+        return _read_unigram(fields, byte_level)
+    if kind not in ("WordPiece", "WordLevel"):
+        raise unsupported(f"the model {quoted(kind)}")
+    ids, unknown = fields.get("vocab", dict), fields.get("unk_token", str)
+    vocabulary = tables.vocabulary_by_id(ids, byte_level=byte_level)
+    if kind == "WordLevel":  # its trainer leaves the unknown token out unless told to add it
+        return WordLevel(vocabulary, ids.get(unknown), byte_level=byte_level), ids
     model = WordPiece(
-        tables.vocabulary_by_id(ids),
-        _unknown_id(fields.get("unk_token", str), ids),
-        fields.get("continuing_subword_prefix", str).encode(),
+        vocabulary,
+        _unknown_id(unknown, ids),
+        _affix(fields.get("continuing_subword_prefix", str), byte_level).encode(),
         min(fields.count("max_input_chars_per_word", 2**64), _MAX_WORD),
+        byte_level=byte_level,
     )
     return model, ids
+
+
+def _affix(text: str, byte_level: bool) -> str:
+    if byte_level and tables.in_alphabet(text.encode()) != text:
+        raise unsupported("a word prefix or suffix outside ASCII in a byte-level model")
+    return text
 
 
 def _implied_type(fields: Fields) -> str:
@@ -65,9 +73,10 @@ def _unknown_id(token: str, ids: dict[str, int]) -> int:
 def _read_bpe(fields: Fields, byte_level: bool) -> BPE:
     ids = fields.get("vocab", dict)
     vocabulary = tables.vocabulary_by_id(ids, byte_level=byte_level)
-    prefix, suffix = (fields.get(key, str, "") for key in ("continuing_subword_prefix", "end_of_word_suffix"))
-    if byte_level and tables.in_alphabet((prefix + suffix).encode()) != prefix + suffix:
-        raise unsupported("a word prefix or suffix outside ASCII in a byte-level model")
+    prefix, suffix = (
+        _affix(fields.get(key, str, ""), byte_level)
+        for key in ("continuing_subword_prefix", "end_of_word_suffix")
+    )
     unknown, fallback = fields.optional("unk_token", str), fields.get("byte_fallback", bool, False)
     whole = not (prefix or suffix or tables.missing_bytes(vocabulary)) if byte_level else False
     if byte_level and fallback and not whole:
@@ -91,7 +100,7 @@ def _read_bpe(fields: Fields, byte_level: bool) -> BPE:
     )
 
 
-def _read_unigram(fields: Fields) -> tuple[Unigram, dict[str, int]]:
+def _read_unigram(fields: Fields, byte_level: bool) -> tuple[Unigram, dict[str, int]]:
     entries = fields.get("vocab", list)
     check_limit(len(entries), MAX_TOKENS, "tokens")
     spellings, scores = [], []
@@ -102,9 +111,14 @@ def _read_unigram(fields: Fields) -> tuple[Unigram, dict[str, int]]:
                 scores.append(score)
             case _:
                 raise damaged(f"model.vocab[{id}] should be a token and its score, not {quoted(entry)}")
-    vocabulary = tables.vocabulary_of(spellings, np.full(len(spellings), Kind.NORMAL), scores)
+    vocabulary = tables.vocabulary_of(
+        spellings, np.full(len(spellings), Kind.NORMAL), scores, byte_level=byte_level
+    )
     unknown = fields.count("unk_id", len(spellings) - 1) if "unk_id" in fields else None
-    model = Unigram(vocabulary, unknown, byte_fallback=fields.get("byte_fallback", bool, False))
+    fallback = fields.get("byte_fallback", bool, False)
+    if byte_level and fallback and tables.missing_bytes(vocabulary):
+        raise unsupported("byte fallback in a byte-level model")
+    model = Unigram(vocabulary, unknown, byte_level=byte_level, byte_fallback=fallback and not byte_level)
     return model, {spelling: id for id, spelling in enumerate(spellings)}
 
 
@@ -126,6 +140,14 @@ def _written_wordpiece(
         "max_input_chars_per_word": model.max_chars,
     }
     return {"type": "WordPiece", "unk_token": unknown, **options, "vocab": ids}, ids
+
+
+def _written_wordlevel(
+    model: WordLevel, spellings: list[str], tokenizer: Tokenizer, added: _Added
+) -> _Written:
+    ids, unknown = _ids_and_unknown(tokenizer, spellings, added, model.unknown, looks_up=True)
+    # The format must name an unknown token. An empty name matches no piece.
+    return {"type": "WordLevel", "vocab": ids, "unk_token": unknown or ""}, ids
 
 
 def _written_bpe(model: BPE, spellings: list[str], tokenizer: Tokenizer, added: _Added) -> _Written:
@@ -157,7 +179,13 @@ def _written_bpe(model: BPE, spellings: list[str], tokenizer: Tokenizer, added: 
 
 def _written_unigram(model: Unigram, spellings: list[str], *_: Any) -> _Written:
     vocabulary = model.vocabulary
-    if model.sentencepiece or vocabulary.scores is None or (vocabulary.kinds != Kind.NORMAL).any():
+    unusual = np.flatnonzero(vocabulary.kinds != Kind.NORMAL).tolist()
+    if model.byte_level:  # those tokens were spelled outside the alphabet
+        spellings = list(spellings)
+        for id in unusual:
+            spellings[id] = vocabulary[id].decode(errors="replace")
+        unusual = [id for id in unusual if set(spellings[id]) <= set(tables.ALPHABET)]
+    if model.sentencepiece or vocabulary.scores is None or unusual:
         raise Unfaithful("tokenizers adds scores and treats control tokens differently from SentencePiece")
     entries = list(zip(spellings, vocabulary.scores.tolist(), strict=True))
     section = {
@@ -172,6 +200,7 @@ def _written_unigram(model: Unigram, spellings: list[str], *_: Any) -> _Written:
 _WRITERS: dict[str, Callable[..., _Written]] = {
     **dict.fromkeys(("Byte-level BPE", "Character-level BPE", "SentencePiece BPE"), _written_bpe),
     "WordPiece": _written_wordpiece,
+    "WordLevel": _written_wordlevel,
     "Unigram": _written_unigram,
 }
 

@@ -10,6 +10,7 @@ from typing import Any
 from explorer.core import decoders as d
 from explorer.core import normalizers as n
 from explorer.core import splitters as s
+from explorer.core.byte_symbols import OnByteSymbols
 from explorer.core.expressions import Dialect, Regex
 from explorer.core.patterns import PATTERNS, Scan
 from explorer.core.stream import Step
@@ -234,7 +235,9 @@ def written(step: Any) -> list[Json]:
 
 
 def written_byte_level(steps: tuple[Step, ...]) -> list[Json]:
-    """A byte-level model's splitters. The closing ByteLevel takes in a prefix space and GPT-2's split."""
+    """A byte-level model's splitters. ByteLevel takes in a prefix space and GPT-2's split just before it."""
+    after = [each for step in steps if isinstance(step, OnByteSymbols) for each in written(step.splitter)]
+    steps = tuple(step for step in steps if not isinstance(step, OnByteSymbols))
     use_regex = steps[-1:] in ((Scan("gpt2"),), (Scan("r50k"),))
     steps = steps[: len(steps) - use_regex]
     prefix = steps[-1:] == (n.PrefixSpace(),)
@@ -242,6 +245,7 @@ def written_byte_level(steps: tuple[Step, ...]) -> list[Json]:
     return [
         *before,
         {"type": "ByteLevel", "add_prefix_space": prefix, "trim_offsets": True, "use_regex": use_regex},
+        *after,
     ]
 
 

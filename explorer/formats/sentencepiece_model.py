@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.base.errors import ExplorerError
-from explorer.core.decoders import SentencePieceDecoder
+from explorer.core.decoders import Denormalizer, SentencePieceDecoder
 from explorer.core.models import BPE, Unigram
 from explorer.core.normalizers import SentencePieceNormalizer
 from explorer.core.notes import AddSpecialNote
@@ -122,6 +122,16 @@ def _vocabulary(pieces: Any) -> Vocabulary:
     return tables.checked(Vocabulary.of(texts, kinds, scores))
 
 
+def _normalizer(settings: Any, **more: Any) -> SentencePieceNormalizer:
+    return SentencePieceNormalizer(
+        settings.charsmap,
+        add_dummy_prefix=settings.add_dummy_prefix,
+        remove_extra_whitespaces=settings.remove_extra_whitespaces,
+        escape_whitespaces=settings.escape_whitespaces,
+        **more,
+    )
+
+
 def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     if options.side_files.family in _RENUMBERED:
         raise ExplorerError(
@@ -160,18 +170,9 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         added = " and ".join(vocabulary[id].decode() for id in before + after) or "nothing"
         unsaid = "The file does not say which start and end tokens a text gets"
         notes.append(AddSpecialNote(f"{unsaid}; {added} is assumed."))
-    if proto.denormalizer.charsmap:
-        notes.append("The file's denormalization rules are not applied when ids are decoded.")
 
     suffix = trainer.whitespace_as_suffix
-    normalizer = SentencePieceNormalizer(
-        settings.charsmap,
-        tuple(user_defined),
-        add_dummy_prefix=settings.add_dummy_prefix,
-        remove_extra_whitespaces=settings.remove_extra_whitespaces,
-        escape_whitespaces=settings.escape_whitespaces,
-        whitespace_as_suffix=suffix,
-    )
+    normalizer = _normalizer(settings, user_defined=tuple(user_defined), whitespace_as_suffix=suffix)
     fallback = trainer.byte_fallback
     model = (
         BPE(vocabulary, byte_level=False, unknown=unknown, fuse_unknown=True, byte_fallback=fallback)
@@ -179,12 +180,14 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         else Unigram(vocabulary, unknown, byte_fallback=fallback, sentencepiece=True)
     )
     dummy = settings.add_dummy_prefix or settings.remove_extra_whitespaces
+    decoder = SentencePieceDecoder(strip_prefix=dummy and not suffix, strip_suffix=dummy and suffix)
+    denormalizers = [Denormalizer(_normalizer(proto.denormalizer))] if proto.denormalizer.charsmap else []
     return Tokenizer(
         options.name or file.default_name,
         model,
         normalizers=(normalizer,),
         template=Template(before, after),
-        decoders=(SentencePieceDecoder(strip_prefix=dummy and not suffix, strip_suffix=dummy and suffix),),
+        decoders=(decoder, *denormalizers),
         source=file.source(FORMAT),
         roles={"unk_token": unknown_text, **roles},
         notes=tuple(notes),

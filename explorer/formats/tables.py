@@ -9,21 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explorer.core.byte_symbols import ALPHABET as ALPHABET
+from explorer.core.byte_symbols import in_alphabet as in_alphabet
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats.file_errors import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
 
-_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
-_STAND_INS = {byte: 256 + i for i, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))}
-ALPHABET = "".join(chr(_STAND_INS.get(byte, byte)) for byte in range(256))
-"""The character by which GPT-2's files spell each byte: a space is "Ġ"."""
-
 _BYTE_OF = np.full(max(map(ord, ALPHABET)) + 2, -1, np.int16)  # the last entry stands for all beyond it
 _BYTE_OF[list(map(ord, ALPHABET))] = range(256)
-
-
-def in_alphabet(data: bytes) -> str:
-    """b" low" gives "Ġlow"."""
-    return data.decode("latin-1").translate(ALPHABET)
 
 
 def checked(vocabulary: Vocabulary) -> Vocabulary:
@@ -52,6 +44,7 @@ def vocabulary_of(
     offsets = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
     data = _BYTE_OF.take(np.frombuffer("".join(spellings).encode("utf-32-le"), "<u4"), mode="clip")
     vocabulary = Vocabulary(data.astype(np.uint8).tobytes(), offsets, np.array(kinds, np.uint8))
+    vocabulary = replace(vocabulary, scores=None if scores is None else np.array(scores, np.float64))
     foreign = sorted(set((offsets.searchsorted(np.flatnonzero(data < 0), "right") - 1).tolist()))
     if not foreign:
         return checked(vocabulary)
@@ -59,7 +52,7 @@ def vocabulary_of(
     for id in foreign:
         respelled[id] = in_alphabet(spellings[id].encode())
     vocabulary.kinds[foreign] = Kind.SPECIAL
-    return vocabulary_of(respelled, vocabulary.kinds, byte_level=True)
+    return vocabulary_of(respelled, vocabulary.kinds, scores, byte_level=True)
 
 
 def vocabulary_by_id(ids: Mapping[str, Any], *, byte_level: bool = False) -> Vocabulary:

@@ -7,6 +7,8 @@ from typing import Any
 
 from explorer.core import decoders
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.byte_symbols import OnByteSymbols
+from explorer.core.notes import CountNote
 from explorer.core.stream import Step
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.formats import json_models, json_steps
@@ -27,6 +29,9 @@ from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "tokenizer.json"
 _MAX_TEMPLATE = 1_000
+_NO_UNKNOWN = CountNote(
+    "The vocabulary has no unknown token. A word that it lacks is dropped; in tokenizers it is an error."
+)
 
 
 def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
@@ -64,6 +69,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         source=file.source(f"{FORMAT} {version}"),
         roles={role: roles.get(role, str) for role in roles.values if role in roles},
         settings=_settings(document),
+        notes=(_NO_UNKNOWN,) * (model.algorithm == "WordLevel" and model.unknown is None),
     )
 
 
@@ -75,10 +81,11 @@ def _splitters(document: Fields, recent: bool) -> tuple[tuple[Step, ...], bool]:
     byte_level = False
     for component in leaves(document, "pre_tokenizer", "pretokenizers"):
         kind = component.get("type", str)
-        if byte_level:  # it would see "Ġ" and "²" where the text has a space and part of a character
+        if byte_level and kind in ("ByteLevel", "Metaspace"):  # they would write what stands for no byte
             raise unsupported(f"a {quoted(kind)} pre-tokenizer after ByteLevel")
-        steps += json_steps.read_pre_tokenizer(component, recent=recent)
-        byte_level = kind == "ByteLevel"
+        found = json_steps.read_pre_tokenizer(component, recent=recent)
+        steps += map(OnByteSymbols, found) if byte_level else found
+        byte_level |= kind == "ByteLevel"
     return tuple(steps), byte_level or (recent and document.child("model").get("byte_level", bool, False))
 
 

@@ -39,6 +39,7 @@ typedef struct {
     const int32_t *byte_fallback; /* 256 ids, -1 where there is none; or NULL */
     int32_t unknown;              /* or -1 */
     bool fuse_unknown;            /* BPE: one unknown for a run of such characters */
+    bool byte_level;              /* start from bytes, not characters */
     bool sentencepiece;           /* its rules for added and unused tokens, and its float32 sums */
 
     const uint8_t *prefix, *suffix; /* on every symbol but the first of a piece; on the last */
@@ -49,8 +50,8 @@ typedef struct {
      * this comes to are recovered. */
     const int32_t *left, *right, *result;
     size_t merge_count;
-    bool byte_level;      /* start from bytes, not characters */
-    bool whole_piece;     /* a piece that is a token is that token, whatever the merges would do */
+    bool whole_piece;     /* a piece that is a token is that token, whatever the merges would do.
+                           * In WordPiece, any other piece is unknown: that is WordLevel */
     bool suffix_apart;    /* the suffix starts as a symbol of its own */
     bool all_occurrences; /* merge a pair everywhere before looking at the pairs which that creates */
 

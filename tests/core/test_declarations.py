@@ -4,6 +4,7 @@ import pytest
 
 from explorer.core import normalizers as n
 from explorer.core import splitters as s
+from explorer.core.byte_symbols import OnByteSymbols
 from explorer.core.patterns import PATTERNS, Scan
 from explorer.core.stream import Step
 from tests.core.pipelines import FAMILIES, pipeline
@@ -17,6 +18,7 @@ STEPS = [
     *(s.WhitespaceSplit(), s.WhitespaceRuns(), s.Whitespace(), s.BertSplit(), s.GgufBertSplit()),
     *(s.Punctuation(), s.Digits(), s.Digits(individual=True), s.SubwordNmtSplit(), s.Split(",")),
     *(s.FixedLength(), s.Metaspace(), s.Metaspace(split=False), *map(Scan, PATTERNS)),
+    OnByteSymbols(s.Digits(individual=True)),
 ]
 
 

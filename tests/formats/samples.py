@@ -5,7 +5,9 @@ import gzip
 import io
 import json
 import struct
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import sentencepiece
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
@@ -53,9 +55,10 @@ def trained_json(kind):
     """The text of a tokenizer.json with a model of this kind, and a pipeline that suits it."""
     common = {"vocab_size": 600, "special_tokens": ["<unk>", "<s>", "</s>"], "show_progress": False}
     if kind == "unigram":
-        model, trainer = models.Unigram(), trainers.UnigramTrainer(unk_token="<unk>", **common)
-    elif kind == "wordpiece":
-        model, trainer = models.WordPiece(unk_token="<unk>"), trainers.WordPieceTrainer(**common)
+        model, trainer = models.Unigram(), _trainer(kind, **common)
+    elif kind in ("wordpiece", "wordlevel"):
+        model = (models.WordPiece if kind == "wordpiece" else models.WordLevel)(unk_token="<unk>")
+        trainer = _trainer(kind, **common)
     else:
         marks = {"suffix": {"end_of_word_suffix": "</w>"}, "prefix": {"continuing_subword_prefix": "##"}}.get(
             kind, {}
@@ -82,7 +85,39 @@ def trained_json(kind):
     return tokenizer.to_str()
 
 
-JSON_KINDS = ("unigram", "wordpiece", "characters", "suffix", "prefix")
+@cache
+def trained_bytes_json(kind):
+    """The same for a byte-level model. It lacks the bytes that its training text lacks."""
+    document = json.loads(trained_json(kind))
+    tokenizer = Tokenizer.from_str(json.dumps(document | {"added_tokens": [], "normalizer": None}))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.ByteLevel(), decoders.ByteLevel()
+    tokenizer.train_from_iterator(
+        CORPUS, _trainer(kind, special_tokens=["<unk>", "<s>", "</s>", "<｜a▁b｜>"])
+    )
+    return tokenizer.to_str()
+
+
+def _trainer(kind, **options):
+    options = {"vocab_size": 600, "show_progress": False} | options
+    if kind == "unigram":
+        return trainers.UnigramTrainer(unk_token="<unk>", **options)
+    return (trainers.WordPieceTrainer if kind == "wordpiece" else trainers.WordLevelTrainer)(**options)
+
+
+def falcon_json():
+    """Steps before and after ByteLevel, as the first Falcon has them."""
+    document = byte_level_json()
+    steps = [
+        {"type": "Punctuation", "behavior": "Contiguous"},
+        document["pre_tokenizer"],
+        {"type": "Digits", "individual_digits": False},
+        {"type": "Split", "pattern": {"Regex": "[0-9][0-9][0-9]"}, "behavior": "Isolated", "invert": False},
+    ]
+    return document | {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}}
+
+
+BYTE_KINDS = ("unigram", "wordpiece", "wordlevel")
+JSON_KINDS = ("wordlevel", "unigram", "wordpiece", "characters", "suffix", "prefix")
 
 
 @cache
@@ -97,6 +132,17 @@ def sentencepiece_model(model_type="bpe", **options):
         **{"vocab_size": 700, "hard_vocab_limit": False, "normalization_rule_name": "identity"} | options,
     )
     return model.getvalue()
+
+
+@cache
+def denormalizing_model():
+    """It spells "F" as "^f", and turns that back when it decodes."""
+    with tempfile.TemporaryDirectory() as folder:
+        there, back = Path(folder, "there.tsv"), Path(folder, "back.tsv")
+        there.write_bytes(b"46\t5E 66\n")
+        back.write_bytes(b"5E 66\t46\n")
+        rules = {"normalization_rule_tsv": str(there), "denormalization_rule_tsv": str(back)}
+        return sentencepiece_model(byte_fallback=True, **rules)
 
 
 def tekken_json():
@@ -222,6 +268,10 @@ def folders():
         "byte-level": {"tokenizer.json": as_json(byte_level_json())},
         "format 2.0": {"tokenizer.json": as_json(second)},
         **{kind: {"tokenizer.json": trained_json(kind).encode()} for kind in JSON_KINDS},
+        **{
+            f"byte-level {kind}": {"tokenizer.json": trained_bytes_json(kind).encode()} for kind in BYTE_KINDS
+        },
+        "falcon": {"tokenizer.json": as_json(falcon_json())},
         "pair": gpt2,
         "folder": {"": b"", **gpt2, **side},
         "clip": pair(
@@ -239,6 +289,9 @@ def folders():
         "spm bpe": {"own.model": sentencepiece_model(byte_fallback=True)},
         "spm unigram": {"own.model": sentencepiece_model("unigram", user_defined_symbols="<sep>")},
         "spm charsmap": {"own.model": sentencepiece_model("unigram", normalization_rule_name="nmt_nfkc")},
+        "spm denormalizer": {"own.model": denormalizing_model()},
+        "gguf default": {"own.gguf": byte_level_gguf(pre="default")},
+        "gguf ollama": {"own.gguf": gguf(model="llama", pre="gemma4", tokens=gemma, merges=["l o", "▁ lo"])},
         "gguf gpt2": {"own.gguf": byte_level_gguf({"general.name": "own", "nested": [[1], [2]]})},
         "gguf llama": {"own.gguf": sentencepiece_gguf(sentencepiece_model(byte_fallback=True), "llama")},
         "gguf t5": {

@@ -30,6 +30,15 @@ def test_each_training_option(tmp_path, model_type, options):
         assert ids(tokenizer, text) == theirs.encode(text), text
 
 
+def test_the_denormalizer_is_applied(tmp_path):
+    model = samples.denormalizing_model()
+    theirs = sentencepiece.SentencePieceProcessor(model_proto=model)
+    tokenizer = formats.read(samples.place(tmp_path, {"own.model": model}))
+    assert tokenizer.decode(ids(tokenizer, "Free ferry")) == "Free ferry"
+    for text in tricky_texts(100, seed=3, extra=["F", "^f", "^"]):
+        assert tokenizer.decode(ids(tokenizer, text)) == theirs.decode(theirs.encode(text)), text
+
+
 def test_a_word_model_is_refused_by_name(tmp_path):
     with pytest.raises(ExplorerError, match="word model is not implemented"):
         formats.read(samples.place(tmp_path, {"own.model": samples.sentencepiece_model("word")}))

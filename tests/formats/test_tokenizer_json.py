@@ -1,10 +1,12 @@
 import json
+import os
 import random
 
 import pytest
 import tokenizers
 
 from explorer import ExplorerError, formats
+from explorer.core.byte_symbols import ALPHABET
 from tests.formats import samples
 from tests.formats.checks import ids
 from tests.strategies import own_fragments, tricky_texts
@@ -55,8 +57,11 @@ def random_document(rng):
         },
     ]
     kind = rng.choice([*samples.JSON_KINDS, "bytes", "bytes"])
-    document = samples.byte_level_json() if kind == "bytes" else json.loads(samples.trained_json(kind))
-    last = [BYTE_LEVEL | flags("add_prefix_space", "use_regex")] if kind == "bytes" else []
+    byte_level = kind == "bytes" or (kind in samples.BYTE_KINDS and rng.random() < 0.5)
+    trained = samples.trained_bytes_json if byte_level else samples.trained_json
+    document = samples.byte_level_json() if kind == "bytes" else json.loads(trained(kind))
+    after = rng.sample(splitters[:-1], rng.randint(0, 2))
+    last = [BYTE_LEVEL | flags("add_prefix_space", "use_regex"), *after] if byte_level else []
     document["normalizer"] = {"type": "Sequence", "normalizers": rng.sample(normalizers, rng.randint(0, 2))}
     document["pre_tokenizer"] = {
         "type": "Sequence",
@@ -65,6 +70,10 @@ def random_document(rng):
     model = document["model"]
     if model["type"] == "BPE":
         model |= flags("ignore_merges", "fuse_unk")
+        if rng.random() < 0.4:
+            model["unk_token"] = None
+    if kind == "wordpiece":
+        model["max_input_chars_per_word"] = rng.choice([6, 100])
     if kind == "characters" and rng.random() < 0.5:
         model["vocab"] |= {f"<0x{byte:02X}>": len(model["vocab"]) + byte for byte in range(256)}
         model["byte_fallback"] = True
@@ -75,7 +84,7 @@ def random_document(rng):
     return document
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PIPELINES", "80"))))
 def test_random_pipelines_and_their_export(tmp_path, seed):
     document = random_document(random.Random(seed))
     tokenizer = opened(tmp_path, document)
@@ -95,6 +104,31 @@ def test_whole_piece_lookup(tmp_path, ignore_merges, expected):
     vocab = {"x": 0, "y": 1, "z": 2, "xy": 3, "xyz": 4}
     model = {"type": "BPE", "vocab": vocab, "merges": ["x y"], "ignore_merges": ignore_merges}
     assert ids(opened(tmp_path, {"model": model}), "xyz") == expected
+
+
+def test_digits_after_byte_level(tmp_path):
+    vocab = {symbol: id for id, symbol in enumerate(sorted(ALPHABET))}
+    steps = {
+        "type": "Sequence",
+        "pretokenizers": [BYTE_LEVEL, {"type": "Digits", "individual_digits": False}],
+    }
+    tokenizer = opened(tmp_path, {"model": {"vocab": vocab, "merges": []}, "pre_tokenizer": steps})
+    assert ids(tokenizer, "a 9") == [64, 220, 24]
+    assert tokenizer.prepare("ав".encode()).ends.tolist() == [3, 4]  # the last byte's symbol is "²"
+
+
+def test_the_neighbours_of_a_dropped_character_merge(tmp_path):
+    model = {"vocab": {"a": 0, "▁": 1, "a▁": 2}, "merges": ["a ▁"]}
+    metaspace = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never", "split": False}
+    assert ids(opened(tmp_path, {"model": model, "pre_tokenizer": metaspace}), "a? ") == [2]
+
+
+def test_wordlevel_without_an_unknown_token_drops_words_and_says_so(tmp_path):
+    model = {"type": "WordLevel", "vocab": {"low": 0}, "unk_token": "<unk>"}
+    tokenizer = opened(tmp_path, {"model": model, "pre_tokenizer": {"type": "Whitespace"}})
+    encoding = tokenizer.encode("low lowest lo")
+    assert (encoding.ids.tolist(), encoding.loss.dropped) == ([0], 8)
+    assert "no unknown token" in tokenizer.count_notes[0]
 
 
 def test_the_two_spellings_of_llama_2_differ(tmp_path):
@@ -139,12 +173,12 @@ def test_truncation_and_padding_are_shown_and_never_applied(tmp_path):
         ({"normalizer": {"type": "ByteLevel"}}, "normalizer 'ByteLevel'"),
         ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "pre-tokenizer 'UnicodeScripts'"),
         (
-            {"pre_tokenizer": {"type": "Sequence", "pretokenizers": [BYTE_LEVEL, {"type": "Whitespace"}]}},
-            "'Whitespace' pre-tokenizer after ByteLevel",
+            {"pre_tokenizer": {"type": "Sequence", "pretokenizers": [BYTE_LEVEL, BYTE_LEVEL]}},
+            "'ByteLevel' pre-tokenizer after ByteLevel",
         ),
         ({"decoder": {"type": "CTC"}}, "decoder 'CTC'"),
         ({"post_processor": {"type": "Novel"}}, "post-processor 'Novel'"),
-        ({"model": {"type": "WordLevel", "vocab": {}}}, "model 'WordLevel'"),
+        ({"model": {"type": "Novel", "vocab": {}}}, "model 'Novel'"),
         ({"version": "3.0"}, "version '3.0'"),
     ],
 )

@@ -6,6 +6,7 @@ from explorer.analysis.explain.bpe import BPEExplainer
 from explorer.analysis.explain.explainer import Explainer, Walk
 from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.analysis.explain.unigram import UnigramExplainer
+from explorer.analysis.explain.wordlevel import WordLevelExplainer
 from explorer.analysis.explain.wordpiece import WordPieceExplainer
 from explorer.core.marks import Mark
 from explorer.core.tokenizer import Tokenizer
@@ -17,6 +18,7 @@ _EXPLAINERS: dict[str, type[Explainer[Any]]] = {
     "SentencePiece BPE": BPEExplainer,
     "One token a byte": BPEExplainer,  # BPE before its first merge
     "WordPiece": WordPieceExplainer,
+    "WordLevel": WordLevelExplainer,
     "Unigram": UnigramExplainer,
 }
 

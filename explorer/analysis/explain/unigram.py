@@ -84,7 +84,7 @@ def ranked_paths(model: Unigram, piece: bytes, count: int, avoiding: int | None 
     arcs: defaultdict[int, list[tuple[int, Tree, float]]] = defaultdict(list)
     for match in model.matches(piece):
         arcs[match.end].append((match.start, Tree(match.id), model.score(match.id)))
-    edges = [at for at, byte in enumerate(piece) if byte & 0xC0 != 0x80] + [len(piece)]
+    edges = [at for at, byte in enumerate(piece) if model.byte_level or byte & 0xC0 != 0x80] + [len(piece)]
     best = {0: [Segmentation()]}
     for previous, end in pairwise(edges):
         if all(start != previous for start, _, _ in arcs[end]):

@@ -21,8 +21,9 @@ class WordPieceExplainer(Explainer[WordPiece]):
 
     def walk(self, pieces: PieceIndex, token: int) -> Walk:
         part, most = pieces.part(pieces.tokens_of_piece(token)), self.model.max_chars
-        if part is None or len(as_text(part.data)) > most:
-            gives_up = f"WordPiece gives up on a word of over {most:,} characters: it becomes "
+        if part is None or self.model.symbol_count(part.data) > most:
+            unit = "bytes" if self.model.byte_level else "characters"
+            gives_up = f"WordPiece gives up on a word of over {most:,} {unit}: it becomes "
             return Walk.single(pieces, token, gives_up, pieces.encoding.ids.item(token), ".")
         return Walk.through(pieces, token, part, partial(_match_steps, self.model))
 
@@ -44,7 +45,7 @@ def _match_steps(model: WordPiece, part: PiecePart) -> tuple[WalkStep, ...]:
         longest = fitting[at][0]
         candidates = tuple(
             Candidate(
-                (Tree(match.id),), len(as_text(part.data[at : match.end])), match is longest, len(taken)
+                (Tree(match.id),), model.symbol_count(part.data[at : match.end]), match is longest, len(taken)
             )
             for match in fitting[at]
         )

@@ -71,6 +71,10 @@ class Model:
         """With only the first `count` merges. Ids stay, and the tokens of later merges are gone."""
         return self
 
+    def symbol_count(self, data: bytes) -> int:
+        """The length of some text in what the model starts from: bytes or characters."""
+        return len(data if self.byte_level else data.decode(errors="replace"))
+
     @property
     def local(self) -> bool:
         """Whether a piece's tokens depend on nothing but the piece."""
@@ -127,6 +131,7 @@ class Model:
             "kinds": vocabulary.kinds,
             "token_count": len(vocabulary),
             "scores": vocabulary.scores,
+            "byte_level": self.byte_level,
             "byte_fallback": self.fallback_ids if self.byte_fallback else None,
             "unknown": -1 if self.unknown is None else self.unknown,
             "prefix": self.prefix,

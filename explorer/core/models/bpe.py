@@ -74,7 +74,6 @@ class BPE(Model):
             result=result,
             merge_count=len(result),
             sentencepiece=scores is not None,
-            byte_level=self.byte_level,
             whole_piece=self.whole_piece,
             fuse_unknown=self.fuse_unknown,
             suffix_apart=self.suffix_apart,

@@ -55,7 +55,9 @@ class Unigram(Model):
     @cached_property
     def unknown_score(self) -> float:
         """What a character without a token adds: ten less than the rarest token."""
-        return float(self._scores[self.vocabulary.kinds == Kind.NORMAL].min(initial=np.finfo("f").max)) - 10
+        # In a byte-level file the tokens outside the alphabet are not normal, but tokenizers counts them.
+        counted = (self.vocabulary.kinds == Kind.NORMAL) | self.byte_level
+        return float(self._scores[counted].min(initial=np.finfo("f").max)) - 10
 
 
 def _as_tokenizers_reads(score: float) -> float:

@@ -186,8 +186,13 @@ static void find_marker_cuts(te_model *m) {
     const te_model_spec *spec = &m->spec;
     m->cuts_at_marker = !spec->byte_level && !spec->whole_piece && !spec->prefix_size && !spec->suffix_size &&
                         te_find_token(m, marker, 3) >= 0;
+    /* A dropped character hides what the marker follows: "a?▁" may become "a▁". */
+    for (int byte = 0; spec->unknown < 0 && byte < 0xF5; byte++)
+        if ((byte < 0xC0 || byte > 0xC1) && m->byte_ids[byte] < 0 && !te_falls_back(m, &(uint8_t){(uint8_t)byte}, 1))
+            m->cuts_at_marker = false;
     for (size_t rank = 0; m->cuts_at_marker && rank < m->merge_count; rank++) {
         int32_t left = m->left[rank]; /* a fallback or unknown token does not end as the text it stands for */
+        if (left == spec->unknown) m->cuts_at_marker = false;
         if (te_token(m, left)[te_token_size(m, left) - 1] == '>' && te_token(m, left)[0] == '<' &&
             m->ranks[left] < 0 && te_token_size(m, left) > 1)
             m->cuts_at_marker = false;

@@ -15,7 +15,7 @@ static te_status validate(const te_model_spec *spec) {
     for (size_t id = 0; id < spec->token_count; id++)
         if (spec->offsets[id] > spec->offsets[id + 1] || (spec->scores && isnan(spec->scores[id])))
             return TE_BAD_VOCABULARY;
-    if (!is_id(spec, spec->unknown, spec->algorithm != TE_WORDPIECE)) return TE_BAD_VOCABULARY;
+    if (!is_id(spec, spec->unknown, spec->algorithm != TE_WORDPIECE || spec->whole_piece)) return TE_BAD_VOCABULARY;
     for (int byte = 0; spec->byte_fallback && byte < 256; byte++)
         if (!is_id(spec, spec->byte_fallback[byte], true)) return TE_BAD_VOCABULARY;
     for (size_t rank = 0; rank < spec->merge_count; rank++) {

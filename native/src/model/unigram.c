@@ -50,7 +50,7 @@ TE_INLINE size_t find_paths(te_encoder *e, summing how, const uint8_t *piece, si
             float offset = (float)paths[from].score;
             for (size_t i = from; i <= frontier; i++) paths[i].score = (float)paths[i].score - offset;
         }
-        next = from + te_char_size(piece, from, size);
+        next = from + (m->spec.byte_level ? 1 : te_char_size(piece, from, size));
         double before = paths[from].score;
         bool has_token = false;
         size_t reached = next;
