@@ -46,6 +46,8 @@ def side_files(rng, name, settings, size):
     first = size + config.get("extra_ids", 100) * (name == "T5Tokenizer") * ("extra_ids" in settings)
     if rng.random() < 0.4:
         config["added_tokens_decoder"] = {first: token("<new>", special=rng.random() < 0.5)}
+        if rng.random() < 0.5:  # the main file may have this token, with another id and other flags
+            config["added_tokens_decoder"][first + 5] = token(rng.choice(["</s>", "<|endoftext|>", "[SEP]"]))
     elif rng.random() < 0.4:
         files["added_tokens.json"] = {"<new>": first}
     if rng.random() < 0.3:
