@@ -66,7 +66,10 @@ def with_tokens(
     is_listed = any(token.content == mask for token in side_files.added)
     if isinstance(mask, str) and not is_listed and not (mask in tokens.added and tokens.added[mask].lstrip):
         notes.append(f"transformers 4 and 5 differ on whether a space before {mask} counts.")
-    for token in (*standard, *side_files.other_named, *roles.values()):
+    # transformers 4 knows a role such as image_token only from this object.
+    extra = side_files.config.values.get("extra_special_tokens")
+    own_roles = [token for role, token in roles.items() if isinstance(extra, dict) and role in extra]
+    for token in (*standard, *side_files.other_named, *own_roles):
         if (content := spelling(token)) not in tokens.added:
             tokens.add(AddedToken(-1, token, lstrip=token == mask) if isinstance(token, str) else token)
         elif not complete:
@@ -77,13 +80,11 @@ def with_tokens(
             f"{quoted(ignored[0])} is read as plain text: only added_tokens.json or special_tokens_map.json "
             "names it, and transformers ignores those when tokenizer_config.json lists the added tokens."
         )
-    for key, value in side_files.config.values.items():
-        if key.endswith("_token") and isinstance(value, str) and value and value not in tokens.added:
-            notes.append(
-                f"{quoted(value)}, the {key} of tokenizer_config.json, is read as plain text, as in "
-                "transformers 4. Version 5 makes it a token."
-            )
-            break
+    if left := [role for role, token in roles.items() if spelling(token) not in tokens.added]:
+        notes.append(
+            f"{quoted(spelling(roles[left[0]]))}, the folder's {left[0]}, is read as plain text, as in "
+            "transformers 4. Version 5 makes it a token."
+        )
     return replace(
         tokenizer,
         added=replace(tokenizer.added, tokens=tuple(tokens.added.values())),
