@@ -14,12 +14,14 @@ from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
 from explorer.core.marks import Loss
+from explorer.core.stream import Stream
 from explorer.core.streaming import StreamEncoder
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import BATCH_BYTES, DocumentBatch
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader, in_parts
 from explorer.corpus.parts import Part
+from explorer.native.boundary import Ints, ints
 
 if TYPE_CHECKING:
     from explorer.analysis.chat.batch import ChatCounter
@@ -104,14 +106,29 @@ def _count_part(
         elif batch.more is not None or len(batch.data) > 8 * BATCH_BYTES:
             _count_long(tokenizer, options, batch, reader, counts, framing)
         else:
-            encoded, lengths = BatchEncoder(tokenizer, options.parse_special).encode(Batch.of(batch.texts()))
-            counts.loss += encoded.loss
+            sums, loss = _tokens_by_file(tokenizer, options.parse_special, batch)
+            counts.loss += loss
             edges = [*batch.firsts, len(batch)]
-            sums = np.add.reduceat(lengths + np.int64(framing), batch.firsts)
+            sums = sums + framing * np.diff(edges)
             figures = (each.tolist() for each in (sums, np.diff(batch.offsets[edges]), np.diff(edges)))
             for row in zip(batch.files, *figures, strict=True):
                 counts.add(*row)
     return counts
+
+
+def _tokens_by_file(tokenizer: Tokenizer, parse_special: bool, batch: DocumentBatch) -> tuple[Ints, Loss]:
+    steps, model = tokenizer.steps, tokenizer.model
+    if tokenizer.sampling or model.suffix or any(step.rewrites or step.anchored for step in steps):
+        encoded, lengths = BatchEncoder(tokenizer, parse_special).encode(Batch.of(batch.texts()))
+        return np.add.reduceat(lengths, batch.firsts), encoded.loss
+    # Every token then has bytes of its own, so the documents need nothing between them.
+    starts, ends = batch.offsets[:-1], batch.offsets[1:]
+    if not (filled := starts < ends).all():
+        starts, ends = starts[filled], ends[filled]
+    stream = Stream(batch.data, starts, ends, np.full(len(starts), -1, np.int32))
+    encoding = tokenizer.encode_stream(stream, parse_special=parse_special)
+    firsts = np.searchsorted(encoding.starts, batch.offsets[list(batch.firsts)])
+    return ints(np.diff(firsts, append=len(encoding))), encoding.loss
 
 
 def _count_chats(

@@ -227,7 +227,7 @@ class Files(QObject):
 
     def _show_extracted(self, path: Path, notes: list[str]) -> None:
         """The text is a copy with no source, so Save asks for a name."""
-        self._message.post(" ".join(notes).replace(str(path), path.name), "info", _OPENING)
+        self._message.post(" ".join(notes).replace(f" ({path})", ""), "info", _OPENING)
         self._show_name(path, "extracted text", "Save writes a new file.")
         self.encoding_button.setEnabled(False)
 

@@ -33,11 +33,12 @@ def tokenizer_named(name):
     return explorer.load(name) if name in ("builtin-english", "whitespace") else vocabularies.ours(name)
 
 
-@pytest.mark.parametrize("name", ["builtin-english", "whitespace", "bert", "t5", "roberta"])
+@pytest.mark.parametrize("name", ["builtin-english", "whitespace", "bert", "t5", "roberta", "o200k"])
 @pytest.mark.parametrize("special", [False, True])
 def test_each_document_counts_as_it_does_by_itself(tmp_path, name, special):
     tokenizer, choose = tokenizer_named(name), random.Random(0)
     texts = ["".join(choose.choices(WORDS, k=choose.randrange(1, 9))) for _ in range(200)]
+    texts += ["<|endof", "text|>", "a  ", "b", "it'", "s", "12", "34"]  # nothing may join across two
     write_parquet(tmp_path / "a.parquet", [{"text": text} for text in texts])
     for number, text in enumerate(wholes := ["", " a", "b ", "", "c"]):
         (tmp_path / f"b{number}.txt").write_text(text)
