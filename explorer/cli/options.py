@@ -106,7 +106,14 @@ def integer(text: str) -> int:
 
 
 def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
-    """`load`, with a progress bar for its download. `pattern` is only for a file that needs one."""
+    """`load`, with a progress bar, and its count notes as warnings. `pattern` is for a file with none."""
+    tokenizer = _loaded(spec, pattern)
+    for note in tokenizer.count_notes:
+        warn(f"{tokenizer.label}: {note}")
+    return tokenizer
+
+
+def _loaded(spec: str, pattern: str | None) -> "Tokenizer":
     from explorer.library.loading import load, load_answered, title
 
     with progress_bar(f"Opening {title(spec)}") as progress:
