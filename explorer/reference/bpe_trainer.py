@@ -30,8 +30,12 @@ def count_pairs(words: Mapping[tuple[AnyStr, ...], int]) -> Counter[tuple[AnyStr
     return pairs
 
 
-def join(word: tuple[AnyStr, ...], pair: tuple[AnyStr, AnyStr]) -> tuple[AnyStr, ...]:
+def join(
+    word: tuple[AnyStr, ...], pair: tuple[AnyStr, AnyStr], token: AnyStr | None = None
+) -> tuple[AnyStr, ...]:
     """The word with each occurrence of the pair made one token, from left to right.
+
+    That token is the two halves joined, unless it is given.
 
     >>> join(tuple("widest"), ("e", "s")), join(tuple("aaa"), ("a", "a"))
     (('w', 'i', 'd', 'es', 't'), ('aa', 'a'))
@@ -39,7 +43,7 @@ def join(word: tuple[AnyStr, ...], pair: tuple[AnyStr, AnyStr]) -> tuple[AnyStr,
     tokens, at = list(word), 0
     while at < len(tokens):
         if tuple(tokens[at : at + 2]) == pair:
-            tokens[at : at + 2] = [pair[0] + pair[1]]
+            tokens[at : at + 2] = [token or pair[0] + pair[1]]
         at += 1
     return tuple(tokens)
 

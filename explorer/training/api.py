@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.run import Training
+from explorer.training.weights import by_path
 
 _JUDGED = 100  # the first so many items say whether they are paths or texts
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{0,7}\Z")
@@ -32,13 +33,15 @@ def train(
     encoding: str | None = None,
     column: str | Sequence[str] | None = None,
     texts: Iterable[str] | None = None,
+    weights: Mapping[str | Path, float] | Sequence[float] | None = None,
 ) -> Tokenizer:
-    """Learn a BPE vocabulary from files and folders. Neither their order nor `threads` changes the result.
+    """Learn a vocabulary from files and folders. Neither their order nor `threads` changes the result.
 
     vocab_size        tokens in all, with those of `extend`; or `merges`, for that many new merges
     pattern           "gpt2", "cl100k", "o200k" or another name; "digits", "whitespace", "none"; or a regex
-    style             "byte-level", or "subword-nmt" for characters with `</w>`
-    min_frequency     no rarer pair is merged; by default 1, and 2 in the subword-nmt style
+    style             BPE as "byte-level", "subword-nmt" or "sentencepiece-bpe"; "wordpiece" (by frequency)
+                      or "wordpiece-likelihood"; or "unigram"
+    min_frequency     no rarer pair is merged; by default 1, and 2 in the subword-nmt and unigram styles
     max_token_length  no new token is longer, in bytes or, in a character-level vocabulary, in characters
     special_tokens    get ids of their own, and are cut out of the text before it is counted
     extend            a BPE vocabulary from `explorer.load` to go on from; every id and merge of it stays
@@ -46,6 +49,7 @@ def train(
     column            the column or JSON field to learn from, or several; without it, text is read whole
     texts             strings to learn from, one a line. They may also be passed in place of `paths`, if they
                       cannot be taken for names of files
+    weights           how many times each source counts: one for each path, or by file or folder (others 1)
 
     If the pairs run out, the result is smaller than asked for. That, a guessed encoding and files passed over
     each give a warning, and a line in the result's `notes`.
@@ -57,7 +61,7 @@ def train(
     options = TrainingOptions(
         vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend
     )
-    history = Training(corpus, options, threads=threads).finish()
+    history = Training(corpus, options, weights=by_path(weights, corpus.paths), threads=threads).finish()
     for message in filter(None, (*history.notes, history.shortfall)):
         warnings.warn(message, stacklevel=2)
     return history.tokenizer()

@@ -13,14 +13,13 @@ from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats import codes
 from explorer.formats.tables import ALPHABET
 from explorer.native.boundary import ints
-from explorer.native.train import PieceCounts
+from explorer.native.train import PieceCounts, Ties
 from explorer.training.interface import Style
-from explorer.training.merge_seed import SOURCE, Seed
+from explorer.training.merge_seed import NAME, SOURCE, Seed
 from explorer.training.merging import MERGE_DEFAULTS, MergeTrainer
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_STYLE, TrainingOptions
 from explorer.training.pieces import characters_in
 
-_NAME = "Trained vocabulary"
 _BYTES = sorted(range(256), key=ALPHABET.__getitem__)  # in the order in which tokenizers numbers them
 
 
@@ -30,7 +29,7 @@ def _bytes_only(options: TrainingOptions) -> Tokenizer:
     vocabulary = Vocabulary.of([*specials, *(bytes([byte]) for byte in _BYTES)], kinds)
     added = AddedTokens(tuple(AddedToken(*token) for token in enumerate(options.special_tokens)))
     splitters = splitters_for(options.pattern)
-    return Tokenizer(_NAME, BPE(vocabulary, Merges.of()), added=added, splitters=splitters, source=SOURCE)
+    return Tokenizer(NAME, BPE(vocabulary, Merges.of()), added=added, splitters=splitters, source=SOURCE)
 
 
 def _byte_seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
@@ -40,9 +39,9 @@ def _byte_seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
 
 
 def _character_seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
-    tokenizer = codes.from_pairs(_NAME, [], alphabet="".join(characters_in(pieces)))
+    tokenizer = codes.from_pairs(NAME, [], alphabet="".join(characters_in(pieces)))
     made_of = "<unk>, the text's characters and their word-final forms make"
-    return Seed(replace(tokenizer, source=SOURCE, notes=()), made_of, ties_by_spelling=True)
+    return Seed(replace(tokenizer, source=SOURCE, notes=()), made_of, ties=Ties.GREATEST_SPELLING)
 
 
 BYTE_LEVEL = Style(
@@ -57,7 +56,7 @@ SUBWORD_NMT = Style(
     name="subword-nmt",
     title="characters + </w>",
     defaults={**MERGE_DEFAULTS, "min_frequency": 2},
-    pipeline=lambda _: codes.from_pairs(_NAME, []),
+    pipeline=lambda _: codes.from_pairs(NAME, []),
     trainer=partial(MergeTrainer, _character_seed),
     split="splits at spaces",
     export="codes",  # subword-nmt's users give their codes any name, such as bpe.ref

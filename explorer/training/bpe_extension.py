@@ -9,7 +9,7 @@ from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.models import BPE
 from explorer.core.splitters import SubwordNmtSplit
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.train import PieceCounts
+from explorer.native.train import PieceCounts, Ties
 from explorer.training.export_checks import writable
 from explorer.training.interface import Style
 from explorer.training.merge_seed import SOURCE, Seed, appended
@@ -55,7 +55,8 @@ def _seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
         model = replace(model, vocabulary=vocabulary, listed=model.merges)
         tokenizer = replace(tokenizer, model=model)
         made_of = f"{base.label} and the characters that it lacks make"
-    return Seed(tokenizer, made_of, ties_by_spelling=tokenizer.splitters == (SubwordNmtSplit(),))
+    is_subword_nmt = tokenizer.splitters == (SubwordNmtSplit(),)
+    return Seed(tokenizer, made_of, Ties.GREATEST_SPELLING if is_subword_nmt else Ties.SMALLEST_IDS)
 
 
 def _lacking(tokenizer: Tokenizer, model: BPE, pieces: PieceCounts, min_count: int) -> list[bytes]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
 
+from explorer.base.limits import describe_size
+from explorer.base.phrases import counted
 from explorer.base.report import Column
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.train import Counts, PieceCounts
@@ -21,6 +23,15 @@ class Sample(IntEnum):
     TRAINING = 0
     HELD_OUT = 1
     GENERAL = 2
+
+
+LEADERS = 12
+"""How many candidates a lesson lists."""
+
+
+def times(weight: int, unit: int) -> str:
+    """A weight as a number of occurrences: "1,200", or "2.5" if sources have such weights."""
+    return f"{weight / unit:,.3f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,7 @@ class History(ABC):
     options: TrainingOptions
     goal: int  # steps
     sizes: tuple[int, ...]  # bytes, by Sample
+    unit: int = 1  # the weight that stands for one occurrence
     vocab_sizes: Counts  # by steps
     lengths: Counts  # tokens, by steps and Sample
     base_lengths: tuple[int, ...] = ()  # tokens under `options.extend` as it is, by Sample
@@ -72,6 +84,10 @@ class History(ABC):
         """The number of steps that gives the vocabulary nearest to this size."""
         return int(abs(self.vocab_sizes - size).argmin())
 
+    def measured(self) -> "History":
+        """With `lengths` for every step. A trainer may leave them to this call if they are costly."""
+        return self
+
     def compression(self, steps: int) -> float | None:
         """The compression ratio, where the run is set up as a compressor."""
         return None
@@ -83,6 +99,12 @@ class History(ABC):
     def token_made(self, step: int) -> int | None:
         """The id of the token that a step (counted from 0) adds, if it adds just one."""
         return None
+
+    def notes_at(self, steps: int) -> tuple[str, ...]:
+        """What the vocabulary after that many steps says about how it was made."""
+        size = describe_size(self.sizes[Sample.TRAINING])
+        shortfall = [self.shortfall] if steps == len(self) and self.shortfall else []
+        return (f"Learned from {size} of text in {counted(steps, self.step_name)}.", *shortfall, *self.notes)
 
     @abstractmethod
     def tokenizer(self, steps: int | None = None) -> Tokenizer:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from explorer.base.progress import Progress
 from explorer.core.tokenizer import Tokenizer
+from explorer.native.train import PieceCounts
 from explorer.training.history import History
 from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import Counted
@@ -18,7 +19,7 @@ class Trainer(Protocol):
     def history(self) -> History: ...
 
     def advance(self, steps: int) -> None:
-        """Take that many more steps, or as many as the goal and the text allow."""
+        """Take up to that many more steps. A long step may need several calls."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,9 @@ class Style:
     defaults: Mapping[str, Any]  # the fields of `TrainingOptions` that it takes; any other is refused
     pipeline: Callable[[TrainingOptions], Tokenizer]  # cuts text into the pieces to count
     trainer: Callable[[TrainingOptions, Sequence[Counted], Progress], Trainer]  # gets the pieces by Sample
+    reweigh: Callable[[PieceCounts], PieceCounts] | None = (
+        None  # if it learns from other pieces than it counts
+    )
     split: str = ""  # how it splits text if it takes no pattern, such as "splits at spaces"
     byte_level: bool = False
     export: str | None = None  # the format for an output name whose ending names none

@@ -4,73 +4,136 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from explorer.base.phrases import counted, visible
+from explorer.base.phrases import visible
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.train import PieceCounts
-from explorer.training.history import Lesson, LessonRow
+from explorer.native.train import PieceCounts, Ties
+from explorer.reference.wordpiece_trainer import gain
+from explorer.training.history import LEADERS, Lesson, LessonRow, times
 from explorer.training.merge_seed import Seed
 from explorer.training.options import TrainingOptions
+from explorer.training.pieces import learned_words, pieces_of
 
-_LEADERS = 12
+_Pair = tuple[int, int]
 _TIES_NAMED = 4
+_TIE_RULES = {
+    Ties.SMALLEST_IDS: "the smallest ids, left half first, as in Hugging Face's trainer",
+    Ties.GREATEST_SPELLING: "the pair that comes last by code point, left half first, as in subword-nmt",
+    Ties.SHORTEST: "the shortest token, and then the first by code point, as in SentencePiece",
+}
 
 
 def merge_lesson(
-    seed: Seed, options: TrainingOptions, tokenizer: Tokenizer, spelled: Sequence[bytes], pieces: PieceCounts
+    seed: Seed, options: TrainingOptions, tokenizer: Tokenizer, merges: Sequence[_Pair], pieces: PieceCounts
 ) -> Lesson:
-    """`tokenizer` is the seed with the merges so far, and `spelled` its tokens by id."""
-    symbols, ends = seed.symbols(pieces, tokenizer)
-    split = (tuple(symbols[start:end].tolist()) for start, end in pairwise([0, *ends.tolist()]))
-    words = list(zip(split, pieces.counts.tolist(), strict=True))
-    words.sort(key=lambda word: (-word[1], b"".join(spelled[id] for id in word[0] if id >= 0)))
-    counts: Counter[tuple[int, int]] = Counter()
-    for ids, count in words:
+    """`tokenizer` is the seed grown by `merges`."""
+    words, unit = _merged_words(seed, merges, pieces), pieces.unit
+    counts: Counter[_Pair] = Counter()
+    uses: Counter[int] = Counter()
+    for ids, weight in words:
         for pair in pairwise(ids):
-            counts[pair] += count
-    taken = set(spelled)
-
-    def allowed(left: int, right: int) -> bool:
-        token = seed.joined(spelled[left], spelled[right])
-        short = options.max_token_length is None or seed.length(token) <= options.max_token_length
-        common = counts[left, right] >= (options.min_frequency or 1)
-        return min(left, right) >= 0 and short and common and token not in taken
-
-    pairs = sorted(pair for pair in counts if allowed(*pair))
-    if seed.ties_by_spelling:
-        pairs.sort(key=lambda pair: (spelled[pair[0]], spelled[pair[1]]), reverse=True)
-    pairs.sort(key=lambda pair: -counts[pair])
-    most = counts[pairs[0]] if pairs else 0
-    best = [pair for pair in pairs if counts[pair] == most]
+            counts[pair] += weight
+        for id in ids:
+            uses[id] += weight * (id >= 0)
+    pairs = _allowed_in_tie_order(seed, options, tokenizer, merges, counts, unit)
+    scores: dict[_Pair, float] = {pair: counts[pair] for pair in pairs}
+    if seed.by_likelihood:
+        scores = {(a, b): gain(counts[a, b], uses[a], uses[b], uses.total()) for a, b in pairs}
+    pairs = sorted((pair for pair in pairs if scores[pair] > 0), key=lambda pair: -scores[pair])
+    best = [pair for pair in pairs if scores[pair] == scores[pairs[0]]]
     remarks = dict(zip(best, ["next", *["tied"] * len(best)], strict=False))
+
+    def formula(pair: _Pair) -> str:
+        both, left, right, total = (
+            times(count, unit) for count in (counts[pair], uses[pair[0]], uses[pair[1]], uses.total())
+        )
+        return f"{both} × ln({both} × {total} ÷ ({left} × {right}))"
+
+    def row(pair: _Pair) -> LessonRow:
+        if not seed.by_likelihood:
+            return LessonRow(f"{times(counts[pair], unit)} ×", pair, remarks.get(pair, ""))
+        remark = ", ".join(filter(None, (formula(pair), remarks.get(pair))))
+        return LessonRow(f"{scores[pair] / unit:,.2f}", pair, remark)
+
+    explanation = "No pair is left that may be merged, so training ends here."
+    if best and seed.by_likelihood:
+        merit = f"{scores[best[0]] / unit:,.2f}"
+        explanation = _choice(seed, tokenizer, best, (f"scores {merit}", f"score {merit}")) + (
+            " A score is what a merge adds to the text's log likelihood: the pair's count × ln(that count × "
+            "all tokens ÷ (the left half's count × the right half's))."
+        )
+    elif best:
+        merit = f"{times(counts[best[0]], unit)} time{'s' * (counts[best[0]] != unit)}"
+        explanation = _choice(seed, tokenizer, best, (f"occurs {merit}", f"occur {merit}"))
     return Lesson(
         tokenizer,
-        [LessonRow(f"{count:,} ×", ids) for ids, count in words],
-        "Leading pairs",
-        [LessonRow(f"{counts[pair]:,} ×", pair, remarks.get(pair, "")) for pair in pairs[:_LEADERS]],
-        _explanation(tokenizer, best, counted(most, "time"), seed.ties_by_spelling),
+        [LessonRow(f"{times(weight, unit)} ×", ids) for ids, weight in words],
+        "Highest scores" if seed.by_likelihood else "Leading pairs",
+        list(map(row, pairs[:LEADERS])),
+        explanation,
     )
 
 
-def _explanation(tokenizer: Tokenizer, best: list[tuple[int, int]], times: str, by_spelling: bool) -> str:
-    """Why the first of the most frequent pairs is merged next."""
+def _merged_words(
+    seed: Seed, merges: Sequence[_Pair], pieces: PieceCounts
+) -> list[tuple[tuple[int, ...], int]]:
+    """Each word as the trainer has it, with its weight. WordPiece's encoder may split it otherwise."""
+    weights = learned_words(pieces)
+    symbols, ends = seed.symbols(pieces_of(weights))
+    made = {pair: id for id, pair in enumerate(merges, seed.next_id)}
+    words = []
+    for (start, end), weight in zip(pairwise([0, *ends.tolist()]), weights.values(), strict=True):
+        ids = symbols[start:end].tolist()
+        while found := [(made[pair], at) for at, pair in enumerate(pairwise(ids)) if pair in made]:
+            id, at = min(found)
+            ids[at : at + 2] = [id]
+        words.append((tuple(ids), weight))
+    return words
 
-    def named(pair: tuple[int, int]) -> str:
+
+def _allowed_in_tie_order(
+    seed: Seed,
+    options: TrainingOptions,
+    tokenizer: Tokenizer,
+    merges: Sequence[_Pair],
+    counts: Counter[_Pair],
+    unit: int,
+) -> list[_Pair]:
+    spelled, taken = tokenizer.vocabulary.tokens, tokenizer.vocabulary.ids
+    groups = [0] * seed.next_id if seed.groups is None else seed.groups.tolist()
+    for left, right in merges:
+        groups.append(groups[left] or groups[right])
+
+    def token(pair: _Pair) -> bytes:
+        return seed.joined(spelled[pair[0]], spelled[pair[1]])
+
+    def allowed(pair: _Pair) -> bool:
+        named = {groups[id] for id in pair} - {0}
+        short = options.max_token_length is None or seed.length(token(pair)) <= options.max_token_length
+        common = counts[pair] >= (options.min_frequency or 1) * unit
+        return len(named) <= 1 and -1 not in named and short and common and token(pair) not in taken
+
+    pairs = sorted(pair for pair in counts if min(pair) >= 0 and allowed(pair))
+    if seed.ties == Ties.GREATEST_SPELLING:
+        pairs.sort(key=lambda pair: (spelled[pair[0]], spelled[pair[1]]), reverse=True)
+    elif seed.ties == Ties.SHORTEST:
+        pairs.sort(key=lambda pair: (seed.length(token(pair)), token(pair)))
+    return pairs
+
+
+def _choice(seed: Seed, tokenizer: Tokenizer, best: list[_Pair], merit: tuple[str, str]) -> str:
+    """Why the first of the best pairs is merged next. `merit` is said of one pair, and of several."""
+
+    def named(pair: _Pair) -> str:
         text = " + ".join(visible(tokenizer.token_text(id)) for id in pair)
-        return f"“{text}”" if by_spelling or len(best) == 1 else f"“{text}” (ids {pair[0]}, {pair[1]})"
+        by_ids = seed.ties == Ties.SMALLEST_IDS and len(best) > 1
+        return f"“{text}” (ids {pair[0]}, {pair[1]})" if by_ids else f"“{text}”"
 
-    if not best:
-        return "No pair is left that may be merged, so training ends here."
     names = [named(pair) for pair in best[:_TIES_NAMED]]
     if len(best) == 1:
-        return f"{names[0]} occurs {times}, more than any other pair, so it is merged next."
+        return f"{names[0]} {merit[0]}, more than any other pair, so it is merged next."
     if len(best) > _TIES_NAMED:
         names.append(f"{len(best) - _TIES_NAMED:,} more")
-    rule = (
-        "the pair that comes last by code point, left half first, as in subword-nmt"
-        if by_spelling
-        else "the smallest ids, left half first, as in Hugging Face's trainer"
-    )
     return (
-        f"A tie: {', '.join(names[:-1])} and {names[-1]} each occur {times}. "
-        f"It goes to {rule}, so {names[0]} is merged next."
+        f"A tie: {', '.join(names[:-1])} and {names[-1]} each {merit[1]}. "
+        f"It goes to {_TIE_RULES[seed.ties]}, so {names[0]} is merged next."
     )

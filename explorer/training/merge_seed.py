@@ -6,14 +6,15 @@ from typing import cast
 
 import numpy as np
 
-from explorer.core.models import BPE
+from explorer.core.models import BPE, Model
 from explorer.core.tokenizer import Source, Tokenizer
 from explorer.core.vocabulary import Merges, Vocabulary
 from explorer.native.boundary import Ints, ints
-from explorer.native.train import PieceCounts, Trainer
+from explorer.native.train import PieceCounts, Ties, Trainer
 from explorer.training.options import TrainingOptions
 from explorer.training.pieces import encode_pieces
 
+NAME = "Trained vocabulary"
 SOURCE = Source("trained here")
 
 
@@ -21,12 +22,14 @@ SOURCE = Source("trained here")
 class Seed:
     tokenizer: Tokenizer
     made_of: str  # completes "... N tokens before any new merge"
-    ties_by_spelling: bool = False
+    ties: Ties = Ties.SMALLEST_IDS
     id_of_byte: Ints | None = None  # if every token is one byte, this is faster than encoding
+    groups: Ints | None = None  # by id: no token holds two groups, 0 goes with any, and -1 with none
+    by_likelihood: bool = False
 
     @property
-    def model(self) -> BPE:
-        return cast(BPE, self.tokenizer.model)
+    def model(self) -> Model:
+        return self.tokenizer.model
 
     @property
     def size(self) -> int:
@@ -36,6 +39,10 @@ class Seed:
     def next_id(self) -> int:
         return len(self.tokenizer.vocabulary)
 
+    def final_id(self, step: int) -> int:
+        """The id that a merge's token has in the result."""
+        return self.next_id + step
+
     def joined(self, left: bytes, right: bytes) -> bytes:
         return left + right[len(self.model.prefix) :]
 
@@ -44,26 +51,29 @@ class Seed:
         text = token.removeprefix(self.model.prefix).removesuffix(self.model.suffix)
         return len(text if self.model.byte_level else text.decode(errors="replace"))
 
-    def trainer(self, options: TrainingOptions) -> Trainer:
+    def trainer(self, options: TrainingOptions, unit: int) -> Trainer:
         vocabulary, limit = self.tokenizer.vocabulary, options.max_token_length
+        needs_lengths = limit or self.ties == Ties.SHORTEST
         return Trainer(
             vocabulary.blob,
             vocabulary.offsets,
-            ints(list(map(self.length, vocabulary.tokens))) if limit else vocabulary.lengths,
+            ints(list(map(self.length, vocabulary.tokens))) if needs_lengths else vocabulary.lengths,
             prefix_size=len(self.model.prefix),
             max_length=limit or 0,
-            min_count=options.min_frequency or 1,
-            ties_by_spelling=self.ties_by_spelling,
+            min_count=min((options.min_frequency or 1) * unit, 2**62),
+            ties=self.ties,
+            groups=self.groups,
+            by_likelihood=self.by_likelihood,
         )
 
-    def symbols(self, pieces: PieceCounts, tokenizer: Tokenizer | None = None) -> tuple[Ints, Ints]:
-        """The pieces' tokens under the seed, or under one grown from it, and where each piece's end.
+    def symbols(self, pieces: PieceCounts) -> tuple[Ints, Ints]:
+        """The pieces' tokens under the seed, and where each piece's end.
 
         A token that stands in for text, such as <unk> or <0xAB>, is -1: merged, it would spell nothing.
         """
-        if tokenizer is None and self.id_of_byte is not None:
+        if self.id_of_byte is not None:
             return self.id_of_byte[np.frombuffer(pieces.data, np.uint8)], pieces.ends
-        ids, ends = encode_pieces(self.model if tokenizer is None else tokenizer.model, pieces)
+        ids, ends = encode_pieces(self.model, pieces)
         stands_in = np.isin(ids, self.model.fallback_ids) | (ids == self.model.unknown)
         return ints(np.where(stands_in, -1, ids)), ends
 
@@ -73,10 +83,13 @@ class Seed:
         result = ints(self.next_id + np.arange(len(spellings)))
         columns = zip((old.left, old.right, old.result), (left, right, result), strict=True)
         merges = Merges(*(ints(np.concatenate(parts)) for parts in columns))
-        model = replace(
-            self.model, vocabulary=appended(self.model.vocabulary, self.next_id, spellings), listed=merges
-        )
+        vocabulary = appended(self.model.vocabulary, self.next_id, spellings)
+        model = replace(cast(BPE, self.model), vocabulary=vocabulary, listed=merges)
         return replace(self.tokenizer, model=model, notes=(*self.tokenizer.notes, *notes))
+
+    def finished(self, grown: Tokenizer) -> Tokenizer:
+        """The result of training, from what `grown` gave. It may number the tokens afresh."""
+        return grown
 
 
 def appended(vocabulary: Vocabulary, first_id: int, tokens: Sequence[bytes]) -> Vocabulary:

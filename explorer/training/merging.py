@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
-from explorer.base.limits import describe_size
 from explorer.base.phrases import counted, visible
 from explorer.base.progress import Progress
 from explorer.base.report import Column
@@ -23,7 +23,7 @@ from explorer.training.pieces import encode_pieces
 
 MERGE_DEFAULTS = {"merges": None, "min_frequency": 1, "max_token_length": None}
 
-_BATCH_BYTES = 1 << 18
+BATCH_BYTES = 1 << 18
 _LONGEST_SHOWN = 200
 _EARLY_MERGES = 200  # a common combining mark is learned within these
 _MARKS_A_BYTE = 0.005
@@ -32,7 +32,7 @@ _MARKS_A_BYTE = 0.005
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MergeHistory(History):
     step_name = "merge"
-    step_columns = (
+    step_columns: ClassVar[tuple[Column, ...]] = (
         Column("Pair"),
         Column("Token"),
         Column("Tied with", help="The next pair in line, where it occurred just as often."),
@@ -44,30 +44,29 @@ class MergeHistory(History):
     spellings: Sequence[bytes]  # by id; the run may have added to it since
 
     def token_made(self, step: int) -> int:
-        return self.seed.next_id + step
+        return self.seed.final_id(step)
 
     def tokenizer(self, steps: int | None = None) -> Tokenizer:
-        steps = len(self) if steps is None else steps
-        notes = [
-            f"{counted(steps, 'merge')} learned from {describe_size(self.sizes[Sample.TRAINING])} of text."
-        ]
-        if steps == len(self) and self.shortfall:
-            notes.append(self.shortfall)
-        learned, spellings = self.learned[:steps], self.spellings[self.token_made(0) : self.token_made(steps)]
-        return self.seed.grown(learned["left"], learned["right"], spellings, (*notes, *self.notes))
+        return self.seed.finished(self._grown(len(self) if steps is None else steps))
 
-    def step_row(self, step: int) -> tuple[str, str, str | None, int]:
+    def _grown(self, steps: int) -> Tokenizer:
+        learned, first = self.learned[:steps], self.seed.next_id
+        spellings = self.spellings[first : first + steps]
+        return self.seed.grown(learned["left"], learned["right"], spellings, self.notes_at(steps))
+
+    def step_row(self, step: int) -> tuple[str | float | None, ...]:
         def text(*ids: int) -> str:
             tokens = (self.spellings[id][:_LONGEST_SHOWN].decode(errors="backslashreplace") for id in ids)
             return " ".join(map(visible, tokens))
 
         row = self.learned[step]
         rival = text(row["rival_left"], row["rival_right"]) if row["rival_left"] >= 0 else None
-        return text(row["left"], row["right"]), text(self.token_made(step)), rival, int(row["count"])
+        count = round(int(row["count"]) / self.unit)
+        return text(row["left"], row["right"]), text(self.seed.next_id + step), rival, count
 
     def lesson(self, pieces: PieceCounts, steps: int) -> Lesson:
-        spellings = self.spellings[: self.token_made(steps)]
-        return merge_lesson(self.seed, self.options, self.tokenizer(steps), spellings, pieces)
+        merges = self.learned[["left", "right"]][:steps].tolist()
+        return merge_lesson(self.seed, self.options, self._grown(steps), merges, pieces)
 
     def compression(self, steps: int) -> float | None:
         """The training text's size over that of its ids plus the pair table, at a fixed number of bits."""
@@ -98,9 +97,9 @@ class MergeHistory(History):
         """Whether combining marks are common in the text, and the split takes them for punctuation."""
         marks = 0
         for rank, count in enumerate(self.learned["count"][:_EARLY_MERGES].tolist()):
-            text = self.spellings[self.token_made(rank)].decode(errors="replace")
+            text = self.spellings[self.seed.next_id + rank].decode(errors="replace")
             marks += count * all(category(character).startswith("M") for character in text)
-        common = marks > _MARKS_A_BYTE * self.sizes[Sample.TRAINING]
+        common = marks > _MARKS_A_BYTE * self.unit * self.sizes[Sample.TRAINING]
         return common and len(self.seed.tokenizer.prepare("किताब".encode()).starts) > 1
 
 
@@ -111,29 +110,32 @@ class MergeTrainer:
         options: TrainingOptions,
         samples: Sequence[Counted],
         progress: Progress,
+        make_history: Callable[..., MergeHistory] = MergeHistory,
     ) -> None:
-        seed = make_seed(options, samples[Sample.TRAINING].pieces)
+        training = samples[Sample.TRAINING].pieces
+        seed = make_seed(options, training)
         goal = _merges_wanted(options, seed)
-        self._native = seed.trainer(options)
+        self._native = seed.trainer(options, training.unit)
         self._spellings = list(seed.tokenizer.vocabulary.tokens)
         lengths = [sample.added for sample in samples]
         base_lengths = lengths.copy()  # they differ if the seed has characters that the base lacks
         base = seed.model if options.extend is None else options.extend.model
         lossy = set()
         for sample in Sample:
-            for batch in samples[sample].pieces.batches(_BATCH_BYTES):
+            for batch in samples[sample].pieces.batches(BATCH_BYTES):
                 progress(0, 0)
                 symbols, ends = seed.symbols(batch)
-                self._native.add(sample, symbols, ends, batch.counts)
+                self._native.add(sample, symbols, ends, batch)
                 if not seed.model.byte_fallback and (symbols < 0).any():
                     lossy.add(sample)
                 base_ends = ends if base is seed.model else encode_pieces(base, batch)[1]
                 lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
                 base_lengths[sample] += int(np.diff(base_ends, prepend=0) @ batch.counts)
-        self.history = MergeHistory(
+        self.history = make_history(
             options=options,
             goal=goal,
             sizes=tuple(sample.size for sample in samples),
+            unit=training.unit,
             vocab_sizes=np.array([seed.size], np.int64),
             lengths=np.array([lengths], np.int64),
             base_lengths=tuple(base_lengths),
@@ -170,10 +172,12 @@ def _merges_wanted(options: TrainingOptions, seed: Seed) -> int:
     return wanted
 
 
-def _shortfall(history: History, merges: int) -> str:
+def _shortfall(history: MergeHistory, merges: int) -> str:
     least, start = history.options.min_frequency or 1, history.size(0)
     short = " that is short enough" if history.options.max_token_length else ""
     often = f"occurs {least:,} times or more" if least > 1 else "is left"
+    if history.seed.by_likelihood:
+        often += " that would raise the likelihood" if least == 1 else " and would raise the likelihood"
     return (
         f"The pairs ran out at {start + merges:,} tokens ({counted(merges, 'merge')}), short of "
         f"{start + history.goal:,}: no pair{short} {often}. More text would give more."

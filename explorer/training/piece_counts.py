@@ -1,11 +1,12 @@
 """Counts how often each piece occurs in a corpus, a chunk at a time."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from math import gcd
 from operator import attrgetter
 from queue import LifoQueue
 
@@ -19,6 +20,7 @@ from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import Counter, PieceCounts
 from explorer.training.pieces import cut_at
+from explorer.training.weights import SourceWeights
 
 BLOCK_BYTES = 1 << 18
 """About how much text is split at once. The result does not depend on it."""
@@ -44,18 +46,38 @@ class _Chunk:
     offset: int  # in its text
     size: int  # the bytes of text that it stands for
     period: int  # of the held-out stripes
+    weight: int
 
 
 @dataclass
 class _Tally:
-    counter: Counter = field(default_factory=Counter)
+    counters: defaultdict[int, Counter] = field(default_factory=lambda: defaultdict(Counter))  # by weight
     size: int = 0
     added: int = 0
 
-    def add(self, data: bytes, starts: Ints, ends: Ints, ids: Ints, size: int) -> None:
-        self.counter.add(data, starts, ends, ids)
+    def add(self, data: bytes, starts: Ints, ends: Ints, ids: Ints, size: int, weight: int) -> None:
+        self.counters[weight].add(data, starts, ends, ids)
         self.size += size
         self.added += int(np.count_nonzero(ids >= 0))
+
+    def absorb(self, other: "_Tally") -> None:
+        for weight, counter in other.counters.items():
+            self.counters[weight].absorb(counter)
+        self.size += other.size
+        self.added += other.added
+
+    def counted(self) -> Counted:
+        """Only the ratios of the weights matter: the lightest text counts once."""
+        weights = sorted(self.counters) or [1]
+        parts = [self.counters.pop(weight, Counter()).read() for weight in weights]
+        if len(parts) == 1:
+            return Counted(parts[0], self.size, self.added)
+        common = gcd(*weights)
+        weighted = [
+            replace(part, weights=part.counts * (weight // common), unit=weights[0] // common)
+            for part, weight in zip(parts, weights, strict=True)
+        ]
+        return Counted(PieceCounts.joined(weighted), self.size, self.added)
 
 
 def count_pieces(
@@ -63,6 +85,7 @@ def count_pieces(
     pipeline: Tokenizer,
     *,
     hold_out: bool = False,
+    weights: SourceWeights | None = None,
     threads: int | None = None,
     progress: Progress = silent,
     note: Callable[[str], object],
@@ -82,7 +105,7 @@ def count_pieces(
 
     with ThreadPoolExecutor(threads, "explorer-count") as pool:
         running: deque[Future[None]] = deque()
-        for chunk in _chunks(corpus, pipeline, progress, note):
+        for chunk in _chunks(corpus, pipeline, weights, progress, note):
             running.append(pool.submit(count, chunk))
             if len(running) > (2 * threads if threads > 1 else 0):
                 running.popleft().result()
@@ -92,18 +115,15 @@ def count_pieces(
     totals = idle.get()
     while not idle.empty():
         for total, part in zip(totals, idle.get(), strict=True):
-            total.counter.absorb(part.counter)
-            total.size += part.size
-            total.added += part.added
-    kept, held = (Counted(total.counter.read(), total.size, total.added) for total in totals)
-    return kept, held
+            total.absorb(part)
+    return totals[0].counted(), totals[1].counted()
 
 
 def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally, hold_out: bool) -> None:
     stream = pipeline.prepare(chunk.data)
     starts, ends, ids = stream.starts, stream.ends, stream.ids
     if not hold_out or not len(ids):
-        kept.add(stream.data, starts, ends, ids, chunk.size)
+        kept.add(stream.data, starts, ends, ids, chunk.size, chunk.weight)
         return
     threshold = chunk.period - chunk.period // 10
     if not pipeline.splitters and not pipeline.normalizers:  # one piece, of which nothing could be held out
@@ -113,7 +133,7 @@ def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally,
     sizes = np.diff(origins[1:], prepend=0, append=chunk.size)
     out = (origins + chunk.offset) % chunk.period >= threshold
     for tally, mask in (kept, ~out), (held, out):
-        tally.add(stream.data, starts[mask], ends[mask], ids[mask], int(sizes[mask].sum()))
+        tally.add(stream.data, starts[mask], ends[mask], ids[mask], int(sizes[mask].sum()), chunk.weight)
 
 
 def _period(size: int) -> int:
@@ -131,14 +151,21 @@ def _stripe_edges(chunk: _Chunk, threshold: int) -> list[int]:
 
 
 def _chunks(
-    corpus: Corpus, pipeline: Tokenizer, progress: Progress, note: Callable[[str], object]
+    corpus: Corpus,
+    pipeline: Tokenizer,
+    weights: SourceWeights | None,
+    progress: Progress,
+    note: Callable[[str], object],
 ) -> Iterator[_Chunk]:
     """Each file is a text of its own. With a column, it is the text that its cells make, one a line."""
     reader = CorpusReader(corpus, progress, whole_files=corpus.column is None)
     for name, documents in groupby(reader, attrgetter("file")):
         period = _period(reader.size or HELD_OUT_PERIOD)
+        weight = weights.of(name) if weights else 1
         for offset, data, covered in independent_parts(name, _blocks(documents, reader), pipeline):
-            yield _Chunk(data, offset, covered, period)
+            yield _Chunk(data, offset, covered, period, weight)
+    if weights:
+        weights.check_all_used()
     for message in filter(None, (*reader.ledger.notes(), reader.ledger.example())):
         note(message)
 

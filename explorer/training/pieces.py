@@ -1,5 +1,7 @@
 """Cutting pieces further, counting their characters, and encoding them."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from explorer.native.scan import NO_SCANNER
 from explorer.native.train import PieceCounts
 
 _MARKER = MARKER.encode()
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 1 << 18
 
 
 def cut_at(stream: Stream, cuts: Ints) -> Stream:
@@ -59,15 +61,42 @@ def within_words(tokenizer: Tokenizer) -> Tokenizer:
     return replace(tokenizer, splitters=(*tokenizer.splitters, _WordStarts(tuple(sorted(joined_to)))))
 
 
-def characters_in(pieces: PieceCounts) -> dict[str, int]:
-    """How often each character occurs, in order of code point."""
-    totals = np.zeros(0x110000)
+def characters_in(pieces: PieceCounts, *, initial: bool = True) -> dict[str, float]:
+    """How often each character counts in learning, in order of code point.
+
+    Without `initial`, the first character of each piece is left out.
+    """
+    totals = np.zeros(0)
     for batch in pieces.batches(_BATCH_BYTES):
-        firsts = np.flatnonzero(np.frombuffer(batch.data, np.uint8) & 0xC0 != 0x80)
-        points = np.frombuffer(batch.data.decode().encode("utf-32-le"), "<u4")
-        found = np.bincount(points, batch.counts[batch.ends.searchsorted(firsts, "right")])
-        totals[: len(found)] += found
-    return {chr(point): int(totals[point]) for point in np.flatnonzero(totals).tolist()}
+        points, ends = code_points(batch)
+        sizes = np.diff(ends, prepend=0)
+        weights = np.repeat(batch.learned, sizes)
+        if not initial:
+            weights[ends - sizes] = 0
+        found = np.bincount(points, weights, len(totals)).astype(np.float64)
+        found[: len(totals)] += totals
+        totals = found
+    return {chr(point): float(totals[point]) / pieces.unit for point in np.flatnonzero(totals).tolist()}
+
+
+def code_points(pieces: PieceCounts) -> tuple[Ints, Ints]:
+    """The characters of all the pieces, and where in them each piece ends."""
+    firsts = np.frombuffer(pieces.data, np.uint8) & 0xC0 != 0x80
+    points = np.frombuffer(pieces.data.decode().encode("utf-32-le"), np.int32)
+    return points, np.cumsum(firsts, dtype=np.int32)[pieces.ends - 1]
+
+
+def learned_words(pieces: PieceCounts) -> dict[bytes, int]:
+    """The weight of each distinct piece that is learned from, the heaviest first. For small texts."""
+    words: Counter[bytes] = Counter()
+    for start, end, weight in zip(pieces.starts, pieces.ends, pieces.learned.tolist(), strict=True):
+        words[pieces.data[start:end]] += weight
+    return dict(sorted((+words).items(), key=lambda word: (-word[1], word[0])))
+
+
+def pieces_of(words: Mapping[bytes, int]) -> PieceCounts:
+    ends = ints(np.cumsum([len(word) for word in words]))
+    return PieceCounts(b"".join(words), ends, np.array(list(words.values()), np.int64))
 
 
 def encode_pieces(model: Model, pieces: PieceCounts) -> tuple[Ints, Ints]:

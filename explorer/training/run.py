@@ -1,7 +1,9 @@
 """One training run in any style: count the pieces, then advance the trainer a few steps at a time."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 from explorer.base.errors import ExplorerError
@@ -14,6 +16,7 @@ from explorer.training.history import History
 from explorer.training.options import TrainingOptions, check_number
 from explorer.training.piece_counts import Counted, count_pieces
 from explorer.training.styles import pipeline_for, style_for, with_defaults
+from explorer.training.weights import SourceWeights
 
 HeldOut = Corpus | Literal["tenth"] | None
 """Text to measure on and never learn from: another corpus, a tenth of the training corpus, or none."""
@@ -37,6 +40,7 @@ class Training:
         options: TrainingOptions,
         *,
         held_out: HeldOut = None,
+        weights: Mapping[str | Path, float] | None = None,
         threads: int | None = None,
         progress: Progress = silent,
     ) -> None:
@@ -45,14 +49,24 @@ class Training:
         pipeline = pipeline_for(options)
         notes = list(writable(options.extend)[1]) if options.extend else []
 
-        def count(corpus: Corpus, hold_out: bool = False) -> tuple[Counted, Counted]:
+        style, weighing = style_for(options), SourceWeights(weights, corpus.paths) if weights else None
+
+        def count(
+            corpus: Corpus, hold_out: bool = False, weights: SourceWeights | None = None
+        ) -> tuple[Counted, Counted]:
             return count_pieces(
-                corpus, pipeline, hold_out=hold_out, threads=threads, progress=progress, note=notes.append
+                corpus,
+                pipeline,
+                hold_out=hold_out,
+                weights=weights,
+                threads=threads,
+                progress=progress,
+                note=notes.append,
             )
 
-        training, held = count(corpus, held_out == "tenth")
+        training, held = count(corpus, held_out == "tenth", weighing)
         if held.size and training.size + held.size < _LEAST_TO_HOLD_OUT:
-            training, held = count(corpus)
+            training, held = count(corpus, weights=weighing)
         if not len(training.pieces):
             what = "holds nothing but spaces or special tokens" if training.size else "is empty"
             raise ExplorerError(" ".join([f"The corpus {what}. Give some text to train on.", *notes]))
@@ -60,34 +74,45 @@ class Training:
             held = count(held_out)[0]
         general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
 
-        self._trainer = style_for(options).trainer(options, (training, held, general), progress)
+        if style.reweigh:
+            training = replace(training, pieces=style.reweigh(training.pieces))
+        self._trainer = style.trainer(options, (training, held, general), progress)
         self._notes = tuple(dict.fromkeys(notes))
-        small = len(training.pieces) <= SMALL_PIECES and len(training.pieces.data) <= SMALL_BYTES
+        self._latest: tuple[History, History] | None = None  # the trainer's, and the same made complete
+        learned, sizes = training.pieces.learned > 0, training.pieces.ends - training.pieces.starts
+        small = learned.sum() <= SMALL_PIECES and sizes[learned].sum() <= SMALL_BYTES
         self.small_corpus: PieceCounts | None = training.pieces if small else None
 
     @property
     def history(self) -> History:
-        return replace(self._trainer.history, notes=self._notes)
+        history = self._trainer.history
+        if self._latest is None or self._latest[0] is not history:
+            self._latest = history, replace(history.measured(), notes=self._notes)
+        return self._latest[1]
 
-    @property
-    def _stride(self) -> int:
-        """How many steps to take between reports. Early steps touch far more text than late ones."""
-        return min(_MOST_AT_ONCE, 1 + len(self.history) // 4)
+    def _work(self) -> None:
+        """Work for a moment. Early merges touch far more text than late ones."""
+        self._trainer.advance(min(_MOST_AT_ONCE, 1 + len(self._trainer.history) // 4))
 
-    def advance(self, steps: int) -> History:
+    def advance(self, steps: int, progress: Progress = silent) -> History:
         """Take that many more steps, or as many as the goal and the text allow."""
-        self._trainer.advance(steps)
+        trainer, wanted = self._trainer, len(self._trainer.history) + steps
+        while len(trainer.history) < wanted and not trainer.history.finished:
+            progress(len(trainer.history), trainer.history.goal)
+            trainer.advance(wanted - len(trainer.history))
         return self.history
 
     def advance_for(self, seconds: float) -> History:
-        """Work for about that long, and take at least one step."""
+        """Work for about that long. That may not be enough for a step."""
         deadline = time.monotonic() + seconds
-        while not self.advance(self._stride).finished and time.monotonic() < deadline:
-            pass
+        while not self._trainer.history.finished:
+            self._work()
+            if time.monotonic() >= deadline:
+                break
         return self.history
 
     def finish(self, progress: Progress = silent) -> History:
-        while not self.history.finished:
-            progress(len(self.history), self.history.goal)
-            self.advance(self._stride)
+        while not (history := self._trainer.history).finished:
+            progress(len(history), history.goal)
+            self._work()
         return self.history

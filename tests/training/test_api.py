@@ -179,7 +179,7 @@ def test_neither_file_order_nor_threads_change_the_result(write):
         ("text", {"vocab_size": 10**12}, "to 2,000,000"),
         ("text", {"threads": 0}, "threads"),
         ("text", {"pattern": "gtp2"}, "no split pattern 'gtp2'"),
-        ("text", {"style": "wordpiece"}, "no style"),
+        ("text", {"style": "morfessor"}, "no style"),
         ("text", {"style": "subword-nmt", "pattern": "o200k"}, "splits at spaces"),
         ("text", {"special_tokens": ["<s>", "<s>"]}, "twice"),
         ("text", {"special_tokens": [""]}, "cannot be a special token"),

@@ -1,4 +1,4 @@
-"""Train a BPE vocabulary on your text, or extend an existing one.
+"""Train a BPE, WordPiece or Unigram vocabulary on your text, or extend an existing one.
 
 Files and folders are streamed; their order does not matter. If the pairs run out, what was learned is saved.
 
@@ -6,9 +6,11 @@ examples:
   tokenizer-explorer train corpus/ --vocab-size 32000 -o tokenizer.json
   tokenizer-explorer train tickets.csv --column body --extend gpt2 --merges 2000 -o extended.json
   tokenizer-explorer train corpus.en --style subword-nmt --merges 10000 -o bpe.codes
+  tokenizer-explorer train en/ sw/ --style unigram --weight sw/=5 -o unigram.json
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.run import EXAMPLE, Training
 from explorer.training.styles import new_styles, style_for, with_defaults
+from explorer.training.weights import by_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,15 +51,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     least = ", ".join(
         f"{name}: {style.defaults.get('min_frequency', 'none')}" for name, style in styles.items()
     )
-    add("--min-frequency", type=positive, metavar="N", help=f"merge no rarer pair (default for {least})")
+    add("--min-frequency", type=positive, metavar="N", help=f"least count (default for {least})")
     add(
         "--max-token-length", type=positive, metavar="N", help="in bytes, or characters if it is made of them"
     )
     add("--special-token", action="append", default=[], metavar="TOKEN", help="repeat it for each")
+    add("--weight", action="append", default=[], type=_weight, metavar="PATH=N",
+        help="count this file or folder N times, such as 5 or 0.5; repeat it for each")  # fmt: skip
     add("--threads", type=positive, metavar="N", help="for counting; the result is the same")
     options.add_column(parser)
     options.add_encoding(parser)
     options.add_json(parser)
+
+
+def _weight(word: str) -> tuple[str, float]:
+    path, _, number = word.rpartition("=")
+    with suppress(ValueError):
+        if path:
+            return path, float(number)
+    raise ArgumentTypeError(f"give a file or folder and its weight, such as corpus/sw=5, not {word!r}")
 
 
 def run(arguments: Namespace) -> None:
@@ -75,8 +88,9 @@ def run(arguments: Namespace) -> None:
     _check_output(arguments.output, format, arguments.overwrite, wanted)
 
     corpus = Corpus(tuple(arguments.files), arguments.column, charset=arguments.encoding)
+    weights = by_path([weight for _, weight in arguments.weight], [path for path, _ in arguments.weight])
     with progress_bar("Reading") as progress:
-        training = Training(corpus, wanted, threads=arguments.threads, progress=progress)
+        training = Training(corpus, wanted, weights=weights, threads=arguments.threads, progress=progress)
     with progress_bar("Training", f" {training.history.step_name}s") as progress:
         history = training.finish(progress)
     tokenizer = history.tokenizer()
@@ -116,9 +130,10 @@ def _report(history: History, written: list[Path], left_out: str, as_json: bool)
             {**counts, "ran_out": bool(history.shortfall), "written": list(map(str, written)), "notes": notes}
         )
         return
+    change = f", down from {before:,}" if before > after else ""
     rows = [
         ("Vocabulary size", f"{history.size(steps):,} tokens, after {counted(steps, history.step_name)}"),
-        ("Training text", f"{describe_size(size)} in {after:,} tokens, down from {before:,}"),
+        ("Training text", f"{describe_size(size)} in {after:,} tokens{change}"),
         ("Bytes per token", f"{size / max(1, after):.2f}"),
     ]
     if ratio := history.compression(steps):

@@ -30,11 +30,28 @@ static int compare_spellings(const spellings *spelled, int32_t a, int32_t b) {
     return order ? order : x.size - y.size;
 }
 
-static bool precedes(const pair_queue *queue, candidate a, candidate b) {
+/* Compares the tokens that two pairs would make: by length, and then by their bytes. */
+static int compare_results(const spellings *spelled, candidate a, candidate b) {
+    spelling a1 = spelled->tokens[a.left], a2 = spelled->tokens[a.right];
+    spelling b1 = spelled->tokens[b.left], b2 = spelled->tokens[b.right];
+    int64_t longer = ((int64_t)a1.length + a2.length) - ((int64_t)b1.length + b2.length);
+    if (longer) return longer > 0 ? 1 : -1;
+    int64_t a_size = (int64_t)a1.size + a2.size, b_size = (int64_t)b1.size + b2.size;
+    for (int64_t i = 0; i < a_size && i < b_size; i++) {
+        int x = spelled->blob[i < a1.size ? a1.start + (size_t)i : a2.start + (size_t)(i - a1.size)];
+        int y = spelled->blob[i < b1.size ? b1.start + (size_t)i : b2.start + (size_t)(i - b1.size)];
+        if (x != y) return x - y;
+    }
+    return (a_size > b_size) - (a_size < b_size);
+}
+
+static inline bool precedes(const pair_queue *queue, candidate a, candidate b) {
     if (a.count != b.count) return a.count > b.count;
     bool same_left = a.left == b.left;
     int32_t x = same_left ? a.right : a.left, y = same_left ? b.right : b.left;
-    return queue->spelled ? compare_spellings(queue->spelled, x, y) > 0 : x < y;
+    if (queue->tie_rule == TE_TIE_GREATEST_SPELLING) return compare_spellings(queue->spelled, x, y) > 0;
+    int order = queue->tie_rule == TE_TIE_SHORTEST ? compare_results(queue->spelled, a, b) : 0;
+    return order ? order < 0 : x < y;
 }
 
 te_status te_queue_push(pair_queue *queue, candidate item) {

@@ -1,0 +1,150 @@
+"""What the two SentencePiece styles share: the pipeline, the reserved tokens, and what a token may hold."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.errors import ExplorerError
+from explorer.base.storage import resource
+from explorer.core import decoders
+from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.expressions import Regex
+from explorer.core.models import BPE, Model
+from explorer.core.normalizers import MARKER, Prepend, Replace, Scheme
+from explorer.core.splitters import Behavior, Metaspace, Split
+from explorer.core.tokenizer import Template, Tokenizer
+from explorer.core.vocabulary import Merges, Vocabulary
+from explorer.native.boundary import Ints, ints
+from explorer.native.train import PieceCounts
+from explorer.training.merge_seed import NAME, SOURCE
+from explorer.training.options import TrainingOptions
+from explorer.training.pieces import characters_in
+
+MAX_LENGTH = 16
+SPLIT = "splits before spaces and between scripts"
+UNKNOWN = 0
+
+_ROLES = {"unk_token": "<unk>", "bos_token": "<s>", "eos_token": "</s>"}
+_BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+ONLY_AS_BYTES = "\n\0\x1f"  # SentencePiece's trainer never sees the first, and reserves the others
+
+_ESCAPE = "\ufdd0"  # a noncharacter, which Unicode sets aside for a program's own use
+ESCAPES = {_ESCAPE: _ESCAPE + "!", MARKER: _ESCAPE + "_"}
+"""Replaced in this order before spaces are marked, so that a literal "▁" does not come back as a space."""
+
+
+def specials(options: TrainingOptions) -> list[str]:
+    for token in options.special_tokens:
+        if token in _BYTE_TOKENS or any(reserved in token for reserved in ESCAPES):
+            raise ExplorerError(
+                f"{token!r} cannot be a special token in this style, where {MARKER} stands for a space and "
+                "<0x41> for a byte. Spell it otherwise."
+            )
+    return list(dict.fromkeys([*_ROLES.values(), *options.special_tokens]))
+
+
+def reserved(options: TrainingOptions) -> list[str]:
+    """The tokens that come before all learned ones."""
+    return [*specials(options), *_BYTE_TOKENS]
+
+
+def tokenizer_with(model: Model, options: TrainingOptions) -> Tokenizer:
+    """The pipeline round a model whose first tokens are the `reserved` ones."""
+    added = specials(options)
+    start, end = added.index("<s>"), added.index("</s>")
+    return Tokenizer(
+        NAME,
+        model,
+        added=AddedTokens(tuple(AddedToken(*token) for token in enumerate(added))),
+        normalizers=(*(Replace(*escape) for escape in ESCAPES.items()), Prepend(MARKER)),
+        splitters=(Metaspace(prepend=Scheme.NEVER),),
+        template=Template((start,), () if model.has_merges else (end,)),  # as a .model file is read
+        decoders=_decoders(added),
+        source=SOURCE,
+        roles=_ROLES,
+    )
+
+
+def _decoders(added: Sequence[str]) -> tuple[decoders.Decoder, ...]:
+    """Undo the pipeline, in steps that tokenizer.json can hold.
+
+    The text after a special token got a marker too. So those tokens are flagged before all are fused.
+    """
+    flag = _ESCAPE + "<"
+    end_of_special = Regex(rf"(?<={'|'.join(map(re.escape, added))})(?![\s\S])")
+    return (
+        decoders.ReplaceDecoder(end_of_special, flag),
+        decoders.ReplaceDecoder(MARKER, " "),
+        decoders.ByteFallback(),
+        decoders.Fuse(),
+        decoders.StripDecoder(" ", 1, 0),
+        decoders.ReplaceDecoder(flag + " ", ""),
+        decoders.ReplaceDecoder(flag, ""),
+        *(decoders.ReplaceDecoder(escaped, text) for text, escaped in reversed(ESCAPES.items())),
+    )
+
+
+def characters_only(options: TrainingOptions, alphabet: Sequence[str] = ()) -> Tokenizer:
+    """BPE without a merge: the reserved tokens, then the alphabet."""
+    vocabulary = Vocabulary.of([token.encode() for token in (*reserved(options), *alphabet)])
+    model = BPE(
+        vocabulary, Merges.of(), unknown=UNKNOWN, byte_level=False, fuse_unknown=True, byte_fallback=True
+    )
+    return tokenizer_with(model, options)
+
+
+def pipeline(options: TrainingOptions) -> Tokenizer:
+    """Also cuts before each line feed, which no token holds."""
+    tokenizer = characters_only(options)
+    return replace(tokenizer, splitters=(*tokenizer.splitters, Split("\n", Behavior.MERGED_WITH_NEXT)))
+
+
+def by_lines(pieces: PieceCounts) -> PieceCounts:
+    """SentencePiece reads lines and puts a marker before each: "\\nlow" is measured, but "▁low" learned."""
+    starts_line = np.frombuffer(pieces.data, np.uint8)[pieces.starts] == ord("\n")
+    firsts = _chosen(pieces, starts_line)
+    words = _chosen(firsts, firsts.ends - firsts.starts > 1)
+    marked = replace(
+        words,
+        data=words.data.replace(b"\n", MARKER.encode()),
+        ends=ints(words.ends + (len(MARKER.encode()) - 1) * np.arange(1, len(words) + 1)),
+        counts=np.zeros_like(words.counts),
+    )
+    unlearned = replace(firsts, weights=np.zeros_like(firsts.counts))
+    return PieceCounts.joined([_chosen(pieces, ~starts_line), unlearned, marked])
+
+
+def _chosen(pieces: PieceCounts, mask: NDArray[np.bool_]) -> PieceCounts:
+    sizes = pieces.ends - pieces.starts
+    data = np.frombuffer(pieces.data, np.uint8)[np.repeat(mask, sizes)].tobytes()
+    ends = ints(np.cumsum(sizes[mask]))
+    return PieceCounts(data, ends, pieces.counts[mask], pieces.learned[mask], pieces.unit)
+
+
+def alphabet_of(pieces: PieceCounts) -> list[str]:
+    """The characters that get tokens: the most frequent first, and then by code point."""
+    counts = {MARKER: 0.0} | characters_in(pieces)
+    kept = (character for character in counts if character not in ONLY_AS_BYTES)
+    return sorted(kept, key=lambda character: (-counts[character], character))
+
+
+def scripts_of(characters: Sequence[str]) -> Ints:
+    """A group for each character, of which a token holds only one. Group 0 goes with any other.
+
+    Punctuation and digits are one script, and so are Chinese characters and kana. A marker and combining
+    marks are group 0.
+    """
+    starts, groups = _script_runs()
+    codes = np.array(list(map(ord, characters)), np.int32)
+    return ints(np.where(codes == ord(MARKER), 0, groups[starts.searchsorted(codes, "right") - 1]))
+
+
+@cache
+def _script_runs() -> tuple[Ints, Ints]:
+    runs = json.loads(resource("scripts.json").read_bytes())
+    return ints(runs["starts"]), ints(runs["groups"])

@@ -1,0 +1,73 @@
+"""New Unigram vocabularies, with SentencePiece's settings and byte fallback."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from explorer.core.models import Unigram
+from explorer.core.tokenizer import Tokenizer
+from explorer.core.vocabulary import Vocabulary
+from explorer.native.boundary import Ints, ints
+from explorer.native.train import PieceCounts
+from explorer.training import sentencepiece_rules as rules
+from explorer.training.interface import Style
+from explorer.training.options import TrainingOptions
+from explorer.training.pieces import encode_pieces
+from explorer.training.unigram_rounds import UnigramTrainer
+
+_RESERVED_SCORE = -10_000.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Seed:
+    """tokenizers lets text match any token, even "<0x41>", which would come back as "A".
+
+    So the reserved tokens score far lower than their spellings do in single characters, and the alphabet
+    always has those characters.
+    """
+
+    options: TrainingOptions
+    alphabet: list[str]
+
+    @property
+    def groups(self) -> Ints:
+        return rules.scripts_of(self.alphabet)
+
+    @property
+    def fixed(self) -> dict[str, float]:
+        return {}
+
+    @cached_property
+    def reserved(self) -> int:
+        return len(rules.reserved(self.options))
+
+    @cached_property
+    def _characters(self) -> Tokenizer:
+        return rules.characters_only(self.options, self.alphabet)
+
+    def symbols(self, pieces: PieceCounts) -> tuple[Ints, Ints]:
+        ids, ends = encode_pieces(self._characters.model, pieces)
+        return ints(np.maximum(ids - self.reserved, -1)), ends
+
+    def tokenizer(self, scores: dict[str, float], notes: tuple[str, ...]) -> Tokenizer:
+        scores = dict.fromkeys(rules.reserved(self.options), _RESERVED_SCORE) | scores
+        vocabulary = Vocabulary.of([token.encode() for token in scores], scores=list(scores.values()))
+        model = Unigram(vocabulary, rules.UNKNOWN, byte_fallback=True)
+        return replace(rules.tokenizer_with(model, self.options), notes=notes)
+
+
+def _seed(options: TrainingOptions, pieces: PieceCounts) -> _Seed:
+    spell_reserved = set("".join(rules.reserved(options))) - set(" " + rules.ONLY_AS_BYTES)
+    return _Seed(options, sorted({*rules.alphabet_of(pieces), *spell_reserved}))
+
+
+STYLE = Style(
+    name="unigram",
+    title="Unigram",
+    defaults={"min_frequency": 2, "max_token_length": rules.MAX_LENGTH, "special_tokens": ()},
+    pipeline=rules.pipeline,
+    reweigh=rules.by_lines,
+    trainer=partial(UnigramTrainer, _seed),
+    split=rules.SPLIT,
+)
