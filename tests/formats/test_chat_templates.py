@@ -48,9 +48,9 @@ def test_a_download_includes_the_named_templates():
 
 
 def test_a_template_reads_the_models_own_token_variables(tmp_path):
-    config = {"image_token": "<img>", "add_bos_token": False, "extra_special_tokens": {"eot_token": "</s>"}}
+    config = {"image_token": "<s>", "add_bos_token": False, "extra_special_tokens": {"eot_token": "</s>"}}
     chat = explorer.chat(load(tmp_path, config), HI, "{{ image_token }}{{ eot_token }}")
-    assert (chat.text, len(chat)) == ("<img></s>", 2)
+    assert (chat.text, len(chat)) == ("<s></s>", 2)
 
 
 @pytest.mark.parametrize(

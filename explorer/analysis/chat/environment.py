@@ -20,6 +20,7 @@ from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
 from explorer.analysis.chat.layout import TEMPLATE
+from explorer.analysis.chat.variables import find_variables
 
 
 class Refusal(Exception):
@@ -151,11 +152,11 @@ class ChatTemplate:
             "namespace": _Namespace,
             "dict": _Dict(),
         }
-        self.tree = sandbox.parse(source)
-        self.reads = frozenset(meta.find_undeclared_variables(sandbox.parse(source)))
-        self.marks_replies = any(self.tree.find_all(nodes.ExtensionAttribute))
-        reporting = _LoopReporter().visit(sandbox.parse(source)).set_environment(sandbox)
-        self._template = sandbox.from_string(reporting)
+        tree = sandbox.parse(source)
+        self.reads = frozenset(meta.find_undeclared_variables(tree))
+        self.variables = find_variables(tree, self.reads)
+        self.marks_replies = any(tree.find_all(nodes.ExtensionAttribute))
+        self._template = sandbox.from_string(_LoopReporter().visit(tree).set_environment(sandbox))
 
     def _at_item(self, item: Any) -> None:
         if id(item) in self._indices:

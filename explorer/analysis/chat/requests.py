@@ -49,7 +49,7 @@ def standard_request(value: Any) -> tuple[list[Object], list[Any], Object]:
             messages.insert(0, {"role": "system", "content": _content(system, f'"{name}"')})
     _read_ending(messages[-1], options, is_sharegpt)
     _read_options(options)
-    return messages, _tools(options, is_sharegpt), options
+    return messages, standard_tools(options, is_sharegpt), options
 
 
 def _unwrapped(value: Any) -> Object:
@@ -235,7 +235,8 @@ def _calls(number: int, calls: Any) -> list[Object]:
     return [standard(call) for call in (calls if isinstance(calls, list) else [calls])]
 
 
-def _tools(options: Object, is_sharegpt: bool) -> list[Any]:
+def standard_tools(options: Object, is_sharegpt: bool = False) -> list[Any]:
+    """Take the tool definitions out of a request's keys."""
     tools = []
     for key in ("tools", "functions"):
         listed = options.pop(key, None) or []

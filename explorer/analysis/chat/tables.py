@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from explorer.analysis.chat.checks import CHECKS
 from explorer.analysis.chat.conversation import Conversation, Message, content_of
 from explorer.analysis.chat.layout import DOCUMENTS, TEMPLATE, TOOLS
 from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
+from explorer.base.phrases import visible
 from explorer.base.report import Cell, Chart, Column, LazyRows, Series, Table, one_line
 from explorer.core.tokenizer import Tokenizer
 
@@ -21,16 +23,22 @@ def source_of(owner: int) -> str:
     return _SOURCES.get(owner) or f"message {owner + 1}"
 
 
-def token_table(tokenizer: Tokenizer, chat: ChatTokens) -> Table:
+def token_table(tokenizer: Tokenizer, chat: ChatTokens, *, spell: bool = False) -> Table:
+    """`spell` makes white space visible."""
+
     def row(index: int) -> list[Cell]:
         id = int(chat.ids[index])
         facts: list[Cell] = [
             source_of(int(chat.owners[index])),
             "yes" if chat.assistant_mask[index] else "no",
         ]
-        if id == NOT_PUBLIC:
-            return [None, chat.data[chat.starts[index] : chat.ends[index]].decode(), *facts]
-        return [id, tokenizer.token_text(id), *facts]
+        is_public = id != NOT_PUBLIC
+        text = (
+            tokenizer.token_text(id)
+            if is_public
+            else chat.data[chat.starts[index] : chat.ends[index]].decode()
+        )
+        return [id if is_public else None, visible(text) if spell else text, *facts]
 
     columns = Column("Id", "d"), Column("Token"), Column("From"), Column("Trained", help=_TRAINED.help)
     return Table("Tokens", columns, LazyRows(len(chat), row))
@@ -61,6 +69,14 @@ def parts_table(conversation: Conversation, chat: ChatTokens) -> Table:
         rows.append([name, count, count / len(chat) if len(chat) else None, trained[owner - DOCUMENTS], text])
     columns = Column("Part"), Column("Tokens", ","), Column("Share", ".0%"), _TRAINED, Column("Text")
     return Table("Parts", columns, rows)
+
+
+def checks_table(chat: ChatTokens) -> Table:
+    rows = [
+        [title, "found" if name in chat.failed_checks else "none", chat.failed_checks.get(name, "")]
+        for name, title in CHECKS.items()
+    ]
+    return Table("Checks", (Column("Problem"), Column("Result"), Column("Details")), rows)
 
 
 def chat_table(names: Sequence[str], chats: Sequence[ChatTokens | None]) -> Table:

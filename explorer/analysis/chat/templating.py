@@ -13,7 +13,6 @@ from explorer.analysis.chat.environment import ChatTemplate, Refusal, Rendering,
 from explorer.analysis.chat.layout import DOCUMENTS, TOOLS
 from explorer.analysis.chat.replies import Reply, ReplyFinder, marked_replies
 from explorer.analysis.chat.requests import Object, is_text, text_of
-from explorer.analysis.chat.variables import find_variables
 
 _CUT = "CONTINUE_FINAL_MESSAGE_TAG "  # as in transformers, so that a template trims the same white space
 _REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
@@ -72,7 +71,7 @@ class Templating:
             if found and checks.REWRITES_TURNS not in failed and not job["continues"]:
                 notes += self._future_rewriting(rendering, found, messages, variables)
             answer["marked"] = self._template.marks_replies
-            answer["variables"] = list(map(asdict, find_variables(self._template.tree, self._template.reads)))
+            answer["variables"] = list(map(asdict, self._template.variables))
         return answer
 
     def _render(self, messages: list[Object], variables: Object, continues: bool | str) -> Rendering:

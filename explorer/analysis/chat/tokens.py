@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.chat.checks import DOUBLED_START
+from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import ChatFormatter, named_templates, read_template
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
 from explorer.analysis.chat.special_tokens import SpecialTokens
 from explorer.analysis.compare.verdict import Count, caveat
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
@@ -78,6 +78,10 @@ class ChatTokens:
     def trained_tokens(self) -> int:
         return int(np.count_nonzero(self.assistant_mask))
 
+    def message_tokens(self, messages: int) -> list[int]:
+        """The tokens of each message, of which there are this many."""
+        return list(np.bincount(self.owners[self.owners >= 0], minlength=messages).tolist())
+
     def public_ids(self) -> list[int | None]:
         return [None if id == NOT_PUBLIC else id for id in self.ids.tolist()]
 
@@ -132,13 +136,13 @@ def chat_tokens(
     spans = [span for span in layout.owners if span[2] != TEMPLATE]
     for first, last, span in zip(*overlapping(encoding, spans), spans, strict=True):
         owners[first:last] = span[2]
-    failed, remarks = dict(layout.failed), [*layout.notes, *getattr(tokenizer, "count_notes", ())]
+    failed, remarks = dict(layout.failed), [*layout.notes, *tokenizer.count_notes]
     if problem := doubled_start(formatter.specials, ids):
         failed[DOUBLED_START] = problem
     else:
         remarks += start_token_advice(tokenizer, ids)
     if encoding.loss.lost:
-        remarks.append(caveat(Count(tokenizer.label, len(encoding), encoding.loss)) + ".")
+        failed[LOSES_TEXT] = caveat(Count(tokenizer.label, len(encoding), encoding.loss)) + "."
     return ChatTokens(
         layout.data,
         ids,
@@ -154,6 +158,22 @@ def chat_tokens(
         layout.marked,
         layout.variables,
     )
+
+
+def chats_under(
+    tokenizers: Sequence[Tokenizer], conversation: Conversation, **options: Any
+) -> tuple[list[ChatTokens | None], list[ExplorerError | None]]:
+    """`chat_tokens` under each vocabulary, and the error of each that fails. The others still count."""
+    chats: list[ChatTokens | None] = [None] * len(tokenizers)
+    errors: list[ExplorerError | None] = [None] * len(tokenizers)
+    for at, tokenizer in enumerate(tokenizers):
+        try:
+            chats[at] = chat_tokens(tokenizer, conversation, **options)
+        except Cancelled:
+            raise
+        except ExplorerError as error:
+            errors[at] = error
+    return chats, errors
 
 
 def public_ids(encoding: Encoding, layouts: Sequence[Layout]) -> Ints:

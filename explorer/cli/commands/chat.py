@@ -16,7 +16,7 @@ from dataclasses import asdict, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import Cancelled, ExplorerError
+from explorer.base.errors import ExplorerError
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.cli import options, reports
 from explorer.cli.output import bold, print_json, print_table, printable
@@ -87,7 +87,7 @@ def _conversation(arguments: Namespace) -> "Conversation":
 def run(arguments: Namespace) -> None:
     from explorer.analysis.chat.formatter import named_templates, read_template
     from explorer.analysis.chat.tables import chat_chart, chat_table
-    from explorer.analysis.chat.tokens import chat_tokens
+    from explorer.analysis.chat.tokens import chats_under
     from explorer.base.report import distinct
 
     reports.check_exports(arguments)
@@ -96,16 +96,12 @@ def run(arguments: Namespace) -> None:
     if template and not any(template in named_templates(each) for each in tokenizers):
         template = read_template(template)
     names = distinct([each.label for each in tokenizers])
-    chats: list[ChatTokens | None] = []
-    errors: list[str] = []
-    for name, each in zip(names, tokenizers, strict=True):
-        try:
-            chats.append(chat_tokens(each, conversation, template=template, generation_prompt=True))
-        except Cancelled:
-            raise
-        except ExplorerError as error:
-            chats.append(None)
-            errors.append(str(error) if each.label in str(error) or len(names) == 1 else f"{name}: {error}")
+    chats, failures = chats_under(tokenizers, conversation, template=template, generation_prompt=True)
+    errors = [
+        str(error) if len(names) == 1 or str(error).startswith(name) else f"{name}: {error}"
+        for name, error in zip(names, failures, strict=True)
+        if error
+    ]
     if errors and (arguments.json or not any(chat is not None for chat in chats)):
         raise ExplorerError(" ".join(errors))  # every result in the JSON has a count
     if not errors:

@@ -43,7 +43,7 @@ TABS = {
     "Tokens": "tokens:TokensTab",
     "Merges": "merges:MergesTab",
     "Compare": "compare:CompareTab",
-    "Chat": "chat.view:ChatView",
+    "Chat": "chat.tab:ChatTab",
     "Files": "files.view:CorpusView",
     "Vocabulary": "vocabulary.tab:VocabularyTab",
     "Train": "train:TrainTab",

@@ -92,6 +92,7 @@ class Workspace(QObject):
     token_requested = Signal(object, int)  # Tokenizer, id; the Merges tab is built and current by then
     stretch_requested = Signal(int, int)  # start, end; the editors that are showing scroll to it
     facts_requested = Signal(object)  # Tokenizer; the Facts view is built and current by then
+    chat_requested = Signal(object, str, object)  # JSON, title, Tokenizer or None; Chat is current by then
     tab_requested = Signal(str, str)  # tab, view or ""
     preview_requested = Signal(object, str, object)  # text, title, selection
     notified = Signal(str, str, str)  # text, level, topic
@@ -345,6 +346,11 @@ class Workspace(QObject):
     def preview(self, text: str, title: str = "", selection: tuple[int, int] = (0, 0)) -> None:
         """Show a document, word or example, read-only, under A and B. The user's text is not touched."""
         self.preview_requested.emit(text, title, selection)
+
+    def open_chat(self, request: str, title: str, tokenizer: "Tokenizer | None" = None) -> None:
+        """Show a dataset's example, given as JSON, in the Chat tab. The user's own chat is not touched."""
+        self.show_tab("Chat")
+        self.chat_requested.emit(request, title, tokenizer)
 
     def show_token(self, tokenizer: "Tokenizer", id: int) -> None:
         """Open a token's row in the Merges tab."""

@@ -14,7 +14,7 @@ from explorer.gui.widgets.layouts import column, row
 
 
 def build_view(location: str, workspace: Workspace) -> QWidget:
-    """Import and make the view at a location such as "chat.view:ChatView", under `explorer.gui.tabs`."""
+    """Import and make the view at a location such as "chat.tab:ChatTab", under `explorer.gui.tabs`."""
     view: QWidget = resolve_name(f"explorer.gui.tabs.{location}")(workspace)
     return view
 

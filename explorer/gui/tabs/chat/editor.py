@@ -1,128 +1,101 @@
-"""Edit a conversation as messages, or as JSON."""
+"""Edit a request as messages and tools, or as JSON."""
 
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFrame,
-    QPlainTextEdit,
-    QPushButton,
-    QScrollArea,
-    QTabWidget,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 
-from explorer.analysis.chat.conversation import Conversation, Message, content_of
+from explorer.analysis.chat.conversation import Conversation, Message
+from explorer.analysis.chat.requests import standard_tools
 from explorer.base.errors import ExplorerError
+from explorer.base.phrases import counted
+from explorer.gui.tabs.chat.message_box import MessageBox, remove_button
+from explorer.gui.tabs.chat.text_box import GrowingBox, TextBox
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
 
-ROLES = ("system", "user", "assistant")
 MAX_BOXES = 60  # a longer conversation is edited as JSON
-_LINES = 2, 12
-# Qt would turn each of these into a line feed, so a box that is given one shows its symbol instead.
-_SYMBOLS = {"\r": "␍", "\u2029": "⸿", "\ufdd0": "⸎", "\ufdd1": "⸏"}
+_FIRST = Conversation(({"role": "user", "content": "Hi"},))
+_FIRST_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "my_function",
+        "description": "What it does.",
+        "parameters": {"type": "object", "properties": {"query": {"type": "string"}}},
+    },
+}
 
 
-class TextBox(QPlainTextEdit):
-    """A text field that returns exactly the characters that were typed or pasted."""
-
-    def __init__(self, name: str, text: str = "") -> None:
-        super().__init__(tabChangesFocus=True)
-        self.setAccessibleName(name)
-        self._standing_in: dict[str, str] = {}
-        self.set_text(text)
-
-    def set_text(self, text: str) -> None:
-        self._standing_in.clear()
-        self.setPlainText(self._shown(text))
-
-    def text(self) -> str:
-        return self.document().toRawText().translate(str.maketrans({"\u2029": "\n", **self._standing_in}))
-
-    def insertFromMimeData(self, source: QMimeData) -> None:
-        self.insertPlainText(self._shown(source.text()))
-
-    def _shown(self, text: str) -> str:
-        for character, symbol in _SYMBOLS.items():
-            if character in text:
-                self._standing_in[symbol] = character
-                text = text.replace(character, symbol)
-        return text
-
-
-class _MessageBox(QWidget):
-    """Edits one message's role and content. Its other fields, such as tool calls, are kept."""
-
-    def __init__(self, message: Message) -> None:
-        super().__init__()
-        self._message = message
-        self.role = QComboBox()
-        self.role.setAccessibleName("Role")
-        self.role.addItems(list(dict.fromkeys([*ROLES, message["role"]])))
-        self.role.setCurrentText(message["role"])
-        self.content = TextBox("Message", content_of(message))
-        if isinstance(message.get("content"), list):
-            self.content.setReadOnly(True)
-            self.content.setToolTip("This message is in parts. Edit it as JSON.")
-        self.remove = theme.set_role(QToolButton(), "quiet")
-        self.remove.setText("×")
-        self.remove.setAccessibleName("Remove the message")
-        self.content.document().documentLayout().documentSizeChanged.connect(self._fit)
-        column(row(self.role, None, self.remove), self.content, on=self, gap=3)
-        self._fit()
-
-    def message(self) -> Message:
-        text = self.content.text()
-        content = {} if text == content_of(self._message) else {"content": text}
-        return {**self._message, "role": self.role.currentText(), **content}
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def _fit(self) -> None:
-        lines = min(max(round(self.content.document().size().height()), _LINES[0]), _LINES[1])
-        self.content.setFixedHeight(
-            lines * (self.content.fontMetrics().lineSpacing() + 4) + 16
-        )  # tall scripts
+def _tools_json(tools: Sequence[Any]) -> str:
+    return json.dumps(tools, ensure_ascii=False, indent=2) if tools else ""
 
 
 class ChatEditor(QTabWidget):
     changed = Signal()
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName("Conversation")
-        self.boxes: list[_MessageBox] = []
-        self._rest = conversation
-        self.add_button = QPushButton("Add message")
-        self.add_button.clicked.connect(self.add_message)
-        self._list = column()
+        self.boxes: list[MessageBox] = []
+        self._rest = _FIRST  # holds the keys that have no field
+        self._json_is_newer = False
+        self.add_button = button("Add message", self.add_message)
+        self.tools_button = button("Add tools", self.add_tools)
+        self.tools, self.tools_cost = GrowingBox("Tool definitions as JSON"), label("", "muted")
+        remove_tools = remove_button("Remove the tools")
+        remove_tools.clicked.connect(lambda: self._show_tools(""))
+        heading = row(label("Tools", "heading"), None, self.tools_cost, remove_tools)
+        self._tools_part = holding(column(heading, self.tools, gap=4))
+        self._list = column(gap=12)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("Messages")
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        page = column(self._list, row(self.add_button, None), None)
+        page = column(self._list, row(self.add_button, self.tools_button, None), self._tools_part, None)
         page.setContentsMargins(0, theme.GAP, 4, 0)
         self._scroll.setWidget(holding(page))
-        self.json = TextBox("Messages as JSON")
-        self.json.setFont(theme.mono_font())
-        self.json.setPlaceholderText('[{"role": "user", "content": "Hi"}]')
+        self.json = TextBox("Request as JSON")
+        self.json.setPlaceholderText(
+            "Paste a request: OpenAI's, Anthropic's, a ShareGPT row or a list of messages"
+        )
+        for field in (self.tools, self.json):
+            field.setFont(theme.mono_font())
         self.addTab(self._scroll, "Messages")
         self.addTab(self.json, "JSON")
-        self._set_boxes(conversation)
-        self._json_is_newer = False
+        self._set_boxes(_FIRST)
         self.json.textChanged.connect(self._json_edited)
+        self.tools.textChanged.connect(self.changed)
         self.currentChanged.connect(self._switched)
+        self.changed.connect(self.show_costs)
 
-    def conversation(self) -> Conversation:
-        """Raises `ExplorerError` while the JSON is not a conversation."""
+    def request(self) -> Conversation | str:
+        """The conversation, or its JSON, yet to be read. Raises `ExplorerError` while the tools are wrong."""
         if self._json_is_newer:
-            return Conversation.parse(self.json.text())
-        return replace(self._rest, messages=tuple(box.message() for box in self.boxes))
+            return self.json.text()
+        try:
+            tools = json.loads(self.tools.text().strip() or "[]")
+        except (ValueError, RecursionError) as error:
+            raise ExplorerError(f"The tools are not JSON: {error}. Correct or remove them.") from None
+        return replace(self._without_tools(), tools=tuple(standard_tools({"tools": tools})))
+
+    def draft(self) -> dict[str, Any]:
+        """All that was written, valid or not, for `restore`."""
+        if self._json_is_newer:
+            return {"json": self.json.text()}
+        return {"json": self._without_tools().json(), "tools": self.tools.text()}
+
+    def restore(self, draft: Mapping[str, Any]) -> None:
+        if isinstance(draft.get("json"), str):
+            self.setCurrentWidget(self.json)
+            self.json.set_text(draft["json"])
+        if isinstance(draft.get("tools"), str) and self.show_messages():
+            self._show_tools(draft["tools"])
 
     def set_json(self, text: str) -> None:
         """As one edit of the JSON, which Undo takes back."""
@@ -132,24 +105,50 @@ class ChatEditor(QTabWidget):
         source.setText(text)
         self.json.insertFromMimeData(source)
 
-    def add_message(self) -> None:
+    def show_messages(self) -> bool:
+        """Switch to the message fields, if the JSON allows it."""
         self.setCurrentWidget(self._scroll)
-        if self.currentWidget() is self._scroll:
-            answering = self.boxes[-1].role.currentText() == "user"
-            self._add({"role": "assistant" if answering else "user", "content": ""}).content.setFocus()
+        return self.currentWidget() is self._scroll
+
+    def show_costs(self, messages: Sequence[int] = (), tools: int | None = None) -> None:
+        """The tokens of each message and of the tools. With no arguments, it takes them away."""
+        for index, box in enumerate(self.boxes):
+            box.cost.setText(counted(messages[index], "token") if index < len(messages) else "")
+        self.tools_cost.setText("" if tools is None else counted(tools, "token"))
+
+    def add_message(self) -> None:
+        if self.show_messages():
+            last = self.boxes[-1].message()
+            message = {"role": "assistant" if last["role"] in ("user", "tool") else "user", "content": ""}
+            if calls := last.get("tool_calls"):
+                message |= {"role": "tool", "tool_call_id": calls[0].get("id", "")}
+            self._add(message).content.setFocus()
+            QTimer.singleShot(0, self, lambda: self._scroll.ensureWidgetVisible(self.add_button))
             self.changed.emit()
 
-    def _add(self, message: Message) -> _MessageBox:
-        box = _MessageBox(message)
-        box.role.currentIndexChanged.connect(self.changed)
-        box.content.textChanged.connect(self.changed)
+    def add_tools(self) -> None:
+        if self.show_messages():
+            self._show_tools(self.tools.text() or _tools_json([_FIRST_TOOL]))
+            self.tools.setFocus()
+
+    def _without_tools(self) -> Conversation:
+        return replace(self._rest, messages=tuple(box.message() for box in self.boxes), tools=())
+
+    def _show_tools(self, text: str) -> None:
+        self.tools.set_text(text)
+        self._tools_part.setVisible(bool(text))
+        self.tools_button.setVisible(not text)
+
+    def _add(self, message: Message) -> MessageBox:
+        box = MessageBox(message)
+        box.changed.connect(self.changed)
         box.remove.clicked.connect(lambda: self._remove(box))
         self._list.addWidget(box)
         self.boxes.append(box)
         self._allow_removal()
         return box
 
-    def _remove(self, box: _MessageBox) -> None:
+    def _remove(self, box: MessageBox) -> None:
         self.boxes.remove(box)
         box.deleteLater()
         self._allow_removal()
@@ -166,22 +165,25 @@ class ChatEditor(QTabWidget):
         self.boxes, self._rest = [], conversation
         for message in conversation.messages:
             self._add(message)
+        self._show_tools(_tools_json(conversation.tools))
 
     def _json_edited(self) -> None:
         self._json_is_newer = True
         self.changed.emit()
 
     def _switched(self) -> None:
-        if self.currentWidget() is self.json:
-            if not self._json_is_newer:
-                self.json.set_text(self.conversation().json())
+        """A page is left only if the other can show all of it, so that nothing typed is thrown away."""
+        to_json = self.currentWidget() is self.json
+        if to_json == self._json_is_newer:
             return
-        try:
-            conversation = self.conversation()
-        except ExplorerError:
-            conversation = None
-        if conversation is None or len(conversation.messages) > MAX_BOXES:
-            self.setCurrentWidget(self.json)  # what was typed is not thrown away
-            return
-        self._set_boxes(conversation)
-        self._json_is_newer = False
+        with suppress(ExplorerError):
+            conversation = Conversation.of(self.request())
+            if to_json:
+                self.json.set_text(conversation.json())
+                return
+            if len(conversation.messages) <= MAX_BOXES:
+                self._set_boxes(conversation)
+                self._json_is_newer = False
+                self.changed.emit()
+                return
+        self.setCurrentWidget(self._scroll if to_json else self.json)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import regex
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QToolTip
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QToolTip
 
-from explorer.analysis.chat.layout import TEMPLATE
+from explorer.analysis.chat.layout import TEMPLATE, TOOLS
+from explorer.analysis.chat.tables import source_of
 from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
 from explorer.base.phrases import visible
 from explorer.gui.state.workspace import Workspace
@@ -53,6 +54,36 @@ def _shown(character: str) -> str:
     return character if character.isprintable() or character in "\u200c\u200d" else visible(character)
 
 
+def _style(owner: int, number: int, *, trained: bool = False) -> QTextCharFormat:
+    """`number` counts the groups, so that neighbours differ."""
+    style, colors = QTextCharFormat(), theme.colors()
+    if owner >= 0:
+        style.setBackground(colors.tints[number % (len(colors.tints) - 1)])  # the last one is grey
+    elif owner == TEMPLATE:
+        style.setBackground(theme.faded(colors.faint, 0.26 if number % 2 else 0.1))
+        style.setForeground(colors.muted)
+    else:
+        style.setBackground(theme.faded(colors.accent, 0.2 if number % 2 else 0.08))
+    style.setFontItalic(owner < 0)
+    style.setFontUnderline(trained)
+    return style
+
+
+def _legend(chat: ChatTokens) -> str:
+    """A sample of each style that the chat has, as rich text."""
+    entries = [("Messages", _style(0, 0)), ("Template", _style(TEMPLATE, 1))]
+    if (chat.owners < TEMPLATE).any():
+        entries.append(("Tools" if chat.tool_tokens else "Documents", _style(TOOLS, 1)))
+    samples = [
+        f'<span style="background-color:{style.background().color().name(QColor.NameFormat.HexArgb)};'
+        f'font-style:{"italic" if style.fontItalic() else "normal"}">&nbsp;{title}&nbsp;</span>'
+        for title, style in entries
+    ]
+    if chat.trained_tokens:
+        samples.append(f"<u>Trained on</u>{', as the template marks it' * chat.marked}")
+    return " &nbsp; ".join(samples)
+
+
 class ChatText(QPlainTextEdit):
     """A click, or Enter at the caret, opens a token in the Merges tab."""
 
@@ -69,6 +100,7 @@ class ChatText(QPlainTextEdit):
         option = self.document().defaultTextOption()
         option.setTextDirection(Qt.LayoutDirection.LeftToRight)  # or Arabic would turn the template round
         self.document().setDefaultTextOption(option)
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         theme.on_change(self._fill)
 
     def show_chat(self, tokenizer: "Tokenizer", chat: ChatTokens | None) -> None:
@@ -79,6 +111,7 @@ class ChatText(QPlainTextEdit):
         scrolled = self.verticalScrollBar().value()
         self.clear()
         self._runs, self._ends = [], []
+        self.legend.setText(_legend(self._shown[1]) if self._shown else "")
         if self._shown is None:
             return
         (tokenizer, chat), colors = self._shown, theme.colors()
@@ -89,13 +122,8 @@ class ChatText(QPlainTextEdit):
         self._runs = _runs(chat)
         cursor.beginEditBlock()
         for number, run in enumerate(self._runs):
-            style, last = QTextCharFormat(), run.tokens[-1]
-            if chat.owners[last] == TEMPLATE:
-                style.setBackground(theme.faded(colors.faint, 0.26 if number % 2 else 0.1))
-                style.setForeground(colors.muted)
-                style.setFontItalic(True)
-            else:
-                style.setBackground(colors.tints[number % (len(colors.tints) - 1)])  # the last one is grey
+            last = run.tokens[-1]
+            style = _style(int(chat.owners[last]), number, trained=bool(chat.assistant_mask[last]))
             if int(chat.ids[last]) in added:
                 style.setForeground(colors.special)
             cursor.insertText(run.text, style)
@@ -118,11 +146,13 @@ class ChatText(QPlainTextEdit):
             return None
         return cursor.position() - (point.x() < caret.x())
 
+    def open_token(self, index: int) -> None:
+        if self._shown and (id := int(self._shown[1].ids[index])) != NOT_PUBLIC:
+            self._workspace.show_token(self._shown[0], id)
+
     def _open(self, position: int | None) -> None:
-        if self._shown and (tokens := self._tokens_at(position)):
-            tokenizer, chat = self._shown
-            if (id := int(chat.ids[tokens[-1]])) != NOT_PUBLIC:
-                self._workspace.show_token(tokenizer, id)
+        if tokens := self._tokens_at(position):
+            self.open_token(tokens[-1])
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self._shown:
@@ -130,7 +160,7 @@ class ChatText(QPlainTextEdit):
             for index in self._tokens_at(self._position_at(event.pos()))[:8]:
                 id, owner = int(chat.ids[index]), int(chat.owners[index])
                 facts = ["id not public"] if id == NOT_PUBLIC else token_facts(tokenizer, id)[:2]
-                lines.append(", ".join([*facts, "template" if owner == TEMPLATE else f"message {owner + 1}"]))
+                lines.append(", ".join([*facts, source_of(owner)]))
             QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
             return True
         return super().viewportEvent(event)
