@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -45,7 +46,9 @@ class Handler(BaseHTTPRequestHandler):
         if first := host.first_answers.pop((self.command, self.path), None):
             status, body, headers = first
         elif host.resumes and (wanted := self.headers["Range"]):
-            status, body = 206, body[int(wanted.removeprefix("bytes=").rstrip("-")) :]
+            first, _, last = wanted.removeprefix("bytes=").partition("-")
+            status, body = 206, body[int(first) : int(last) + 1 if last else None]
+            host.ranges.append(len(body))
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
@@ -73,7 +76,7 @@ class Host(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.routes, self.requests, self.stalled = {}, [], False
-        self.first_answers, self.resumes, self.proxied = {}, False, 0
+        self.first_answers, self.resumes, self.proxied, self.ranges = {}, False, 0, []
         self.flowing = threading.Event()
         self.flowing.set()
 
@@ -88,6 +91,18 @@ class Host(ThreadingHTTPServer):
         for name, data in files.items():
             git_id = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
             self.serve(f"/{id}/resolve/{commit}/{name}", data, ETag=f'"{git_id}"', X_Repo_Commit=commit)
+
+
+def in_hub_cache(tmp_path, id, files, cache="hub-cache", absent=()):
+    """As huggingface_hub leaves them, with a mark for each file that the Hub said is `absent`."""
+    folder = tmp_path / cache / f"models--{id.replace('/', '--')}"
+    for name, data in {
+        "refs/main": COMMIT.encode(),
+        **{f"snapshots/{COMMIT}/{k}": v for k, v in files.items()},
+        **{f".no_exist/{COMMIT}/{name}": b"" for name in absent},
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
 def _close_session():
@@ -123,6 +138,8 @@ def _point_at(url, monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "tiktoken-cache"))
+    monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "ollama"))
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
     monkeypatch.setenv("HF_TOKEN", "hf_test")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 

@@ -31,6 +31,8 @@ class Entry:
     about: str = ""
     aliases: tuple[str, ...] = ()
     gated: bool = False
+    sha256: str = ""  # of a published file that gives the same ids, and so can stand in for the download
+    stand_in: str = ""  # a note beside each count, if `source` is another model's vocabulary
 
     def answers_to(self, name: str) -> bool:
         if any(alias.endswith("*") and name.casefold().startswith(alias[:-1]) for alias in self.aliases):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import disk_errors
-from explorer.library import catalogue, hub, openai, own
+from explorer.core.notes import CountNote
+from explorer.library import catalogue, copies, hub_cache, openai, own, stores
 from explorer.library.catalogue import Entry, Provider, simplified
-from explorer.library.hub import Repository
 from explorer.library.loading import locate
+from explorer.library.repository import Repository
 
 
 class Status(StrEnum):
@@ -35,13 +36,14 @@ class Choice:
 
 
 def _repository_choice(repository: Repository, detail: str, group: str) -> Choice:
-    ready = hub.cached(repository) or (str(repository) == openai.GPT2 and openai.cached_gpt2())
+    snapshot = hub_cache.find(repository)
+    ready = snapshot or (str(repository) == openai.GPT2 and openai.cached_gpt2())
+    if snapshot and isinstance(snapshot.doubt, CountNote):
+        ready, detail = False, "Only some of its files are on this computer"
     status = Status.READY if ready else Status.DOWNLOAD
-    return Choice(str(repository), str(repository), detail, group, status, _downloaded(repository))
-
-
-def _downloaded(repository: Repository) -> bool:
-    return repository.folder(hub.our_cache()).is_dir()
+    return Choice(
+        str(repository), str(repository), detail, group, status, hub_cache.is_downloaded(repository)
+    )
 
 
 def _entry_choice(entry: Entry) -> Choice:
@@ -52,6 +54,8 @@ def _entry_choice(entry: Entry) -> Choice:
         case Provider.OPENAI:
             status = Status.READY if openai.cached(entry.source) else Status.DOWNLOAD
             return replace(choice, status=status, removable=openai.download_path(entry.source).exists())
+        case Provider.HUB if copies.find(entry):
+            return replace(choice, removable=True)
         case Provider.HUB:
             found = _repository_choice(Repository(entry.source), "", "")
             status = Status.GATED if entry.gated and found.status == Status.DOWNLOAD else found.status
@@ -66,12 +70,16 @@ def choices() -> tuple[list[Choice], list[str]]:
     catalogued = {entry.source for entry in catalogue.entries()}
     local = [
         _repository_choice(repository, "From the Hugging Face Hub", "On this computer")
-        for repository in hub.cached_repositories()
+        for repository in hub_cache.repositories()
         if repository.id not in catalogued
     ]
     local += [
         Choice(str(path), path.name, "GGUF file in your Hugging Face cache", "On this computer")
-        for path in hub.cached_gguf_files()
+        for path in hub_cache.model_files()
+    ]
+    local += [
+        Choice(model.spec, model.name, f"In {stores.PROGRAMS[model.prefix]}", "On this computer")
+        for model in stores.models()
     ]
     listed = [_entry_choice(entry) for entry in catalogue.entries()]
     return [*yours, *listed, *local], problems
@@ -116,16 +124,17 @@ def _rank(choice: Choice, query: str) -> int | None:
 def remove(spec: str) -> None:
     """Delete one of the user's own vocabularies, or our download of another. No other file is touched."""
     location = locate(spec)
+    copy = copies.copy_path(location) if isinstance(location, Entry) else None
     if isinstance(location, Entry) and location.provider == Provider.HUB:
         location = Repository(location.source)
     if isinstance(location, own.OwnVocabulary):
         own.remove(location.name)
-    elif isinstance(location, Repository) and _downloaded(location):
-        hub.remove(location)
-    elif isinstance(location, Entry) and (path := openai.download_path(location.source)).exists():
-        with disk_errors("remove", path):
-            path.unlink()
-    else:
+    elif isinstance(location, Repository) and hub_cache.is_downloaded(location):
+        hub_cache.remove(location)
+    elif not (copy and copy.exists()):
         raise ExplorerError(
             f"{spec} is neither one of your own vocabularies nor one that was downloaded here."
         )
+    if copy:
+        with disk_errors("remove", copy):
+            copy.unlink(missing_ok=True)

@@ -23,6 +23,8 @@ T = TypeVar("T")
 _THREAD = "explorer-download"
 _CHUNK_BYTES = 1 << 16  # the library reports and resumes by chunks, and its 10 MB is most of a vocabulary
 _MOST_RESTARTS = 3
+_FIRST_RANGE_BYTES = 1 << 20
+_PARTIAL_CONTENT, _PAST_THE_END = 206, 416
 
 
 def run_cancellable(work: Callable[[Progress], T], progress: Progress) -> T:
@@ -160,3 +162,45 @@ def download(
             "have answered in its place; try again, or on another network."
         )
     return file.getvalue()
+
+
+class RemoteFile:
+    """Reads the start of a file that is too large to download, by range requests.
+
+    Each asks for as much as all before it, so the work stays linear even if a server ignores the ranges.
+    """
+
+    def __init__(self, name: str, url: str, progress: Progress, headers: dict[str, str]) -> None:
+        self.name, self._url, self._progress, self._headers = name, url, progress, headers
+        self.received = bytearray()
+        self._position, self._ended = 0, False
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
+    def read(self, size: int) -> bytes:
+        if self._position >= len(self.received) and not self._ended:
+            self._request(len(self.received) + max(_FIRST_RANGE_BYTES, len(self.received)))
+        data = bytes(self.received[self._position : self._position + size])
+        self._position += len(data)
+        return data
+
+    def _request(self, end: int) -> None:
+        from huggingface_hub import constants
+        from huggingface_hub.utils import hf_raise_for_status, http_stream_backoff
+
+        headers = {**self._headers, "Range": f"bytes={len(self.received)}-{end - 1}"}
+        request = http_stream_backoff(
+            "GET", self._url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+        )
+        with network_errors(self.name, self._url), request as response:
+            if response.status_code != _PAST_THE_END:
+                hf_raise_for_status(response)
+                if response.status_code != _PARTIAL_CONTENT:
+                    self.received.clear()
+                for chunk in response.iter_bytes(_CHUNK_BYTES):
+                    self.received += chunk
+                    self._progress(len(self.received), 0)
+                    if len(self.received) >= end:
+                        break
+        self._ended = len(self.received) < end

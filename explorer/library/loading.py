@@ -7,19 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import ExplorerError, PatternNeeded
+from explorer.base.errors import Cancelled, ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
+from explorer.core.notes import CountNote
 from explorer.formats.registry import FORMATS
-from explorer.library import catalogue, hub, openai, own
+from explorer.library import catalogue, copies, hub, hub_cache, openai, own, stores
 from explorer.library.catalogue import Entry, Provider
-from explorer.library.hub import Repository
+from explorer.library.hub_cache import Snapshot
 from explorer.library.own import OwnVocabulary
+from explorer.library.repository import Repository
+from explorer.library.stores import StoredModel
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-VocabularyLocation = Entry | OwnVocabulary | Repository | Path
+VocabularyLocation = Entry | OwnVocabulary | Repository | StoredModel | Path
 
 # A mistyped path must not be sent to the Hub as an id, nor taken for a model's name.
 _SUFFIXES = {Path(name).suffix for each in FORMATS for name in (*each.names, *each.other_names)}
@@ -38,6 +41,8 @@ def locate(spec: str | os.PathLike[str]) -> VocabularyLocation:
         return path
     if spec.startswith(own.PREFIX):
         return own.require(spec)
+    if ":" in spec and spec.partition(":")[0] in stores.PROGRAMS:
+        return stores.require(spec)
     if not spec.strip() or "\0" in spec:
         raise ExplorerError(f"{spec!r} is not a name. Give one such as gpt2, a Hub id or a file.")
     entry = None if _FILE_NAME.fullmatch(spec) else catalogue.find(spec)
@@ -47,10 +52,14 @@ def locate(spec: str | os.PathLike[str]) -> VocabularyLocation:
         return path
     if kept := own.find(spec):
         return kept
+    # A bare owner/name is always a Hub id, although LM Studio's names look the same.
+    if (":" in spec or "/" not in spec) and (stored := stores.find(spec)):
+        return stored
+    repository = Repository.parse(spec)
+    if repository and (spec != repository.id or not _FILE_NAME.fullmatch(spec)):
+        return repository
     if _FILE_NAME.fullmatch(spec):
         return path
-    if repository := Repository.parse(spec):
-        return repository
     if "/" in spec or os.sep in spec:
         return path
     meant = catalogue.similar(spec)
@@ -132,6 +141,9 @@ class _Loader:
         location = locate(spec)
         if isinstance(location, Path):
             tokenizer = self._read(location)
+            copies.keep(Path(tokenizer.source.location), tokenizer.source.sha256)
+        elif isinstance(location, StoredModel):
+            tokenizer = _noted(self._read(location.path, location.name), *location.notes)
         elif isinstance(location, OwnVocabulary):
             tokenizer = replace(self._read(location.path), name=location.name, notes=location.notes)
         elif isinstance(location, Repository):
@@ -170,28 +182,52 @@ class _Loader:
                 note = (
                     "Trained by this project as an example. No model uses it, so its counts are no model's."
                 )
-                return replace(_with_location(tokenizer, "built in"), notes=(note, *tokenizer.notes))
+                return _noted(_with_location(tokenizer, "built in"), note)
             case Provider.OPENAI:
                 if (path := openai.cached(entry.source)) is None:
                     self._require_download_allowed(entry.title)
                     path = openai.fetch(entry.source, self.progress)
                 return self._read(path, entry.source)
             case Provider.HUB:
-                return self._from_hub(Repository(entry.source), entry.title)
+                return self._from_hub_entry(entry)
             case Provider.PRIVATE:
                 raise ExplorerError(f"{entry.title}'s tokenizer is not public. {entry.about}")
 
+    def _from_hub_entry(self, entry: Entry) -> "Tokenizer":
+        repository = Repository(entry.source)
+        if (copy := copies.find(entry)) and not hub_cache.find(repository):
+            return _with_location(self._read(copy, entry.title), "a copy of a file that you opened")
+        tokenizer = self._from_hub(repository, entry.title)
+        if not entry.stand_in:
+            return tokenizer
+        # The other model's way of laying out chats is no guide to this one's.
+        return _noted(replace(tokenizer, chat_template=None, chat_templates={}), CountNote(entry.stand_in))
+
     def _from_hub(self, repository: Repository, name: str) -> "Tokenizer":
-        folder = hub.cached(repository)
-        if folder is None and str(repository) == openai.GPT2 and (files := openai.cached_gpt2()):
+        snapshot = hub_cache.find(repository)
+        if snapshot is None and str(repository) == openai.GPT2 and (files := openai.cached_gpt2()):
             with openai.gpt2_folder(files) as folder:
                 return _with_location(self._read(folder, name), "tiktoken's cache")
-        if folder is None:
+        if snapshot is None:
             self._require_download_allowed(name)
-            folder = hub.fetch(repository, self.progress)
-        return _with_location(
-            self._read(folder, name), f"huggingface.co/{repository.id} at commit {folder.name[:10]}"
-        )
+            snapshot = hub.fetch(repository, self.progress)
+        elif snapshot.doubt:
+            snapshot = self._completed(repository, snapshot)
+        place = "/".join(filter(None, ("huggingface.co", repository.id, snapshot.selection.target)))
+        tokenizer = _noted(self._read(snapshot.path, name), snapshot.doubt)
+        return _with_location(tokenizer, f"{place} at commit {snapshot.commit[:10]}")
+
+    def _completed(self, repository: Repository, snapshot: Snapshot) -> Snapshot:
+        """With the files that it lacks; or else as it is, with the reason added to its note."""
+        advice = "Choose it again to download the rest."
+        if self.download:
+            try:
+                return hub.fetch(repository, self.progress, snapshot)
+            except Cancelled:
+                raise
+            except ExplorerError as error:
+                advice = f"It could not be completed. {error}"
+        return replace(snapshot, doubt=type(snapshot.doubt)(f"{snapshot.doubt} {advice}"))
 
     def _require_download_allowed(self, name: str) -> None:
         if not self.download:
@@ -200,3 +236,7 @@ class _Loader:
 
 def _with_location(tokenizer: "Tokenizer", location: str) -> "Tokenizer":
     return replace(tokenizer, source=replace(tokenizer.source, location=location))
+
+
+def _noted(tokenizer: "Tokenizer", *notes: str) -> "Tokenizer":
+    return replace(tokenizer, notes=(*filter(None, notes), *tokenizer.notes))

@@ -25,10 +25,10 @@ _GPT2_FILES = {
 }
 
 
-def _has_hash(path: Path, sha256: str) -> bool:
+def has_hash(path: Path, expected: str) -> bool:
     try:
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+            return hashlib.file_digest(file, "sha256").hexdigest() == expected
     except OSError:
         return False
 
@@ -45,7 +45,7 @@ def download_path(encoding: str) -> Path:
     return download_folder() / "openai" / f"{_SHARED_FILES.get(encoding, encoding)}.tiktoken"
 
 
-def _sha256(encoding: str) -> str:
+def sha256(encoding: str) -> str:
     from explorer.formats.known_ranks import KNOWN
 
     return KNOWN[encoding].sha256
@@ -55,7 +55,7 @@ def cached(encoding: str) -> Path | None:
     """The encoding's rank file, if an intact copy is on this computer."""
     ours = download_path(encoding)
     places = (ours, _in_tiktoken_cache(f"encodings/{ours.name}"))
-    return next((path for path in places if _has_hash(path, _sha256(encoding))), None)
+    return next((path for path in places if has_hash(path, sha256(encoding))), None)
 
 
 def fetch(encoding: str, progress: Progress) -> Path:
@@ -66,7 +66,7 @@ def fetch(encoding: str, progress: Progress) -> Path:
         download,
         target.stem,
         f"{folder.rstrip('/')}/{target.name}",
-        has_right_hash=lambda data: hashlib.sha256(data).hexdigest() == _sha256(encoding),
+        has_right_hash=lambda data: hashlib.sha256(data).hexdigest() == sha256(encoding),
     )
     write_atomically(target, run_cancellable(work, progress))
     return target
@@ -77,7 +77,7 @@ def cached_gpt2() -> dict[str, Path]:
     paths = {
         name: _in_tiktoken_cache(f"gpt-2/encodings/main/{file}") for name, (file, _) in _GPT2_FILES.items()
     }
-    return paths if all(_has_hash(paths[name], sha256) for name, (_, sha256) in _GPT2_FILES.items()) else {}
+    return paths if all(has_hash(paths[name], each) for name, (_, each) in _GPT2_FILES.items()) else {}
 
 
 @contextmanager

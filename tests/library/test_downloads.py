@@ -13,7 +13,7 @@ from explorer.formats.known_ranks import KNOWN
 from explorer.library import choices, openai
 from explorer.library.loading import NotDownloaded
 from tests import vocabularies
-from tests.hosts import BERT_FILES, COMMIT, rank_file
+from tests.hosts import BERT_FILES, COMMIT, in_hub_cache, rank_file
 
 R50K = "/encodings/r50k_base.tiktoken"
 LISTING = "/api/models/someone/model"
@@ -52,16 +52,6 @@ def in_tiktoken_cache(tmp_path, address, data):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(data)
     return path
-
-
-def in_hub_cache(tmp_path, id, files, cache="hub-cache"):
-    folder = tmp_path / cache / f"models--{id.replace('/', '--')}"
-    for name, data in {
-        "refs/main": COMMIT.encode(),
-        **{f"snapshots/{COMMIT}/{k}": v for k, v in files.items()},
-    }.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
 
 
 def test_an_openai_file_is_downloaded_once_with_progress(host, ranks):
@@ -237,7 +227,7 @@ def test_only_tokenizer_files_come_from_the_hub_and_only_once(host):
     tokenizer = explorer.load("someone/model")
     assert tokenizer.encode("LOWEST").ids.tolist() == [5, 6]
     assert tokenizer.name == "someone/model" and COMMIT[:10] in tokenizer.source.location
-    assert kept_files() == ["main", "tokenizer_config.json", "vocab.txt"]
+    assert kept_files() == [f"{COMMIT}.json", "main", "tokenizer_config.json", "vocab.txt"]
     host.requests.clear()
     assert explorer.load("https://huggingface.co/someone/model").name == "someone/model"
     assert status("someone/model") == "ready" and host.requests == []
@@ -277,8 +267,8 @@ def test_each_refusal_of_the_hub_has_its_message(host, path, answer, message):
 
 
 def test_a_model_without_a_tokenizer_is_said_to_be(host):
-    host.serve_model("someone/model", {"model-q4.gguf": b"GGUF"})
-    with pytest.raises(ExplorerError, match=r"holds no tokenizer files.*GGUF"):
+    host.serve_model("someone/model", {"model.safetensors": b"weights"})
+    with pytest.raises(ExplorerError, match=r"holds no tokenizer files.*based on"):
         explorer.load("someone/model")
 
 
@@ -288,7 +278,8 @@ def test_the_users_hub_cache_is_used_where_it_is_complete(host, tmp_path):
     in_hub_cache(tmp_path, "someone/quantized", {"a-00001-of-00002.gguf": b"", "a-00002-of-00002.gguf": b""})
     assert explorer.load("someone/model").encode("new").ids.tolist() == [7]
     local = [choice.title for choice in choices.choices()[0] if choice.group == "On this computer"]
-    assert local == ["someone/model", "a-00001-of-00002.gguf"] and host.requests == []
+    assert local == ["someone/half", "someone/model", "a-00001-of-00002.gguf"]
+    assert status("someone/half") == "download" and host.requests == []
     with pytest.raises(ExplorerError, match="neither one of your own"):
         choices.remove("someone/model")
 

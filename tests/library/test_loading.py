@@ -9,8 +9,8 @@ import explorer
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.library import DEFAULTS, catalogue
 from explorer.library.choices import choices, search
-from explorer.library.hub import Repository
 from explorer.library.loading import canonical, load_answered, locate, title
+from explorer.library.repository import Repository
 from tests.hosts import BERT_FILES, rank_file
 
 pytestmark = pytest.mark.usefixtures("offline")
@@ -62,7 +62,7 @@ def test_the_built_ins_need_no_network_and_say_that_they_are_ours(spec):
     ("spec", "message"),
     [
         ("claude", "not public"),
-        ("gemini-2.5-pro", "not public"),
+        ("gemini-1.0-pro", "not public.*google-genai"),
         ("llama", "Did you mean llama-4 or"),
         ("o200k_bse", "Did you mean o200k_base"),
         ("zzzz", "no vocabulary or file named 'zzzz'"),
