@@ -33,7 +33,12 @@ def choose_files(names: Iterable[str]) -> list[str]:
             templates = sorted(name for name in names if fnmatchcase(name, f"{TEMPLATE_FOLDER}/*.jinja"))
             return [*main, *companions, *side_files, *templates]
     inner = [name.removeprefix(f"{SUBFOLDER}/") for name in names if name.startswith(f"{SUBFOLDER}/")]
-    return [f"{SUBFOLDER}/{name}" for name in choose_files(inner)] if inner else []
+    chosen = [f"{SUBFOLDER}/{name}" for name in choose_files(inner)] if inner else []
+    # One small file of each further tokenizer, so that the note on them is given for a download too.
+    return chosen and [
+        *chosen,
+        *(name for name in names if fnmatchcase(name, f"{SUBFOLDER}_*/{TOKENIZER_CONFIG}")),
+    ]
 
 
 def is_complete(names: Iterable[str]) -> bool:
