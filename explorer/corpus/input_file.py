@@ -14,7 +14,7 @@ from explorer.corpus.batch import Chat
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix, is_compressed, unpacked
 
-PART_BYTES = 1 << 22
+PART_BYTES = 1 << 21
 """About how much of a corpus one part holds."""
 
 Record = tuple[int, str | Chat, str, str]

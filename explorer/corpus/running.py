@@ -19,8 +19,9 @@ Result = TypeVar("Result")
 Work = Callable[[Part, Progress], Result]
 
 MAX_THREADS = 8
+_KEPT_BYTES = 1 << 24
 _POLL_SECONDS = 0.05
-_SHARED_BATCHES = 4  # of a large part, handed to a thread at once
+_SHARED_BATCHES = 2  # of a large part, handed to a thread at once
 
 
 def core_count() -> int:
@@ -37,6 +38,8 @@ def run_parts(
     handed out a few batches at a time. So there can be more results than parts.
     """
     threads = threads or min(core_count(), MAX_THREADS)
+    # Once glibc has freed a block this large, it keeps a batch's buffers, and does not map each one afresh.
+    bytes(_KEPT_BYTES)
     if threads == 1:
         done, total = 0, sum(part.size for part in parts)
         for part in parts:
@@ -48,7 +51,7 @@ def run_parts(
         try:
             for part in parts:
                 large = len(parts) < threads or sum(entry.weight for entry in part.entries) > 3 * PART_BYTES
-                for share in _shares(part, queue.report) if large else [part]:
+                for share in _shares(part, queue) if large else [part]:
                     queue.submit(share)
                     # A long document is read by the thread that encodes it, and the next must wait for that.
                     streamed = share.loaded and any(batch.more for batch in share.loaded[0])
@@ -58,19 +61,24 @@ def run_parts(
             queue.stopped = True
 
 
-def _shares(part: Part, report: Callable[[], None]) -> Iterator[Part]:
+def _shares(part: Part, queue: "_Queue[Result]") -> Iterator[Part]:
     """The part as several that are already in memory. The last has the ledger."""
     handed_out, streaming = 0, False
-    reader = PartReader(part, lambda *_: None if streaming else report())
+
+    def progress(done: int, total: int) -> None:
+        if not streaming:  # else another thread is reading, and only this one may report
+            queue.report()
+
+    reader = PartReader(part, progress)
+    queue.streamed = lambda: max(reader.done - handed_out, 0) if streaming else 0
     batches: list[DocumentBatch] = []
     for batch in reader:
         batches.append(batch)
         if batch.more or len(batches) == _SHARED_BATCHES:
             size, streaming = max(reader.done - handed_out, 0), batch.more is not None
-            if batch.more:  # its size is not known yet, and it is nearly all that is left of a large part
-                size = part.size - handed_out
+            handed_out += size
             yield replace(part, entries=(), size=size, loaded=(tuple(batches), Ledger()))
-            batches, handed_out, streaming = [], handed_out + size, False
+            batches, streaming = [], False
     yield replace(part, entries=(), size=part.size - handed_out, loaded=(tuple(batches), reader.ledger))
 
 
@@ -89,6 +97,7 @@ class _Queue(Generic[Result]):
         self._tasks: deque[_Task[Result]] = deque()
         self._finished = 0
         self.stopped = False
+        self.streamed: Callable[[], int] = lambda: 0  # the bytes read of a long document
 
     def submit(self, part: Part) -> None:
         task: _Task[Result] = _Task(part.size)
@@ -102,7 +111,7 @@ class _Queue(Generic[Result]):
         self._tasks.append(task)
 
     def report(self) -> None:
-        self._progress(self._finished + sum(task.done for task in self._tasks), self._total)
+        self._progress(self._finished + self.streamed() + sum(task.done for task in self._tasks), self._total)
 
     def results(self, left: int) -> Iterator[Result]:
         """Those of the oldest parts, until only so many are left."""
