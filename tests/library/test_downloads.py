@@ -13,6 +13,7 @@ from explorer.formats.known_ranks import KNOWN
 from explorer.library import choices, openai
 from explorer.library.loading import NotDownloaded
 from tests import vocabularies
+from tests.formats import samples
 from tests.hosts import BERT_FILES, COMMIT, in_hub_cache, rank_file
 
 R50K = "/encodings/r50k_base.tiktoken"
@@ -330,3 +331,14 @@ def test_the_real_gpt2_comes_from_the_hub_and_from_tiktokens_cache_alike(tmp_pat
         in_tiktoken_cache(tmp_path, f"/gpt-2/encodings/main/{address}", files[name])
     assert explorer.load("gpt2").encode("Hello world<|endoftext|>").ids.tolist() == [15496, 995, 50256]
     assert kept_files() == []
+
+
+def test_a_stable_diffusion_repository_is_downloaded_and_found_again(host):
+    files = samples.folders()["clip"] | {"tokenizer_config.json": b'{"tokenizer_class": "CLIPTokenizer"}'}
+    folders = ("tokenizer", "tokenizer_2")
+    host.serve_model("someone/sd", {f"{sub}/{name}": data for sub in folders for name, data in files.items()})
+    for download in (True, False):
+        tokenizer = explorer.load("someone/sd", download=download)
+        assert tokenizer.encode("At a").ids.tolist() == [512, 320]
+        assert "also uses tokenizer_2/" in tokenizer.count_notes[0]
+        assert tokenizer.source.location.endswith(COMMIT[:10])
