@@ -87,7 +87,7 @@ def network_errors(name: str, url: str) -> Iterator[None]:
         yield
     except errors.OfflineModeIsEnabled:
         raise ExplorerError(
-            f"{name} is not on this computer, and HF_HUB_OFFLINE forbids downloads. Unset it, or open a file."
+            f"Cannot download {name}: HF_HUB_OFFLINE forbids it. Unset that, or open a file."
         ) from None
     except (errors.HfHubHTTPError, httpx.HTTPStatusError) as error:
         status, reason = error.response.status_code, error.response.reason_phrase
