@@ -24,6 +24,10 @@ class AddedToken:
     single_word: bool = False
     """Ignore it where it touches a word character."""
 
+    def spelling(self, normalizers: tuple[Step, ...]) -> bytes:
+        """What it matches, and so what it decodes as: with Llama 2's normalizers, "▁<mask>"."""
+        return Stream.of(self.content.encode()).through(normalizers if self.normalized else ()).data
+
 
 class _Finder:
     """Cuts one group of tokens out, leftmost and then longest first."""
@@ -66,10 +70,7 @@ class AddedTokens:
         if not self._normalized_tokens:
             return stream
         if normalizers not in self._normalized_finders:
-            spellings = [
-                Stream.of(token.content.encode()).through(normalizers).data
-                for token in self._normalized_tokens
-            ]
+            spellings = [token.spelling(normalizers) for token in self._normalized_tokens]
             self._normalized_finders[normalizers] = _Finder(self._normalized_tokens, spellings, self.recent)
         return self._normalized_finders[normalizers].cut(stream, parse_special)
 

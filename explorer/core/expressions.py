@@ -1,5 +1,6 @@
 """Finding a pattern, literal or regular, in every piece of a text."""
 
+import re
 import time
 from bisect import bisect
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ __all__ = ["Dialect", "Pattern", "Regex", "finder", "is_local", "replaced"]
 SECONDS = 5.0
 SECONDS_PER_BYTE = 5e-6
 """A regex may take `SECONDS`, and this much more for each byte: about twenty times what real ones need."""
+
+_NOT_UTF8 = re.compile("([\udc80-\udcff]+)")  # as "surrogateescape" decodes such bytes
 
 _RECLASSIFIED = {0x0295: 0x0296}
 """Letters whose category has changed since Unicode 16, each with one that still has its old category."""
@@ -206,8 +209,11 @@ def replaced(pattern: Pattern, content: str, data: bytes) -> bytes:
     """`data` with `content` in place of each match. Bytes that are not UTF-8 match no regex."""
     if isinstance(pattern, str) and pattern:
         return data.replace(pattern.encode(), content.encode())
-    if data.decode(errors="ignore").encode() != data:
-        return data
+    parts = _NOT_UTF8.split(data.decode(errors="surrogateescape"))
+    if len(parts) > 1:
+        raw = [part.encode(errors="surrogateescape") for part in parts]
+        raw[::2] = [replaced(pattern, content, part) for part in raw[::2]]
+        return b"".join(raw)
     stream = Stream.of(data)
     result = text.replace_matches(stream, finder(pattern).find(stream), content.encode())
     return result.data if result else data

@@ -193,7 +193,19 @@ class Tokenizer:
         wrong = (array < 0) | (array >= len(kinds))
         if wrong.any() or (wrong := kinds[ints(array)] == Kind.ABSENT).any():
             raise self._no_such_id(array[wrong][0])
-        return decode(self.decoders, self.vocabulary, ints(array))
+        return decode(self.decoders, self._as_decoded, ints(array))
+
+    @property
+    def _as_decoded(self) -> Vocabulary:
+        """`vocabulary`, with each added token spelled as the text that it matches."""
+        return self._with_normalized if self.normalizers and self.added.tokens else self.vocabulary
+
+    @cached_property
+    def _with_normalized(self) -> Vocabulary:
+        kinds, tokens = self.vocabulary.kinds, (token for token in self.added.tokens if token.normalized)
+        return self.vocabulary.with_tokens(
+            {t.id: (t.spelling(self.normalizers), kinds[t.id]) for t in tokens}
+        )
 
     def token_bytes(self, id: int) -> bytes:
         """The bytes that a token stands for in text: "▁low" is b" low", "##er" b"er", "<0xAB>" one byte."""

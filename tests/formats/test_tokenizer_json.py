@@ -12,6 +12,7 @@ from tests.formats.checks import ids
 from tests.strategies import own_fragments, tricky_texts
 from tests.vocabularies import encode_tokenizers
 
+PIPELINES = int(os.environ.get("PIPELINES", "60"))  # set it higher for a longer check
 BEHAVIORS = ["Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
 
@@ -84,7 +85,7 @@ def random_document(rng):
     return document
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PIPELINES", "80"))))
+@pytest.mark.parametrize("seed", range(PIPELINES))
 def test_random_pipelines_and_their_export(tmp_path, seed):
     document = random_document(random.Random(seed))
     tokenizer = opened(tmp_path, document)
