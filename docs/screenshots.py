@@ -22,6 +22,7 @@ from explorer.gui import create_window  # noqa: E402
 from explorer.gui.state.workspace import Slot, VocabularySpec  # noqa: E402
 from explorer.gui.widgets import theme  # noqa: E402
 from explorer.gui.widgets.images import render, save_png  # noqa: E402
+from explorer.library import DEFAULTS  # noqa: E402
 from tests.gui.driving import settle  # noqa: E402
 
 
@@ -30,7 +31,7 @@ class Stage:
 
     def __init__(self, loaded):
         self._loaded = loaded
-        self.window = create_window()
+        self.window = create_window(DEFAULTS)
         self.workspace = self.window.workspace
         theme.apply("light")
         self.window.resize(1280, 720)

@@ -1,7 +1,7 @@
 """The pictures of docs/window.md."""
 
 from explorer.gui.state.workspace import EncodeOptions
-from explorer.gui.tabs.tokens.tab import samples
+from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 
 

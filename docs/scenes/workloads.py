@@ -9,33 +9,33 @@ from explorer.analysis.compare.languages import read_parallel
 from explorer.gui.widgets import theme
 
 
-def _view(stage, title, *vocabularies):
-    view = stage.show("Compare", "", *vocabularies).show_view(title)
+def _view(stage, tab, title, *vocabularies):
+    view = stage.show(tab, "", *vocabularies)
+    view = view.show_view(title) if title else view
     stage.settle()
     return view
 
 
 def corpus(stage):
-    view = _view(stage, "Corpus", "gpt2", "o200k_base")
+    view = _view(stage, "Files", "", "gpt2", "o200k_base")
     rows = [(each.language, line) for each in read_parallel().passages for line in each.text.splitlines()]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         with Path("tickets.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("language", "text"), *rows])
-        view.options.limit_field.setText("128")
-        view.options.limit_field.editingFinished.emit()
+        view.options.limit_field.setValue(128)
         view.options.price.field.setText("2.50")
         view.set_paths([Path("tickets.csv")])
         stage.settle()
 
 
 def languages(stage):
-    _view(stage, "Languages", "gpt2", "o200k_base")
+    _view(stage, "Compare", "Languages", "gpt2", "o200k_base")
 
 
 def chat(stage):
-    _view(stage, "Chat", "HuggingFaceTB/SmolLM2-135M-Instruct", "o200k_base")
+    _view(stage, "Chat", "", "HuggingFaceTB/SmolLM2-135M-Instruct", "o200k_base")
     theme.apply("dark")
 
 
 def vocabulary_diff(stage):
-    _view(stage, "Vocabularies", "gpt2", "FacebookAI/roberta-base")
+    _view(stage, "Vocabulary", "Diff", "gpt2", "FacebookAI/roberta-base")

@@ -37,14 +37,6 @@ def _escape(code: int) -> str:
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
-def in_hex(token: bytes) -> str:
-    """Such as "·E0 A4" for a token that holds only parts of characters, perhaps after a space; else ""."""
-    rest = token.removeprefix(b" ")
-    if not rest or rest.decode(errors="ignore"):
-        return ""
-    return _MARKS[" "] * (rest != token) + rest.hex(" ").upper()
-
-
 def quoted(text: str) -> str:
     return f"“{visible(text)}”"
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 import explorer
 from explorer.gui.editor import Editor
 from explorer.gui.state.workspace import Slot
-from explorer.gui.tabs.tokens.tab import samples
+from explorer.gui.tabs.tokens.samples import samples
 from tests.gui.driving import CONTROL, holds_the_text, number, paste, settle
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "100"))

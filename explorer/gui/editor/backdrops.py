@@ -77,7 +77,7 @@ class Visible:
         self.indices += range(tokens.first, tokens.first + len(starts))[kept]
         self.starts += [offset + shift for offset in starts[kept]]
         self.ends += [offset + shift for offset in ends[kept]]
-        self.looks += token_styles.looks_of(tokens.ids.tolist(), marks, tokens.first)[kept]
+        self.looks += token_styles.looks_of(tokens.ids.tolist(), marks)[kept]
         self.opens += [bool(mark & _PIECE_START) for mark in marks[kept]]
         rows = encoding.changes(start, end).tolist()
         self.changes += [(a + shift, b + shift, kind) for a, b, kind in rows if low <= a and b <= high]

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from explorer.base.phrases import counted
+from explorer.gui.state.slots import BUILT_IN_NOTE, is_built_in
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
@@ -48,6 +49,9 @@ class LossLabel(ElidedLabel):
             # Normalizing loses nothing, so beside a loss it is left to the tooltip.
             notes, aside = (notes, kept and f"Not lost: {kept}") if lost else ([kept, *notes], "")
             role = "error" if loss.lost else "warning" if warnings else "muted"
+            if is_built_in(encoding.tokenizer):
+                notes.append(BUILT_IN_NOTE)
+                role = role.replace("muted", "warning")
         self.setText("  ·  ".join(filter(None, notes)))
         self.setToolTip(tooltip("\n".join(filter(None, [*notes, aside]))))
         theme.set_role(self, role)

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.marks import Change
 from explorer.gui.editor import token_styles
 from explorer.gui.editor.editor import Editor
-from explorer.gui.editor.token_styles import Edge, Look
+from explorer.gui.editor.token_styles import Edge
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.token_colors import Look
 
 _ENTRIES = {
     "pre-tokenizer cut": "a gap: the text was cut here before any merging",

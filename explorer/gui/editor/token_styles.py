@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.core.marks import Change, Mark
 from explorer.gui.widgets import theme
-
-TINTS = len(theme.LIGHT.tints)
+from explorer.gui.widgets.token_colors import Look, fill_and_edge, tint_of
 
 
 class Edge(IntEnum):
@@ -19,15 +18,6 @@ class Edge(IntEnum):
     ROUND = 0
     SEAM = 1
     OPEN = 2  # the token goes on elsewhere
-
-
-class Look(IntEnum):
-    """The tokens that do not get an ordinary tint, numbered after those."""
-
-    ADDED = TINTS
-    UNKNOWN = TINTS + 1
-    FALLBACK = TINTS + 2
-    INSERTED = TINTS + 3
 
 
 _MARKED = [
@@ -67,21 +57,12 @@ SIGNS = {chr(code): sign for sign, codes in _UNUSUAL.items() for code in codes} 
 """The sign drawn for each character that has no ink. The everyday ones can be switched off."""
 
 
-def looks_of(ids: list[int], marks: list[int], first: int) -> list[int]:
-    """Each token's tint or `Look`. In a run of one token, tints alternate by index from `first`."""
-    in_run = first % 2 and len(ids) > 1 and ids[0] == ids[1]
-    tints = theme.tints_of(ids, ids[0] % TINTS if in_run else -1)
+def looks_of(ids: list[int], marks: list[int]) -> list[int]:
+    """Each token's tint or `Look`."""
     return [
-        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tint
-        for tint, mark in zip(tints, marks, strict=True)
+        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tint_of(id)
+        for id, mark in zip(ids, marks, strict=True)
     ]
-
-
-def fill_and_edge(look: int, colors: theme.Colors) -> tuple[QColor, QColor]:
-    if look < TINTS:
-        return colors.tints[look], colors.edges[look]
-    edge = {Look.UNKNOWN: colors.error, Look.FALLBACK: colors.warning}.get(Look(look), colors.special)
-    return theme.faded(edge, 0.06 if look == Look.INSERTED else 0.16), edge
 
 
 def paint_token(

@@ -15,6 +15,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import isolated, label
 from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.token_colors import fill_and_edge, look_of
 
 if TYPE_CHECKING:
     from explorer.gui.widgets.plot import Plot
@@ -74,11 +75,12 @@ class Prose(QLabel):
         tokenizer, words = self._said
         colors, family = theme.colors(), escape(theme.mono_font().family())
 
-        def link(id: int, tint: int) -> str:
+        def link(id: int) -> str:
+            fill, _ = fill_and_edge(look_of(tokenizer, id), colors)
             text = visible(tokenizer.token_text(id))
             text = text if len(text) <= _LONGEST_LINK else text[: _LONGEST_LINK - 1] + "…"
             style = (
-                f"color:{colors.text.name()}; background:{colors.tints[tint].name()};"
+                f"color:{colors.text.name()}; background:{fill.name(fill.NameFormat.HexArgb)};"
                 "text-decoration:none; white-space:nowrap"
             )
             text = f"""<span style="font-family:'{family}'">{escape(isolated(text))}</span>"""
@@ -89,7 +91,7 @@ class Prose(QLabel):
             if isinstance(part, str):
                 return escape(part).replace("”", "”&lrm;").replace("(rank ", "(rank&nbsp;")
             ids = (part,) if isinstance(part, int) else part
-            return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids, theme.tints_of(ids)))
+            return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids))
 
         size = self._scale * self.font().pointSizeF()
         self.setText(f'<p style="line-height:115%; font-size:{size:.2f}pt">{"".join(map(html, words))}</p>')

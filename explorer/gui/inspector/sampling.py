@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.what_ifs import Spread, covering, excerpt, spread
@@ -17,7 +17,8 @@ from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import label, named
+from explorer.gui.widgets.fields import number
+from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
 
@@ -38,7 +39,7 @@ class SamplingPanel(QWidget):
         self.switch = QCheckBox()
         self.switch.toggled.connect(self._apply)
         self.amount = QDoubleSpinBox(singleStep=0.05, value=_USUAL_AMOUNT)
-        self.seed = named(QSpinBox(maximum=999_999), "Seed")
+        self.seed = number("Seed", 0, 10**9, 0)
         for box in (self.amount, self.seed):
             box.setAlignment(Qt.AlignmentFlag.AlignRight)
             box.setKeyboardTracking(False)

@@ -11,6 +11,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip
+from explorer.gui.widgets.token_colors import look_of
 
 _GAP = 8
 _EDGE = 10
@@ -84,10 +85,9 @@ class StepCanvas(QFrame):
             painter.setFont(self._large)
             for at, (symbol, area) in enumerate(zip(step.symbols, areas, strict=True)):
                 area = _between(self._from[at], area, share) if share < 1 else area
-                if symbol.text is None:
-                    # Base symbols are grey, so that what the merges have built stands out.
-                    tint = 1 if at == step.newest else -1 if pairs and not symbol.children else 0
-                    paint_chip(painter, area, self._text(symbol), tint, current=at in winning and share == 1)
+                if symbol.text is None and self._tokenizer:
+                    look = look_of(self._tokenizer, symbol.id)
+                    paint_chip(painter, area, self._text(symbol), look, current=at in winning and share == 1)
                 else:
                     painter.setPen(QPen(colors.faint, 1, Qt.PenStyle.DashLine))
                     painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)

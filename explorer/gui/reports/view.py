@@ -39,7 +39,7 @@ class ReportView(QWidget):
         self.message = Message()
         self.progress = TaskProgress(self.task, "Counting")
         self._errand = workspace.worker.task(self)  # an export, or the reading of a document
-        self._errand.failed.connect(self.message.show_error)
+        self._errand.failed.connect(lambda error: workspace.notify(str(error), "error"))
         self.errand_progress = TaskProgress(self._errand)
         self.plot = ChartPlot(workspace, plot)
         self.results, self.placeholder, self.pages = QWidget(), empty_state(""), QStackedWidget()
@@ -82,6 +82,7 @@ class ReportView(QWidget):
 
     def errand(self, caption: str, work: Callable[[Progress], T], done: Callable[[T], object] | None) -> None:
         self.errand_progress.set_caption(caption)
+        self.workspace.notify("")
         self._errand.start(work, done)
 
     def open_text(self, text: str, title: str = "") -> None:

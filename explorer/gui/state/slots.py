@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
     from explorer.core.tokenizer import Tokenizer
 
+BUILT_IN_NOTE = "Example vocabulary: no model uses it"
+
 # A keystroke's encoding is waited for this long, so that text, colours and count change in one frame.
 _PATIENCE_SECONDS = 0.008
 

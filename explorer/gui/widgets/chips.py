@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from explorer.base.phrases import counted, visible
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import isolated, tooltip
+from explorer.gui.widgets.token_colors import fill_and_edge, look_of
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -36,14 +37,14 @@ def token_facts(tokenizer: "Tokenizer", id: int) -> list[str]:
     return facts
 
 
-def paint_chip(painter: QPainter, area: QRectF, text: str, tint: int, *, current: bool = False) -> None:
-    """Draw one chip in the painter's font; for delegates and diagrams too. Any integer picks a tint."""
+def paint_chip(painter: QPainter, area: QRectF, text: str, look: int, *, current: bool = False) -> None:
+    """Draw one chip in the painter's font; for delegates and diagrams too. `look` comes from `look_of`."""
     colors = theme.colors()
-    tint %= len(colors.tints)
+    fill, edge = fill_and_edge(look, colors)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(colors.accent, 1.5) if current else QPen(colors.edges[tint]))
-    painter.setBrush(colors.tints[tint])
+    painter.setPen(QPen(colors.accent, 1.5) if current else QPen(edge))
+    painter.setBrush(fill)
     painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
     painter.setPen(colors.text)
     shown = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 2)
@@ -116,11 +117,12 @@ class TokenRow(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(theme.colors().muted)
-            tints = theme.tints_of(self.ids)
             for index, (area, text) in enumerate(zip(self.areas(), self._texts, strict=True)):
-                if index < len(self.ids):
+                if self._tokenizer and index < len(self.ids):
                     current = self.hasFocus() and index == self._current
-                    paint_chip(painter, area, text, tints[index], current=current)
+                    paint_chip(
+                        painter, area, text, look_of(self._tokenizer, self.ids[index]), current=current
+                    )
                 else:
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, point_at, token_facts
+from explorer.gui.widgets.token_colors import look_of
 
 if TYPE_CHECKING:
     from explorer.analysis.explain.trees import Tree
@@ -125,8 +126,8 @@ class MergeTree(QAbstractScrollArea):
                     self._paint_fork(painter, node)
             painter.setFont(self._chip_font)
             for node in self.nodes:
-                tint = (node.level - 1) % 4 if node.level else -1  # the last tint, grey, is for the leaves
-                paint_chip(painter, node.area, node.text, tint, current=node in self._emphasised)
+                look = look_of(self._tokenizer, node.tree.id) if self._tokenizer else 0
+                paint_chip(painter, node.area, node.text, look, current=node in self._emphasised)
             if self.current and self.hasFocus():
                 painter.setPen(QPen(theme.colors().text, 1, Qt.PenStyle.DotLine))
                 painter.drawRect(self.current.area.adjusted(-2, -2, 1, 1))

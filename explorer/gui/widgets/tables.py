@@ -1,13 +1,24 @@
 """Tables: dense rows, numbers on the right with thousands separators, and text that stays text."""
 
+import csv
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
 
+from explorer.base.report import inert
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 
@@ -28,6 +39,12 @@ class ViewColumn(Generic[R]):
     number: str | None = None
     mono: bool = False
     help: str = ""
+
+    def text(self, row: R) -> str:
+        value = self.value(row)
+        if isinstance(value, str):
+            return value
+        return "" if value is None else format(value, self.number or "")
 
 
 class RowsModel(QAbstractTableModel, Generic[R]):
@@ -55,10 +72,7 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             return None
         column = self.columns[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
-            value = column.value(self.rows[index.row()])
-            if isinstance(value, str):
-                return value
-            return "" if value is None else format(value, column.number or "")
+            return column.text(self.rows[index.row()])
         if role == Qt.ItemDataRole.ToolTipRole and column.number is None:
             return tooltip(self.data(index)[:1000])
         if role == Qt.ItemDataRole.TextAlignmentRole:
@@ -76,6 +90,16 @@ class RowsModel(QAbstractTableModel, Generic[R]):
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(column.help)
         return column.title if role == Qt.ItemDataRole.DisplayRole else None
+
+    def as_tsv(self, rows: Sequence[int]) -> str:
+        """These rows as they are shown, for a spreadsheet. Several come under the columns' titles."""
+        lines = io.StringIO()
+        writer = csv.writer(lines, delimiter="\t", lineterminator="\n")
+        if len(rows) > 1:
+            writer.writerow(inert(column.title) for column in self.columns)
+        for row in map(self.rows.__getitem__, rows):
+            writer.writerow(each.text(row) if each.number else inert(each.text(row)) for each in self.columns)
+        return lines.getvalue().removesuffix("\n")
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """In Python, so for some thousands of rows; sort a larger table in a task and call `set_rows`."""
@@ -100,7 +124,7 @@ class TableView(QTableView):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -119,11 +143,27 @@ class TableView(QTableView):
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + 1)
 
     def copy(self) -> None:
-        """Put the current row on the clipboard, its cells apart by tabs."""
-        model, current = self.model(), self.currentIndex()
-        if current.isValid():
-            cells = (current.siblingAtColumn(column).data() or "" for column in range(model.columnCount()))
-            QApplication.clipboard().setText("\t".join(map(str, cells)))
+        """Put the selected rows on the clipboard, in the order in which they are shown."""
+        model, selection = self.model(), self.selectionModel().selection()
+        ranges = [selection.at(at) for at in range(selection.count())]
+        rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
+        if rows and isinstance(model, RowsModel):
+            QApplication.clipboard().setText(model.as_tsv(rows))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, keys = QMenu(self), QKeySequence.StandardKey
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        copy = menu.addAction("Copy Rows", QKeySequence(keys.Copy), self.copy)
+        copy.setEnabled(self.selectionModel().hasSelection())
+        menu.addAction("Select All", QKeySequence(keys.SelectAll), self.selectAll)
+        menu.popup(event.globalPos())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """A click with Ctrl or Shift only selects: it does not follow the row's link."""
+        with QSignalBlocker(self) as blocker:
+            if not event.modifiers():
+                blocker.unblock()
+            super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -6,7 +6,7 @@ and "quiet", and a QFrame "card" or "rule". Views have `MARGIN` around them and 
 """
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -77,8 +77,8 @@ LIGHT = _colors(
     warning="#9a5b00",
     error="#c0332b",
     special="#7443c9",
-    tints="#dbeafc #fdebc8 #d7f1e4 #f6e0ee #e7e8ee",
-    edges="#a9c8ee #e6c486 #9bd2b7 #dfb0cf #bfc2d0",
+    tints="#dbeafc #fdebc8 #d7f1e4 #f6e0ee #eef3c9 #d2f0f5 #e7e8ee",
+    edges="#a9c8ee #e6c486 #9bd2b7 #dfb0cf #c8d283 #92cfda #bfc2d0",
     series="#2f74d0 #e08a1e #1f9e78 #c8609f #56b0dd #c9502a #7d62c9 #7c8794",
 )
 DARK = _colors(
@@ -99,8 +99,8 @@ DARK = _colors(
     warning="#e8b45a",
     error="#ff8a80",
     special="#bb9af7",
-    tints="#1f3550 #43371d #1c3d33 #412a3d #30333d",
-    edges="#38587f #6c5a30 #316453 #6a4663 #4f5463",
+    tints="#1f3550 #43371d #1c3d33 #412a3d #333c1a #173d45 #30333d",
+    edges="#38587f #6c5a30 #316453 #6a4663 #56632e #2b636f #4f5463",
     series="#6ea8fe #f0a94b #4cc9a0 #e58fc3 #8fd3f4 #f08060 #a995ec #a3adba",
 )
 
@@ -207,9 +207,3 @@ def _style_sheet(c: Colors, points: float) -> str:
         "figure": f"{points * 1.7}pt",
     }
     return Template(resource("theme/window.qss").read_text("utf-8")).substitute(values)
-
-
-def tints_of(ids: Iterable[int], previous: int = -1) -> list[int]:
-    """A token's tint follows its id, so it is known again in another view; but neighbours always differ."""
-    count = len(LIGHT.tints)
-    return [previous := (id + 2 * (id % count == previous)) % count for id in ids]

@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import explorer
+from explorer.gui import create_window
 from explorer.gui.state.workspace import EncodeOptions, Slot, VocabularySpec
 from explorer.library import DEFAULTS
 from tests.gui.driving import number, paste, settle
@@ -37,6 +39,7 @@ def test_the_first_format_opens(stored, open_window):
 
 def test_text_and_vocabulary_come_back_after_a_kill(open_window):
     script = f"""
+import json
 import os
 from PySide6.QtWidgets import QApplication
 from explorer.base.storage import data_folder
@@ -139,3 +142,59 @@ def test_ticked_vocabularies_come_back_in_order_past_one_that_is_gone(open_windo
     window = open_window()
     restored = [window.workspace.extra_origin(extra).spec for extra in window.workspace.extras]
     assert restored == [specs[0], *specs[2:]] and "gone.json" in window.message.text()
+
+
+def test_the_second_format_opens(home, open_window):
+    shutil.copytree(ROOT / "tests/fixtures/windows-2", home / "windows")
+    window = open_window()
+    workspace = window.workspace
+    window.restore_tab()
+    assert [each.origin.spec for each in workspace.entries()] == ["bytes", "builtin-english", "whitespace"]
+    assert window.tokens.editor.selected_text() == "café"
+    assert workspace.options == EncodeOptions(parse_special=False, add_special=True)
+    assert [workspace.colors.number(name, 8) for name in ("bytes", "whitespace")] == [5, 3]
+    assert workspace.drafts.get("example.note", "") == "déjà vu"
+    assert window.view("Vocabulary").view("Diff").isVisible()
+
+
+def test_the_first_format_is_stored_again_whole_even_if_nothing_had_loaded(stored, qtbot):
+    before = json.loads((stored / "window-1.json").read_text())
+    qtbot.addWidget(window := create_window())
+    window.close()
+    after = json.loads((stored / "window-1.json").read_text())
+    assert after["version"] == 2
+    assert after["vocabularies"] == [*before["vocabularies"].values(), *before["extras"]]
+    assert before["preferences"].items() <= after["preferences"].items()
+    assert (after["options"], after["selection"]) == (before["options"], before["selection"])
+
+
+def test_drafts_and_colours_come_back(open_window):
+    window = open_window("bytes", "characters", "whitespace")
+    window.workspace.drafts.set("chat", ["\ud800é"])
+    window.workspace.remove(0)
+    colours = [each.button.swatch for each in window.bar.buttons]
+    window.close()
+    window = open_window()
+    assert window.workspace.drafts.get("chat", []) == ["\ud800é"]
+    assert [each.button.swatch for each in window.bar.buttons] == colours
+
+
+def test_no_file_holds_what_the_user_wrote_once_keeping_is_off(qtbot, stored, open_window):
+    window = open_window()
+    window.workspace.set_text("secret")
+    window.workspace.drafts.set("chat", "secret")
+    qtbot.waitUntil((stored / "window-1.drafts").exists)
+    for name in (".window-2.txt.0123456789ab.partial", "window-2.txt.damaged-1"):
+        (stored / name).write_text("secret")
+    window.session.keep_text(False)
+    window.close()
+    assert not [path for path in stored.iterdir() if b"secret" in path.read_bytes()]
+
+
+def test_partial_files_go_at_the_start_unless_an_open_window_is_writing_them(stored, open_window):
+    open_window()
+    names = [".0123456789ab.partial", *(f".window-{number}.txt.0123456789ab.partial" for number in (1, 2, 3))]
+    for name in names:
+        (stored / name).write_text("secret")
+    open_window()
+    assert [name for name in names if (stored / name).exists()] == [names[1]]

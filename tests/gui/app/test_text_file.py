@@ -1,6 +1,12 @@
-import pytest
-from PySide6.QtWidgets import QPushButton
+import json
+import os
+import shutil
+from pathlib import Path
 
+import pytest
+from PySide6.QtWidgets import QMessageBox, QPushButton
+
+from explorer.base.storage import write_atomically
 from explorer.gui.app import text_file
 from tests.corpus.samples import write_pdf
 from tests.gui.driving import number, paste, settle
@@ -89,3 +95,68 @@ def test_a_pdf_opens_as_extracted_text_and_is_never_saved_over(open_window, tmp_
         window.files.save()
         settle(window.workspace)
     assert (path.read_bytes(), (tmp_path / "a.txt").read_bytes()) == (original, b"Some words")
+
+
+def answer(window, title):
+    """Press a button of the dialog that Save opened, and return the dialog's text."""
+    settle(window.workspace)
+    box = next(each for each in window.findChildren(QMessageBox) if each.isVisible())
+    text = box.text()
+    next(each for each in box.buttons() if each.text().replace("&", "") == title).click()
+    settle(window.workspace)
+    return text
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_file_changed_between_two_runs_is_not_replaced_unasked(open_window, opened, edited):
+    window, path = opened(b"first")
+    window.workspace.replace(0, 0, "my " * edited)
+    window.close()
+    times = path.stat()
+    path.write_bytes(b"newer")
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    window = open_window()
+    assert "changed by another program" in window.message.text()
+    window.files.save()
+    assert "changed by another program" in answer(window, "Cancel") and path.read_bytes() == b"newer"
+    window.files.save()
+    path.write_bytes(b"newer still")
+    answer(window, "Replace the File")
+    assert path.read_bytes() == b"newer still"  # the answer was about other contents
+    answer(window, "Replace the File")
+    assert path.read_text() == "my " * edited + "first" and not window.message.isVisible()
+
+
+def test_a_change_while_the_file_is_open_is_noticed_and_can_be_reloaded(qtbot, opened):
+    window, path = opened(b"first")
+    for content in (b"second", b"third"):
+        write_atomically(path, content)
+        qtbot.waitUntil(lambda: window.message.action_title == "Reload")
+        window.message.findChild(QPushButton).click()
+        settle(window.workspace)
+        assert window.workspace.text.read() == content and not window.message.isVisible()
+    path.unlink()
+    qtbot.waitUntil(lambda: "deleted" in window.message.text())
+    path.write_bytes(b"third")
+    qtbot.waitUntil(lambda: not window.message.isVisible())
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_file_restored_from_the_first_format_is_checked_too(home, open_window, tmp_path, changed):
+    folder = shutil.copytree(Path(__file__).parents[2] / "fixtures/windows", home / "windows")
+    (path := tmp_path / "notes.txt").write_bytes(("café noir\n" + "more" * changed).encode())
+    state = json.loads((folder / "window-1.json").read_text())
+    state["preferences"]["files.current"] = {"path": str(path), "encoding": "utf-8", "bom": False}
+    (folder / "window-1.json").write_text(json.dumps(state))
+    assert ("another program" in open_window().message.text()) == changed
+
+
+def test_a_read_only_file_is_replaced_only_when_the_user_says_so(opened):
+    window, path = opened(b"first")
+    path.chmod(0o444)
+    window.workspace.replace(0, 0, "my ")
+    window.files.save()
+    assert "read-only" in answer(window, "Cancel") and path.read_bytes() == b"first"
+    window.files.save()
+    answer(window, "Replace the File")
+    assert path.read_bytes() == b"my first"

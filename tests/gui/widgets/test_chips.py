@@ -2,11 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 import explorer
-from explorer.base.phrases import in_hex
 from explorer.gui.editor.token_styles import looks_of
-from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow, token_facts
 from explorer.gui.widgets.labels import isolated
+from explorer.gui.widgets.token_colors import Look, look_of
 from tests.gui.offline_vocabularies import vocabulary
 
 
@@ -28,16 +27,13 @@ def test_a_token_says_where_it_comes_from(text, origin):
     assert token_facts(vocabulary("english"), id)[3:] == origin
 
 
-def test_a_token_has_one_tint_in_chips_and_in_the_editor_however_it_is_scrolled():
-    ids = [7, 3, 3, 3, 3, 11]
-    assert theme.tints_of(ids) == [2, 3, 0, 3, 0, 1]
-    for first in (0, 1):
-        assert looks_of(ids, [0] * len(ids), first) == theme.tints_of(ids)
-
-
-def test_parts_of_characters_are_told_from_text():
-    tokens = [b"\x97", b" \xe0\xa4", b"97", b"\\x97", b" ", "é".encode() + b"\xc3"]
-    assert list(map(in_hex, tokens)) == ["97", "·E0 A4", "", "", "", ""]
+@pytest.mark.parametrize("name", ["english", "wordpiece", "unigram", "chat"])
+def test_a_token_has_one_colour_in_chips_and_in_the_editor_whatever_its_neighbours(name):
+    tokenizer = vocabulary(name)
+    encoding = tokenizer.encode("the the the lowest 🦩<|im_end|> aaaa")
+    ids, marks = encoding.ids.tolist(), encoding.marks.tolist()
+    looks = zip(ids, looks_of(ids, marks), strict=True)
+    assert all(look in (look_of(tokenizer, id), Look.INSERTED) for id, look in looks)
 
 
 def test_a_token_keeps_its_own_direction_unless_it_holds_an_escape():

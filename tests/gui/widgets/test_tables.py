@@ -1,6 +1,8 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
-from explorer.gui.widgets.tables import RIGHT, RowsModel, ViewColumn
+from explorer.gui.widgets.tables import RIGHT, RowsModel, TableView, ViewColumn
+from tests.gui.driving import CONTROL, click
 
 
 def test_a_table_formats_and_sorts_numbers_as_numbers(qapp, qtmodeltester):
@@ -10,3 +12,18 @@ def test_a_table_formats_and_sorts_numbers_as_numbers(qapp, qtmodeltester):
     qtmodeltester.check(model)
     assert [model.index(row, 1).data() for row in range(3)] == ["9", "10,000", ""]
     assert model.index(0, 1).data(Qt.ItemDataRole.TextAlignmentRole) == RIGHT
+
+
+def test_selected_rows_are_copied_as_text_and_selecting_follows_no_link(qtbot):
+    model = RowsModel([ViewColumn("Name", lambda row: row[0]), ViewColumn("Count", lambda row: row[1], ",")])
+    model.set_rows([("=A1", -1), ("b", 2), ("c\td", 3000)])
+    qtbot.addWidget(table := TableView("Rows", model))
+    table.show()
+    followed = []
+    table.clicked.connect(lambda index: followed.append(index.row()))
+    click(qtbot, table, 2)
+    first = table.visualRect(model.index(0, 0)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, CONTROL, first)
+    qtbot.keyClick(table, Qt.Key.Key_C, CONTROL)
+    assert QApplication.clipboard().text() == 'Name\tCount\n\'=A1\t-1\n"c\td"\t3,000'
+    assert followed == [2]

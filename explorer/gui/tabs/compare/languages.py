@@ -20,21 +20,24 @@ from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import ElidedLabel, label, named
 from explorer.gui.widgets.layouts import column, row, splitter
 
+_FOLDER, _REFERENCE = "languages.folder", "languages.reference"
+
 
 class LanguagesView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Languages", "Cost of each language")
-        self.folder: Path | None = None
+        stored = workspace.preferences.get(_FOLDER, "")
+        self.folder = Path(stored) if stored else None
         self.result: LanguageCosts | None = None
         self.reference = choice("Reference language", characters=9)
         self.reference.setPlaceholderText("Choose…")
         self._source = ElidedLabel(role="muted")
-        self.table = ReportTable("Tokens in each language", "A click or Enter opens the text in the A/B view")
+        self.table = ReportTable("Tokens in each language", "A click or Enter shows the text under A and B")
         self.table.chosen.connect(self._open)
         self.notes = label(role="muted", wrap=True, selectable=True)
         choose = self.button("Folder…", "File", "Use a Folder of Parallel Files…", self._ask_folder)
         self._back = self.button("Built-in passage", "File", "Use the Built-in Passage", self.set_folder)
-        against = captioned("Against", self.reference, "The language that counts as 1")
+        against = captioned("Reference language", self.reference, "The language that counts as 1")
         scroll = named(QScrollArea(widgetResizable=True), "Chart")
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.plot)
@@ -44,14 +47,18 @@ class LanguagesView(ReportView):
         self.add_csv_export("Languages", "languages", lambda: self.table.table)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
         self.refresher.listen(*signals)
+        if reference := workspace.preferences.get(_REFERENCE, ""):
+            self._offer([(reference, reference)], reference)
 
     def set_folder(self, folder: Path | None = None) -> None:
         self.folder = folder
+        self.workspace.preferences.set(_FOLDER, str(folder.absolute()) if folder else "")
         self.reference.clear()
         self.refresh()
 
     def refresh(self) -> None:
         folder, reference, tokenizers = self.folder, self.reference.currentData(), self.workspace.compared()
+        self.workspace.preferences.set(_REFERENCE, reference or "")
         self._source.setText(str(folder) if folder else "A short passage of our own, model-translated")
         self._back.setVisible(folder is not None)
         self.show_nothing()
@@ -66,7 +73,7 @@ class LanguagesView(ReportView):
         if isinstance(error, ReferenceNeeded):
             self._offer([(file, file) for file in error.files], None)
             self.show_nothing(
-                "No one file is named for English. Under Against, choose the one that counts as 1."
+                "No one file is named for English. Choose the reference language, which counts as 1."
             )
             self.reference.setFocus()
         else:
@@ -88,7 +95,8 @@ class LanguagesView(ReportView):
 
     def _open(self, row: int) -> None:
         if self.result:
-            self.open_text(self.result.parallel.passages[self.result.order[row]].text)
+            passage = self.result.parallel.passages[self.result.order[row]]
+            self.open_text(passage.text, passage.language)
 
     def _ask_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Choose a folder with one file for each language"):

@@ -1,15 +1,19 @@
 """A price for all vocabularies, and another for any that differs."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from explorer.gui.state.preferences import Preferences
 from explorer.gui.widgets.fields import captioned, choice, choose
 from explorer.gui.widgets.layouts import row
 
 _ALL = ""
+_KEY = "corpus.prices"
+_PRICE = r"[0-9]{0,9}([.,][0-9]{0,9})?"
 
 
 class PriceField(QWidget):
@@ -17,19 +21,24 @@ class PriceField(QWidget):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self._typed: dict[str, str] = {}
+        self._preferences = preferences
+        stored = preferences.get(_KEY, {}).items()
+        self._typed = {
+            name: text for name, text in stored if isinstance(text, str) and re.fullmatch(_PRICE, text)
+        }
         self.field = QLineEdit()
         self.field.setMaximumWidth(70)
-        self.field.setValidator(QRegularExpressionValidator(r"[0-9]{0,9}([.,][0-9]{0,9})?", self))
+        self.field.setValidator(QRegularExpressionValidator(_PRICE, self))
         self.whose = choice("Whose price it is", {_ALL: "All"}, characters=9)
         row(
-            captioned("Price", self.field, "What a million tokens cost, in any currency"),
-            captioned("a million, for", self.whose, "Choose a vocabulary to give it a price of its own"),
+            captioned("Price per million tokens", self.field, "What a million tokens cost, in any currency"),
+            captioned("for", self.whose, "Choose a vocabulary to give it a price of its own"),
             on=self,
             gap=5,
         )
+        self._show()
         self.field.textChanged.connect(self._take)
         self.whose.activated.connect(self._show)
 
@@ -47,6 +56,7 @@ class PriceField(QWidget):
 
     def _take(self, text: str) -> None:
         self._typed[self.whose.currentData()] = text
+        self._preferences.set(_KEY, {name: price for name, price in self._typed.items() if price})
         self.changed.emit()
 
     def _show(self) -> None:

@@ -1,6 +1,7 @@
 """Many documents under every compared vocabulary."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -29,7 +30,8 @@ _HINT = (
     "Which vocabulary is cheapest for your own documents?\n"
     "Choose or drop text files, a folder, JSON Lines, or CSV and TSV."
 )
-_OPENS = "A click or Enter opens the row in the A/B view"
+_PATHS = "corpus.paths"
+_OPENS = "A click or Enter shows the row under A and B"
 
 
 class CorpusView(ReportView):
@@ -38,7 +40,7 @@ class CorpusView(ReportView):
         self.paths: tuple[Path, ...] = ()
         self.result: CorpusResult | None = None
         self._columns_known = False
-        self.options = CorpusOptions()
+        self.options = CorpusOptions(workspace.preferences)
         self._source = ElidedLabel(role="muted")
         self.headline, self.extent = label(role="title", wrap=True), label(role="muted")
         self.notes = label(role="muted", wrap=True, selectable=True)
@@ -52,7 +54,9 @@ class CorpusView(ReportView):
         self._lay_out()
         self.longest.chosen.connect(lambda at: self._open(self._counted().longest[at]))
         self.divergent.chosen.connect(lambda at: self._open(self._counted().divergent[at]))
-        self.words.chosen.connect(lambda at: self.open_text(str(self.words.table.rows[at][0])))
+        self.words.chosen.connect(
+            lambda at: self.open_text(str(self.words.table.rows[at][0]), "A fragmented word")
+        )
         self.options.price.changed.connect(self._show_summary)
         self.options.charset.activated.connect(self._forget_columns)
         self.add_csv_export("Totals", "corpus", lambda: self.summary.table)
@@ -62,6 +66,8 @@ class CorpusView(ReportView):
         self.setAcceptDrops(True)
         signals = workspace.vocabulary_changed, workspace.extras_changed, workspace.options_changed
         self.refresher.listen(self.options.changed, *signals)
+        if stored := [Path(path) for path in workspace.preferences.get(_PATHS, []) if isinstance(path, str)]:
+            self._take_paths(stored)
 
     def _lay_out(self) -> None:
         files = self.button("Files…", "File", "Count Corpus Files…", self._ask_files)
@@ -73,12 +79,16 @@ class CorpusView(ReportView):
         self.lay_out_under(row(files, folder, (self._source, 1), charset, self.export_button), self.options)
 
     def set_paths(self, paths: Sequence[Path]) -> None:
+        self.workspace.preferences.set(_PATHS, [str(path.absolute()) for path in paths])
+        self._take_paths(paths)
+        self.refresh()
+
+    def _take_paths(self, paths: Sequence[Path]) -> None:
         self.paths, self._columns_known = tuple(paths), False
         self._source.setText(
             str(paths[0]) if len(paths) == 1 else ", ".join(path.name for path in paths[:50])
         )
         self._source.setToolTip(tooltip("\n".join(map(str, paths[:20]))))
-        self.refresh()
 
     def refresh(self) -> None:
         self.result = None
@@ -156,11 +166,12 @@ class CorpusView(ReportView):
         return (self.longest, self.divergent, self.words, self.skipped)[self.lists.currentIndex()].table
 
     def _open(self, document: Notable) -> None:
+        show = partial(self.open_text, title=f"Document {document.index + 1:,}")
         if document.complete:
-            self.open_text(document.start)
+            show(document.start)
             return
         corpus, place = self._counted().corpus, self._counted().places[document.index]
-        self.errand("Opening", lambda progress: read_document(corpus, *place, progress), self.open_text)
+        self.errand("Opening", lambda progress: read_document(corpus, *place, progress), show)
 
     def _ask_files(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Choose the corpus's files")[0]:

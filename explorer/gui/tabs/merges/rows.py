@@ -14,10 +14,11 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import PENDING, tooltip
 from explorer.gui.widgets.tables import LEFT, RIGHT, Index, RowsModel, TableView, ViewColumn
+from explorer.gui.widgets.token_colors import look_of
 from explorer.native.boundary import Ints, ints
 
 _LONGEST_CELL = 200  # characters; no column is wider
-_TINTS = {Field.LEFT: 0, Field.RIGHT: 1, Field.RESULT: 2, Field.TOKEN: 2}
+_CHIPS = {Field.LEFT, Field.RIGHT, Field.RESULT, Field.TOKEN}
 _DIGITS = {Field.SCORE: 10, Field.KIND: 8, Field.BYTES: 6}
 _LINK = "Double-click a token, or press Enter on it, to go to its row"
 _HELP = {
@@ -132,7 +133,7 @@ class MergeView(TableView):
     def _size_columns(self) -> None:
         header, digit = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
         for section, field in enumerate(self.merges.fields):
-            if field in _TINTS:
+            if field in _CHIPS:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
             else:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
@@ -150,16 +151,16 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, section, text = theme.colors(), index.column(), self._model.data(index)
-        tint, area = _TINTS.get(self._model.fields[section]), QRectF(option.rect.adjusted(6, 2, -6, -2))
+        id, area = self._model.token(index), QRectF(option.rect.adjusted(6, 2, -6, -2))
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, colors.selection)
-        if tint is None:
+        if id is None or self._model.table is None:
             painter.setPen(colors.text)
             painter.drawText(area, LEFT if self._model.columns[section].number is None else RIGHT, text)
         else:
             area.setWidth(min(area.width(), self._metrics.horizontalAdvance(text) + 8))
             painter.setFont(self._font)
             focused = bool(option.state & QStyle.StateFlag.State_HasFocus)
-            paint_chip(painter, area, text, tint, current=focused)
+            paint_chip(painter, area, text, look_of(self._model.table.tokenizer, id), current=focused)
         painter.restore()

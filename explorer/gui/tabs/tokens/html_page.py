@@ -10,6 +10,7 @@ from explorer.core.marks import Change
 from explorer.core.text import is_continuation
 from explorer.gui.editor import token_styles
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.token_colors import Look, fill_and_edge
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
@@ -50,7 +51,7 @@ def page(encoding: "LiveEncoding", caption: str, progress: Progress) -> Iterator
         tokens = encoding.tokens(first, min(first + _BATCH, len(encoding)))
         ids, starts, ends = tokens.ids.tolist(), tokens.starts.tolist(), tokens.ends.tolist()
         changes = encoding.changes(starts[0], ends[-1]).tolist()[::-1]
-        looks = token_styles.looks_of(ids, tokens.marks.tolist(), first)
+        looks = token_styles.looks_of(ids, tokens.marks.tolist())
         for id, start, end, look in zip(ids, starts, ends, looks, strict=True):
             if start > done and not group:
                 yield f"<del>{_text(data[done:start])}</del>"
@@ -77,8 +78,8 @@ def _text(data: bytes) -> str:
 
 def _colors(colors: theme.Colors) -> str:
     rules = [f"body {{ background: {colors.base.name()}; color: {colors.text.name()} }}\n"]
-    for look in range(max(token_styles.Look) + 1):
-        fill, edge = token_styles.fill_and_edge(look, colors)
+    for look in range(max(Look) + 1):
+        fill, edge = fill_and_edge(look, colors)
         background = f"{fill.name()}{fill.alpha():02x}"
         rules.append(f".t{look} {{ background: {background}; box-shadow: inset 0 0 0 1px {edge.name()} }}\n")
     return "".join(rules)

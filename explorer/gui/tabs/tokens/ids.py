@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
 from explorer.analysis.id_lists import IdFormat, decode_pasted, spell_tokens
-from explorer.base.phrases import in_hex, visible
+from explorer.base.phrases import visible
 from explorer.core.text import whole_characters
 from explorer.gui.editor import token_styles
 from explorer.gui.editor.token_description import describe_token, selected_tokens
@@ -146,7 +146,7 @@ class IdList(QAbstractScrollArea):
             for index in range(max(first, selected.start), min(first + len(ids), selected.stop)):
                 painter.drawRoundedRect(self.cell(index).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             width, height, scale = size.width(), size.height(), token_styles.scale_of(painter)
-            for i, look in enumerate(token_styles.looks_of(ids, tokens.marks.tolist(), first)):
+            for i, look in enumerate(token_styles.looks_of(ids, tokens.marks.tolist())):
                 key = ids[i], look, scale
                 cells[key] = picture = self._cells.get(key) or self._draw_cell(encoding, *key)
                 painter.drawPixmap(_PADDING + i % columns * width, _PADDING + i // columns * height, picture)
@@ -205,7 +205,7 @@ class IdList(QAbstractScrollArea):
 
     def _cell_size(self) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance("0" * 7) + 2 * _PADDING, 2 * metrics.height() + _PADDING)
+        return QSize(metrics.horizontalAdvance("0" * 9) + 2 * _PADDING, 2 * metrics.height() + _PADDING)
 
     def _columns(self) -> int:
         return max(1, (self.viewport().width() - _PADDING) // self._cell_size().width())
@@ -221,9 +221,7 @@ class IdList(QAbstractScrollArea):
 
     def _draw_cell(self, encoding: "LiveEncoding", id: int, look: int, scale: float) -> QPixmap:
         size, font = self._cell_size(), self.font()
-        metrics, fragment = QFontMetrics(font), in_hex(encoding.tokenizer.vocabulary[id])
-        font.setItalic(bool(fragment))  # or the byte 97 would pass for the number
-        text = fragment or visible(encoding.tokenizer.token_text(id)[:40])
+        metrics, text = QFontMetrics(font), visible(encoding.tokenizer.token_text(id)[:40])
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, size.width() - 2 * _PADDING + 1)
         width = min(metrics.horizontalAdvance(text) + 2 * _PADDING, size.width() - 2)
         chip = QRectF((size.width() - width + 1) // 2, 3, width, metrics.height())
@@ -231,7 +229,7 @@ class IdList(QAbstractScrollArea):
         with QPainter(picture) as painter:
             token_styles.paint_token(painter, chip, look)
             painter.setFont(font)
-            painter.setPen(theme.colors().muted if fragment else theme.colors().text)
+            painter.setPen(theme.colors().text)
             painter.drawText(chip.adjusted(-2, 0, 1, 0), Qt.AlignmentFlag.AlignCenter, isolated(text))
             painter.setFont(self.font())
             painter.setPen(theme.colors().muted)

@@ -1,6 +1,5 @@
 """The editor, with its counts above it, its ids below it and the inspector beside it."""
 
-import json
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +9,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from explorer.base.phrases import counted
-from explorer.base.storage import resource
 from explorer.core.text import whole_characters
 from explorer.gui.editor import Editor
 from explorer.gui.editor.counts import CountLabel, LossLabel
@@ -21,6 +19,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
+from explorer.gui.tabs.tokens.samples import SampleButtons, samples_menu
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
 from explorer.gui.widgets.fields import menu_button
@@ -48,6 +47,7 @@ class TokensTab(QWidget):
         self.editor.setObjectName("editor")
         self.editor.shows_highlights = True
         self.editor.show_caret()  # where the last session left it
+        self.sample_buttons = SampleButtons(workspace, self.editor)
         self.facts = ElidedLabel()
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
         self.ids = IdList(workspace)
@@ -121,8 +121,7 @@ class TokensTab(QWidget):
             action(self, "Coloured Text as &HTML…", self.exporter.ask_html),
         ]
         self.editor.addActions([*self.ids.copy_actions, self.ids.paste_action])
-        self.samples_menu = QMenu("Sa&mples", self)
-        self.samples_menu.aboutToShow.connect(self._list_samples)
+        self.samples_menu = samples_menu(workspace, self)
 
     def _lay_out(self) -> None:
         workspace = self._workspace
@@ -170,11 +169,6 @@ class TokensTab(QWidget):
         if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
 
-    def _list_samples(self) -> None:
-        if self.samples_menu.isEmpty():
-            for title, text in samples().items():
-                self.samples_menu.addAction(title, partial(self._workspace.set_text, text))
-
     def _show_options(self) -> None:
         for entry in self.option_actions:
             entry.setChecked(getattr(self._workspace.options, entry.data()))
@@ -201,11 +195,6 @@ class TokensTab(QWidget):
             elif tokens:
                 facts = describe_token(encoding, tokens[0])
         self.facts.setText(_APART.join(map(isolated, facts)))
-
-
-def samples() -> dict[str, str]:
-    """Each sample text by its title."""
-    return dict(json.loads(resource("samples.json").read_bytes()))
 
 
 def _sizes(characters: int, size: int, tokens: int) -> list[str]:

@@ -29,6 +29,7 @@ def test_a_corpus_follows_its_options_and_the_vocabularies(corpus, qtbot, qtmode
     assert cells(corpus.summary, "Tokens") == ["288", "42"]
     qtbot.keyClicks(corpus.options.price.field, "10000")
     assert cells(corpus.summary, "Cost") == ["2.8800", "0.4200"]
+    corpus.options.limit_field.selectAll()
     qtbot.keyClicks(corpus.options.limit_field, "8\r")
     choose(corpus.options.label, "kind")
     corpus.workspace.add_extra(BASELINES["characters"]())
@@ -97,3 +98,20 @@ def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
     qtbot.waitUntil(ended.is_set)
     assert (len(batches), corpus.result) == (1, None)
     assert corpus.message.text() == "Cancelled." if ending == "cancel" else not batches[0].is_alive()
+
+
+def test_the_choices_come_back_after_a_restart(open_window, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("kind,body\na,one two three\nb,four\n")
+    view = (window := open_window("bytes", "whitespace")).view("Files")
+    window.show_tab("Files")
+    view.set_paths([path])
+    settle(window.workspace)
+    choose(view.options.column, "body")
+    view.options.limit_field.setValue(5)
+    view.options.price.field.setText("2.50")
+    settle(window.workspace)
+    before = view.summary.table.shown()
+    window.close()
+    (window := open_window()).show_tab("Files")
+    settle(window.workspace)
+    assert before and window.view("Files").summary.table.shown() == before

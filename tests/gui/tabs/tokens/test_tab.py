@@ -13,7 +13,7 @@ from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.rows import visible_rows
 from explorer.gui.inspector.steps import StepsPage
 from explorer.gui.state.workspace import Slot
-from explorer.gui.tabs.tokens.tab import samples
+from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
 from tests import vocabularies
