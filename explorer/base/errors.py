@@ -14,3 +14,7 @@ class Cancelled(ExplorerError):
 
 class PatternNeeded(ExplorerError):
     """A rank file that we do not know: it does not say how text is split, and we never guess."""
+
+
+class WrongType(ExplorerError, TypeError):
+    """An argument of the wrong type. Either base class catches it."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer.core.characters import membership
+from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Step, Stream
 from explorer.native import text
 from explorer.native.boundary import ints
@@ -54,7 +55,7 @@ class _Finder:
 
 
 @dataclass(frozen=True)
-class AddedTokens:
+class AddedTokens(PickledByFields):
     """Without `parse_special`, the special ones stay text; the others are cut out all the same."""
 
     tokens: tuple[AddedToken, ...] = ()

@@ -53,6 +53,12 @@ class Words(Model):
     _ids: dict[bytes, int] = field(default_factory=dict, init=False, repr=False)
     _lock: Lock = field(default_factory=Lock, init=False, repr=False)
 
+    def __post_init__(self) -> None:
+        self._ids.update(self.vocabulary.ids)
+
+    def __reduce__(self) -> tuple[type, tuple[Vocabulary]]:
+        return Words, (self.current_vocabulary,)
+
     @property
     def algorithm(self) -> str:
         return "One token a word"

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
+from explorer.base.phrases import counted
 from explorer.core.changes import count_loss, find_changes
 from explorer.core.marks import Loss, Mark
 from explorer.core.notes import add_special_notes
+from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Step, Stream
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
@@ -17,11 +20,12 @@ from explorer.native.boundary import Ints, ints
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
+_INT32 = np.dtype(np.int32)
 TEMPLATE_MARKS = Mark.TEMPLATE | Mark.INSERTED | Mark.PIECE_START
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Encoding:
+class Encoding(PickledByFields):
     """Token i has the id `ids[i]`, and stands for the bytes `starts[i]` to `ends[i]` of the text's UTF-8.
 
     Spans are in order and never overlap. An inserted token has an empty span, and dropped text is a gap.
@@ -48,6 +52,30 @@ class Encoding:
 
     def __repr__(self) -> str:
         return f"<Encoding: {len(self):,} tokens of {self.tokenizer.label!r} for {len(self.data):,} bytes>"
+
+    def _repr_html_(self) -> str:
+        return tokens_html(self.token_cells(), len(self), self.summary())
+
+    def summary(self) -> list[str]:
+        """The count, then whatever should be known before trusting it."""
+        lines = [f"{counted(len(self), 'token')} in {self.tokenizer.label}"]
+        if self.loss.lost:
+            lines.append(f"Decoding does not give the text back: {self.loss.describe()}.")
+        return [*lines, *self.tokenizer.count_notes, *self.warnings]
+
+    def token_cells(self) -> list[tuple[str, str]]:
+        """The text and the tooltip of each token that a notebook draws."""
+        rows = zip(self.ids[:SHOWN_TOKENS].tolist(), self.starts, self.ends, strict=False)
+        return [
+            (self.tokenizer.token_text(id), f"id {id}, bytes {start} to {end}") for id, start, end in rows
+        ]
+
+    @property
+    def tokens(self) -> list[str]:
+        """Each token's text, as `Tokenizer.token_text` gives it."""
+        ids = self.ids.tolist()
+        texts = {id: self.tokenizer.token_text(id) for id in set(ids)}
+        return [texts[id] for id in ids]
 
     def with_template(self) -> "Encoding":
         """With the model's start and end tokens."""
@@ -116,6 +144,29 @@ class Encoding:
             were = "surrogate was" if count == 1 else "surrogates were"
             warnings += (f"{count:,} lone {were} replaced by U+FFFD, as UTF-8 cannot hold one.",)
         return warnings
+
+
+class ShortEncoding(Encoding):
+    """A short text that no step rewrote. Only its ids are unpacked at once, as most callers want no more."""
+
+    _packed_bounds: bytes
+    _DERIVED = ("starts", "ends", "stream_spans", "_unscanned", "_scan")
+
+    @classmethod
+    def of(cls, tokenizer: "Tokenizer", data: bytes, ids: bytes, bounds: bytes) -> Encoding:
+        encoding = object.__new__(cls)
+        fields = encoding.__dict__
+        fields["ids"], fields["_packed_bounds"] = np.frombuffer(ids, _INT32), bounds
+        fields["data"], fields["tokenizer"] = data, tokenizer
+        return encoding
+
+    def __getattr__(self, name: str) -> object:
+        if name not in self._DERIVED:
+            raise AttributeError(f"'Encoding' object has no attribute {name!r}")
+        bounds = np.frombuffer(self._packed_bounds, _INT32)
+        spans, scan = (bounds[:-1], bounds[1:]), next(iter(self.tokenizer.splitters), None)
+        vars(self).update(zip(self._DERIVED, (*spans, spans, Stream.of(self.data), scan), strict=True))
+        return vars(self)[name]
 
 
 def template_warnings(tokenizer: "Tokenizer", first_ids: Ints) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from explorer.base.errors import ExplorerError
 from explorer.core import characters
 from explorer.core.dialects import Dialect, Translation, shown
+from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Stream
 from explorer.native import text
 from explorer.native.boundary import Ints, ints
@@ -32,7 +33,7 @@ _RECLASSIFIED = {0x0295: 0x0296}
 
 
 @dataclass(frozen=True, repr=False)
-class Regex:
+class Regex(PickledByFields):
     """A regular expression, matched as its own engine would on Unicode 16."""
 
     source: str

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.core.pickling import PickledByFields
 from explorer.native.boundary import Ints, ints
 from explorer.native.scan import NO_SCANNER
 from explorer.native.text import Rewritten, map_spans
@@ -83,7 +84,7 @@ class Stream:
         )
 
 
-class Step:
+class Step(PickledByFields):
     """A normalizer or a splitter: a frozen dataclass, equal to another when it does the same.
 
     Its properties declare what it does. The defaults are those of a step that only rewrites.

@@ -4,26 +4,34 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import ExplorerError, WrongType
 from explorer.base.phrases import counted
 from explorer.core.added import AddedTokens
+from explorer.core.batch import EncodingBatch, encode_texts
 from explorer.core.decoders import Decoder, decode
-from explorer.core.encoding import Encoding
+from explorer.core.encoding import Encoding, ShortEncoding
 from explorer.core.models import Model, Sampling
 from explorer.core.normalizers import MARKER
 from explorer.core.notes import CountNote
+from explorer.core.pickling import PickledByFields
 from explorer.core.splitters import PATTERN_CHOICES, splitters_for
 from explorer.core.stream import Step, Stream
-from explorer.core.text import utf8
+from explorer.core.text_input import checked_utf8
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
-from explorer.native.boundary import encoded, ints
+from explorer.native.boundary import ints
 from explorer.native.scan import NO_SCANNER
+from explorer.native.short_texts import ShortTextEncoder
+from explorer.native.text import Literals
 
-MAX_TEXT_BYTES = 2_000_000_000  # offsets are 32-bit
+if TYPE_CHECKING:
+    from explorer.core.chunks import Chunk
+
 SPACE_MARKER = MARKER.encode()
 
 
@@ -45,7 +53,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tokenizer:
+class Tokenizer(PickledByFields):
     """Added tokens, normalizers, splitters, a model and a template, applied in that order.
 
     It is immutable, and safe to use from several threads. Get one from `explorer.load` or `explorer.train`.
@@ -71,6 +79,13 @@ class Tokenizer:
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.label!r}: {self.model.algorithm}, {self.vocabulary.size:,} tokens>"
+
+    def __len__(self) -> int:
+        """The number of tokens, special ones included."""
+        return self.vocabulary.size
+
+    def __bool__(self) -> bool:
+        return True  # even for the word baseline, which starts with no tokens
 
     @property
     def label(self) -> str:
@@ -145,14 +160,68 @@ class Tokenizer:
         model's start and end tokens. A long text is shared among `threads`, by default one a core; the ids
         are the same however many. `dropout` skips each BPE merge with that probability, drawn from `seed`.
         """
-        if dropout and not self.model.has_merges:
-            raise self._not_bpe("Dropout")
-        data, replaced = _as_utf8(text)
-        tokenizer = self.sampled(dropout, seed) if dropout else self
-        encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special, threads=threads)
+        data, replaced = checked_utf8(text)
+        short = None if dropout or (threads is not None and threads < 1) else self._short_texts
+        if short and (packed := short.encode(data)):
+            encoding = ShortEncoding.of(self, data, *packed)
+        else:
+            tokenizer = self._with_dropout(dropout, seed)
+            encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special, threads=threads)
         if replaced:
             encoding = replace(encoding, replaced_surrogates=replaced)
         return encoding.with_template() if add_special else encoding
+
+    def count(self, text: str | bytes, *, parse_special: bool = True, add_special: bool = False) -> int:
+        """The number of tokens in a text."""
+        return len(self.encode(text, parse_special=parse_special, add_special=add_special))
+
+    def encode_batch(
+        self,
+        texts: Iterable[str | bytes],
+        *,
+        parse_special: bool = True,
+        add_special: bool = False,
+        threads: int | None = None,
+        dropout: float = 0.0,
+        seed: int = 0,
+    ) -> EncodingBatch:
+        """Many texts at once. Each gets the ids that `encode` gives it with the same options."""
+        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
+            raise TypeError(f"texts must be a list of str, not {type(texts).__name__}; encode takes one text")
+        return encode_texts(
+            self._with_dropout(dropout, seed), list(texts), parse_special, add_special, threads
+        )
+
+    def chunks(
+        self, text: str, size: int, overlap: int = 0, *, parse_special: bool = True, add_special: bool = False
+    ) -> "list[Chunk]":
+        """The text in chunks that each have at most `size` tokens when encoded with these options.
+
+        A chunk ends at the best break in reach: a paragraph, a line, a sentence or a word. It starts about
+        `overlap` tokens before the end of the one before. Without overlap the chunks join to the exact text.
+        """
+        from explorer.core.chunks import chunk_text  # it loads the regex library
+
+        if not isinstance(text, str):
+            raise TypeError(f"text must be str, not {type(text).__name__}")
+        for name, number in (("size", size), ("overlap", overlap)):
+            if not isinstance(number, Integral):
+                raise TypeError(f"{name} must be a whole number of tokens, not {type(number).__name__}")
+        options = {"parse_special": parse_special, "add_special": add_special}
+        return list(chunk_text(self, text, int(size), int(overlap), **options))
+
+    def _with_dropout(self, dropout: float, seed: int) -> "Tokenizer":
+        if dropout and not self.model.has_merges:
+            raise self._not_bpe("Dropout")
+        return self.sampled(dropout, seed) if dropout else self
+
+    @cached_property
+    def _short_texts(self) -> ShortTextEncoder | None:
+        scanners, compiled = [step.scanner for step in self.steps], self.model.compiled
+        if compiled is None or self.sampling or len(scanners) > 1 or NO_SCANNER in scanners:
+            return None
+        added = Literals([token.content.encode() for token in self.added.tokens])
+        return ShortTextEncoder(compiled, scanners[0] if scanners else NO_SCANNER, added)
 
     def encode_stream(
         self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1
@@ -186,6 +255,9 @@ class Tokenizer:
         return self.decode_bytes(ids).decode(errors="replace")
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
+        if isinstance(ids, str | Encoding) or not isinstance(ids, Iterable):
+            hint = "; pass its .ids" if isinstance(ids, Encoding) else ""
+            raise WrongType(f"ids must be a list of whole numbers, not {type(ids).__name__}{hint}")
         array = np.asarray(ids if isinstance(ids, np.ndarray) else list(ids))
         if array.size and (array.ndim != 1 or array.dtype.kind not in "iuO"):
             raise ExplorerError("Ids must be a flat list of whole numbers.")
@@ -276,22 +348,3 @@ class Tokenizer:
         from explorer import formats  # they import this module
 
         formats.write(self, Path(path), overwrite=overwrite)
-
-
-def _as_utf8(text: str | bytes) -> tuple[bytes, int]:
-    if isinstance(text, bytes):
-        try:
-            text.isascii() or text.decode()
-        except UnicodeDecodeError as error:
-            raise ExplorerError(
-                f"The text is not UTF-8: byte {text[error.start]:#04x} at offset {error.start}. "
-                "Decode it with its own encoding first."
-            ) from None
-        data, replaced = text, 0
-    elif isinstance(text, str):
-        data, replaced = utf8(text, encoded)
-    else:
-        raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
-    if len(data) > MAX_TEXT_BYTES:
-        raise ExplorerError(f"The text is {len(data):,} bytes. Encode it in parts of under 2 GB.")
-    return data, replaced

@@ -10,6 +10,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from explorer.core.pickling import PickledByFields
 from explorer.native.boundary import Ints, ints
 
 
@@ -26,7 +27,7 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(PickledByFields):
     """Token i is `blob[offsets[i]:offsets[i + 1]]`, spelled as the model sees it.
 
     For a byte-level model that is raw bytes (b" low", never "Ġlow"); for any other it is the UTF-8 of the

@@ -43,15 +43,21 @@ class CompiledModel:
     def _new_encoder(self) -> Any:
         return create("te_encoder", lib.te_encoder_new, lib.te_encoder_free, self._handle)
 
-    @contextmanager
-    def _encoder(self) -> Iterator[Any]:
+    def borrow_encoder(self) -> Any:
         try:
-            encoder = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            encoder = self._new_encoder()
-        yield encoder
+            return self._new_encoder()
+
+    def return_encoder(self, encoder: Any) -> None:
         if len(self._idle) < MAX_THREADS:
             self._idle.append(encoder)
+
+    @contextmanager
+    def _encoder(self) -> Iterator[Any]:
+        encoder = self.borrow_encoder()
+        yield encoder
+        self.return_encoder(encoder)
 
     def encode(
         self,

@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder
 from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent
+from explorer.core.batch import Documents, encode_documents
 from explorer.core.changes import count_loss
 from explorer.core.marks import Loss
-from explorer.core.stream import Stream
 from explorer.core.streaming import StreamEncoder
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import BATCH_BYTES, DocumentBatch
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader, in_parts
 from explorer.corpus.parts import Part
-from explorer.native.boundary import Ints, ints
+from explorer.native.boundary import Ints
 
 if TYPE_CHECKING:
     from explorer.analysis.chat.batch import ChatCounter
@@ -117,18 +116,8 @@ def _count_part(
 
 
 def _tokens_by_file(tokenizer: Tokenizer, parse_special: bool, batch: DocumentBatch) -> tuple[Ints, Loss]:
-    steps, model = tokenizer.steps, tokenizer.model
-    if tokenizer.sampling or model.suffix or any(step.rewrites or step.anchored for step in steps):
-        encoded, lengths = BatchEncoder(tokenizer, parse_special).encode(Batch.of(batch.texts()))
-        return np.add.reduceat(lengths, batch.firsts), encoded.loss
-    # Every token then has bytes of its own, so the documents need nothing between them.
-    starts, ends = batch.offsets[:-1], batch.offsets[1:]
-    if not (filled := starts < ends).all():
-        starts, ends = starts[filled], ends[filled]
-    stream = Stream(batch.data, starts, ends, np.full(len(starts), -1, np.int32))
-    encoding = tokenizer.encode_stream(stream, parse_special=parse_special)
-    firsts = np.searchsorted(encoding.starts, batch.offsets[list(batch.firsts)])
-    return ints(np.diff(firsts, append=len(encoding))), encoding.loss
+    found = encode_documents(tokenizer, Documents.at(batch.data, batch.offsets), parse_special=parse_special)
+    return np.add.reduceat(found.counts, batch.firsts), found.loss
 
 
 def _count_chats(

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from explorer.base.errors import ExplorerError
+from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Stream
 from explorer.core.vocabulary import Merges, Vocabulary
 from explorer.native import model as native
@@ -39,7 +40,7 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(PickledByFields):
     """What every model has. The defaults are those of a model without the feature."""
 
     vocabulary: Vocabulary
@@ -108,6 +109,11 @@ class Model:
         amount, seed = (sampling.amount, sampling.seed) if sampling else (0.0, 0)
         pieces = stream.starts, stream.ends, stream.ids
         return self._native.encode(stream.data, pieces, scanner, threads=threads, sampling=amount, seed=seed)
+
+    @property
+    def compiled(self) -> native.CompiledModel | None:
+        """The model in C, if that does all of `encode`."""
+        return None if self.suffix else vars(self).get("_native")
 
     def skipped(self, stream: Stream) -> Ints | None:
         """Rows of start and end: text that the model passed over, perhaps within a token's span."""

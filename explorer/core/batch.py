@@ -1,0 +1,234 @@
+"""Encodes many documents in one call to the C, each with the tokens that it would get alone.
+
+Each document is one piece of a stream, and no step looks from one piece into another.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.encoding import Encoding
+from explorer.core.marks import Loss
+from explorer.core.stream import Stream
+from explorer.core.text_input import check_size, checked_utf8
+from explorer.native.boundary import Ints, ints
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+SEPARATOR = b"\n"
+_CALL_CHARACTERS = 1 << 18  # enough to hide the cost of a call, little enough to stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """Document i is `data[starts[i]:ends[i]]`. They lie back to back, or each has a `SEPARATOR` after it."""
+
+    data: bytes
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def at(cls, data: bytes, offsets: Ints) -> "Documents":
+        """Back to back: valid UTF-8, and offsets from 0 to its end."""
+        return cls(data, offsets[:-1], offsets[1:])
+
+    @classmethod
+    def of(cls, texts: Sequence[bytes]) -> Self:
+        """Each with a separator after it."""
+        sizes = np.fromiter(map(len, texts), np.int32, len(texts))
+        ends = ints(np.cumsum(sizes + 1) - 1)
+        return cls(SEPARATOR.join([*texts, b""]), ends - sizes, ends)
+
+    @property
+    def is_separated(self) -> bool:
+        return not len(self.ends) or bool(self.ends[-1] < len(self.data))
+
+    @cached_property
+    def texts(self) -> list[bytes]:
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [self.data[start:end] for start, end in spans]
+
+    @cached_property
+    def stream(self) -> Stream:
+        starts, ends = self.starts, self.ends
+        if not (filled := starts < ends).all():
+            starts, ends = starts[filled], ends[filled]
+        return Stream(self.data, starts, ends, np.full(len(starts), -1, np.int32))
+
+
+@dataclass(frozen=True, eq=False)
+class DocumentTokens:
+    """Document i has `counts[i]` tokens. Spans are offsets into the documents' `data`."""
+
+    ids: Ints
+    starts: Ints
+    ends: Ints
+    counts: Ints
+    _count_loss: Callable[[], Loss]
+
+    @cached_property
+    def loss(self) -> Loss:
+        return self._count_loss()
+
+
+def encode_documents(
+    tokenizer: "Tokenizer", documents: Documents, *, parse_special: bool = True, threads: int | None = 1
+) -> DocumentTokens:
+    """Without the template's tokens."""
+    together = _batch_variant(tokenizer)
+    if together is None:
+        return _one_by_one(tokenizer, documents, parse_special)
+    separated = documents.is_separated
+    if not separated and (tokenizer.model.suffix or any(step.rewrites for step in tokenizer.steps)):
+        # A token with an empty span could belong to the document on either side of it.
+        apart = Documents.of(documents.texts)
+        found = encode_documents(tokenizer, apart, parse_special=parse_special, threads=threads)
+        shift = np.repeat(apart.starts - documents.starts, found.counts)
+        return replace(found, starts=found.starts - shift, ends=found.ends - shift)
+    encoding = together.encode_stream(documents.stream, parse_special=parse_special, threads=threads)
+    if together is not tokenizer and (encoding.stream.ids >= 0).any():
+        return _one_by_one(tokenizer, documents, parse_special)
+    counts = ints(np.diff(np.searchsorted(encoding.starts, documents.ends + separated), prepend=0))
+
+    def count_loss() -> Loss:
+        if not separated:
+            return encoding.loss
+        # The separators are no loss; a space that a document alone would lose is one.
+        hidden = _hidden_spaces(tokenizer, documents, counts, encoding, parse_special)
+        return replace(encoding.loss, normalized=encoding.loss.normalized - len(counts) + hidden)
+
+    return DocumentTokens(encoding.ids, encoding.starts, encoding.ends, counts, count_loss)
+
+
+def _batch_variant(tokenizer: "Tokenizer") -> "Tokenizer | None":
+    """The tokenizer, or one that does for a batch what it does for each document, if there is such a one."""
+    steps = tokenizer.steps
+    anchored = [at for at, step in enumerate(steps) if step.anchored]
+    if tokenizer.sampling is not None:  # a piece's draws depend on its offset
+        return None
+    if not anchored:
+        return tokenizer
+    if anchored != [0] or tokenizer.normalizers:
+        return None
+    # To mark the first piece of each document is to mark every piece, while no added token makes a second.
+    return replace(tokenizer, splitters=(steps[0].unanchored(), *steps[1:]))
+
+
+def _one_by_one(tokenizer: "Tokenizer", documents: Documents, parse_special: bool) -> DocumentTokens:
+    alone = [tokenizer.encode(text, parse_special=parse_special) for text in documents.texts]
+    counts = ints([len(each) for each in alone])
+    columns = zip((ints([]),) * 3, *((each.ids, each.starts, each.ends) for each in alone), strict=True)
+    ids, starts, ends = map(np.concatenate, columns)
+    shift = np.repeat(documents.starts, counts)
+    return DocumentTokens(
+        ids, starts + shift, ends + shift, counts, lambda: sum((each.loss for each in alone), Loss())
+    )
+
+
+def _hidden_spaces(
+    tokenizer: "Tokenizer", documents: Documents, counts: Ints, together: Encoding, parse_special: bool
+) -> int:
+    """T5 drops a document's leading space. After another document, its "▁" seems to stand for it."""
+    if not any(step.rewrites for step in tokenizer.splitters[1:]):
+        return 0
+    later = np.flatnonzero(counts)[1:]
+    starts = together.starts[(np.cumsum(counts) - counts)[later]]
+    spaced = np.flatnonzero(np.frombuffer(documents.data, np.uint8)[starts] == ord(" "))
+    if not len(spaced):
+        return 0
+    document = later[spaced[0]]  # the pipeline treats them all alike
+    alone = tokenizer.encode(documents.texts[document], parse_special=parse_special)
+    return len(spaced) if alone.starts[0] != starts[spaced[0]] - documents.starts[document] else 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EncodingBatch(Sequence[Encoding]):
+    """Text i has the ids `ids[offsets[i]:offsets[i + 1]]`. `batch[i]` encodes it again, with spans."""
+
+    ids: Ints
+    offsets: NDArray[np.int64]
+    tokenizer: "Tokenizer"
+    _texts: list[Any]
+    _options: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """The number of tokens in each text."""
+        return np.diff(self.offsets)
+
+    def tolist(self) -> list[list[int]]:
+        """The ids of each text."""
+        ids = self.ids.tolist()
+        return [ids[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        options = self._options
+        return self.tokenizer.encode(
+            self._texts[index], parse_special=options["parse_special"], add_special=options["add_special"]
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<EncodingBatch: {len(self.ids):,} tokens of {self.tokenizer.label!r} for {len(self):,} texts>"
+        )
+
+
+def encode_texts(
+    tokenizer: "Tokenizer", texts: list[Any], parse_special: bool, add_special: bool, threads: int | None
+) -> EncodingBatch:
+    id_parts, count_parts = [ints([])], [ints([0])]
+    for documents in _in_calls(texts):
+        found = encode_documents(tokenizer, documents, parse_special=parse_special, threads=threads)
+        id_parts.append(found.ids)
+        count_parts.append(found.counts)
+    ids, offsets = np.concatenate(id_parts), np.cumsum(np.concatenate(count_parts), dtype=np.int64)
+    before, after = tokenizer.template.before, tokenizer.template.after
+    if add_special and (frame := ints(before + after)).size:
+        places = np.column_stack([offsets[:-1]] * len(before) + [offsets[1:]] * len(after))
+        ids = np.insert(ids, places.ravel(), np.tile(frame, len(texts)))
+        offsets += len(frame) * np.arange(len(offsets))
+    ids.flags.writeable = offsets.flags.writeable = False
+    options = {"parse_special": parse_special, "add_special": add_special}
+    return EncodingBatch(ids, offsets, tokenizer, texts, options)
+
+
+def _in_calls(texts: list[Any]) -> Iterator[Documents]:
+    try:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    except TypeError:
+        _checked(texts, 0)
+        raise
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    cuts = np.flatnonzero(np.diff(offsets[:-1] // _CALL_CHARACTERS, prepend=-1)).tolist()
+    for first, last in pairwise([*cuts, len(texts)]):
+        some = texts[first:last]
+        try:
+            if all(map(str.isascii, some)):
+                data, bounds = checked_utf8("".join(some))[0], offsets[first : last + 1] - offsets[first]
+            else:
+                data, bounds = _joined(list(map(str.encode, some)))
+        except (TypeError, UnicodeEncodeError):
+            data, bounds = _joined(_checked(some, first))
+        yield Documents.at(data, ints(bounds))
+
+
+def _joined(texts: list[bytes]) -> tuple[bytes, NDArray[np.int64]]:
+    bounds = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=bounds[1:])
+    check_size(int(bounds[-1]))
+    return b"".join(texts), bounds
+
+
+def _checked(texts: list[Any], first: int) -> list[bytes]:
+    return [checked_utf8(text, f"texts[{index}]")[0] for index, text in enumerate(texts, first)]
