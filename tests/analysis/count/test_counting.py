@@ -1,4 +1,5 @@
 import doctest
+import pickle
 import random
 
 import pytest
@@ -8,7 +9,7 @@ from explorer.analysis.count import budget
 from explorer.analysis.count.counting import CountOptions, count_files
 from explorer.corpus.source import Corpus
 from tests import vocabularies
-from tests.corpus.samples import write_parquet
+from tests.corpus.samples import write_jsonl, write_parquet
 
 WORDS = [
     "the",
@@ -75,6 +76,18 @@ def test_a_folder_is_left_out_without_reading_again(tmp_path):
     (tmp_path / "top").unlink()
     assert [(node.path, node.tokens) for node in result.tree.children] == [("top", 8), ("ab", 4), ("a", 3)]
     assert [result.without([path]).tree.tokens for path in ("a", "a/b", "top", "")] == [12, 13, 7, 0]
+
+
+def test_the_work_can_be_sent_to_another_process(tmp_path):
+    def elsewhere(work, parts, progress):
+        return [
+            pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(part, progress))) for part in parts
+        ]
+
+    write_jsonl(tmp_path / "a.jsonl", [{"messages": [{"role": "user", "content": "Hi there"}]}] * 3)
+    options = CountOptions(template="{% for m in messages %}{{ m.content }}{% endfor %}")
+    given = Corpus((tmp_path,)), explorer.load("builtin-english"), options
+    assert count_files(*given, run=elsewhere).tokens == 3 * len(given[1].encode("Hi there"))
 
 
 def test_the_verdicts_examples():
