@@ -26,6 +26,7 @@ SECONDS = 5.0
 SECONDS_PER_BYTE = 5e-6
 """A regex may take `SECONDS`, and this much more for each byte: about twenty times what real ones need."""
 
+_ASCII_SET = re.compile(r"\[(?:\\U000000[0-7]\w-?)+\]")  # as `Translation` spells one
 _NOT_UTF8 = re.compile("([\udc80-\udcff]+)")  # as "surrogateescape" decodes such bytes
 
 _RECLASSIFIED = {0x0295: 0x0296}
@@ -70,10 +71,18 @@ class Regex(PickledByFields):
     def local(self) -> bool:
         return self._translation.shortest_run is not None
 
+    @cached_property
+    def group_size(self) -> int:
+        """3 for `[0-9][0-9][0-9]`: how often the pattern repeats its one set of ASCII characters; or 0."""
+        sets = self._translation.sets
+        repeats = len(sets) > 1 and self._translation.result == sets[0] * len(sets)
+        return len(sets) if repeats and _ASCII_SET.fullmatch(sets[0]) else 0
+
     def find(self, stream: Stream) -> Ints:
         """Rows of (piece, start, end, 0), as `Literals.find` gives them."""
         if self._run is not None:
-            return text.find_runs(stream, *self._run)
+            runs = text.find_runs(stream, *self._run)
+            return _in_groups(runs, self.group_size) if self.group_size else runs
         string, offsets = self._masked(stream.data)
         pieces = np.flatnonzero(stream.ids < 0)
         starts, ends = stream.starts[pieces], stream.ends[pieces]
@@ -99,9 +108,9 @@ class Regex(PickledByFields):
         """What C needs to find the matches of a pattern as simple as " {2,}", `\\s+` or `\\p{N}`."""
         import regex
 
-        if (shortest := self._translation.shortest_run) is None:
+        if (shortest := self.group_size or self._translation.shortest_run) is None:
             return None
-        (members,) = self._translation.sets
+        members = self._translation.sets[0]
         every = np.arange(text.CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
         found = regex.finditer(members + "+", every, regex.V1, concurrent=True)
         table = characters.table(([slice(*match.span()) for match in found], 1))
@@ -170,6 +179,15 @@ class Regex(PickledByFields):
     @cached_property
     def _edges_of_literals(self) -> list[int]:
         return sorted(self._translation.edges | {0, text.CODE_POINTS})
+
+
+def _in_groups(runs: Ints, size: int) -> Ints:
+    """A match for each `size` bytes of each run, from its start."""
+    counts = (runs[:, 2] - runs[:, 1]) // size
+    rows = runs.repeat(counts, axis=0)
+    rows[:, 1] += size * (np.arange(len(rows)) - (counts.cumsum() - counts).repeat(counts))
+    rows[:, 2] = rows[:, 1] + size
+    return rows
 
 
 def _remaining(deadline: float) -> float:

@@ -185,7 +185,9 @@ class Split(Step):
 
     @property
     def local(self) -> bool:
-        return is_local(self.pattern)
+        # An edit moves every later group of its run, but these are pieces, so windows are seen to disagree.
+        in_groups = isinstance(self.pattern, Regex) and self.pattern.group_size > 0
+        return is_local(self.pattern) or (in_groups and self.behavior == Behavior.ISOLATED)
 
     def apply(self, stream: Stream) -> Stream:
         delimiter, content = _CLASSES[self.behavior], _BETWEEN_DELIMITERS[self.behavior]

@@ -106,6 +106,12 @@ def _listed_bpe(tokens: Tokens, options: ReadOptions) -> _Parts:
         unknown=unknown,
         whole_piece=pre in gguf_splits.LOOKS_UP_PIECES,
     )
+    if pre in gguf_splits.LOOKS_UP_LINE_BREAKS:
+        runs = (id for text, id in tokens.ids.items() if text.startswith("\n\n") and not text.strip("\n"))
+        if any(model.ranks[id] < 0 and tokens.kinds[id] == Kind.NORMAL for id in runs):
+            notes.append(
+                CountNote("llama.cpp finds tokens for runs of line breaks that no merge makes here.")
+            )
     parts = {"model": model, "normalizers": rewrites, "splitters": cuts, "notes": notes}
     if not byte_level:
         prefixed = scheme == "first" or pre == "mmbert"

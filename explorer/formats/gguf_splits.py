@@ -27,6 +27,7 @@ _NAMES = {
 ADDS_BOS = {"llama3", "llama-v3", "llama-bpe", "falcon3", "falcon-h1", "midm-2.0", "lfm2", "jina-v5-nano",
             "tekken", "pixtral", "tekken-num3", "nemotron-3.5-embed", "chameleon"}  # fmt: skip
 FORCES_BOS = {"gemma4", "granite-embed-multi-311m"}
+LOOKS_UP_LINE_BREAKS = FORCES_BOS | {"mmbert"}
 NO_DEFAULT_BOS = {"chatglm-bpe", "glm4", "glm5", "inkling2"}
 LOOKS_UP_PIECES = ADDS_BOS - {"chameleon"} | {"glm4", "glm5", "minicpm5", "youtu", "inkling2",
                                               "granite-embed-multi-97m"}  # fmt: skip

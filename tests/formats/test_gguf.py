@@ -170,6 +170,12 @@ def test_a_marker_is_put_before_the_first_text_only(tmp_path):
     assert [ids(tokenizer, text) for text in ("a<s>a", " a", "<s>a")] == [[1, 2, 0, 2], [1, 2], [0, 2]]
 
 
+@pytest.mark.parametrize(("merges", "notes"), [([], 1), (["\n \n"], 0)])
+def test_a_run_of_line_breaks_that_only_llama_cpp_finds_is_noted(tmp_path, merges, notes):
+    data = samples.gguf(model="gemma4", tokens=["\n", "\n\n"], merges=merges)
+    assert len(opened(tmp_path, data).count_notes) == notes
+
+
 def rewritten(name, **changes):
     """A real file's tokenizer entries, some of them changed or (with None) left out."""
     with vocabularies.path(name).open("rb") as stream:

@@ -64,7 +64,7 @@ def test_after_edits_the_tokens_equal_a_full_encode(tokenizer, monkeypatch):
     monkeypatch.setattr(live, "BLOCK_TOKENS", 24)
     rng, text = random.Random(1), Text.of("".join(tricky_texts(100, seed=4)).encode())
     current = LiveEncoding.of(tokenizer, text)
-    for _ in range(20):
+    for _ in range(30):
         text = random_edit(rng, text, ["<s>"])
         current, full = current.updated(text), tokenizer.encode(text.read())
         assert (columns(current.whole()), current.loss) == (columns(full), full.loss)

@@ -28,6 +28,7 @@ def random_document(rng):
         return {name: rng.random() < 0.5 for name in names}
 
     patterns = [{"String": " "}, {"String": "low"}, {"Regex": r"\s+"}, {"Regex": r"\p{N}{1,3}|[.,]"}]
+    patterns.append({"Regex": rng.choice(["[0-9][0-9][0-9]", "[a-e][a-e]", "  "])})
     normalizers = [
         *({"type": kind} for kind in ("NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "Nmt")),
         {"type": "Strip", **flags("strip_left", "strip_right")},
