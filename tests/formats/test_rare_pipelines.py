@@ -54,6 +54,11 @@ def test_every_boundary_and_token_is_explained(tokenizer):
             assert shown == ids or tokenizer.model.unknown in ids, text
 
 
+def test_a_cut_inside_a_character_is_explained(tmp_path):
+    falcon = formats.read(samples.place(tmp_path, samples.folders()["falcon"]))
+    assert "inside a character" in explain(falcon, "в").boundaries[0].describe()
+
+
 def test_the_merge_table_has_a_row_for_each_token(tokenizer):
     table = MergeTable.of(tokenizer)
     assert len(table) == tokenizer.vocabulary.size
