@@ -127,7 +127,8 @@ def _find_cut(block: bytes, pipeline: Tokenizer, context: int) -> tuple[int, int
         stream = pipeline.prepare(data)
         return [stream.data[a:b] for a, b in zip(stream.starts.tolist(), stream.ends.tolist(), strict=True)]
 
-    for end, start in _candidates(block, context, len(block) - context):
+    adds_space = pieces(b"a") * 2 == pieces(b"a a")
+    for end, start in _candidates(block, context, len(block) - context, adds_space):
         before, after = (
             _whole_characters(block[end - context : end]),
             _whole_characters(block[start : start + context]),
@@ -137,7 +138,9 @@ def _find_cut(block: bytes, pipeline: Tokenizer, context: int) -> tuple[int, int
     return None
 
 
-def _candidates(block: bytes, first: int, last: int) -> Iterator[tuple[int, int]]:
+def _candidates(block: bytes, first: int, last: int, adds_space: bool) -> Iterator[tuple[int, int]]:
+    if adds_space and (at := block.find(b" ", first, last)) >= 0:
+        yield at, at + 1  # the likeliest, and trying each costs time
     at = first
     for _ in range(_TRIES):
         if at >= last or (at := safe_cut(Scan("gpt2").scanner, block, at, last)) == last:

@@ -31,9 +31,7 @@ class Style:
     defaults: Mapping[str, Any]  # the fields of `TrainingOptions` that it takes; any other is refused
     pipeline: Callable[[TrainingOptions], Tokenizer]  # cuts text into the pieces to count
     trainer: Callable[[TrainingOptions, Sequence[Counted], Progress], Trainer]  # gets the pieces by Sample
-    reweigh: Callable[[PieceCounts], PieceCounts] | None = (
-        None  # if it learns from other pieces than it counts
-    )
+    rewrite: Callable[[PieceCounts], PieceCounts] | None = None  # of the pieces, once they are counted
     split: str = ""  # how it splits text if it takes no pattern, such as "splits at spaces"
     byte_level: bool = False
     export: str | None = None  # the format for an output name whose ending names none

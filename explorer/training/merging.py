@@ -149,8 +149,9 @@ class MergeTrainer:
         history = self.history
         wanted = min(steps, history.goal - len(history))
         learned = self._native.merge(wanted)
+        spellings, skip = self._spellings, len(history.seed.model.prefix)
         for left, right in zip(learned["left"].tolist(), learned["right"].tolist(), strict=True):
-            self._spellings.append(history.seed.joined(self._spellings[left], self._spellings[right]))
+            spellings.append(spellings[left] + spellings[right][skip:])
         done = len(history) + len(learned)
         self.history = replace(
             history,

@@ -12,7 +12,7 @@ from explorer.base.storage import resource
 from explorer.corpus.documents import Corpus
 from explorer.native.train import PieceCounts
 from explorer.training.export_checks import writable
-from explorer.training.history import History
+from explorer.training.history import History, Sample
 from explorer.training.options import TrainingOptions, check_number
 from explorer.training.piece_counts import Counted, count_pieces
 from explorer.training.styles import pipeline_for, style_for, with_defaults
@@ -74,14 +74,17 @@ class Training:
             held = count(held_out)[0]
         general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
 
-        if style.reweigh:
-            training = replace(training, pieces=style.reweigh(training.pieces))
-        self._trainer = style.trainer(options, (training, held, general), progress)
+        samples = [training, held, general]
+        del training, held  # a rewritten sample need not be kept twice
+        if style.rewrite:
+            samples = [replace(sample, pieces=style.rewrite(sample.pieces)) for sample in samples]
+        self._trainer = style.trainer(options, samples, progress)
         self._notes = tuple(dict.fromkeys(notes))
         self._latest: tuple[History, History] | None = None  # the trainer's, and the same made complete
-        learned, sizes = training.pieces.learned > 0, training.pieces.ends - training.pieces.starts
-        small = learned.sum() <= SMALL_PIECES and sizes[learned].sum() <= SMALL_BYTES
-        self.small_corpus: PieceCounts | None = training.pieces if small else None
+        pieces = samples[Sample.TRAINING].pieces
+        sizes = (pieces.ends - pieces.starts)[pieces.learned > 0]
+        small = len(sizes) <= SMALL_PIECES and sizes.sum() <= SMALL_BYTES
+        self.small_corpus: PieceCounts | None = pieces if small else None
 
     @property
     def history(self) -> History:

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Merges, Vocabulary
-from explorer.native.boundary import ints
+from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts, Ties
 from explorer.training import sentencepiece_rules as rules
 from explorer.training.interface import Style
@@ -23,6 +23,10 @@ class _Seed(Seed):
     """SentencePiece numbers the merged tokens before the characters, and scores them 0, -1, -2, ..."""
 
     reserved: int
+    alphabet: list[str]
+
+    def symbols(self, pieces: PieceCounts) -> tuple[Ints, Ints]:
+        return rules.symbols_in(pieces, self.alphabet, self.reserved)
 
     def final_id(self, step: int) -> int:
         return self.reserved + step
@@ -45,6 +49,7 @@ def _seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
         Ties.SHORTEST,
         groups=np.pad(rules.scripts_of(alphabet), (reserved, 0), constant_values=-1),
         reserved=reserved,
+        alphabet=alphabet,
     )
 
 
@@ -53,7 +58,7 @@ STYLE = Style(
     title="SentencePiece BPE",
     defaults={**MERGE_DEFAULTS, "max_token_length": rules.MAX_LENGTH, "special_tokens": ()},
     pipeline=rules.pipeline,
-    reweigh=rules.by_lines,
+    rewrite=rules.as_learned,
     trainer=partial(MergeTrainer, _seed),
     split=rules.SPLIT,
 )

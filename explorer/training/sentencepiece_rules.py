@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -11,19 +11,21 @@ from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import resource
-from explorer.core import decoders
+from explorer.core import characters, decoders
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.expressions import Regex
 from explorer.core.models import BPE, Model
 from explorer.core.normalizers import MARKER, Prepend, Replace, Scheme
-from explorer.core.splitters import Behavior, Metaspace, Split
+from explorer.core.splitters import Metaspace
+from explorer.core.stream import Step, Stream
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Merges, Vocabulary
+from explorer.native import text
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts
 from explorer.training.merge_seed import NAME, SOURCE
 from explorer.training.options import TrainingOptions
-from explorer.training.pieces import characters_in
+from explorer.training.pieces import characters_in, code_points
 
 MAX_LENGTH = 16
 SPLIT = "splits before spaces and between scripts"
@@ -85,7 +87,7 @@ def _decoders(added: Sequence[str]) -> tuple[decoders.Decoder, ...]:
         decoders.StripDecoder(" ", 1, 0),
         decoders.ReplaceDecoder(flag + " ", ""),
         decoders.ReplaceDecoder(flag, ""),
-        *(decoders.ReplaceDecoder(escaped, text) for text, escaped in reversed(ESCAPES.items())),
+        *(decoders.ReplaceDecoder(escaped, plain) for plain, escaped in reversed(ESCAPES.items())),
     )
 
 
@@ -98,10 +100,32 @@ def characters_only(options: TrainingOptions, alphabet: Sequence[str] = ()) -> T
     return tokenizer_with(model, options)
 
 
+@dataclass(frozen=True)
+class _WordStarts(Step):
+    cuts = True
+
+    def apply(self, stream: Stream) -> Stream:
+        return stream.cut(*text.cut_by_class(stream, _before_words()))
+
+    def describe(self) -> str:
+        return "Split before each space and line feed"
+
+
+@cache
+def _before_words() -> text.Table:
+    return characters.table((characters.runs_of(" \n"), text.CUT_BEFORE))
+
+
 def pipeline(options: TrainingOptions) -> Tokenizer:
-    """Also cuts before each line feed, which no token holds."""
-    tokenizer = characters_only(options)
-    return replace(tokenizer, splitters=(*tokenizer.splitters, Split("\n", Behavior.MERGED_WITH_NEXT)))
+    """Cuts text into words to count. Marking their spaces is left to `as_learned`, which has far less to do."""
+    return replace(characters_only(options), normalizers=(Prepend(" "),), splitters=(_WordStarts(),))
+
+
+def as_learned(words: PieceCounts) -> PieceCounts:
+    """The words that `pipeline` counted, as the model will see them."""
+    stream = Stream(words.data, words.starts, words.ends, np.full(len(words), -1, np.int32))
+    stream = stream.through(Replace(*rule) for rule in (*ESCAPES.items(), (" ", MARKER)))
+    return by_lines(replace(words, data=stream.data, ends=stream.ends))
 
 
 def by_lines(pieces: PieceCounts) -> PieceCounts:
@@ -133,14 +157,27 @@ def alphabet_of(pieces: PieceCounts) -> list[str]:
     return sorted(kept, key=lambda character: (-counts[character], character))
 
 
-def scripts_of(characters: Sequence[str]) -> Ints:
+def symbols_in(pieces: PieceCounts, alphabet: Sequence[str], first_id: int = 0) -> tuple[Ints, Ints]:
+    """Each character's id, and where each piece's end. One that is not in the alphabet is -1 for each byte."""
+    codes, (points, ends) = ints(list(map(ord, alphabet))), code_points(pieces)
+    ids = np.full(max(codes.max(), points.max()) + 1, -1, np.int32)
+    ids[codes] = first_id + np.arange(len(codes))
+    symbols = ids[points]
+    if not (long := np.flatnonzero((symbols < 0) & (points >= 0x80))).size:
+        return symbols, ends
+    repeats = np.ones(len(points), np.int32)
+    repeats[long] += np.searchsorted([0x80, 0x800, 0x10000], points[long], "right")
+    return np.repeat(symbols, repeats), np.cumsum(repeats, dtype=np.int32)[ends - 1]
+
+
+def scripts_of(alphabet: Sequence[str]) -> Ints:
     """A group for each character, of which a token holds only one. Group 0 goes with any other.
 
     Punctuation and digits are one script, and so are Chinese characters and kana. A marker and combining
     marks are group 0.
     """
     starts, groups = _script_runs()
-    codes = np.array(list(map(ord, characters)), np.int32)
+    codes = np.array(list(map(ord, alphabet)), np.int32)
     return ints(np.where(codes == ord(MARKER), 0, groups[starts.searchsorted(codes, "right") - 1]))
 
 

@@ -3,17 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
-
 from explorer.core.models import Unigram
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Vocabulary
-from explorer.native.boundary import Ints, ints
+from explorer.native.boundary import Ints
 from explorer.native.train import PieceCounts
 from explorer.training import sentencepiece_rules as rules
 from explorer.training.interface import Style
 from explorer.training.options import TrainingOptions
-from explorer.training.pieces import encode_pieces
 from explorer.training.unigram_rounds import UnigramTrainer
 
 _RESERVED_SCORE = -10_000.0
@@ -42,13 +39,8 @@ class _Seed:
     def reserved(self) -> int:
         return len(rules.reserved(self.options))
 
-    @cached_property
-    def _characters(self) -> Tokenizer:
-        return rules.characters_only(self.options, self.alphabet)
-
     def symbols(self, pieces: PieceCounts) -> tuple[Ints, Ints]:
-        ids, ends = encode_pieces(self._characters.model, pieces)
-        return ints(np.maximum(ids - self.reserved, -1)), ends
+        return rules.symbols_in(pieces, self.alphabet)
 
     def tokenizer(self, scores: dict[str, float], notes: tuple[str, ...]) -> Tokenizer:
         scores = dict.fromkeys(rules.reserved(self.options), _RESERVED_SCORE) | scores
@@ -67,7 +59,7 @@ STYLE = Style(
     title="Unigram",
     defaults={"min_frequency": 2, "max_token_length": rules.MAX_LENGTH, "special_tokens": ()},
     pipeline=rules.pipeline,
-    reweigh=rules.by_lines,
+    rewrite=rules.as_learned,
     trainer=partial(UnigramTrainer, _seed),
     split=rules.SPLIT,
 )
