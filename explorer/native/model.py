@@ -28,7 +28,7 @@ PieceArrays = tuple[Ints, Ints, Ints]
 class CompiledModel:
     """Immutable, and safe to use from several threads: each call borrows an encoder of its own."""
 
-    def __init__(self, **spec: Any) -> None:
+    def __init__(self, *, warm: bool = True, **spec: Any) -> None:
         """Takes the fields of `te_model_spec`, with arrays and bytes in place of pointers."""
         fields = {
             name: pointer(value) if value is None or isinstance(value, bytes | np.ndarray) else value
@@ -38,7 +38,7 @@ class CompiledModel:
         self._handle = create("te_model", lib.te_model_new, lib.te_model_free, c_spec)
         self._token_count = c_spec.token_count
         self._tokens_per_byte = 2 if c_spec.suffix_apart else 1
-        self._idle = [self._new_encoder()]
+        self._idle = [self._new_encoder()] if warm else []
 
     def _new_encoder(self) -> Any:
         return create("te_encoder", lib.te_encoder_new, lib.te_encoder_free, self._handle)

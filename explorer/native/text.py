@@ -141,6 +141,11 @@ def cut_by_class(text: PiecedText, table: Table) -> Cuts:
     return _cut(estimate, lib.te_cut_by_class, pointer(table), pointer(text.data), _pieces(text))
 
 
+def cut_by_script(text: PiecedText, table: Table) -> Cuts:
+    estimate = len(text.data) // 2 + len(text.ids)
+    return _cut(estimate, lib.te_cut_by_script, pointer(table), pointer(text.data), _pieces(text))
+
+
 def cut_at_matches(text: PiecedText, matches: Ints, match_class: int, other_class: int) -> Cuts:
     estimate = 2 * len(matches) + len(text.ids)
     return _cut(estimate, lib.te_cut_at_matches, _matches(matches), match_class, other_class, _pieces(text))

@@ -147,6 +147,8 @@ class MergeTrainer:
 
     def advance(self, steps: int) -> None:
         history = self.history
+        if history.finished:
+            return
         wanted = min(steps, history.goal - len(history))
         learned = self._native.merge(wanted)
         spellings, skip = self._spellings, len(history.seed.model.prefix)
@@ -160,6 +162,8 @@ class MergeTrainer:
             lengths=np.vstack([history.lengths, history.lengths[-1] - learned["saved"].cumsum(axis=0)]),
             shortfall=_shortfall(history, done) if len(learned) < wanted else history.shortfall,
         )
+        if self.history.finished:
+            del self._native  # its memory is better spent on building the result
 
 
 def _merges_wanted(options: TrainingOptions, seed: Seed) -> int:

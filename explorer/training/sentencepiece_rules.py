@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import resource
-from explorer.core import characters, decoders
+from explorer.core import decoders
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.expressions import Regex
 from explorer.core.models import BPE, Model
@@ -95,7 +96,13 @@ def characters_only(options: TrainingOptions, alphabet: Sequence[str] = ()) -> T
     """BPE without a merge: the reserved tokens, then the alphabet."""
     vocabulary = Vocabulary.of([token.encode() for token in (*reserved(options), *alphabet)])
     model = BPE(
-        vocabulary, Merges.of(), unknown=UNKNOWN, byte_level=False, fuse_unknown=True, byte_fallback=True
+        vocabulary,
+        Merges.of(),
+        unknown=UNKNOWN,
+        byte_level=False,
+        fuse_unknown=True,
+        byte_fallback=True,
+        warm=False,
     )
     return tokenizer_with(model, options)
 
@@ -105,19 +112,14 @@ class _WordStarts(Step):
     cuts = True
 
     def apply(self, stream: Stream) -> Stream:
-        return stream.cut(*text.cut_by_class(stream, _before_words()))
+        return stream.cut(*text.cut_by_script(stream, _scripts()))
 
     def describe(self) -> str:
-        return "Split before each space and line feed"
-
-
-@cache
-def _before_words() -> text.Table:
-    return characters.table((characters.runs_of(" \n"), text.CUT_BEFORE))
+        return "Split before each space and line feed, and between scripts"
 
 
 def pipeline(options: TrainingOptions) -> Tokenizer:
-    """Cuts text into words to count. Marking their spaces is left to `as_learned`, which has far less to do."""
+    """Cuts text into words to count. `as_learned` marks their spaces, which is far less work."""
     return replace(characters_only(options), normalizers=(Prepend(" "),), splitters=(_WordStarts(),))
 
 
@@ -158,7 +160,7 @@ def alphabet_of(pieces: PieceCounts) -> list[str]:
 
 
 def symbols_in(pieces: PieceCounts, alphabet: Sequence[str], first_id: int = 0) -> tuple[Ints, Ints]:
-    """Each character's id, and where each piece's end. One that is not in the alphabet is -1 for each byte."""
+    """Each character's id, and where each piece's end. One outside the alphabet is -1 for each byte."""
     codes, (points, ends) = ints(list(map(ord, alphabet))), code_points(pieces)
     ids = np.full(max(codes.max(), points.max()) + 1, -1, np.int32)
     ids[codes] = first_id + np.arange(len(codes))
@@ -176,12 +178,13 @@ def scripts_of(alphabet: Sequence[str]) -> Ints:
     Punctuation and digits are one script, and so are Chinese characters and kana. A marker and combining
     marks are group 0.
     """
-    starts, groups = _script_runs()
-    codes = np.array(list(map(ord, alphabet)), np.int32)
-    return ints(np.where(codes == ord(MARKER), 0, groups[starts.searchsorted(codes, "right") - 1]))
+    return ints([0 if character == MARKER else _scripts()[ord(character)] for character in alphabet])
 
 
 @cache
-def _script_runs() -> tuple[Ints, Ints]:
+def _scripts() -> text.Table:
+    """By code point. A space and a line feed go with any script, as each becomes a marker."""
     runs = json.loads(resource("scripts.json").read_bytes())
-    return ints(runs["starts"]), ints(runs["groups"])
+    table = np.repeat(np.array(runs["groups"], np.uint8), np.diff(runs["starts"], append=sys.maxunicode + 1))
+    table[[ord(" "), ord("\n")]] = 0
+    return table

@@ -45,7 +45,7 @@ class _Seed:
     def tokenizer(self, scores: dict[str, float], notes: tuple[str, ...]) -> Tokenizer:
         scores = dict.fromkeys(rules.reserved(self.options), _RESERVED_SCORE) | scores
         vocabulary = Vocabulary.of([token.encode() for token in scores], scores=list(scores.values()))
-        model = Unigram(vocabulary, rules.UNKNOWN, byte_fallback=True)
+        model = Unigram(vocabulary, rules.UNKNOWN, byte_fallback=True, warm=False)
         return replace(rules.tokenizer_with(model, self.options), notes=notes)
 
 

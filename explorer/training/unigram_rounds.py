@@ -262,6 +262,8 @@ class UnigramTrainer:
                 lengths=np.vstack([history.lengths, lengths]),
                 rounds=(*history.rounds, latest),
             )
+            if self.history.finished:
+                del self._native  # its memory is better spent on building the result
 
 
 def _shortfall(options: TrainingOptions, size: int) -> str:

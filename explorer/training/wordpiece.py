@@ -23,7 +23,7 @@ from explorer.training.merge_seed import NAME, SOURCE, Seed, appended
 from explorer.training.merging import MERGE_DEFAULTS, MergeHistory, MergeTrainer
 from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import Counted
-from explorer.training.pieces import characters_in, encode_pieces
+from explorer.training.pieces import characters_in, code_points, encode_pieces
 
 _ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("pad", "unk", "cls", "sep", "mask")}
 _LOSES = (
@@ -49,6 +49,20 @@ class WordPieceSeed(Seed):
     def grown(self, left: Ints, right: Ints, spellings: Sequence[bytes], notes: tuple[str, ...]) -> Tokenizer:
         model = replace(self.model, vocabulary=appended(self.model.vocabulary, self.next_id, spellings))
         return replace(self.tokenizer, model=model, notes=(*self.tokenizer.notes, *notes))
+
+
+class _Alphabet(WordPieceSeed):
+    def symbols(self, pieces: PieceCounts) -> tuple[Ints, Ints]:
+        """Every token is one character, so two tables serve, without an encoder and its memory."""
+        points, ends = code_points(pieces)
+        starts = ends - np.diff(ends, prepend=0)
+        ids, present = np.full((2, points.max() + 1), -1, np.int32), np.flatnonzero(np.bincount(points))
+        for row, prefix in enumerate((b"", self.model.prefix)):
+            forms = (prefix + chr(point).encode() for point in present.tolist())
+            ids[row, present] = [self.model.vocabulary.ids.get(form, -1) for form in forms]
+        symbols = ids[1, points]
+        symbols[starts] = ids[0, points[starts]]
+        return symbols, ends
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -96,7 +110,7 @@ def _bert(options: TrainingOptions, alphabet: Sequence[str] = ()) -> Tokenizer:
     tokens = [token.encode() for token in dict.fromkeys([*specials, *alphabet])]
     return Tokenizer(
         NAME,
-        WordPiece(Vocabulary.of(tokens), specials.index("[UNK]")),
+        WordPiece(Vocabulary.of(tokens), specials.index("[UNK]"), warm=False),
         added=AddedTokens(tuple(AddedToken(*token) for token in enumerate(specials))),
         normalizers=(BertNormalizer(lowercase=False),),
         splitters=(BertSplit(),),
@@ -111,9 +125,7 @@ def _bert(options: TrainingOptions, alphabet: Sequence[str] = ()) -> Tokenizer:
 def _seed(options: TrainingOptions, pieces: PieceCounts, *, by_likelihood: bool) -> WordPieceSeed:
     inner = [f"##{character}" for character in characters_in(pieces, initial=False)]
     made_of = "the special tokens, the text's characters and their ## forms make"
-    return WordPieceSeed(
-        _bert(options, [*inner, *characters_in(pieces)]), made_of, by_likelihood=by_likelihood
-    )
+    return _Alphabet(_bert(options, [*inner, *characters_in(pieces)]), made_of, by_likelihood=by_likelihood)
 
 
 BY_FREQUENCY = Style(

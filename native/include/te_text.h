@@ -80,6 +80,10 @@ enum {
 /* Cut by the class of each character. */
 te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pieces *pieces, te_cuts *cuts);
 
+/* Cut before each space and line feed, and between neighbours of different scripts. `table` gives each character's
+ * script, or 0 for one that goes with any. */
+te_status te_cut_by_script(const uint8_t *table, const uint8_t *text, const te_pieces *pieces, te_cuts *cuts);
+
 /* Cut by the class of each match, and of each stretch between matches. */
 te_status te_cut_at_matches(const te_matches *matches, uint8_t match_class, uint8_t other_class,
                             const te_pieces *pieces, te_cuts *cuts);

@@ -233,7 +233,7 @@ static te_status apply(const step *s, te_string text, const te_pieces *pieces, t
         return te_sentencepiece_normalize(&charsmap, s->option & 32 ? s->literals : NULL, s->option, text,
                                           pieces, out);
     case 6: return te_map_graphemes(&charsmap, breaks, text, pieces, out);
-    case 7: return te_cut_by_class(classes, text.bytes, pieces, &out->pieces);
+    case 7: return (s->option & 1 ? te_cut_by_script : te_cut_by_class)(classes, text.bytes, pieces, &out->pieces);
     case 8: return te_cut_at_matches(&s->matches, s->option, s->units[1] & 255, pieces, &out->pieces);
     default: return te_cut_added(&s->matches, ids, flags, classes, text.bytes, pieces, &out->pieces);
     }

@@ -51,6 +51,7 @@ class Model(PickledByFields):
     whole_piece: bool = False  # BPE takes a piece that is a token as it is, without merging
     prefix: bytes = b""
     suffix: bytes = b""
+    warm: bool = True  # set up the encoder's 10 MB cache now, and not for the first text
     _native: native.CompiledModel = field(init=False, repr=False)
     has_merges: ClassVar[bool] = False  # it is BPE, though perhaps before its first merge
     sampling_parameter: ClassVar[SamplingParameter | None] = None  # None if it cannot encode at random
@@ -145,4 +146,5 @@ class Model(PickledByFields):
             "suffix": self.suffix,
             "suffix_size": len(self.suffix),
         }
-        object.__setattr__(self, "_native", native.CompiledModel(algorithm=algorithm, **(shared | spec)))
+        compiled = native.CompiledModel(algorithm=algorithm, warm=self.warm, **(shared | spec))
+        object.__setattr__(self, "_native", compiled)

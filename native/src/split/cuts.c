@@ -45,6 +45,29 @@ te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pi
     return cuts_status(result);
 }
 
+te_status te_cut_by_script(const uint8_t *table, const uint8_t *text, const te_pieces *pieces,
+                           te_cuts *result) {
+    te_cuts cuts = *result;
+    cuts.count = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        size_t start = (size_t)pieces->starts[i], end = (size_t)pieces->ends[i];
+        uint8_t previous = 0;
+        for (size_t at = start; pieces->ids[i] < 0 && at < end;) {
+            size_t here = at;
+            uint8_t script = table[read_character(text, &at, end)];
+            bool starts_word = text[here] == ' ' || text[here] == '\n';
+            if (here > start && (starts_word || (script && previous && script != previous))) {
+                add_cut(&cuts, start, here, -1);
+                start = here;
+            }
+            previous = script;
+        }
+        add_cut(&cuts, start, end, pieces->ids[i]);
+    }
+    *result = cuts;
+    return cuts_status(result);
+}
+
 te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *text, const te_pieces *pieces,
                        te_matches *found) {
     found->count = 0;

@@ -126,7 +126,7 @@ static te_status pass_more(te_unigram_trainer *u, size_t budget) {
     const band *run = store->bands;
     for (size_t first = u->cursor; u->cursor < store->slot_count && u->cursor - first <= budget;) {
         uint32_t start = (uint32_t)u->cursor, size = 0;
-        while (u->longest[start + size] != NO_TOKEN) size++;
+        for (; u->longest[start + size] != NO_TOKEN; size++) te_prefetch(&u->tokens[u->longest[start + size]]);
         u->cursor += size + 1;
         if (!size) continue;
         run = band_at(store, run, start);
