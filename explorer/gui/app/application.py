@@ -120,7 +120,9 @@ class _ExceptionHook:
         where = f" The details are in {_log_path()}." if os.path.isfile(_log_path()) else ""  # noqa: PTH113 (never raises)
         for window in QApplication.topLevelWidgets():
             if isinstance(window, MainWindow):
-                window.workspace.notify(f"Something unexpected went wrong ({summary}).{where}", "error")
+                window.workspace.notify(
+                    f"Something unexpected went wrong ({summary}).{where}", "error", "bug"
+                )
 
 
 def _log_path() -> Path:

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
+from explorer.gui.picker import VocabularyBar
 from explorer.gui.picker.vocabulary_opener import start_opening
+from explorer.gui.state.worker import Task
 from explorer.gui.state.workspace import VOCABULARY_TOPIC, Entry, Slot, VocabularySpec, Workspace
 from explorer.library import DEFAULTS
 
@@ -20,6 +25,7 @@ _MOST_TRIES = 6
 
 def open_at_start(
     workspace: Workspace,
+    bar: VocabularyBar,
     specs: Sequence[str],
     pattern: str | None,
     stored: list[VocabularySpec | None] | None,
@@ -38,9 +44,10 @@ def open_at_start(
         elif not stored or specs or place < len(stored):  # a B that the user removed stays removed
             _restore(workspace, slot, stored[place] if stored and place < len(stored) else None)
     if specs:
-        _open_extras(workspace, pattern, *specs[len(Slot) :])
-    elif stored:
-        _restore_extras(workspace, *filter(None, stored[len(Slot) :]))
+        workspace.unopened = []
+        _open_extras(workspace, bar, pattern, *specs[len(Slot) :])
+    elif workspace.unopened:
+        _restore_extras(workspace, bar.add.task_for_opening())
 
 
 def _find_real(progress: Progress) -> tuple[Entry | None, VocabularySpec | None]:
@@ -90,33 +97,40 @@ def _restore(
         workspace.load(slot, origin.spec, origin.pattern, fall_back, download=False)
 
 
-def _open_extras(workspace: Workspace, pattern: str | None, *specs: str) -> None:
-    for spec in specs:
-        start_opening(workspace, workspace.worker.task(workspace), spec, workspace.add_extra, pattern)
+def _open_extras(workspace: Workspace, bar: VocabularyBar, pattern: str | None, *specs: str) -> None:
+    """One after another, so that they keep their order."""
+    if specs:
+        task, once = bar.add.task_for_opening(), Qt.ConnectionType.SingleShotConnection
+        start_opening(workspace, task, specs[0], workspace.add_extra, pattern)
+        task.busy_changed.connect(lambda: _open_extras(workspace, bar, pattern, *specs[1:]), once)
 
 
-def _restore_extras(workspace: Workspace, *origins: VocabularySpec) -> None:
-    """All in one task, so that they keep their order and appear together."""
+def _restore_extras(workspace: Workspace, task: Task) -> None:
+    """One after another, so that they keep their order. They stay stored until they have been tried."""
+    errors: list[str] = []
 
-    def work(progress: Progress) -> "list[Tokenizer | ExplorerError]":
+    def work(origin: VocabularySpec, progress: Progress) -> "Tokenizer":
         from explorer.library.loading import load
 
-        results: list[Tokenizer | ExplorerError] = []
-        for origin in origins:
-            progress(0, 0)
-            try:
-                results.append(load(origin.spec, pattern=origin.pattern, download=False))
-            except ExplorerError as error:
-                results.append(error)
-        return results
+        return load(origin.spec, pattern=origin.pattern, progress=progress, download=False)
 
-    def done(results: "list[Tokenizer | ExplorerError]") -> None:
-        workspace.unopened = []
-        for origin, result in zip(origins, results, strict=True):
-            if not isinstance(result, ExplorerError):
-                workspace.add_extra(result, origin)
-        if errors := [str(result) for result in results if isinstance(result, ExplorerError)]:
-            workspace.notify(" ".join(errors), "error", VOCABULARY_TOPIC)
+    def start() -> None:
+        if workspace.unopened:
+            task.setObjectName(Path(workspace.unopened[0].spec).name)
+            task.start(partial(work, workspace.unopened[0]), opened, failed)
 
-    if origins:
-        workspace.worker.task(workspace).start(work, done)
+    def opened(tokenizer: "Tokenizer") -> None:
+        workspace.add_extra(tokenizer, workspace.unopened.pop(0))
+        start()
+
+    def failed(error: ExplorerError) -> None:
+        errors.append(str(error))
+        workspace.notify(" ".join(errors), "error", VOCABULARY_TOPIC)
+        skip()
+
+    def skip() -> None:
+        workspace.unopened.pop(0)
+        start()
+
+    task.cancelled.connect(skip)
+    start()

@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.session = Session(workspace)
         self.setCentralWidget(central := QWidget())
         self.bar = VocabularyBar(workspace)
-        self.status = StatusLine(BuiltInBanner(workspace), central)
+        self.status = StatusLine(BuiltInBanner(workspace, self.bar), central)
         self.message = self.status.message
         self.preview: Preview | None = None
         self._previewed_over: QWidget | None = None  # the view that the preview hides
@@ -239,9 +239,7 @@ class MainWindow(QMainWindow):
         workspace = self.workspace
         self.setWindowIcon(QtGui.QIcon(str(resource("icon.svg"))))
         self.tokens.add_inspector()
-        if self._specs:
-            workspace.unopened = []
-        open_at_start(workspace, self._specs, self._pattern, self.session.origins)
+        open_at_start(workspace, self.bar, self._specs, self._pattern, self.session.origins)
         self.files.check_disk()
 
 

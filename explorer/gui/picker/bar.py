@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
 from explorer.gui.picker.buttons import VocabularyChooser
-from explorer.gui.picker.vocabulary_opener import start_opening
+from explorer.gui.state.worker import Task
 from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import button
@@ -104,13 +104,12 @@ class VocabularyButton(VocabularyChooser):
 
 
 class _AddButton(VocabularyChooser):
-    def open(self, spec: str) -> None:
-        """Each on a task of its own, so that a second choice does not cancel the first one's download."""
+    def task_for_opening(self) -> Task:
+        """A new one each time, so that a second choice does not cancel the first one's download."""
         task = self._workspace.worker.task(self)
-        progress = TaskProgress(task)
-        self._row.addWidget(progress)
-        start_opening(self._workspace, task, spec, self.chosen.emit)
-        progress.set_caption(f"Opening {task.objectName()}")
+        self._row.addWidget(progress := TaskProgress(task))
+        task.objectNameChanged.connect(lambda name: progress.set_caption(f"Opening {name}"))
+        return task
 
 
 class VocabularyBar(QWidget):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from explorer.formats.registry import dialog_filter
 from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import Workspace
+from explorer.gui.state.workspace import VOCABULARY_TOPIC, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import literal
 from explorer.gui.widgets.layouts import row
@@ -93,7 +93,8 @@ class VocabularyChooser(QWidget):
 
     def open(self, spec: str) -> None:
         """As if the user had picked this."""
-        start_opening(self._workspace, self._task, spec, self.chosen.emit)
+        self._workspace.notify("", topic=VOCABULARY_TOPIC)
+        start_opening(self._workspace, self.task_for_opening(), spec, self.chosen.emit)
 
     def open_picker(self) -> "Picker":
         if self._picker is None:
@@ -122,6 +123,9 @@ class VocabularyChooser(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open(_dropped(event.mimeData()))
         event.acceptProposedAction()
+
+    def task_for_opening(self) -> Task:
+        return self._task
 
     def _current_spec(self) -> str:
         return ""

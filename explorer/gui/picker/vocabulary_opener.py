@@ -19,6 +19,7 @@ Opened = Callable[["Tokenizer", VocabularySpec], object]
 
 def open_vocabulary(workspace: Workspace, slot: Slot, spec: str) -> None:
     """Put a vocabulary in a slot, downloading it if need be. If that fails, the slot keeps what it had."""
+    workspace.notify("", topic=VOCABULARY_TOPIC)
     start_opening(workspace, workspace.loader(slot), spec, partial(workspace.set_vocabulary, slot))
 
 
@@ -44,7 +45,6 @@ def start_opening(
         else:
             workspace.notify(str(error), "error", VOCABULARY_TOPIC)
 
-    workspace.notify("", topic=VOCABULARY_TOPIC)
     task.setObjectName(title(spec))
     task.start(work, lambda result: opened(*result), failed or report)
 

@@ -28,7 +28,7 @@ class Bench(QWidget):
         self.a, self.facts = self.bar.buttons[0], FactsView(self.workspace)
         self.more = VocabularyChooser(self.workspace, "Add")
         self.more.chosen.connect(self.workspace.add_extra)
-        self.banner = BuiltInBanner(self.workspace)
+        self.banner = BuiltInBanner(self.workspace, self.bar)
         column(self.banner, self.bar, self.more, self.facts, on=self)
 
     @property

@@ -35,8 +35,12 @@ class LanguagesView(ReportView):
         self.table = ReportTable("Tokens in each language", "A click or Enter shows the text under A and B")
         self.table.chosen.connect(self._open)
         self.notes = label(role="muted", wrap=True, selectable=True)
-        choose = self.button("Folder…", "File", "Use a Folder of Parallel Files…", self._ask_folder)
-        self._back = self.button("Built-in passage", "File", "Use the Built-in Passage", self.set_folder)
+        choose = self.button(
+            "Open Parallel Files…", "File", "Use a Folder of Parallel Files…", self._ask_folder
+        )
+        self._back = self.button(
+            "Use the Built-in Passage", "File", "Use the Built-in Passage", self.set_folder
+        )
         against = captioned("Reference language", self.reference, "The language that counts as 1")
         scroll = named(QScrollArea(widgetResizable=True), "Chart")
         scroll.setFrameShape(QFrame.Shape.NoFrame)

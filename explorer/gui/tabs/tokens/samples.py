@@ -51,6 +51,7 @@ class SampleButtons(QWidget):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
         lines = [row(None, *buttons[at : at + _IN_A_ROW], None) for at in range(0, len(buttons), _IN_A_ROW)]
         column(row(None, label("Or try a sample", "muted"), None), *lines, on=self)
+        self.setObjectName("samples")  # the style sheet gives it the interface's font, not the editor's
         column(None, row(None, self, None), None, on=editor, margin=theme.MARGIN)
         workspace.text_changed.connect(self._refresh)
         self._refresh()

@@ -6,6 +6,14 @@ from PySide6.QtCore import QObject
 
 from explorer.gui.widgets.tables import ROOT, RowsModel, ViewColumn
 from explorer.training.history import History
+from explorer.training.merging import MergeHistory
+
+
+def _first_column(history: History) -> ViewColumn[int]:
+    if isinstance(history, MergeHistory) and history.seed.model.has_merges:
+        first = len(history.seed.tokenizer.merges)
+        return ViewColumn("Rank", lambda row: first + row, ",", help="As in the Merges tab: the first is 0")
+    return ViewColumn("Step", lambda row: row + 1, ",")
 
 
 class StepsModel(RowsModel[int]):
@@ -16,7 +24,7 @@ class StepsModel(RowsModel[int]):
         self._history: History
 
     def begin(self, history: History) -> None:
-        columns: list[ViewColumn[int]] = [ViewColumn("#", lambda row: row + 1, ",")]
+        columns: list[ViewColumn[int]] = [_first_column(history)]
         for index, each in enumerate(history.step_columns):
             columns.append(
                 ViewColumn(

@@ -58,7 +58,9 @@ class TrainTab(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._build_welcome())
         self._pages.addWidget(self._build_results(workspace))
-        right = holding(column(controls, self.message, (self._pages, 1)))
+        # The message takes its room from the foot of the results, so that it moves no control.
+        right = holding(column(controls, (self._pages, 1), self.message, self._footer))
+        self._footer.hide()
         column(
             splitter(workspace, "train.panes", (settings, 300), (right, 950)), on=self, margin=theme.MARGIN
         )
@@ -128,8 +130,8 @@ class TrainTab(QWidget):
         self.saving = SaveBar(workspace, self.message)
         panes = splitter(workspace, "train.results", (self.table, 360), (self.views, 590))
         panes.setStretchFactor(0, 1)
-        bottom = row(label("Size"), (self.slider, 2), self.size_box, (self.saving, 4))
-        return holding(column((panes, 1), bottom))
+        self._footer = holding(row(label("Size"), (self.slider, 2), self.size_box, (self.saving, 4)))
+        return panes
 
     @property
     def steps(self) -> int:
@@ -200,6 +202,7 @@ class TrainTab(QWidget):
                 width = self.fontMetrics().horizontalAdvance(f"{max(most, 1000):,}")
                 self.table.setColumnWidth(section, width + 2 * theme.MARGIN)
         self._pages.setCurrentIndex(1)
+        self._footer.show()
         self.views.setCurrentWidget(self.sizes if self.runner.small_corpus is None else self.lesson)
         self.message.show_text(" ".join(history.notes), "warning")
 

@@ -27,7 +27,7 @@ class DiffView(ReportView):
         self.result: VocabularyDiff | None = None
         self._others: list[Tokenizer] = []
         self.other = choice("Vocabulary to use as B", characters=18)
-        self._other = captioned("As B, use", self.other, "Which of the vocabularies to set against A")
+        self._other = captioned("Compare A with", self.other, "Which of the vocabularies to set against A")
         self.headline = Message()
         self.headline.setStyleSheet(
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
