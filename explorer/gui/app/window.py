@@ -82,6 +82,7 @@ class MainWindow(QMainWindow):
         workspace.tab_requested.connect(self.show_tab)
         workspace.preview_requested.connect(self._show_preview)
         workspace.notified.connect(self.message.post)
+        workspace.text_changed.connect(self.close_preview)  # such as a file that was opened
         workspace.text_changed.connect(self.message.move_on)
         workspace.tab_changed.connect(self.message.move_on)
         self.files.changed.connect(self._retitle)

@@ -4,10 +4,12 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QItemSelectionModel,
     QModelIndex,
     QObject,
     QPersistentModelIndex,
@@ -18,12 +20,17 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView
 
+from explorer.base.progress import Progress, silent
 from explorer.base.report import inert
+from explorer.gui.state.worker import Task, Worker
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.progress import TaskProgress
 
 R = TypeVar("R")
 Index = QModelIndex | QPersistentModelIndex
+
+_COPIED_AT_ONCE = 1000  # rows; more are copied by a task
 
 ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -91,16 +98,6 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             return tooltip(column.help)
         return column.title if role == Qt.ItemDataRole.DisplayRole else None
 
-    def as_tsv(self, rows: Sequence[int]) -> str:
-        """These rows as they are shown, for a spreadsheet. Several come under the columns' titles."""
-        lines = io.StringIO()
-        writer = csv.writer(lines, delimiter="\t", lineterminator="\n")
-        if len(rows) > 1:
-            writer.writerow(inert(column.title) for column in self.columns)
-        for row in map(self.rows.__getitem__, rows):
-            writer.writerow(each.text(row) if each.number else inert(each.text(row)) for each in self.columns)
-        return lines.getvalue().removesuffix("\n")
-
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """In Python, so for some thousands of rows; sort a larger table in a task and call `set_rows`."""
         if 0 <= column < len(self.columns):
@@ -108,6 +105,21 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             filled = [row for row in self.rows if value(row) is not None]
             filled.sort(key=value, reverse=order == Qt.SortOrder.DescendingOrder)
             self.set_rows(filled + [row for row in self.rows if value(row) is None])
+
+
+def _as_tsv(
+    columns: Sequence[ViewColumn[R]], rows: Sequence[R], chosen: list[int], progress: Progress
+) -> str:
+    """The chosen rows as they are shown, for a spreadsheet. Several come under the columns' titles."""
+    lines = io.StringIO()
+    writer = csv.writer(lines, delimiter="\t", lineterminator="\n")
+    if len(chosen) > 1:
+        writer.writerow(inert(column.title) for column in columns)
+    for done, at in enumerate(chosen):
+        progress(done, len(chosen))
+        row = rows[at]
+        writer.writerow(each.text(row) if each.number else inert(each.text(row)) for each in columns)
+    return lines.getvalue().removesuffix("\n")
 
 
 class TableView(QTableView):
@@ -118,6 +130,7 @@ class TableView(QTableView):
     def __init__(self, name: str, model: RowsModel[Any], stretch: Sequence[int] = (0,)) -> None:
         super().__init__()
         model.setParent(self)
+        self._copying: Task | None = None
         self.setAccessibleName(name)
         self.setModel(model)
         self.setShowGrid(False)
@@ -130,7 +143,8 @@ class TableView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
+        # With the table's own selection, each paint of the header would visit every selected row.
+        header.setSelectionModel(QItemSelectionModel(model, self))
         header.setResizeContentsPrecision(50)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         for section in stretch:
@@ -147,8 +161,17 @@ class TableView(QTableView):
         model, selection = self.model(), self.selectionModel().selection()
         ranges = [selection.at(at) for at in range(selection.count())]
         rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
-        if rows and isinstance(model, RowsModel):
-            QApplication.clipboard().setText(model.as_tsv(rows))
+        if not rows or not isinstance(model, RowsModel):
+            return
+        work, worker = partial(_as_tsv, model.columns, model.rows, rows), self.window().findChild(Worker)
+        if worker is None or len(rows) <= _COPIED_AT_ONCE:
+            QApplication.clipboard().setText(work(silent))
+            return
+        if self._copying is None:
+            self._copying = worker.task(self)
+            TaskProgress(self._copying, "Copying").setParent(self)
+            model.modelAboutToBeReset.connect(self._copying.cancel)
+        self._copying.start(work, QApplication.clipboard().setText)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, keys = QMenu(self), QKeySequence.StandardKey

@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from explorer.gui.widgets.tables import RIGHT, RowsModel, TableView, ViewColumn
-from tests.gui.driving import CONTROL, click
+from tests.gui.driving import CONTROL, click, settle
 
 
 def test_a_table_formats_and_sorts_numbers_as_numbers(qapp, qtmodeltester):
@@ -27,3 +27,15 @@ def test_selected_rows_are_copied_as_text_and_selecting_follows_no_link(qtbot):
     qtbot.keyClick(table, Qt.Key.Key_C, CONTROL)
     assert QApplication.clipboard().text() == 'Name\tCount\n\'=A1\t-1\n"c\td"\t3,000'
     assert followed == [2]
+
+
+def test_a_long_table_is_copied_whole_by_a_task(open_window):
+    window = open_window("builtin-english", "bytes")
+    window.show_tab("Merges")
+    settle(window.workspace)
+    table = window.view("Merges").table
+    table.selectAll()
+    table.copy()
+    assert not window.workspace.worker.idle
+    settle(window.workspace)
+    assert QApplication.clipboard().text().count("\n") == table.model().rowCount() > 1000

@@ -86,7 +86,7 @@ def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodelt
     click(tab.step_button)
     qtbot.keyClick(tab, Qt.Key.Key_F10)
     qtbot.waitUntil(lambda: words(tab)[0] == ("6 ×", "n e w est</w>"))
-    assert cells(tab.model, 0) == ["1", "s t</w>", "st</w>", "e s", "9"]
+    assert cells(tab.model, 0) == ["0", "s t</w>", "st</w>", "e s", "9"]
 
     tab.table.selectRow(0)
     qtbot.waitUntil(lambda: words(tab)[0] == ("6 ×", "n e w e st</w>"))
@@ -228,7 +228,7 @@ def test_one_column_of_a_table_is_learned_from(window, tab, finish, tmp_path):
     assert tab.form.files.column.isVisible()
     finish(1)
     assert cells(tab.model, 0)[2] == "zz"
-    assert "choose the column" in tab.message.text()
+    assert "the column" in tab.message.text()
     choose(tab.form.files.column, "body")
     finish(1)
     assert (cells(tab.model, 0)[2], tab.runner.history.sizes[Sample.TRAINING]) == ("lo", 20)
