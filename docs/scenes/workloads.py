@@ -6,7 +6,6 @@ from contextlib import chdir
 from pathlib import Path
 
 from explorer.analysis.compare.languages import read_parallel
-from explorer.gui.widgets import theme
 
 
 def _view(stage, tab, title, *vocabularies):
@@ -30,11 +29,6 @@ def corpus(stage):
 
 def languages(stage):
     _view(stage, "Compare", "Languages", "gpt2", "o200k_base")
-
-
-def chat(stage):
-    _view(stage, "Chat", "", "HuggingFaceTB/SmolLM2-135M-Instruct", "o200k_base")
-    theme.apply("dark")
 
 
 def vocabulary_diff(stage):

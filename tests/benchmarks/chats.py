@@ -74,19 +74,22 @@ def run(*arguments: object) -> list[float]:
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def main(count: int = 20_000, template: str = "", *, rounds: int = ROUNDS) -> None:
+def main(count: int = 20_000, template: str = "") -> None:
     from tests.vocabularies import folder
 
     with tempfile.TemporaryDirectory() as temporary:
         file, model = Path(temporary, "chats.jsonl"), folder("smollm2")
         write(file, count)
-        turns = [[run(who, file, model, template) for who in ("ours", "theirs")] for _ in range(rounds)]
+        turns = [[run(who, file, model, template) for who in ("ours", "theirs")] for _ in range(ROUNDS)]
         ours, theirs = (
             [median(each) for each in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)
         )
         assert ours[0] == theirs[0], (ours, theirs)
         rows = {f"ours, {count:,} chats": ours, f"transformers, {count:,}": theirs}
-        write(file, 10 * count)
+        once = file.read_bytes()
+        with file.open("ab") as more:  # in parts, as a child's peak memory starts at its parent's size
+            more.writelines([once] * 9)
+        del once
         rows[f"ours, {10 * count:,} chats"] = run("ours", file, model, template)
     print(f"{'':26}{'tokens':>12}{'seconds':>9}{'CPU s':>8}{'peak MB':>9}")
     for title, (tokens, seconds, processor, peak) in rows.items():

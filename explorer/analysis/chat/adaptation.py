@@ -23,6 +23,7 @@ _PROBE_TOOL = {
         "parameters": {"type": "object", "properties": {"at": {"type": "string", "description": "What."}}},
     },
 }
+_SHORT_ID = "call12345"
 _EMPTY_CONTENTS: tuple[Object, ...] = ({}, {"content": ""}, {"content": None})
 
 
@@ -68,6 +69,8 @@ class Adapter:
             message["content"] = _placeholders(content) if takes_parts else text_of(content)
         elif isinstance(content, str) and self._wants_parts:
             message["content"] = [{"type": "text", "text": content}]
+        if message.keys() & {"tool_calls", "tool_call_id"} and self._once("ids", self._wants_short_ids):
+            _shorten_ids(message, notes)
         if "tool_calls" not in message:
             return message if "content" in message else {**message, "content": ""}
         empty, form = self._once("calls", self._call_form)
@@ -98,16 +101,20 @@ class Adapter:
             return False
         return bool(self._once(("parts", role), lambda: self._shows(role, [{"type": "text", "text": PROBE}])))
 
+    def _probe_call(self, arguments: Any, empty: Object, id: str) -> str | None:
+        call = {"id": id, "type": "function", "function": {"name": "look", "arguments": arguments}}
+        return self._probe([USER, {"role": "assistant", "tool_calls": [call], **empty}])
+
+    def _wants_short_ids(self) -> bool:
+        """Mistral's templates refuse a tool call unless its id has nine characters."""
+        short, long = (self._probe_call({}, {"content": ""}, id) for id in (_SHORT_ID, f"{_SHORT_ID}0"))
+        return short is not None and long is None
+
     def _call_form(self) -> tuple[Object, str]:
         """The content to give a tool call that has none, and the form for its arguments."""
         for form, empty in product(("object", "text"), _EMPTY_CONTENTS):
             arguments = {"at": PROBE} if form == "object" else json.dumps({"at": PROBE})
-            call = {
-                "id": "call12345",
-                "type": "function",
-                "function": {"name": "look", "arguments": arguments},
-            }
-            text = self._probe([USER, {"role": "assistant", "tool_calls": [call], **empty}]) or ""
+            text = self._probe_call(arguments, empty, _SHORT_ID) or ""
             if PROBE in text:
                 # A template that prints an object as Python does was written for JSON text.
                 return empty, "as given" if repr({"at": PROBE}) in text else form
@@ -118,6 +125,21 @@ def _placeholders(parts: list[Object]) -> list[Object]:
     """Text parts, and the bare type of each image, sound or video, for which a template writes a marker."""
     bare = (part if is_text(part) else {"type": media_kind(part)} for part in parts)
     return [part for part in bare if "text" in part or part["type"] in ("image", "audio", "video")]
+
+
+def _shorten_ids(message: Object, notes: list[str]) -> None:
+    """Keep the last nine characters of each id, as vLLM does."""
+
+    def short(id: object) -> str:
+        fitted = str(id)[-len(_SHORT_ID) :].rjust(len(_SHORT_ID), "0")
+        if fitted != id:
+            notes.append("This template needs tool call ids of nine characters, so they are cut or padded.")
+        return fitted
+
+    if "tool_call_id" in message:
+        message["tool_call_id"] = short(message["tool_call_id"])
+    if "tool_calls" in message:
+        message["tool_calls"] = [{**call, "id": short(call.get("id", ""))} for call in message["tool_calls"]]
 
 
 def _with_arguments(call: Object, form: str, notes: list[str]) -> Object:

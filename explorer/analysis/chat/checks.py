@@ -19,6 +19,8 @@ CHECKS = {
 }
 """The title of each check, by its name in JSON output."""
 
+NEXT_TURN_REWRITES = "The template rewrites earlier turns: adding another would change this chat's text."
+
 
 def spelling_pattern(spellings: Collection[str]) -> re.Pattern[str]:
     """Finds any of these spellings, the longest first."""

@@ -28,6 +28,10 @@ _NOT_IN_PROMPT = frozenset(
 _APPLIED = frozenset(
     ("chat_template", "chat_template_kwargs", "add_generation_prompt", "continue_final_message")
 )
+# Servers give these to the template. Any other key may be a column of a dataset, which only looks like one.
+_VARIABLES = frozenset(
+    ("documents", "reasoning_effort", "enable_thinking", "thinking_budget", "tool_choice", "response_format")
+)
 _STORED_ELSEWHERE = frozenset(("previous_response_id", "conversation", "items_not_counted"))
 _DEFAULTS: dict[str, tuple[Any, ...]] = {
     "tool_choice": ("auto", {"type": "auto"}),
@@ -94,13 +98,17 @@ class Conversation:
     @property
     def variables(self) -> dict[str, Any]:
         """The keys that a template may read, such as `documents` and `enable_thinking`."""
-        own = {
-            key: value
+        own = {key: self.options[key] for key in self._other_keys() if key in _VARIABLES}
+        return {**own, **self.options.get("chat_template_kwargs", {})}
+
+    def _other_keys(self) -> list[str]:
+        """Those that could change the prompt, and have no handling of their own."""
+        return [
+            key
             for key, value in self.options.items()
             if key not in _NOT_IN_PROMPT and key not in _APPLIED and key not in _STORED_ELSEWHERE
             if value not in _DEFAULTS.get(key, ())
-        }
-        return {**own, **self.options.get("chat_template_kwargs", {})}
+        ]
 
     @property
     def functions(self) -> list[Any]:
@@ -126,14 +134,16 @@ class Conversation:
             default = self.messages[-1]["role"] != "assistant"
         return bool(self.options.get("add_generation_prompt", default))
 
-    def not_counted(self) -> list[str]:
-        """Notes on what the model would receive that no count of text can cover."""
+    def notes(self) -> list[str]:
+        """What in the request no template can apply, and no count of text can cover."""
         media: dict[str, int] = {}
         for message in self.messages:
             if len(message) > 2 or type(message.get("content")) is not str:
                 for kind in _media(message):
                     media[kind] = media.get(kind, 0) + 1
-        notes = []
+        notes = unread_note(
+            self._other_keys(), _VARIABLES, 'only keys in "chat_template_kwargs" are variables'
+        )
         if media:
             listed = ", ".join(counted(count, kind) for kind, count in media.items())
             notes.append(f"Not counted: {listed}. Only text is counted, so the model receives more tokens.")
@@ -142,7 +152,7 @@ class Conversation:
         for key in sorted(self.options.keys() & _STORED_ELSEWHERE):
             what = f'the earlier turns that "{key}" stands for'
             if key == "items_not_counted":
-                what = f"input items without text ({one_line(str(self.options[key]))})"
+                what = f"input items of other kinds ({one_line(str(self.options[key]))})"
             notes.append(f"Not counted: {what}.")
         return notes
 

@@ -136,7 +136,7 @@ class ChatTemplate:
         self._indices: dict[int, int] = {}  # of the messages, by identity
         self._changes: list[tuple[int, int]] = []  # the number of parts so far, and the message from there on
         self._outer: list[int] = []  # the message at the start of each loop that is running
-        now = datetime.now()
+        self.now = datetime.now()  # the same for every rendering of one chat
         # A name with a space cannot be written in a template. `pass_context` prevents constant folding.
         sandbox.filters |= {
             "tojson": _to_json,
@@ -148,7 +148,7 @@ class ChatTemplate:
         }
         sandbox.globals |= {
             "raise_exception": _refuse,
-            "strftime_now": lambda format: now.strftime(format),
+            "strftime_now": lambda format: self.now.strftime(format),
             "namespace": _Namespace,
             "dict": _Dict(),
         }

@@ -177,7 +177,7 @@ class ChatFormatter:
             layout = harmony_layout(conversation, prompt, self.specials.ids)
         else:
             layout = estimated_layout(conversation, prompt)
-        layout.notes += conversation.not_counted()
+        layout.notes += conversation.notes()
         return layout
 
     def _finish(
@@ -212,7 +212,7 @@ class ChatFormatter:
                 raise failure_error(answer, self._limits)
             return failure_error(answer, self._limits)
         data, replaced = utf8(answer["text"])
-        notes = answer["notes"] + conversation.not_counted()
+        notes = answer["notes"] + conversation.notes()
         if replaced:
             notes.append("Lone surrogates were replaced by U+FFFD, as UTF-8 cannot hold one.")
         layout = Layout(data, answer["trained"], answer["failed"], notes)
@@ -252,8 +252,15 @@ def _batched(requests: Iterable[Any]) -> Iterator[list[Conversation | ExplorerEr
     size = 0
     for request in requests:
         try:
-            batch.append(conversation := Conversation.of(request))
-            size += sum(len(content_of(message)) for message in conversation.messages)
+            conversation = Conversation.of(request)
+            length = sum(len(content_of(message)) for message in conversation.messages)
+            if length > LIMITS.characters:
+                raise ExplorerError(
+                    f"The chat has {length:,} characters, over the limit of {LIMITS.characters:,}. "
+                    "Count it in parts."
+                )
+            batch.append(conversation)
+            size += length
         except ExplorerError as error:
             batch.append(error)
         if len(batch) >= _BATCH_CHATS or size >= _BATCH_CHARACTERS:

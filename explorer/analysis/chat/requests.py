@@ -250,6 +250,8 @@ def standard_tools(options: Object, is_sharegpt: bool = False) -> list[Any]:
 def _tool(tool: Object, is_function: bool) -> Object:
     if isinstance(tool.get("function"), dict):
         return {**tool, "function": _without_nulls(tool["function"])}
+    if "function" in tool:
+        raise ExplorerError('A tool\'s "function" is not an object. Give its "name" and "parameters" in one.')
     if not (is_function or "input_schema" in tool or tool.get("type") == "function"):
         return tool
     names = {"input_schema": "parameters"}
@@ -287,6 +289,10 @@ def _read_options(options: Object) -> None:
         options.setdefault("enable_thinking", options.pop("thinking")["type"] != "disabled")
     if isinstance(text := options.get("chat_template_kwargs"), str):
         options["chat_template_kwargs"] = _from_json(text or "{}")
+    if isinstance(variables := options.get("chat_template_kwargs"), dict):
+        endings = variables.keys() & {"add_generation_prompt", "continue_final_message"}
+        options |= {key: variables[key] for key in endings}
+        options["chat_template_kwargs"] = {key: variables[key] for key in variables if key not in endings}
     for key, kind, words in (
         ("chat_template_kwargs", dict, "an object"),
         ("documents", list, "a list"),

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -78,7 +78,9 @@ class Sandbox:
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._writer, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._next_line = self._reader.submit(self._output.readline)
+        # A read is under way only while answers are owed, as Python cannot exit during one.
+        self._owed = 0
+        self._next_line: Future[bytes] = Future()
         self._write({"vocabulary": vocabulary, **asdict(limits)})
 
     def send(self, templates: Sequence[str], jobs: Sequence[Mapping[str, Any]]) -> None:
@@ -89,6 +91,9 @@ class Sandbox:
                 "Check that it is the right file."
             )
         self._write({"templates": templates, "jobs": jobs})
+        if not self._owed:
+            self._next_line = self._reader.submit(self._output.readline)
+        self._owed += len(jobs)
 
     def _write(self, value: Any) -> None:
         def write(line: bytes) -> None:
@@ -96,7 +101,10 @@ class Sandbox:
                 self._input.write(line)
                 self._input.flush()
 
-        self._writer.submit(write, json.dumps(value, default=str).encode() + b"\n")
+        try:
+            self._writer.submit(write, json.dumps(value, default=str).encode() + b"\n")
+        except RecursionError:
+            raise ExplorerError("A chat is nested too deeply. Check its tools and tool calls.") from None
 
     def receive(self, progress: Progress) -> list[dict[str, Any]]:
         """The answers to the next one or more jobs."""
@@ -107,8 +115,11 @@ class Sandbox:
                 raise failure_error({"failure": "time"}, self._limits)
         if not (line := self._next_line.result()).endswith(b"\n"):
             raise failure_error(self._cause_of_death(), self._limits)
-        self._next_line = self._reader.submit(self._output.readline)
-        return list(json.loads(line))
+        answers = list(json.loads(line))
+        self._owed -= len(answers)
+        if self._owed:
+            self._next_line = self._reader.submit(self._output.readline)
+        return answers
 
     def _cause_of_death(self) -> dict[str, str]:
         status = self._process.wait()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.analysis.chat.checks import CHECKS
+from explorer.analysis.chat.checks import CHECKS, NEXT_TURN_REWRITES, REWRITES_TURNS
 from explorer.analysis.chat.conversation import Conversation, Message, content_of
 from explorer.analysis.chat.layout import DOCUMENTS, TEMPLATE, TOOLS
 from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
@@ -72,10 +72,10 @@ def parts_table(conversation: Conversation, chat: ChatTokens) -> Table:
 
 
 def checks_table(chat: ChatTokens) -> Table:
-    rows = [
-        [title, "found" if name in chat.failed_checks else "none", chat.failed_checks.get(name, "")]
-        for name, title in CHECKS.items()
-    ]
+    found = {name: ("found", details) for name, details in chat.failed_checks.items()}
+    if NEXT_TURN_REWRITES in chat.remarks:
+        found[REWRITES_TURNS] = "at the next turn", NEXT_TURN_REWRITES
+    rows = [[title, *found.get(name, ("none", ""))] for name, title in CHECKS.items()]
     return Table("Checks", (Column("Problem"), Column("Result"), Column("Details")), rows)
 
 

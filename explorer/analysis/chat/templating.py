@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from datetime import datetime
+from functools import cache
 from typing import Any
 
 from explorer.analysis.chat import checks
@@ -28,12 +30,16 @@ class Templating:
         self._specials, self._end_tokens = tuple(vocabulary["specials"]), tuple(vocabulary["end_tokens"])
         self._never_from_text = frozenset(vocabulary["never_from_text"])
         self._spelling = checks.spelling_pattern(self._specials)
+        self._unknown_tokens = [
+            name for name in ("bos_token", "eos_token") if name in self._template.reads - self._roles.keys()
+        ]
         self._adapter = Adapter(self._template, self._roles)
         self._finders: dict[str, ReplyFinder] = {}
 
     def lay_out(self, job: Object) -> Object:
         """The fields of a `Layout`, with its text as a string. `job["detailed"]` asks for owners too."""
         notes: list[str] = []
+        self._template.now = datetime.now()
         messages = self._adapter.adapt(job["messages"], notes)
         own = job["variables"]
         variables = {"tools": job["tools"] or None, "documents": None, **self._roles, **own}
@@ -59,6 +65,11 @@ class Templating:
             if spelled[1] in self._never_from_text:
                 effect = "which stays text under this vocabulary, but is that token under its tokenizer.json"
             failed[checks.SPECIAL_IN_MESSAGE] = f"Message {spelled[0]} spells {spelled[1]}, {effect}."
+        if self._unknown_tokens and (unknown := [name for name in self._unknown_tokens if name not in own]):
+            notes.append(
+                f"The template reads {', '.join(unknown)}, which this vocabulary does not name, so nothing "
+                "is written there. Open the model's whole folder, or set it as a variable."
+            )
         if own or job["tools"]:
             notes += self._unread(own, job["tools"])
 
@@ -148,7 +159,7 @@ class Templating:
         if replies[-1][2] == len(messages) - 1 and "tool_calls" not in messages[-1]:
             longer = try_render(self._template, [*messages, *self._adapter.adapt([USER], [])], variables)
             if longer and not longer.text.startswith(_up_to_last_reply(rendering, replies)):
-                yield "The template rewrites earlier turns: adding another would change this chat's text."
+                yield checks.NEXT_TURN_REWRITES
 
     def _owners(
         self,
@@ -195,17 +206,18 @@ def _left_out(
 ) -> Iterator[str]:
     """Notes on the parts of messages that are missing from the text."""
     missing: dict[str, list[str]] = {}
+    is_written = cache(text.__contains__)
     reply_texts: dict[int, str] = {}
     for start, end, index in replies:
         reply_texts[index] = reply_texts.get(index, "") + text[start:end]
     for index, message in enumerate(messages):
         content, thought = text_of(message.get("content")).strip(), message.get("reasoning_content")
-        calls = message.get("tool_calls", ())
+        calls, own = message.get("tool_calls", ()), reply_texts.get(index, text)
         for part, is_missing in (
             ("text", content and (content[-20:] not in text if written is None else index not in written)),
-            ("reasoning", isinstance(thought, str) and thought.strip() not in text),
-            ("tool call", not all(_shows_call(reply_texts.get(index, text), call) for call in calls)),
-            ("name", message["role"] != "tool" and str(message.get("name", "")) not in text),
+            ("reasoning", isinstance(thought, str) and thought.strip() not in own),
+            ("tool call", not all(_shows_call(own, call) for call in calls)),
+            ("name", message["role"] != "tool" and not is_written(str(message.get("name", "")))),
         ):
             if is_missing:
                 missing.setdefault(part, []).append(f"{index + 1} ({message['role'][:20]})")

@@ -15,7 +15,7 @@ from explorer.analysis.chat.formatter import ChatFormatter, named_templates, rea
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
 from explorer.analysis.chat.special_tokens import SpecialTokens
 from explorer.analysis.compare.verdict import Count, caveat
-from explorer.base.errors import Cancelled, ExplorerError
+from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
@@ -128,7 +128,11 @@ def chat_tokens(
 ) -> ChatTokens:
     """The ids of transformers' `apply_chat_template`. The options are `ChatFormatter`'s."""
     with ChatFormatter(tokenizer, template, generation_prompt=generation_prompt) as formatter:
-        layout = formatter.lay_out(conversation, progress)
+        return tokens_by(formatter, conversation, progress)
+
+
+def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Progress) -> ChatTokens:
+    tokenizer, layout = formatter.tokenizer, formatter.lay_out(conversation, progress)
     is_built_in = formatter.is_built_in and "chat_template" not in conversation.options
     encoding = formatter.specials.encode([layout], parse_special=not is_built_in)
     ids = public_ids(encoding, [layout])
@@ -158,22 +162,6 @@ def chat_tokens(
         layout.marked,
         layout.variables,
     )
-
-
-def chats_under(
-    tokenizers: Sequence[Tokenizer], conversation: Conversation, **options: Any
-) -> tuple[list[ChatTokens | None], list[ExplorerError | None]]:
-    """`chat_tokens` under each vocabulary, and the error of each that fails. The others still count."""
-    chats: list[ChatTokens | None] = [None] * len(tokenizers)
-    errors: list[ExplorerError | None] = [None] * len(tokenizers)
-    for at, tokenizer in enumerate(tokenizers):
-        try:
-            chats[at] = chat_tokens(tokenizer, conversation, **options)
-        except Cancelled:
-            raise
-        except ExplorerError as error:
-            errors[at] = error
-    return chats, errors
 
 
 def public_ids(encoding: Encoding, layouts: Sequence[Layout]) -> Ints:

@@ -85,9 +85,9 @@ def _conversation(arguments: Namespace) -> "Conversation":
 
 
 def run(arguments: Namespace) -> None:
+    from explorer.analysis.chat.comparison import ChatComparer
     from explorer.analysis.chat.formatter import named_templates, read_template
     from explorer.analysis.chat.tables import chat_chart, chat_table
-    from explorer.analysis.chat.tokens import chats_under
     from explorer.base.report import distinct
 
     reports.check_exports(arguments)
@@ -96,7 +96,12 @@ def run(arguments: Namespace) -> None:
     if template and not any(template in named_templates(each) for each in tokenizers):
         template = read_template(template)
     names = distinct([each.label for each in tokenizers])
-    chats, failures = chats_under(tokenizers, conversation, template=template, generation_prompt=True)
+    comparer = ChatComparer(generation_prompt=True)
+    try:
+        results = comparer.compare(tokenizers, conversation, template)
+    finally:
+        comparer.release()
+    chats, failures = [each.chat for each in results], [each.error for each in results]
     errors = [
         str(error) if len(names) == 1 or str(error).startswith(name) else f"{name}: {error}"
         for name, error in zip(names, failures, strict=True)

@@ -41,6 +41,15 @@ def test_a_template_may_be_a_file(tmp_path):
     ] * 2
 
 
+def test_a_start_token_that_the_vocabulary_does_not_name_is_pointed_out():
+    unnamed = replace(vocabulary(), roles={})
+    assert "reads bos_token" in explorer.chat(unnamed, [user()], INSTRUCT).notes[0]
+    given = explorer.chat(
+        unnamed, {"messages": [user()], "chat_template_kwargs": {"bos_token": "<s>"}}, INSTRUCT
+    )
+    assert (given.ids[0], given.notes) == (256, ())
+
+
 def test_a_template_writes_the_control_tokens_of_tekken():
     chat = explorer.chat(ours("tekken"), [user("Is the ferry on time?")], INSTRUCT)
     assert chat.ids.tolist() == [1, 3, 5356, 1278, 78272, 1408, 2142, 1063, 4]

@@ -99,7 +99,7 @@ def test_a_request_is_left_unchanged_and_comes_back_from_its_json(shape):
     conversation = Conversation.of(SHAPES[shape])
     assert Conversation.parse(conversation.json()) == conversation
     assert json.dumps(SHAPES[shape]) == before
-    assert conversation.not_counted() == [] and conversation.variables.keys() <= {"custom_id"}
+    assert (conversation.notes(), conversation.variables) == ([], {})
 
 
 def test_settings_reach_the_template():
@@ -116,6 +116,25 @@ def test_settings_reach_the_template():
     assert texts(template, *({"messages": [user()], **each} for each in requests)) == [
         f"{each}<On time?>" for each in expected
     ]
+
+
+def test_a_column_that_is_named_like_a_variable_is_not_one():
+    chat = explorer.chat(vocabulary(), {"messages": [user()], "style": "web"}, "{{ style }}" + PLAIN)
+    assert chat.text == "<On time?>" and '"style"' in chat.notes[0]
+
+
+def test_ids_are_shortened_for_a_template_that_needs_nine_characters():
+    template = (
+        "{% for m in messages %}{% for c in m.tool_calls %}{{ raise_exception('Id') if c.id | length != 9 }}"
+        "{{ c.id }}{% endfor %} {{ m.tool_call_id }}{% endfor %}"
+    )
+    id = "call_abcdefghijk"
+    messages = [
+        assistant(tool_calls=[{**calls()[0], "id": id}]),
+        {"role": "tool", "content": "", "tool_call_id": id},
+    ]
+    chat = explorer.chat(vocabulary(), messages, template)
+    assert chat.text.split() == ["cdefghijk"] * 2 and "nine characters" in chat.notes[0]
 
 
 def test_a_last_message_is_continued():
@@ -208,6 +227,8 @@ def test_whatever_does_not_reach_the_model_is_named():
         ({"messages": [user()], "tools": "none"}, '"tools" is not a list'),
         ({"messages": [user()], "chat_template_kwargs": 1}, "is not an object"),
         ([assistant(tool_calls=[{"function": {}}])], "tool call of message 1 has no name"),
+        ({"messages": [user()], "tools": [{"function": "f"}]}, "is not an object"),
+        ([user("a" * 8_000_001)], "over the limit"),
         ([user([1])], "message 1 is not text"),
         ([{"from": "human"}], 'no "value"'),
         ([[user()], [user()]], "2 conversations"),

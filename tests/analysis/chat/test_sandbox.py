@@ -28,7 +28,7 @@ def test_templates_get_what_transformers_gives_them():
         "{% break %}{% endfor %}\n"
         "{{ strftime_now('%Y') | length }}{{ dict(a=1).a }}{{ dict.fromkeys('b') | list }}"
     )
-    request = {"messages": HI, "value": {"b": "<é>", "a": 1}}
+    request = {"messages": HI, "chat_template_kwargs": {"value": {"b": "<é>", "a": 1}}}
     assert explorer.chat(BASELINES["bytes"](), request, template).text == """{"b": "<é>", "a": 1}41['b']"""
 
 

@@ -60,6 +60,7 @@ class MessageBox(QWidget):
         self.role.setCurrentText(message["role"])
         self.cost = label("", "muted")
         self.content = GrowingBox("Message", content_of(message))
+        self.content.setPlaceholderText("No text")
         self.reasoning = GrowingBox("Reasoning", str(message.get("reasoning_content", "")))
         self._reasoning_row = holding(row(label("Reasoning", "muted"), (self.reasoning, 1)))
         menu = QMenu(self)

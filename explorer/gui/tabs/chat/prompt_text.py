@@ -63,7 +63,7 @@ def _style(owner: int, number: int, *, trained: bool = False) -> QTextCharFormat
         style.setBackground(theme.faded(colors.faint, 0.26 if number % 2 else 0.1))
         style.setForeground(colors.muted)
     else:
-        style.setBackground(theme.faded(colors.accent, 0.2 if number % 2 else 0.08))
+        style.setBackground(theme.faded(colors.special, 0.18 if number % 2 else 0.07))
     style.setFontItalic(owner < 0)
     style.setFontUnderline(trained)
     return style

@@ -1,15 +1,15 @@
 """A request, and what each vocabulary's model receives for it."""
 
 import json
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabWidget
 
+from explorer.analysis.chat.comparison import ChatComparer, ChatResult
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation
 from explorer.analysis.chat.formatter import NoTemplate, named_templates
 from explorer.analysis.chat.tables import chat_chart, chat_table, checks_table, parts_table, token_table
-from explorer.analysis.chat.tokens import ChatTokens, chats_under
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import Table, distinct
@@ -38,20 +38,14 @@ _HINT = (
 )
 
 
-@dataclass(frozen=True)
-class _Answer:
-    tokenizer: "Tokenizer"
-    conversation: Conversation
-    chat: ChatTokens | None
-    error: ExplorerError | None
-
-
 class ChatTab(ReportView):
     """It holds the user's own chat. An example from a dataset is shown in front of that, and is not kept."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Chat", "Template and content")
-        self.answers: list[_Answer] = []
+        self.answers: list[ChatResult] = []
+        self._comparer = ChatComparer()
+        self.destroyed.connect(self._comparer.release)
         self._chosen: Tokenizer | None = None
         self._own = self.inputs = ChatInputs(workspace.drafts, workspace.preferences)
         self._stack = QStackedWidget()
@@ -88,21 +82,30 @@ class ChatTab(ReportView):
     def editor(self) -> ChatEditor:
         return self.inputs.editor
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._comparer.release()
+
     def _lay_out(self) -> None:
+        self._details.addTab(holding(column((self.text, 1), self.text.legend, gap=4)), "Text")
         for title, table in (("Parts", self.parts), ("Ids", self.tokens), ("Checks", self.checks)):
             self._details.addTab(table, title)
         self._details.addTab(self.plot, "Chart")
         remember(self.workspace.preferences, "chat.details", self._details.tabBar())
         heading = row((self._caption, 1), self._copy_button)
-        received = holding(column(heading, (self.text, 1), self.text.legend, self.notes, gap=4))
-        lower = splitter(self.workspace, "chat.rows", (received, 280), (self._details, 190), vertical=True)
-        column(self.table, self.failures, (lower, 1), on=self.results)
+        column(self.table, self.failures, heading, (self._details, 1), self.notes, on=self.results)
+        self.table.horizontalScrollBar().rangeChanged.connect(self._fit_table)
         load = self.button("Open a request…", "File", "Open a Request as JSON…", self._ask_request)
         left = holding(column(row(label("Request", "heading"), None, load), self.example, (self._stack, 1)))
         top = row(label("Tokens", "heading"), None, self.export_button)
         right = holding(column(top, self.message, (self.pages, 1), self.progress, self.errand_progress))
-        panes = splitter(self.workspace, "chat.panes", (left, 420), (right, 800))
+        panes = splitter(self.workspace, "chat.panes", (left, 420), (right, 800), share=True)
         column(panes, on=self, margin=theme.MARGIN)
+
+    def _fit_table(self) -> None:
+        """In a narrow window, with room for the scroll bar, which would hide a row."""
+        self.table.fit_height(4)
+        if (bar := self.table.horizontalScrollBar()).maximum():
+            self.table.setFixedHeight(self.table.height() + bar.sizeHint().height())
 
     def show_example(self, request: str, title: str, tokenizer: "Tokenizer | None") -> None:
         self.close_example()
@@ -147,15 +150,12 @@ class ChatTab(ReportView):
             self.fail(error)
             return
 
-        def work(progress: Progress) -> list[_Answer]:
+        def work(progress: Progress) -> tuple[Conversation, list[ChatResult]]:
             conversation = job.conversation()
-            chats, errors = chats_under(tokenizers, conversation, template=job.template(), progress=progress)
-            if all(isinstance(error, NoTemplate) for error in errors):
+            answers = self._comparer.compare(tokenizers, conversation, job.template(), progress)
+            if all(isinstance(each.error, NoTemplate) for each in answers):
                 raise NoTemplate(_HINT)
-            return [
-                _Answer(*each)
-                for each in zip(tokenizers, [conversation] * len(chats), chats, errors, strict=True)
-            ]
+            return conversation, answers
 
         if tokenizers:
             self.run(work, self._show)
@@ -167,8 +167,9 @@ class ChatTab(ReportView):
         else:
             super().fail(error)
 
-    def _show(self, answers: list[_Answer]) -> None:
-        self.answers = answers
+    def _show(self, result: tuple[Conversation, list[ChatResult]]) -> None:
+        self._conversation, self.answers = result
+        answers = self.answers
         names, chats = distinct([each.tokenizer.label for each in answers]), [each.chat for each in answers]
         rows = [at for at, each in enumerate(answers) if each.tokenizer is self._chosen]
         rows += [at for at, each in enumerate(answers) if each.chat is not None]
@@ -182,7 +183,7 @@ class ChatTab(ReportView):
         if counted := [chat for chat in chats if chat is not None]:
             self.inputs.offer_variables([variable for chat in counted for variable in chat.variables])
         self.table.show_table(chat_table(names, chats))
-        self.table.fit_height(4)
+        self._fit_table()
         self.plot.set_chart(chat_chart(names, chats))
         self.table.selectRow(rows[0])
 
@@ -208,10 +209,10 @@ class ChatTab(ReportView):
         template = f", by its {chat.template_name} template" * (chat.template_name not in ("", "default"))
         self._caption.setText(f"{what} {tokenizer.label} receives{template}")
         self.notes.show_text("\n".join(chat.notes), "warning")
-        self.parts.show_table(parts_table(answer.conversation, chat))
+        self.parts.show_table(parts_table(self._conversation, chat))
         self.tokens.show_table(token_table(tokenizer, chat, spell=True))
         self.checks.show_table(checks_table(chat))
-        self.editor.show_costs(chat.message_tokens(len(answer.conversation.messages)), chat.tool_tokens)
+        self.editor.show_costs(chat.message_tokens(len(self._conversation.messages)), chat.tool_tokens)
 
     def _copy_ids(self) -> None:
         if self._current.chat is not None:

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import threading
 from dataclasses import replace
 
@@ -38,9 +39,9 @@ def test_a_chat_is_counted_as_it_is_edited(show_report, qtbot):
 def test_a_slow_chat_leaves_no_old_count_up(show_report, qtbot, monkeypatch):
     view = show_report("Chat", "chat")
     settle(view.workspace)
-    go_on, count = threading.Event(), chat.chats_under
+    go_on, count = threading.Event(), chat.ChatComparer.compare
     monkeypatch.setattr(
-        chat, "chats_under", lambda *given, **named: go_on.wait(10) and count(*given, **named)
+        chat.ChatComparer, "compare", lambda *given, **named: go_on.wait(10) and count(*given, **named)
     )
     view.editor.boxes[0].content.setPlainText("Hi there")
     qtbot.waitUntil(lambda: not view.table.isVisible())
@@ -174,3 +175,16 @@ def test_the_chat_and_its_settings_come_back_after_a_restart(open_window, tmp_pa
     assert "Secret" not in json.dumps(
         window.workspace.preferences.values
     )  # these are kept even if text is not
+
+
+def test_one_process_serves_every_edit_and_ends_when_the_tab_is_left(show_report, monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
+    view = show_report("Chat", model(THINKING))
+    for text in ("a", "ab", "abc"):
+        view.editor.boxes[0].content.setPlainText(text)
+        settle(view.workspace)
+        assert view.answers[0].chat.text == text
+    assert [process.poll() for process in started] == [None]
+    view.hide()
+    assert started[0].poll() is not None
