@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from threading import Lock
 
 from explorer.analysis.chat.conversation import Conversation
@@ -42,11 +43,9 @@ class ChatComparer:
     ) -> list[ChatResult]:
         """A vocabulary that fails does not stop the others."""
         turn, kept = self._take()
-        used = {
-            (each, template): kept.pop((each, template), None)
-            or ChatFormatter(each, template, generation_prompt=self._generation_prompt)
-            for each in dict.fromkeys(tokenizers)
-        }
+        new = partial(ChatFormatter, generation_prompt=self._generation_prompt)
+        keys = dict.fromkeys((each, template) for each in tokenizers)
+        used = {key: kept.pop(key) if key in kept else new(*key) for key in keys}
         try:
             return [_result(used[each, template], conversation, progress) for each in tokenizers]
         finally:
