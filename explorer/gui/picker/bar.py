@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
 from explorer.gui.picker.buttons import VocabularyChooser
@@ -161,6 +161,9 @@ class VocabularyBar(QWidget):
             workspace.set_vocabulary(free[0], tokenizer, origin)
         else:
             workspace.add_extra(tokenizer, origin)
+            QTimer.singleShot(
+                50, self, lambda: self._scroll.ensureWidgetVisible(self.buttons[-1])
+            )  # once laid out
 
     def _refresh(self) -> None:
         count = len(self._workspace.entries())

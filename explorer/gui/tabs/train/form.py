@@ -84,10 +84,10 @@ class TrainingForm(QWidget):
         self.amount = number("Goal", 1, MAX_SIZE, DEFAULT_SIZE)
         self._rows.addRow(self.goal, self.amount)
         self.min_frequency = self._field(
-            "Min. frequency", number("Minimum frequency", 1, 10**9, 1), "No rarer pair is merged."
+            "Minimum frequency", number("Minimum frequency", 1, 10**9, 1), "No rarer pair is merged."
         )
         self.max_length = self._field(
-            "Longest", number("Longest token", 1, 10**6, 1, "No limit"), "No new token is longer."
+            "Longest token", number("Longest token", 1, 10**6, 1, "No limit"), "No new token is longer."
         )
         self.specials = self._field(
             "Special",
