@@ -63,53 +63,41 @@ def expected_counts(words: Mapping[str, int], scores: Mapping[str, float]) -> di
     return counts
 
 
-def digamma(x: float) -> float:
-    """About log(x - 0.5). In place of the logarithm, it makes rare tokens fade sooner.
-
-    >>> round(digamma(1), 6), round(exp(digamma(10)), 2)
-    (-0.577216, 9.5)
-    """
-    if x < 8:
-        return digamma(x + 1) - 1 / x
-    return log(x) - 1 / (2 * x) - 1 / (12 * x**2) + 1 / (120 * x**4) - 1 / (252 * x**6)
-
-
-def total_of(counts: Mapping[str, float]) -> float:
-    return sum(max(count, LEAST_COUNT) for count in counts.values())
-
-
 def estimate(
     words: Mapping[str, int], scores: Mapping[str, float]
 ) -> tuple[dict[str, float], dict[str, float]]:
     """Better scores, and the counts that they come from: two passes of expectation maximisation."""
     for _ in range(2):
         counts = expected_counts(words, scores)
-        whole = digamma(total_of(counts))
-        scores = {token: digamma(max(count, LEAST_COUNT)) - whole for token, count in counts.items()}
+        total = sum(max(count, LEAST_COUNT) for count in counts.values())
+        scores = {token: log(max(count, LEAST_COUNT) / total) for token, count in counts.items()}
     return {token: floor(score * SCORE_STEPS + 0.5) / SCORE_STEPS for token, score in scores.items()}, counts
 
 
 def loss(token: str, scores: Mapping[str, float], counts: Mapping[str, float]) -> float:
-    """What the log likelihood would lose if the token's uses went to its best split. A character must stay.
+    """How many tokens longer the text gets if the token's uses go to its best split. A character must stay.
 
-    >>> counts = {"a": 1, "b": 1, "ab": 8}
-    >>> round(loss("ab", {"a": -2.3, "b": -2.3, "ab": -0.2}, counts), 2)
-    9.31
+    >>> loss("low", {"l": -3, "o": -3, "w": -3, "low": -1}, {"low": 7})
+    14
     """
     if len(token) == 1:
         return inf
     splits = [way for way in spellings(token, scores) if len(way) > 1]
     # Of equal splits, the one whose last tokens are the longest is taken.
     parts = max(splits, key=lambda way: (sum(scores[part] for part in way), list(map(len, reversed(way)))))
-    count, total = counts[token], total_of(counts)
-    instead = sum(log((counts[part] + count) / (total + count * (len(parts) - 1))) for part in parts)
-    return count * (log(count / total) - instead)
+    return counts[token] * (len(parts) - 1)
 
 
 def learn(words: Mapping[str, int], size: int) -> dict[str, float]:
-    """A vocabulary of `size` tokens. Each round prunes a quarter of those that are not characters."""
-    scores, counts = estimate(words, first_scores(candidates(words)))
-    characters = len(set("".join(words)))
+    """A vocabulary of `size` tokens.
+
+    Besides the characters, it starts from four times as many candidates as it has room for: those that cover
+    the most text. Each round prunes a quarter of them.
+    """
+    found, characters = candidates(words), len(set("".join(words)))
+    covered = {token: count * len(token) if len(token) > 1 else inf for token, count in found.items()}
+    seed = sorted(found, key=lambda token: -covered[token])[: characters + 4 * max(0, size - characters)]
+    scores, counts = estimate(words, first_scores({token: found[token] for token in found if token in seed}))
     while len(scores) > max(size, characters):
         keep = max(size, characters + (len(scores) - characters) * 3 // 4)
         losses = {token: loss(token, scores, counts) for token in scores}

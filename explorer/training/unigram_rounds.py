@@ -24,7 +24,8 @@ from explorer.training.pieces import encode_pieces, learned_words, pieces_of
 SHRINK = 0.75
 """The share of the learned tokens that a round keeps."""
 
-_LEAST_SEED, _SEED_FACTOR = 100_000, 4
+# Candidates for each token wanted. With many more, long ones crowd out the short ones that are needed later.
+_SEED_FACTOR = 4
 _BUDGET = 1 << 20  # symbols between two chances to cancel
 _NAMED = 5  # pruned tokens in a row of the table
 
@@ -68,7 +69,7 @@ class Round:
 class UnigramHistory(History):
     step_name = "round"
     step_columns = (
-        Column("Most missed", help="The pruned tokens whose loss was the greatest."),
+        Column("Most missed", help="The pruned tokens that had saved the most."),
         Column("Pruned", ",", "How many tokens the round removed."),
         Column("Tokens left", ","),
         Column("Text longer by", "+.2%", "How many more tokens the training text needs afterwards."),
@@ -143,7 +144,7 @@ class UnigramHistory(History):
             )
         ]
         return Lesson(
-            tokenizer, words, "Likelihood lost if pruned", rows, self._explanation(steps, going, first)
+            tokenizer, words, "Tokens that each saves", rows, self._explanation(steps, going, first)
         )
 
     def _explanation(self, steps: int, going: int, unlisted: int) -> str:
@@ -156,13 +157,13 @@ class UnigramHistory(History):
                 f"{-cast(float, lost):+,.2f}."
             )
         else:
-            past = "Unigram starts from every character, and the strings that repeat within words."
+            past = "Unigram starts from every character, and the repeated strings that cover the most text."
         if not going:
             return f"{past} Nothing more need go, so training ends here."
         cheaper = f" The {unlisted:,} cheapest are not listed." if unlisted else ""
         return (
             f"{past} The next round prunes the {counted(going, 'token')} whose uses, handed to their best "
-            f"splits, lose the least likelihood. Single characters always stay.{cheaper}"
+            f"splits, lengthen the text least. Single characters always stay.{cheaper}"
         )
 
 
@@ -192,7 +193,7 @@ class UnigramTrainer:
                 f"A size of {options.vocab_size:,} is impossible: the characters and the tokens that "
                 f"must stay make {least:,}. Choose a larger size."
             )
-        candidates = max(_LEAST_SEED, _SEED_FACTOR * (options.vocab_size - least))
+        candidates = _SEED_FACTOR * (options.vocab_size - least)
         self._native = native.UnigramTrainer(
             seed.groups,
             max_length=options.max_token_length or native.LONGEST,

@@ -123,7 +123,7 @@ typedef struct {
 typedef struct {
     float score; /* its log probability */
     float count; /* how often it is expected to be used */
-    float loss;  /* of log likelihood, if it were pruned; infinite if it never is */
+    float loss;  /* tokens that the text would gain if it were pruned; infinite if it never is */
     int32_t length;
 } te_unigram_token;
 

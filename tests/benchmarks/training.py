@@ -176,8 +176,8 @@ def split_off_a_tenth(path, folder):
 def compare_style(style, paths, size, rounds):
     peer, *settings = PEERS[style]
     jobs = {
-        "explorer": ("explorer style", paths, style, size),
-        "explorer, told that it is UTF-8": ("explorer style", paths, style, size, "utf-8"),
+        "explorer": ("explorer style", paths, style, size, "utf-8"),  # the peers detect no charset either
+        "explorer, detecting the charset": ("explorer style", paths, style, size),
         peer: (peer, paths, *settings, size),
     }
     turns = [{title: run(*job) for title, job in jobs.items()} for _ in range(rounds)]

@@ -53,11 +53,22 @@ def test_each_round_equals_the_plain_trainer():
             assert scores == pytest.approx(expected_scores, abs=1.01 / 128)
             assert counts == pytest.approx(expected_counts, rel=1e-4, abs=1e-5)
             expected = {token: reference.loss(token, scores, expected_counts) for token in scores}
-            assert losses == pytest.approx(expected, rel=1e-3, abs=1e-2)
+            assert losses == pytest.approx(expected, rel=1e-4, abs=1e-4)
             size = max(len(alphabet), len(scores) * 2 // 3)
             best = sorted(losses, key=lambda token: -losses[token])[:size]
             assert trainer.prune(size).tolist() == [token in best for token in scores]
             before = {token: score for token, score in scores.items() if token in best}
+
+
+def test_a_whole_run_gives_the_vocabulary_of_the_plain_trainer():
+    for seed in range(10):
+        rng = random.Random(seed)
+        words = {word: rng.randint(1, 999) for word in ["abcab", *random_words(rng, most=12)]}
+        history = training(" ".join(Counter(words).elements()), "unigram", vocab_size=292).finish()
+        learned = {token for token in tokens_of(history.tokenizer())[259:] if len(token) > 1}
+        marked = {f"▁{word}": count for word, count in words.items()}
+        expected = reference.learn(marked, len(set("".join(marked))) + len(learned))
+        assert len(history) and learned == {token for token in expected if len(token) > 1}
 
 
 def test_fixed_tokens_stay_with_their_scores():

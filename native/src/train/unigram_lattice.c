@@ -47,14 +47,14 @@ void te_expect_uses(te_unigram_trainer *u, uint32_t start, uint32_t size, double
 void te_split_best(te_unigram_trainer *u, uint32_t start, uint32_t size, uint32_t max_length) {
     const unigram_token *tokens = u->tokens;
     position *p = u->positions;
-    for (uint32_t at = 0; at <= size; at++) p[at] = (position){.best = {at ? -INFINITY : 0, NO_TOKEN, 0}};
+    for (uint32_t at = 0; at <= size; at++) p[at] = (position){.best = {at ? -INFINITY : 0, 0}};
     for (uint32_t at = 0; at < size; at++) {
         uint32_t room = size - at < max_length ? size - at : max_length;
         for (int32_t id = u->longest[start + at]; id != NO_TOKEN; id = tokens[id].shorter) {
             if (tokens[id].length > room) continue;
             position *end = &p[at + tokens[id].length];
             double score = p[at].best.score + tokens[id].score;
-            if (score > end->best.score) *end = (position){.best = {score, id, p[at].best.length + 1}};
+            if (score > end->best.score) *end = (position){.best = {score, p[at].best.length + 1}};
         }
     }
 }

@@ -56,7 +56,7 @@ typedef union {
     } all;
     struct {
         double score;
-        int32_t last, length; /* the last token of the best split up to here, and how many it has */
+        int32_t length; /* how many tokens the best split up to here has */
     } best;
 } position;
 
@@ -79,7 +79,6 @@ struct te_unigram_trainer {
     position *positions;
     size_t position_capacity;
     double scale; /* expected counts are whole numbers, so that the order of the sum does not matter */
-    double total; /* of the expected counts */
     te_unigram_totals totals;
 };
 
