@@ -24,12 +24,12 @@ def random_words(rng, letters="abc", most=30):
     return ["".join(rng.choices(letters, k=rng.randint(1, 7))) for _ in range(rng.randint(1, most))]
 
 
-def sentencepiece(path, model_type, size):
+def sentencepiece(path, model_type, size, **more):
     """Trained with the settings of our two SentencePiece styles."""
     model = io.BytesIO()
     SentencePieceTrainer.train(
         input=str(path), model_writer=model, model_type=model_type, vocab_size=size, num_threads=1,
         normalization_rule_name="identity", remove_extra_whitespaces=False, character_coverage=1.0,
-        byte_fallback=True, max_sentence_length=1 << 30, minloglevel=2,
+        byte_fallback=True, max_sentence_length=1 << 30, minloglevel=2, **more,
     )  # fmt: skip
     return SentencePieceProcessor(model_proto=model.getvalue())

@@ -84,7 +84,8 @@ def test_fixed_tokens_stay_with_their_scores():
 def test_held_out_text_is_no_longer_than_under_sentencepiece(write, languages, size):
     lines = "".join(map(prose, languages)).split("\n")
     path, held = write("\n".join(line for at, line in enumerate(lines) if at % 5)), lines[::5]
-    ours, theirs = explorer.train(path, size, style="unigram"), sentencepiece(path, "unigram", size)
+    ours = explorer.train(path, size, style="unigram")
+    theirs = sentencepiece(path, "unigram", size, required_chars="</>unksx0123456789ABCDEF")  # as ours are
     assert ours.vocabulary.size == size
     assert sum(len(ours.encode(line).ids) for line in held) <= sum(map(len, theirs.encode(held)))
 
