@@ -15,7 +15,7 @@ def functions_namespace(tools: Sequence[Schema], *, harmony: bool) -> str:
     for number, tool in enumerate(tools, 1):
         try:
             lines += _function(tool.get("function", tool), harmony)
-        except (AttributeError, KeyError, TypeError, RecursionError):
+        except (AttributeError, LookupError, TypeError, RecursionError):
             raise ExplorerError(
                 f'Tool {number} is not a function with a "name" and a JSON schema as its "parameters". '
                 "Correct or remove it."

@@ -127,3 +127,10 @@ def test_tool_schemas_are_written_as_openai_harmony_writes_them(harmony):
         content = h.DeveloperContent.new().with_function_tools([h.ToolDescription.new(**function)])
         theirs = encoding.decode(encoding.render(h.Message.from_role_and_content(h.Role.DEVELOPER, content)))
         assert theirs.endswith(functions_namespace([function], harmony=True) + "<|end|>"), function
+
+
+@pytest.mark.parametrize("harmony", [True, False])
+def test_a_tool_whose_schema_is_malformed_is_named(harmony):
+    broken = {"name": "f", "parameters": {"type": "object", "properties": [1]}}
+    with pytest.raises(explorer.ExplorerError, match="Tool 2 is not"):
+        functions_namespace([TOOL, broken], harmony=harmony)

@@ -18,6 +18,7 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.token_colors import fill_and_edge, look_of
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -54,16 +55,17 @@ def _shown(character: str) -> str:
     return character if character.isprintable() or character in "\u200c\u200d" else visible(character)
 
 
-def _style(owner: int, number: int, *, trained: bool = False) -> QTextCharFormat:
-    """`number` counts the groups, so that neighbours differ."""
+def _style(owner: int, look: int = 0, *, darker: bool = False, trained: bool = False) -> QTextCharFormat:
+    """A message's token has its own `look`. `darker` sets a token apart from a neighbour of its colour."""
     style, colors = QTextCharFormat(), theme.colors()
     if owner >= 0:
-        style.setBackground(colors.tints[number % (len(colors.tints) - 1)])  # the last one is grey
+        fill, edge = fill_and_edge(look, colors)
+        style.setBackground(theme.faded(edge, 0.6) if darker else fill)
     elif owner == TEMPLATE:
-        style.setBackground(theme.faded(colors.faint, 0.26 if number % 2 else 0.1))
+        style.setBackground(theme.faded(colors.faint, 0.26 if darker else 0.1))
         style.setForeground(colors.muted)
     else:
-        style.setBackground(theme.faded(colors.special, 0.18 if number % 2 else 0.07))
+        style.setBackground(theme.faded(colors.special, 0.18 if darker else 0.07))
     style.setFontItalic(owner < 0)
     style.setFontUnderline(trained)
     return style
@@ -71,9 +73,9 @@ def _style(owner: int, number: int, *, trained: bool = False) -> QTextCharFormat
 
 def _legend(chat: ChatTokens) -> str:
     """A sample of each style that the chat has, as rich text."""
-    entries = [("Messages", _style(0, 0)), ("Template", _style(TEMPLATE, 1))]
+    entries = [("Messages", _style(0)), ("Template", _style(TEMPLATE, darker=True))]
     if (chat.owners < TEMPLATE).any():
-        entries.append(("Tools" if chat.tool_tokens else "Documents", _style(TOOLS, 1)))
+        entries.append(("Tools" if chat.tool_tokens else "Documents", _style(TOOLS, darker=True)))
     samples = [
         f'<span style="background-color:{style.background().color().name(QColor.NameFormat.HexArgb)};'
         f'font-style:{"italic" if style.fontItalic() else "normal"}">&nbsp;{title}&nbsp;</span>'
@@ -121,9 +123,13 @@ class ChatText(QPlainTextEdit):
         )
         self._runs = _runs(chat)
         cursor.beginEditBlock()
-        for number, run in enumerate(self._runs):
+        previous, darker = None, False
+        for run in self._runs:
             last = run.tokens[-1]
-            style = _style(int(chat.owners[last]), number, trained=bool(chat.assistant_mask[last]))
+            owner = int(chat.owners[last])
+            look = look_of(tokenizer, int(chat.ids[last])) if owner >= 0 else owner
+            previous, darker = look, look == previous and not darker
+            style = _style(owner, look, darker=darker, trained=bool(chat.assistant_mask[last]))
             if int(chat.ids[last]) in added:
                 style.setForeground(colors.special)
             cursor.insertText(run.text, style)
