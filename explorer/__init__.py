@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from explorer.analysis.chat.tokens import chat
     from explorer.analysis.explain.boundaries import explain
+    from explorer.analysis.vocabulary.diff.api import diff
     from explorer.base.errors import ExplorerError
     from explorer.core.encoding import Encoding
     from explorer.core.tokenizer import Tokenizer
@@ -16,7 +17,17 @@ if TYPE_CHECKING:
     from explorer.training.api import train
 
 __version__ = "0.1.0"
-__all__ = ["Encoding", "ExplorerError", "Tokenizer", "__version__", "chat", "explain", "load", "train"]
+__all__ = [
+    "Encoding",
+    "ExplorerError",
+    "Tokenizer",
+    "__version__",
+    "chat",
+    "diff",
+    "explain",
+    "load",
+    "train",
+]
 
 # Imported on first use, so that the window opens before numpy has loaded.
 _HOMES = {
@@ -24,6 +35,7 @@ _HOMES = {
     "ExplorerError": "base.errors",
     "Tokenizer": "core.tokenizer",
     "chat": "analysis.chat.tokens",
+    "diff": "analysis.vocabulary.diff.api",
     "explain": "analysis.explain.boundaries",
     "load": "library.loading",
     "train": "training.api",

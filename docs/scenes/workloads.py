@@ -29,7 +29,3 @@ def corpus(stage):
 
 def languages(stage):
     _view(stage, "Compare", "Languages", "gpt2", "o200k_base")
-
-
-def vocabulary_diff(stage):
-    _view(stage, "Vocabulary", "Diff", "gpt2", "FacebookAI/roberta-base")

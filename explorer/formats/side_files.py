@@ -26,6 +26,7 @@ TOKENIZER_CONFIG = "tokenizer_config.json"
 TEMPLATE_FOLDER = "additional_chat_templates"
 _TEMPLATE_FILE = "chat_template.jinja"
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
+_SIDES = {"padding_side": "Padding side", "truncation_side": "Truncation side"}
 _SETTINGS_KEYS = {
     "a model's config.json": ("architectures", "model_type"),
     "a tokenizer_config.json": (
@@ -200,11 +201,15 @@ def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
         tokens.append(added_token(Fields.of(token, f"added_tokens_decoder.{id}"), int(id)))
     longest = fields.values.get("model_max_length")
     limited = isinstance(longest, int) and 0 < longest < _NO_LIMIT
+    settings = {"Longest input": f"{longest:,} tokens"} if limited else {}
+    settings |= {name: "left" for key, name in _SIDES.items() if fields.values.get(key) == "left"}
+    if fields.values.get("clean_up_tokenization_spaces") is True:
+        settings["Clean-up of spaces in decoding"] = "on"
     return replace(
         _with_chat_template(_with_names(_with_ids(found, tokens), fields), fields),
         config=fields,
         family=_class_family(fields) or found.family,
-        settings={"Longest input": f"{longest:,} tokens"} if limited else {},
+        settings=settings,
     )
 
 

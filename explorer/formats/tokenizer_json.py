@@ -158,17 +158,30 @@ def _settings(document: Fields) -> dict[str, str]:
     """Truncation, padding and dropout, which are shown to the user but never applied."""
     settings = {}
     if "truncation" in document:
-        settings["Truncation"] = f"{document.child('truncation').get('max_length', int):,} tokens"
+        settings["Truncation"] = _truncation(document.child("truncation"))
     if "padding" in document:
         padding = document.child("padding")
         fixed = isinstance(padding.values.get("strategy"), dict)
         length = (
             f"{padding.child('strategy').get('Fixed', int):,} tokens" if fixed else "the longest of a batch"
         )
-        settings["Padding"] = f"to {length}"
+        settings["Padding"] = f"to {length}" + _unusual(padding, pad_to_multiple_of=None, direction="Right")
+        if padding.values.get("pad_token", "[PAD]") != "[PAD]":
+            settings["Padding"] += f", with {quoted(padding.values['pad_token'])}"
     if dropout := document.child("model").values.get("dropout"):
         settings["Dropout"] = quoted(dropout)
     return settings
+
+
+def _truncation(fields: Fields) -> str:
+    unusual = _unusual(fields, direction="Right", stride=0, strategy="LongestFirst")
+    return f"{fields.get('max_length', int):,} tokens{unusual}"
+
+
+def _unusual(fields: Fields, **usual: object) -> str:
+    """Those of these settings that have another value than the usual one, each after a comma."""
+    given = {key: fields.values.get(key, value) for key, value in usual.items()}
+    return "".join(f", {key} {quoted(value)}" for key, value in given.items() if value != usual[key])
 
 
 def render(tokenizer: Tokenizer) -> list[bytes]:

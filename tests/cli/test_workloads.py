@@ -140,7 +140,7 @@ def test_diff(run, tmp_path):
         explorer.load(ranks, pattern="gpt2").save(tmp_path / f"{name}.json")
     answer = run("diff a.json b.json --json")
     assert (answer["shared_tokens"], answer["same_id"], answer["only_b"]) == (258, 256, 1)
-    assert "2 of them changed id" in run("diff a.json b.json").splitlines()[0]
+    assert "2 of them changed id" in run("diff a.json b.json").splitlines()[1]
 
 
 def test_a_plot_needs_no_display(tmp_path):

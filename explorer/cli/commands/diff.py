@@ -1,73 +1,93 @@
-"""Show how two vocabularies differ: tokens, ids, merges, pipeline and templates.
+"""Say whether two vocabularies give the same ids, and list every way in which they differ.
 
 examples:
   tokenizer-explorer diff gpt2 roberta
-  tokenizer-explorer diff ./base-model ./my-fine-tune --csv tokens.csv
+  tokenizer-explorer diff ./base-model ./my-fine-tune --corpus tickets.csv --column body
+  tokenizer-explorer diff ./base-model ./converted.gguf --check
 """
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from explorer.base.errors import ExplorerError
 from explorer.cli import options, reports
-from explorer.cli.output import bold, print_json, print_table, printable
+from explorer.cli.output import (
+    PROGRAM,
+    bold,
+    complain,
+    print_json,
+    print_table,
+    printable,
+    progress_bar,
+    warn,
+)
 
 if TYPE_CHECKING:
+    from explorer.analysis.vocabulary.diff.difference import Difference
     from explorer.analysis.vocabulary.diff.summary import VocabularyDiff
+
+_WRONG_ARGUMENTS, _CHECK_FAILED = 2, 3
+_PRINTED_ROWS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("a", metavar="A", help=options.VOCABULARY_HELP)
-    parser.add_argument("b", metavar="B", help="another")
-    options.add_pattern(parser)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="VOCAB", help=f"A, then B; each is {options.VOCABULARY_HELP}")
+    options.add_vocabulary(parser, many=True, required=False)
+    add("--corpus", action="append", metavar="PATH", help="also find the documents here whose ids change")
+    options.add_column(parser)
+    add("--lines", action="store_true", help="take each line of plain text as a document")
+    options.add_encoding(parser)
+    add("--check", action="store_true", help="exit with status 3 if any ids differ, special tokens' included")
+    add("--strict", action="store_true", help="as --check, and also for a chat template, role or setting")
     options.add_json(parser)
     reports.add_exports(parser, "every token, with its id on each side,", "the tokens in common")
 
 
-def run(arguments: Namespace) -> None:
-    from explorer.analysis.vocabulary.diff.summary import diff_vocabularies
+def run(arguments: Namespace) -> int:
+    from explorer.analysis.vocabulary.diff.api import diff
 
+    specs = [*arguments.vocabularies, *arguments.names]
+    if len(specs) != 2:
+        complain(f"name two vocabularies, not {len(specs)}. See `{PROGRAM} diff --help`.")
+        return _WRONG_ARGUMENTS
+    if not arguments.corpus and (arguments.column or arguments.lines):
+        raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
     reports.check_exports(arguments)
-    a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in (arguments.a, arguments.b))
-    diff = diff_vocabularies(a, b)
-    reports.export(arguments, diff.every_token, diff.chart)
+    a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in specs)
+    reading = {name: vars(arguments)[name] for name in ("corpus", "column", "lines", "encoding")}
+    with progress_bar("Comparing") as progress:
+        result = diff(a, b, **reading, progress=progress)
+    reports.export(arguments, result.every_token, result.chart)
     if arguments.json:
-        print_json(_as_json(diff))
+        print_json(result.as_json())
     else:
-        _print(diff)
+        _print(result)
+    if result.documents and (skipped := result.documents.ledger.example()):
+        warn(skipped)
+    checked = arguments.check or arguments.strict
+    return _CHECK_FAILED if checked and not result.passes(strict=arguments.strict) else 0
 
 
 def _print(diff: "VocabularyDiff") -> None:
-    print(bold(diff.headline), end="\n\n")
-    print_table((), [("A", diff.a.label), ("B", diff.b.label)])
+    print(bold(diff.headline))
+    reports.print_lines(diff.findings)
     print()
-    print_table((), [(table.title, len(table.rows)) for table in diff.token_tables()])
+    print_table((), [("A", diff.a.label), ("B", diff.b.label)])
     for each in diff.differences:
-        print(f"\n{bold(printable(each.title))}")
-        rows = [("  A", each.a), ("  B", each.b)]
-        if example := each.example:
-            rows += [
-                ("  Example", f'"{example.text}"'),
-                ("    under A", example.a),
-                ("    under B", example.b),
-            ]
-        else:
-            rows.append(("  Example", "none found"))
-        print_table((), rows)
+        _print_difference(each)
+    if diff.documents and diff.documents.first:
+        print()
+        reports.print_report(diff.documents.table(), rows=_PRINTED_ROWS, titled=True)
     if diff.notes:
         print()
         reports.print_lines(diff.notes)
 
 
-def _as_json(diff: "VocabularyDiff") -> dict[str, object]:
-    tokens = diff.tokens
-    return {
-        "shared_tokens": tokens.shared,
-        "same_id": tokens.same_id,
-        "moved": tokens.shared - tokens.same_id,
-        "only_a": len(tokens.only_a),
-        "only_b": len(tokens.only_b),
-        "first_different_merge": diff.first_merge,
-        "differences": [asdict(each) for each in diff.differences],
-        "notes": diff.notes,
-    }
+def _print_difference(difference: "Difference") -> None:
+    print(f"\n{bold(printable(difference.title))} (changes: {difference.effect.words.lower()})")
+    rows = [("  A", difference.a), ("  B", difference.b)]
+    if example := difference.example:
+        rows += [("  Example", f'"{example.text}"'), ("    under A", example.a), ("    under B", example.b)]
+    print_table((), rows)
+    reports.print_lines(f"  {line}" for line in (*difference.remarks, *difference.lines))

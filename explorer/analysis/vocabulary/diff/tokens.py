@@ -1,11 +1,14 @@
 """Which tokens and merges two vocabularies have in common."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
+from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
-from explorer.core.vocabulary import Kind
+from explorer.core.vocabulary import Kind, Merges
+from explorer.formats.export_checks import firing_merges
 from explorer.native.boundary import Ints, ints
 
 
@@ -76,11 +79,25 @@ def _as_text(tokenizer: Tokenizer) -> list[bytes]:
 
 def first_different_merge(a: Tokenizer, b: Tokenizer, tokens: TokenDiff) -> int | None:
     """The lowest rank at which they join different tokens, or at which one list ends; None if they agree."""
-    in_b = np.full(len(a.vocabulary), -1, np.int32)
-    in_b[tokens.shared_a] = tokens.shared_b
     count = min(len(a.merges), len(b.merges))
-    ours, theirs = a.merges[:count], b.merges[:count]
-    differing = np.flatnonzero((in_b[ours.left] != theirs.left) | (in_b[ours.right] != theirs.right))
+    differing = _differing(a.merges[:count], b.merges[:count], len(a.vocabulary), tokens)
     if len(differing):
         return int(differing[0])
     return None if len(a.merges) == len(b.merges) else count
+
+
+def merge_alike(a: Tokenizer, b: Tokenizer, tokens: TokenDiff) -> bool:
+    """Whether the merges that can apply are the same, and in the same order."""
+    if not (a.model.has_merges and b.model.has_merges):
+        return False
+    if (a.vocabulary.scores is None) != (b.vocabulary.scores is None):  # scores can tie, and ranks cannot
+        return False
+    ours, theirs = (firing_merges(cast(BPE, each.model)) for each in (a, b))
+    return len(ours) == len(theirs) and not len(_differing(ours, theirs, len(a.vocabulary), tokens))
+
+
+def _differing(ours: Merges, theirs: Merges, size: int, tokens: TokenDiff) -> Ints:
+    """The ranks at which two lists of one length join different tokens. A has `size` ids."""
+    in_b = np.full(size, -1, np.int32)
+    in_b[tokens.shared_a] = tokens.shared_b
+    return ints(np.flatnonzero((in_b[ours.left] != theirs.left) | (in_b[ours.right] != theirs.right)))

@@ -1,59 +1,79 @@
 """How vocabulary A differs from B, or from another in the bar."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
-from explorer.analysis.vocabulary.diff.summary import VocabularyDiff, diff_vocabularies
+from explorer.analysis.vocabulary.diff.chat_templates import sample_request
+from explorer.analysis.vocabulary.diff.summary import DiffVerdict, VocabularyDiff, diff_vocabularies
 from explorer.base.phrases import visible
 from explorer.base.report import Table
+from explorer.corpus.documents import read_document
+from explorer.corpus.ledger import place
+from explorer.gui.reports.corpus_chooser import CorpusChooser
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
+from explorer.gui.tabs.vocabulary.difference_details import DifferenceDetails
 from explorer.gui.widgets.fields import captioned, choice
 from explorer.gui.widgets.labels import label, named
-from explorer.gui.widgets.layouts import column, holding, row, splitter
+from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.message import Message
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 _LISTS = ("Moved", "Same id", "Only in A", "Only in B")
+_FIRST_LIST = 2  # the tabs before the lists of tokens are the differences and the documents
 
 
 class DiffView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Vocabularies", "Tokens in common")
+        super().__init__(workspace, "Diff", "Tokens in common")
+        self.plot.export_action.setVisible(False)
         self.result: VocabularyDiff | None = None
         self._others: list[Tokenizer] = []
         self.other = choice("Vocabulary to use as B", characters=18)
         self._other = captioned("Compare A with", self.other, "Which of the vocabularies to set against A")
+        self.corpus = CorpusChooser(workspace, "vocabulary.corpus")
         self.headline = Message()
         self.headline.setStyleSheet(
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
         )
+        self.findings = label(wrap=True, selectable=True)
         self.notes = label(role="muted", wrap=True, selectable=True)
-        self.differences = ReportTable("Differences", "A click or Enter opens the example")
-        self.differences.chosen.connect(self._open_example)
+        self.differences, self.details = ReportTable("Differences"), DifferenceDetails()
+        self.differences.selectionModel().currentRowChanged.connect(self._show_details)
+        self.differences.enter_pressed.connect(self._open_example)
+        self.details.anchorClicked.connect(self._open_example)
+        self.documents = ReportTable("Changed documents", "A click or Enter opens the document")
+        self.documents.chosen.connect(self._open_document)
         self.search = QLineEdit(placeholderText="Find a token or id", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a token or id")
         self._search = workspace.watch(self, self._filter, self.search.textChanged)
-        self.lists = named(QTabWidget(documentMode=True), "Tokens")
+        self.lists = named(QTabWidget(documentMode=True), "Parts of the diff")
+        self.lists.setCornerWidget(self.search)
         self.token_tables = [
             ReportTable(title, "A click or Enter opens the token in Merges") for title in _LISTS
         ]
+        self.lists.addTab(
+            splitter(workspace, "diff.details", (self.differences, 640), (self.details, 560)), ""
+        )
+        self.lists.addTab(self.documents, "")
         for table in self.token_tables:
             self.lists.addTab(table, table.accessibleName())
             table.chosen.connect(lambda at, table=table: self._open_token(table, at))
-        tokens = holding(column(self.search, (self.lists, 1)))
-        panes = splitter(workspace, "diff.panes", (tokens, 560), (self.plot, 640))
-        panes.setStretchFactor(0, 1)
-        column(self.differences, self.notes, (panes, 1), on=self.results)
-        self.lay_out_under(row((self.headline, 1000), None, self._other, self.export_button))
+        self.lists.currentChanged.connect(lambda at: self.search.setEnabled(at >= _FIRST_LIST))
+        self.search.setEnabled(False)
+        column(self.headline, self.findings, (self.lists, 1), self.notes, on=self.results)
+        self.lay_out_under(row(self.corpus, None, self._other, self.export_button))
         self.progress.set_caption("Comparing")
         self.add_csv_export("Differences", "differences", lambda: self._compared().difference_table())
         self.add_csv_export("Every token", "tokens", lambda: self._compared().every_token())
-        self.refresher.listen(workspace.vocabulary_changed, workspace.extras_changed, self.other.activated)
+        self.refresher.listen(
+            workspace.vocabulary_changed, workspace.extras_changed, self.other.activated, self.corpus.changed
+        )
 
     def refresh(self) -> None:
         compared, at = self.workspace.compared(), self.other.currentIndex()
@@ -73,25 +93,42 @@ class DiffView(ReportView):
             )
             return
         self.show_nothing()
-        self.run(lambda progress: diff_vocabularies(compared[0], others[at], progress), self._show)
+        corpus = self.corpus.corpus()
+        self.run(lambda progress: diff_vocabularies(compared[0], others[at], corpus, progress), self._show)
 
     def _show(self, result: VocabularyDiff) -> None:
         self.result = result
-        level = "error" if result.ids_moved else "info" if result.differences else "good"
-        self.headline.show_text(result.headline, level)
+        level = "good" if result.passes(strict=True) else "warning"
+        self.headline.show_text(
+            result.headline, "error" if result.verdict == DiffVerdict.DIFFERENT else level
+        )
+        self.findings.setText(" ".join(result.findings))
         self.differences.show_table(result.difference_table(brief=True))
-        self.differences.fit_height(8)
-        self.differences.setVisible(bool(result.differences))
-        self.notes.setText(" ".join([f"A is {result.a.label}; B is {result.b.label}.", *result.notes]))
-        self.plot.set_chart(result.chart())
-        tables = result.token_tables()
-        self._show_lists(tables)
-        self.lists.setCurrentIndex(next((at for at in (0, 3, 2) if tables[at].rows), 1))
+        self.differences.selectRow(0)
+        self._show_details()
+        changed = result.documents.changed if result.documents else 0
+        if result.documents:
+            self.documents.show_table(result.documents.table())
+        for at, (title, count) in enumerate(
+            (("Differences", len(result.differences)), ("Changed documents", changed))
+        ):
+            self.lists.setTabText(at, f"{title} ({count:,})")
+            self.lists.setTabVisible(at, bool(count))
+        skipped = result.documents.ledger.example() if result.documents else ""
+        self.notes.setText(
+            " ".join([f"A is {result.a.label}; B is {result.b.label}.", *result.notes, skipped])
+        )
+        self._show_lists(result.token_tables())
+        self.lists.setCurrentIndex(0 if result.differences else _FIRST_LIST + _LISTS.index("Same id"))
         if self.search.text():
             self._search.invalidate()
 
+    def _show_details(self) -> None:
+        at = self.differences.current_row()
+        self.details.show_difference(None if at is None else self._compared().differences[at])
+
     def _show_lists(self, tables: list[Table]) -> None:
-        for at, (view, table) in enumerate(zip(self.token_tables, tables, strict=True)):
+        for at, (view, table) in enumerate(zip(self.token_tables, tables, strict=True), _FIRST_LIST):
             view.show_table(table, visible)
             self.lists.setTabText(at, f"{table.title} ({len(table.rows):,})")
 
@@ -104,12 +141,23 @@ class DiffView(ReportView):
         assert self.result is not None  # the results, and their actions, are hidden while there are none
         return self.result
 
-    def _open_example(self, at: int) -> None:
-        difference = self._compared().differences[at]
-        if difference.kind == "chat_template":  # the A/B view applies no template, so it would show nothing
-            self.workspace.show_tab("Chat")
-        elif example := difference.example:
-            self.open_text(example.text, "An example of the difference")
+    def _open_example(self) -> None:
+        difference = self.details.difference
+        if difference and difference.kind == "chat_template":  # the preview applies no template
+            self.workspace.open_chat(sample_request(difference.example), "An example of the difference")
+        elif difference and difference.example:
+            self.open_text(difference.example.text, "An example of the difference")
+
+    def _open_document(self, at: int) -> None:
+        if changes := self._compared().documents:
+            found = changes.first[at]
+            self.errand(
+                "Reading",
+                partial(read_document, changes.corpus, found.file, found.line, found.size),
+                lambda text: self.workspace.preview(
+                    text, place(found.file, found.line), selection=(found.offset, found.offset)
+                ),
+            )
 
     def _open_token(self, table: ReportTable, at: int) -> None:
         _, in_a, in_b = table.table.rows[at]

@@ -23,7 +23,7 @@ def kinds(diff):
 def test_gpt2_and_roberta_share_tokens_but_not_ids():
     diff = diff_vocabularies(ours("gpt2"), ours("roberta"))
     assert (diff.tokens.shared, diff.tokens.same_id, diff.first_merge) == (50_257, 2, None)
-    assert diff.headline.startswith("They share 50,257 tokens, but only 2 keep their id.")
+    assert diff.findings[0].startswith("They share 50,257 tokens, but only 2 keep their id.")
     example = diff.differences[0].example
     assert (example.text, example.a, example.b) == ("Hello world", "[15496, 995]", "[31414, 232]")
     assert kinds(diff)["template"].example.b == "[<s>] [Hello] [</s>]"
@@ -35,11 +35,15 @@ def test_gpt2_and_roberta_share_tokens_but_not_ids():
 def test_one_vocabulary_in_two_formats_has_the_same_tokens_merges_and_pattern():
     diff = diff_vocabularies(ours("gpt2"), ours("r50k"))
     assert (diff.tokens.same_id, diff.first_merge) == (50_257, None)
-    assert {kind: each.example for kind, each in kinds(diff).items()} == {"model": None}
+    assert {kind: each.example for kind, each in kinds(diff).items() if each.effect != "setting"} == {
+        "model": None
+    }
+    assert diff.verdict == "same"
 
 
 def test_a_vocabulary_does_not_differ_from_itself():
-    assert diff_vocabularies(english(), english()).headline.startswith("No difference")
+    diff = diff_vocabularies(english(), english())
+    assert (diff.verdict, diff.proven, diff.differences) == ("same", True, ())
 
 
 def test_tokens_that_changed_their_ids_are_listed(tmp_path):
@@ -67,29 +71,25 @@ def test_what_a_fine_tune_changed(tmp_path):
     tuned = replace(explorer.load(tmp_path), chat_template="{{ messages[0].content }}!")
     diff = diff_vocabularies(english(), tuned)
     found = kinds(diff)
-    assert diff.headline == (
-        "They share 8,192 tokens, and every one keeps its id. 1 more only in B. "
-        "Changed: merges, split, normalizer, added tokens, chat template."
-    )
+    assert diff.findings[0] == "They share 8,192 tokens, and every one keeps its id. 1 more only in B."
+    assert [each.effect for each in diff.differences] == [*["text"] * 3, *["special"] * 3, "chat"]
     assert (diff.first_merge, found["merges"].a) == (2, "[h] + [e]")
-    assert {kind: each.example.text for kind, each in found.items()} == {
+    assert {kind: each.example and each.example.text for kind, each in found.items()} == {
         "only_b": "<tool>",
         "merges": " the",
         "pattern": "1234567",
         "normalizer": "Hello world",
         "added_tokens": "<tool>",
         "added_token_flags": "a <|endoftext|> b",
-        "chat_template": "user: Hi",
+        "chat_template": None,
     }
 
 
-def test_whitespace_and_late_differences_can_be_read():
-    base = replace(english(), chat_template="x" * 90 + "old")
+def test_runs_of_white_space_can_be_read():
+    base = english()
     added = AddedTokens((*base.added.tokens, AddedToken(8192, " " * 50), AddedToken(8193, "\n" * 6 + "\t")))
-    diff = diff_vocabularies(base, replace(base, added=added, chat_template="x" * 90 + "new"))
-    only_b, _, template = diff.difference_table(brief=True).rows
-    assert only_b[2:4] == [r"[·×50], [\n×6\t]", f"“{'·' * 50}”"]
-    assert template[4:] == [f"…{'x' * 16}old", f"…{'x' * 16}new"]
+    diff = diff_vocabularies(base, replace(base, added=added))
+    assert diff.difference_table(brief=True).rows[0][3] == r"[·×50], [\n×6\t]"
 
 
 def test_a_shorter_merge_list_differs_where_it_ends():

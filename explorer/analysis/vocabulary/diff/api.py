@@ -1,0 +1,34 @@
+"""`explorer.diff`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from explorer.analysis.vocabulary.diff.summary import VocabularyDiff, diff_vocabularies
+from explorer.base.progress import Progress, silent
+from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.source import Corpus
+from explorer.library.loading import load
+
+PathName = str | os.PathLike[str]
+
+
+def diff(
+    a: Tokenizer | PathName,
+    b: Tokenizer | PathName,
+    *,
+    corpus: PathName | Iterable[PathName] | None = None,
+    column: str | Sequence[str] | None = None,
+    lines: bool = False,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> VocabularyDiff:
+    """Whether two vocabularies give the same ids, and every way in which they differ.
+
+    With `corpus`, which is files and folders read as `compare` reads them, it also finds the documents whose
+    ids change.
+    """
+    ours, theirs = (each if isinstance(each, Tokenizer) else load(each, progress=progress) for each in (a, b))
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus or ()
+    documents = Corpus(tuple(map(Path, paths)), column, lines=lines, charset=encoding) if paths else None
+    return diff_vocabularies(ours, theirs, documents, progress)
