@@ -95,7 +95,7 @@ def _token_picture(
             painter.fillRect(shape, QBrush(theme.faded(edge, 0.45), Qt.BrushStyle.BDiagPattern))
         if edges[0] is Edge.SEAM:
             for y in range(2, height - 2, 3):
-                painter.fillRect(QRectF(0, y, 1, 1.5), colors.faint)
+                painter.fillRect(QRectF(0, y, 1, 2), colors.muted)  # dark, as neighbours can share a tint
     return picture
 
 

@@ -62,7 +62,7 @@ class TrainTab(QWidget):
         right = holding(column(controls, (self._pages, 1), self.message, self._footer))
         self._footer.hide()
         column(
-            splitter(workspace, "train.panes", (settings, 300), (right, 950)), on=self, margin=theme.MARGIN
+            splitter(workspace, "train.panes", (settings, 350), (right, 900)), on=self, margin=theme.MARGIN
         )
 
         self.runner.began.connect(self._begin)
