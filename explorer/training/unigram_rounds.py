@@ -69,11 +69,11 @@ class Round:
 class UnigramHistory(History):
     step_name = "round"
     step_columns = (
-        Column("Most missed", help="The pruned tokens that had saved the most."),
+        Column("Most useful pruned", help="The pruned tokens that had saved the most."),
         Column("Pruned", ",", "How many tokens the round removed."),
         Column("Tokens left", ","),
         Column("Text longer by", "+.2%", "How many more tokens the training text needs afterwards."),
-        Column("Likelihood lost", ",.1f", "How far the log likelihood of its best split fell."),
+        Column("Likelihood", "+,.1f", "The change in the log likelihood of the training text's best split."),
     )
 
     seed: UnigramSeed
@@ -95,13 +95,13 @@ class UnigramHistory(History):
     def step_row(self, step: int) -> tuple[str | float | None, ...]:
         before, after = self.rounds[step : step + 2]
         gone = np.flatnonzero(~np.isin(before.candidates, after.candidates, kind="table"))
-        missed = gone[np.argsort(-before.tokens["loss"][gone], kind="stable")[:_NAMED]]
+        useful = gone[np.argsort(-before.tokens["loss"][gone], kind="stable")[:_NAMED]]
         return (
-            " ".join(map(visible, self._spelled(before.candidates[missed]))),
+            " ".join(map(visible, self._spelled(before.candidates[useful]))),
             len(gone),
             self.size(step + 1),
             self._growth(step),
-            before.log_likelihood - after.log_likelihood,
+            after.log_likelihood - before.log_likelihood,
         )
 
     def _growth(self, step: int) -> float:
@@ -149,12 +149,12 @@ class UnigramHistory(History):
 
     def _explanation(self, steps: int, going: int, unlisted: int) -> str:
         if steps:
-            _, gone, _, _, lost = self.step_row(steps - 1)
+            _, gone, _, _, change = self.step_row(steps - 1)
             before, after = self.lengths[steps - 1 : steps + 1, Sample.TRAINING].tolist()
             past = (
                 f"Round {steps:,} pruned {counted(cast(int, gone), 'token')}. The text went from "
                 f"{before:,} tokens to {after:,}, and its log likelihood changed by "
-                f"{-cast(float, lost):+,.2f}."
+                f"{cast(float, change):+,.2f}."
             )
         else:
             past = "Unigram starts from every character, and the repeated strings that cover the most text."

@@ -140,5 +140,7 @@ BY_LIKELIHOOD = replace(
     BY_FREQUENCY,
     name="wordpiece-likelihood",
     title="WordPiece by likelihood",
+    # This rule can grow one token a character at a time, far past the longest word that is ever encoded.
+    defaults={**BY_FREQUENCY.defaults, "max_token_length": WordPiece.max_chars},
     trainer=partial(wordpiece_trainer, partial(_seed, by_likelihood=True)),
 )

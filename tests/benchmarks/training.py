@@ -244,6 +244,8 @@ def main(words=()):
             for style, size in product(
                 [style for style in arguments.styles if style in PEERS], (8_000, SIZE)
             ):
+                if "wordpiece" in style and (corpus, size) == ("multi", 8_000):
+                    continue  # its characters and their ## forms alone are more
                 print_heading(f"{style}, {corpus}, {size:,}")
                 compare_style(style, paths, size, arguments.rounds)
 

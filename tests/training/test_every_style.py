@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 import explorer
 from explorer.cli import main
+from explorer.library import own
 from explorer.training import piece_counts
 from explorer.training.history import Sample
 from explorer.training.run import EXAMPLE
@@ -39,6 +40,12 @@ def test_tokenizer_json_gives_our_ids_and_no_text_is_lost(style, tmp_path):
             assert ids == list(reopened.encode(text, parse_special=parse).ids)
             if "wordpiece" not in style:  # BERT's pipeline keeps no spacing
                 assert text == ours.decode(ids) == reopened.decode(ids) == theirs.decode(ids, False)
+
+
+def test_it_can_be_kept_in_the_library(style):
+    ours = training(prose("en"), style, vocab_size=500).finish().tokenizer()
+    kept, text = explorer.load(own.keep(ours, "mine")), prose("de") + "".join(hard_texts(4, 40))
+    assert list(kept.encode(text, add_special=True).ids) == list(ours.encode(text, add_special=True).ids)
 
 
 def test_every_point_of_the_curves_is_an_exact_count(style, monkeypatch):

@@ -3,6 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 import explorer
 from explorer.base.errors import Cancelled
@@ -88,6 +89,21 @@ def test_held_out_text_is_no_longer_than_under_sentencepiece(write, languages, s
     theirs = sentencepiece(path, "unigram", size, required_chars="</>unksx0123456789ABCDEF")  # as ours are
     assert ours.vocabulary.size == size
     assert sum(len(ours.encode(line).ids) for line in held) <= sum(map(len, theirs.encode(held)))
+
+
+def test_sentencepiece_settles_every_tie_as_we_do(write):
+    """It sums scores in float32 from the start of the text. Runs of one character tie in many ways."""
+    rng = random.Random(2)
+    text = prose("en") + " ".join(rng.choice("-=a") * rng.randint(1, 40) for _ in range(6000))
+    ours = training(text, "unigram", vocab_size=450).finish().tokenizer()
+    model = sentencepiece_model_pb2.ModelProto.FromString(
+        sentencepiece(write(prose("en")), "unigram", 400).serialized_model_proto()
+    )
+    del model.pieces[259:]
+    for token, score in zip(tokens_of(ours)[259:], ours.vocabulary.scores[259:].tolist(), strict=True):
+        model.pieces.add(piece=token, score=score)
+    theirs = SentencePieceProcessor(model_proto=model.SerializeToString())
+    assert list(ours.encode(text * 3 + " ☃").ids) == theirs.encode(text * 3 + " ☃")
 
 
 def test_a_word_too_long_for_plain_probabilities_is_counted_in_full():

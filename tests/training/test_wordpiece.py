@@ -55,3 +55,8 @@ def test_the_lesson_works_out_each_score():
 def test_merging_stops_where_no_pair_raises_the_likelihood():
     history = training("aaaaaaaa", "wordpiece-likelihood", merges=9, min_frequency=2).finish()
     assert len(history) == 0 and "would raise the likelihood" in history.shortfall
+
+
+def test_by_likelihood_no_token_outgrows_the_longest_word():
+    history = training("a" * 5000, "wordpiece-likelihood", merges=300).finish()
+    assert max(len(token.removeprefix("##")) for token in tokens_of(history.tokenizer())) == 100

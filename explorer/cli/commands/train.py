@@ -43,15 +43,15 @@ def add_arguments(parser: ArgumentParser) -> None:
                       help=f"tokens in all, with those of --extend (default: {DEFAULT_SIZE})")  # fmt: skip
     goal.add_argument("--merges", type=positive, metavar="N", help="the number of new merges")
     styles = new_styles()
-    titles = "; ".join(f"{name} is {style.title}" for name, style in styles.items() if name != style.title)
-    add("--style", choices=styles, default=DEFAULT_STYLE, help=titles)
+    add("--style", choices=styles, default=DEFAULT_STYLE, metavar="STYLE",
+        help=f"one of {', '.join(styles)} (default: {DEFAULT_STYLE})")  # fmt: skip
     add("--pattern", help="how text is split: gpt2 (the default), cl100k, o200k, digits, whitespace, none "
         "or a regex; with --extend, only for a rank file that we do not know")  # fmt: skip
     add("--extend", metavar="VOCAB", help=f"the vocabulary to go on from: {options.VOCABULARY_HELP}")
-    least = ", ".join(
-        f"{name}: {style.defaults.get('min_frequency', 'none')}" for name, style in styles.items()
+    twice = " and ".join(name for name, style in styles.items() if style.defaults.get("min_frequency") == 2)
+    add(
+        "--min-frequency", type=positive, metavar="N", help=f"learn nothing rarer (default: 1; 2 for {twice})"
     )
-    add("--min-frequency", type=positive, metavar="N", help=f"least count (default for {least})")
     add(
         "--max-token-length", type=positive, metavar="N", help="in bytes, or characters if it is made of them"
     )

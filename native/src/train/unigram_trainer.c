@@ -31,7 +31,7 @@ static void update_scores(te_unigram_trainer *u) {
 }
 
 /* How many tokens longer the text would be if the token's uses went to its best split into other tokens.
- * Pruning by the likelihood lost instead, as SentencePiece does, leaves unseen text about 2% longer. */
+ * Pruning by the likelihood lost instead, as SentencePiece does, leaves unseen text up to about 2% longer. */
 static float loss_of(te_unigram_trainer *u, const unigram_token *token) {
     if (token->fixed || token->length == 1) return INFINITY;
     te_split_best(u, token->place, token->length, token->length - 1u);
