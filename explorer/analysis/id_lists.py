@@ -35,7 +35,7 @@ def spell_tokens(tokenizer: "Tokenizer", ids: "Ints", form: IdFormat, progress: 
     return separator.join(parts) if form is IdFormat.IDS else f"[{separator.join(parts)}]"
 
 
-def parse_ids(pasted: str) -> list[int]:
+def find_ids(pasted: str) -> list[int]:
     """From "1 2", "[1, 2]", "tensor([[1, 2]])", or an object with "ids" or "input_ids"."""
     found = _NAMED_LIST.search(pasted) or _ARRAY.fullmatch(pasted)
     words = re.findall(r"[^\s,;\[\](){}]+", found[1] if found else pasted)
@@ -44,9 +44,14 @@ def parse_ids(pasted: str) -> list[int]:
             raise ExplorerError(
                 f"{quoted(word[:30])} is not an id. Copy whole numbers, such as [15496, 995]."
             )
-    if not words:
-        raise ExplorerError("There are no ids on the clipboard. Copy whole numbers, such as [15496, 995].")
     return list(map(int, words))
+
+
+def parse_ids(pasted: str) -> list[int]:
+    """As `find_ids`, for a clipboard, which must hold some."""
+    if not (ids := find_ids(pasted)):
+        raise ExplorerError("There are no ids on the clipboard. Copy whole numbers, such as [15496, 995].")
+    return ids
 
 
 def decode_pasted(tokenizer: "Tokenizer", pasted: str) -> tuple[str, str]:

@@ -20,26 +20,38 @@ VOCABULARY_HELP = (
 )
 
 
-class _Once(Action):
-    """Refuses a second `-v`. argparse would silently use only the last one."""
+DEFAULT_VARIABLE = "TOKENIZER_EXPLORER_VOCABULARY"
+
+
+class _Vocabulary(Action):
+    """The first `-v` replaces the default. A second is refused where only one would be used."""
 
     def __call__(self, parser: ArgumentParser, arguments: Namespace, value: object, _: object = None) -> None:
-        if getattr(arguments, self.dest) is not None:
+        given = vars(arguments).setdefault("given_vocabularies", [])
+        given.append(value)
+        many = self.dest == "vocabularies"
+        if len(given) > 1 and not many:
             parser.error("this command takes one vocabulary; `compare` takes several")
-        setattr(arguments, self.dest, value)
+        setattr(arguments, self.dest, given if many else value)
 
 
 def add_vocabulary(parser: ArgumentParser, *, many: bool = False, required: bool = True) -> None:
-    """`-v`, as `arguments.vocabulary` or, with `many`, the list `arguments.vocabularies`; and `--pattern`."""
+    """`-v`, as `arguments.vocabulary` or, with `many`, the list `arguments.vocabularies`; and `--pattern`.
+
+    Where one is required, the environment may name it instead.
+    """
+    default = (required and os.environ.get(DEFAULT_VARIABLE)) or None
     parser.add_argument(
         "-v",
         "--vocabulary",
         dest="vocabularies" if many else "vocabulary",
-        action="append" if many else _Once,
-        default=[] if many else None,
-        required=required,
+        action=_Vocabulary,
+        default=([default] if default else []) if many else default,
+        required=required and not default,
         metavar="VOCAB",
-        help=VOCABULARY_HELP + ("; repeat it for each vocabulary" if many else ""),
+        help=VOCABULARY_HELP
+        + "; repeat it for each vocabulary" * many
+        + f" (default: ${DEFAULT_VARIABLE})" * required,
     )
     add_pattern(parser)
 

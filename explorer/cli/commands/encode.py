@@ -12,6 +12,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from explorer.analysis.id_lists import IdFormat, spell_tokens
 from explorer.base.phrases import counted
 from explorer.cli import options
 from explorer.cli.output import bold, printable, token_painters, warn
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_special_tokens(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print the count, ids and byte spans as JSON")
+    form.add_argument("--ids", action="store_true", help="print only the ids, parted by spaces")
     form.add_argument("--count", action="store_true", help="print only the number of tokens")
     form.add_argument(
         "--segment", action="store_true", help="print the text as subword-nmt does: low@@ est; needs codes"
@@ -48,6 +50,8 @@ def run(arguments: Namespace) -> None:
     )
     if arguments.json:
         _print_json(encoding)
+    elif arguments.ids:
+        print(spell_tokens(tokenizer, encoding.ids, IdFormat.IDS))
     elif arguments.count:
         print(len(encoding))
     else:
