@@ -13,7 +13,7 @@ from explorer.base.storage import data_folder
 from explorer.gui.app.session import Session
 from explorer.gui.app.text_file import Files
 from explorer.gui.picker import VocabularyBar
-from explorer.gui.state.preferences import ZOOM
+from explorer.gui.state.preferences import PRESENTING, ZOOM
 from explorer.gui.state.refresh import is_showing
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.tokens import TokensTab
@@ -105,6 +105,12 @@ def build_menus(
             _with_keys(entry("Zoom &In", partial(workspace.preferences.zoom, 1), Keys.ZoomIn), "Ctrl+="),
             entry("Zoom &Out", partial(workspace.preferences.zoom, -1), Keys.ZoomOut),
             entry("&Actual Size", partial(workspace.preferences.set, ZOOM, 0), "Ctrl+0"),
+            entry(
+                "Presentation &Mode",
+                partial(workspace.preferences.set, PRESENTING),
+                "Shift+F5",
+                checked=workspace.preferences.presenting,
+            ),
             menu("A&ppearance", *_schemes(window, workspace)),
             None,
             *tokens.view_actions,

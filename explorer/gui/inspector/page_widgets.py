@@ -13,7 +13,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
-from explorer.gui.widgets.labels import isolated, label
+from explorer.gui.widgets.labels import isolated, label, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.token_colors import fill_and_edge, look_of
 
@@ -50,7 +50,6 @@ class Prose(QLabel):
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._workspace = workspace
         self._said: tuple[Tokenizer, LinkedText] | None = None
-        self._scale = 1.0
         self.setMinimumWidth(1)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         flags = Qt.TextInteractionFlag
@@ -65,9 +64,7 @@ class Prose(QLabel):
             self._render()
 
     def set_scale(self, scale: float) -> None:
-        if scale != self._scale:
-            self._scale = scale
-            self._render()
+        scale_text(self, scale)
 
     def _render(self) -> None:
         if self._said is None:
@@ -93,8 +90,7 @@ class Prose(QLabel):
             ids = (part,) if isinstance(part, int) else part
             return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids))
 
-        size = self._scale * self.font().pointSizeF()
-        self.setText(f'<p style="line-height:115%; font-size:{size:.2f}pt">{"".join(map(html, words))}</p>')
+        self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
 
     def _open(self, id: str) -> None:
         if self._said:

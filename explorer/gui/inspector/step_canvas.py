@@ -11,6 +11,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip
+from explorer.gui.widgets.images import Drawing
 from explorer.gui.widgets.token_colors import look_of
 
 _GAP = 8
@@ -71,8 +72,16 @@ class StepCanvas(QFrame):
     def sizeHint(self) -> QSize:
         return QSize(300, int(QFontMetricsF(self._large).height() + 2 * self._label_height() + 2 * _EDGE))
 
+    def drawing(self) -> Drawing:
+        self._slide.stop()
+        return Drawing(QSize(self.width(), self.heightForWidth(self.width())), self._paint_step)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        with QPainter(self) as painter:
+            self._paint_step(painter)
+
+    def _paint_step(self, painter: QPainter) -> None:
         if self._walk is None:
             return
         step, colors = self._walk.steps[self._index], theme.colors()
@@ -80,31 +89,30 @@ class StepCanvas(QFrame):
         share = self._slide.currentValue() if self._slide.state() == QVariantAnimation.State.Running else 1.0
         pairs = step.candidates if self._walk.joins_pairs else ()
         winning = [at for pair in pairs if pair.chosen for at in (pair.place, pair.place + 1)]
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(self._large)
-            for at, (symbol, area) in enumerate(zip(step.symbols, areas, strict=True)):
-                area = _between(self._from[at], area, share) if share < 1 else area
-                if symbol.text is None and self._tokenizer:
-                    look = look_of(self._tokenizer, symbol.id)
-                    paint_chip(painter, area, self._text(symbol), look, current=at in winning and share == 1)
-                else:
-                    painter.setPen(QPen(colors.faint, 1, Qt.PenStyle.DashLine))
-                    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
-                    painter.setPen(colors.muted)
-                    shown = painter.fontMetrics().elidedText(
-                        self._text(symbol), Qt.TextElideMode.ElideRight, int(area.width())
-                    )
-                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
-            painter.setOpacity(share**4)
-            for pair in reversed(pairs):
-                self._paint_pair(painter, pair, *areas[pair.place : pair.place + 2])
-            painter.setPen(colors.muted)
-            painter.setFont(self._small)
-            for score, area in zip(step.scores, areas, strict=False):
-                self._paint_figure(
-                    painter, f"{score:.1f}".replace("-", "−"), area.center().x(), area.bottom() + 3
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._large)
+        for at, (symbol, area) in enumerate(zip(step.symbols, areas, strict=True)):
+            area = _between(self._from[at], area, share) if share < 1 else area
+            if symbol.text is None and self._tokenizer:
+                look = look_of(self._tokenizer, symbol.id)
+                paint_chip(painter, area, self._text(symbol), look, current=at in winning and share == 1)
+            else:
+                painter.setPen(QPen(colors.faint, 1, Qt.PenStyle.DashLine))
+                painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+                painter.setPen(colors.muted)
+                shown = painter.fontMetrics().elidedText(
+                    self._text(symbol), Qt.TextElideMode.ElideRight, int(area.width())
                 )
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
+        painter.setOpacity(share**4)
+        for pair in reversed(pairs):
+            self._paint_pair(painter, pair, *areas[pair.place : pair.place + 2])
+        painter.setPen(colors.muted)
+        painter.setFont(self._small)
+        for score, area in zip(step.scores, areas, strict=False):
+            self._paint_figure(
+                painter, f"{score:.1f}".replace("-", "−"), area.center().x(), area.bottom() + 3
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self._id_at(event.position()) >= 0

@@ -13,7 +13,8 @@ from explorer.gui.inspector.step_canvas import StepCanvas
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.actions import menu_action, with_shortcut
 from explorer.gui.widgets.fields import button
-from explorer.gui.widgets.labels import label, named
+from explorer.gui.widgets.images import Drawing, drawing_of, export_action, stacked
+from explorer.gui.widgets.labels import label, named, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
@@ -72,14 +73,18 @@ class StepsPage(QWidget):
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         self._pause()
-        workspace.preferences.changed.connect(self._zoom)
-        self._zoom()
+        workspace.preferences.follow_zoom(self._zoom)
+        export_action(self, workspace, "Step", self.drawing, "This Step")
+        export_action(self._tree, workspace, "Merge tree", self.tree.drawing, "Merge Tree")
 
-    def _zoom(self) -> None:
-        """Scale the symbols, the caption and the tree with the editor's zoom."""
-        factor = self._workspace.preferences.zoom_factor
+    def drawing(self) -> Drawing | None:
+        """The symbols at this step, over the sentence that explains it."""
+        return None if self._body.isHidden() else stacked(self.canvas.drawing(), drawing_of(self.caption))
+
+    def _zoom(self, factor: float) -> None:
         for part in (self.canvas, self.caption, self.tree):
             part.set_scale(factor)
+        scale_text(self.candidates, factor)
         self.caption.setMinimumHeight(round(2.5 * factor * self.fontMetrics().height()))
 
     def _stepper(self, text: str, name: str, by: int, shortcut: str) -> QToolButton:

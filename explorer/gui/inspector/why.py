@@ -16,7 +16,7 @@ from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import label, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.message import empty_state
 
@@ -117,6 +117,10 @@ class WhyPage(QWidget):
         column(self.refresher.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
+        workspace.preferences.follow_zoom(self._zoom)
+
+    def _zoom(self, factor: float) -> None:
+        scale_text(self._list.widget() or self, factor)
 
     def _add_cards(self, done: int) -> None:
         """A few at a time, as laying out text is slow enough to hold up a keystroke."""

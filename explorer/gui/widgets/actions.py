@@ -77,7 +77,13 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | 
     dialog = QtWidgets.QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffix_of(kind)))
     dialog.selectFile(name)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return path
+
+
+def _suffix_of(kind: str) -> str:
+    """Such as "svg" for "SVG drawing (*.svg)"; nothing for "All files (*)"."""
+    return kind.partition("*.")[2].rstrip(")").partition(" ")[0]

@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from explorer.gui.widgets import theme
 
@@ -24,6 +24,17 @@ def named(widget: theme.W, name: str) -> theme.W:
     """Give a widget the name that a screen reader says."""
     widget.setAccessibleName(name)
     return widget
+
+
+def scale_text(widget: QWidget, scale: float) -> None:
+    """Draw the text of a stock widget, and of its children, at `scale` times its usual size.
+
+    By a style sheet, because a change of theme undoes `setFont`.
+    """
+    widget.setStyleSheet("")
+    if scale != 1:
+        widget.ensurePolished()
+        widget.setStyleSheet(f"font-size: {widget.font().pointSizeF() * scale:.2f}pt")
 
 
 def tooltip(text: str) -> str:

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, point_at, token_facts
+from explorer.gui.widgets.images import Drawing
 from explorer.gui.widgets.token_colors import look_of
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class MergeTree(QAbstractScrollArea):
         self._emphasised: list[Node] = []
         self._tokenizer: Tokenizer | None = None
         self._fit_height = fit_height
+        self._extent = QSize()
         self._scale = 0.0
         self.set_scale(1)
         self.setAccessibleName("Merge tree")
@@ -117,17 +119,14 @@ class MergeTree(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    def drawing(self) -> Drawing | None:
+        """All of the trees, in view or not."""
+        return Drawing(self._extent, self._paint_nodes) if self.nodes else None
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.translate(-self._scrolled())
-            painter.setFont(self._rank_font)
-            for node in self.nodes:
-                if node.children:
-                    self._paint_fork(painter, node)
-            painter.setFont(self._chip_font)
-            for node in self.nodes:
-                look = look_of(self._tokenizer, node.tree.id) if self._tokenizer else 0
-                paint_chip(painter, node.area, node.text, look, current=node in self._emphasised)
+            self._paint_nodes(painter)
             if self.current and self.hasFocus():
                 painter.setPen(QPen(theme.colors().text, 1, Qt.PenStyle.DotLine))
                 painter.drawRect(self.current.area.adjusted(-2, -2, 1, 1))
@@ -162,7 +161,8 @@ class MergeTree(QAbstractScrollArea):
         children = [self._measure(tokenizer, child) for child in tree.children]
         spelling = tokenizer.token_text(tree.id) if tree.text is None else tree.text
         text = visible(spelling[:_WIDEST_CHIP]) + (" ⋯" if tree.folded else "")
-        width = min(ceil(QFontMetricsF(self._chip_font).horizontalAdvance(text)) + 2 * _PADDING, _WIDEST_CHIP)
+        width = ceil(QFontMetricsF(self._chip_font).horizontalAdvance(text)) + 2 * _PADDING
+        width = min(width, round(_WIDEST_CHIP * max(1, self._scale)))
         rank_width = QFontMetricsF(self._rank_font).horizontalAdvance(_rank_text(tree)) + 2 * _PADDING
         under = sum(child.breadth + _SIBLING_GAP for child in children) - _SIBLING_GAP
         level = 1 + max((child.level for child in children), default=-1)
@@ -185,6 +185,7 @@ class MergeTree(QAbstractScrollArea):
             floor = top + self._step * max(root.level for root in line)
             self._place(line, max(room.width(), width) / 2, floor, _TREE_GAP)
             top = floor + self._chip_height + _MARGIN
+        self._extent = QSize(max(room.width(), ceil(width)), top)
         for bar, needed, available in (
             (self.horizontalScrollBar(), ceil(width), room.width()),
             (self.verticalScrollBar(), 0 if self._fit_height else top, room.height()),
@@ -207,10 +208,20 @@ class MergeTree(QAbstractScrollArea):
             node.area.moveTo(round(x), floor - self._step * node.level)
             left += node.breadth + gap
 
+    def _paint_nodes(self, painter: QPainter) -> None:
+        painter.setFont(self._rank_font)
+        for node in self.nodes:
+            if node.children:
+                self._paint_fork(painter, node)
+        painter.setFont(self._chip_font)
+        for node in self.nodes:
+            look = look_of(self._tokenizer, node.tree.id) if self._tokenizer else 0
+            paint_chip(painter, node.area, node.text, look, current=node in self._emphasised)
+
     def _paint_fork(self, painter: QPainter, node: Node) -> None:
         colors, new = theme.colors(), node in self._emphasised
         x, bar = round(node.area.center().x()), round(node.area.bottom()) + self._rank_height + 2
-        painter.setPen(colors.accent if new else colors.faint)
+        painter.setPen(QPen(colors.accent if new else colors.faint, max(1, int(self._scale))))
         for child in node.children:
             foot = round(child.area.center().x())
             painter.drawLine(x, bar, foot, bar)

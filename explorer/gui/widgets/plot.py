@@ -8,14 +8,12 @@ import PySide6.QtWidgets  # noqa: F401  (pyqtgraph uses whichever binding is alr
 
 # isort: split
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QColor, QPen
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from explorer.base.errors import ExplorerError
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.actions import ask_save_path, menu_action
-from explorer.gui.widgets.images import render, save_png
+from explorer.gui.widgets.images import Drawing, export_action, image_writer
 
 
 def hatching(color: QColor, hatched: bool) -> QBrush:
@@ -61,7 +59,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickTextOffset=5)
             axis.setZValue(-1000)
-        self.export_action = menu_action(self, "Export", f"Plot “{name}” as PNG…", self._ask_export)
+        self.export_action = export_action(self, workspace, name, self.drawing, f"Plot “{name}”")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._restyle()
         theme.on_change(self._restyle)
@@ -94,17 +92,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._restyle()
         return item.plot(x, y, pen=self.pen(color, **pen), name=name and escape(name), antialias=True)
 
-    def export_png(self, path: Path) -> None:
-        """Save the plot as it looks, at twice the resolution."""
-        save_png(render(self), path)
+    def drawing(self) -> Drawing:
+        self.grab()  # lays the plot out, if it has never been painted
+        return Drawing(self.viewport().size(), self._paint_for_export)
 
-    def _ask_export(self) -> None:
-        name = f"{self.accessibleName()}.png"
-        if path := ask_save_path(self, "Export the plot", name, "PNG image (*.png)"):
-            try:
-                self.export_png(path)
-            except ExplorerError as error:
-                self._workspace.notify(str(error), "error")
+    def export_png(self, path: Path) -> None:
+        image_writer(self.drawing(), path, ".png")()
+
+    def _paint_for_export(self, painter: QPainter) -> None:
+        # In export mode, points are drawn as shapes rather than as cached pictures.
+        items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
+        for item in items:
+            item.setExportMode(True, {"antialias": True, "painter": painter})
+        painter.setRenderHints(self.renderHints())
+        self.render(painter, QRectF(self.viewport().rect()), self.viewport().rect())
+        for item in items:
+            item.setExportMode(False)
 
     def _restyle(self) -> None:
         colors, item = theme.colors(), self.getPlotItem()

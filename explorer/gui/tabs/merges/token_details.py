@@ -9,6 +9,7 @@ from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.widgets.chips import token_facts
+from explorer.gui.widgets.images import export_action
 from explorer.gui.widgets.labels import ElidedLabel, label
 from explorer.gui.widgets.layouts import column, holding, splitter
 from explorer.gui.widgets.merge_tree import MergeTree
@@ -25,7 +26,6 @@ class Details(QStackedWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace = workspace
         self.title = ElidedLabel(role="title")
         self.facts = label(role="muted", wrap=True, selectable=True)
         self.tree = MergeTree()
@@ -44,8 +44,8 @@ class Details(QStackedWidget):
         )
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))
-        workspace.preferences.changed.connect(self._zoom)
-        self._zoom()
+        workspace.preferences.follow_zoom(self._zoom)
+        export_action(self.tree, workspace, "Merge tree", self.tree.drawing, "Merge Tree")
 
     def clear(self) -> None:
         self.setCurrentIndex(0)
@@ -72,5 +72,5 @@ class Details(QStackedWidget):
         self.tree.setVisible(has_merges)
         self.setCurrentIndex(1)
 
-    def _zoom(self) -> None:
-        self.tree.set_scale(1.25 * self._workspace.preferences.zoom_factor)
+    def _zoom(self, factor: float) -> None:
+        self.tree.set_scale(1.25 * factor)

@@ -1,10 +1,10 @@
-"""Exports the coloured text as a PNG image or a self-contained HTML page."""
+"""Exports the coloured text as an image or a self-contained HTML page."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication
 
 from explorer.base.phrases import counted
@@ -17,12 +17,12 @@ from explorer.gui.editor.rows import rows_from
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path
-from explorer.gui.widgets.images import blank, save_png
+from explorer.gui.widgets.images import Drawing, ask_export
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
 
-PNG_ROWS = 150
+IMAGE_ROWS = 150
 _CAPTION_HEIGHT = 32
 
 
@@ -33,21 +33,15 @@ class Exporter(QObject):
         self.task = workspace.worker.task(self)
         self.task.failed.connect(lambda error: workspace.notify(str(error), "error"))
 
-    def ask_png(self) -> None:
+    def ask_image(self) -> None:
         self._workspace.show_tab("Tokens")
-        if path := ask_save_path(self._editor, "Export as PNG", "tokens.png", "PNG image (*.png)"):
-            self.export_png(path)
+        if self._encoding():
+            ask_export(self._editor, self._workspace, "tokens", self.drawing)
 
     def ask_html(self) -> None:
         self._workspace.show_tab("Tokens")
         if path := ask_save_path(self._editor, "Export as HTML", "tokens.html", "Web page (*.html)"):
             self.export_html(path)
-
-    def export_png(self, path: Path) -> None:
-        """The whole text if it has at most `PNG_ROWS` rows, or else that many from the top of the view."""
-        if encoding := self._encoding():
-            image = self._picture(encoding)
-            self.task.start(lambda _: save_png(image, path))
 
     def export_html(self, path: Path) -> None:
         from explorer.gui.tabs.tokens.html_page import page
@@ -69,26 +63,32 @@ class Exporter(QObject):
             self._workspace.notify(f"Nothing was exported: {reason}.", "warning")
         return encoding
 
-    def _picture(self, encoding: "LiveEncoding") -> QImage:
+    def drawing(self) -> Drawing | None:
+        """The whole text if it has at most `IMAGE_ROWS` rows, or else that many from the top of the view."""
+        if not (encoding := self._workspace.encoding(Slot.A)):
+            return None
         editor, caption = self._editor, _caption(encoding)
-        corner, height = QPointF(0, theme.MARGIN), PNG_ROWS * editor.fontMetrics().height()
+        corner, height = QPointF(0, theme.MARGIN), IMAGE_ROWS * editor.fontMetrics().height()
         rows = list(rows_from(editor, editor.document().begin(), corner, height))
         if not rows[-1].is_last:
             rows = list(rows_from(editor, editor.firstVisibleBlock(), corner, height))
             caption += f"  ·  bytes {rows[0].start:,} to {rows[-1].end:,} of {encoding.text.size:,} are shown"
-        width, bottom = editor.viewport().width(), round(rows[-1].area.bottom())
-        image = blank(width, bottom + _CAPTION_HEIGHT + theme.GAP)
-        with QPainter(image) as painter:
-            visible = Visible.of(encoding, editor.positions.text, rows[0].start, rows[-1].end)
+        visible = Visible.of(encoding, editor.positions.text, rows[0].start, rows[-1].end)
+        line = QRectF(theme.MARGIN, rows[-1].area.bottom() + theme.GAP, 0, _CAPTION_HEIGHT)
+        line.setWidth(QFontMetricsF(QApplication.font()).horizontalAdvance(caption) + 2 * theme.MARGIN)
+
+        def paint(painter: QPainter) -> None:
             Backdrops().paint(painter, rows, visible, self._workspace.preferences.get(WHITESPACE, True))
             painter.setPen(theme.colors().text)
             for row in rows:
                 row.draw(painter)
             painter.setFont(QApplication.font())
             painter.setPen(theme.colors().muted)
-            area = QRectF(theme.MARGIN, bottom + theme.GAP, width - theme.MARGIN, _CAPTION_HEIGHT)
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, caption)
-        return image
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, caption)
+
+        return Drawing(
+            QSize(max(editor.viewport().width(), round(line.right())), round(line.bottom())), paint
+        )
 
 
 def _caption(encoding: "LiveEncoding") -> str:

@@ -19,6 +19,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
+from explorer.gui.tabs.tokens.presentation import Presentation
 from explorer.gui.tabs.tokens.samples import SampleButtons, samples_menu
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action
@@ -117,7 +118,7 @@ class TokensTab(QWidget):
         self._lower.currentChanged.connect(lambda index: normalized.setChecked(index == 1))
         self.view_actions = [whitespace, normalized, self._inspecting]
         self.export_actions = [
-            action(self, "Coloured Text as &PNG…", self.exporter.ask_png),
+            action(self, "Coloured Text as &PNG, SVG or PDF…", self.exporter.ask_image),
             action(self, "Coloured Text as &HTML…", self.exporter.ask_html),
         ]
         self.editor.addActions([*self.ids.copy_actions, self.ids.paste_action])
@@ -165,7 +166,10 @@ class TokensTab(QWidget):
 
         text = splitter(workspace, "tokens.rows", (upper, 420), (lower, 168), vertical=True, share=True)
         panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400), share=True)
-        column(controls, (panes, 1), on=self, margin=theme.MARGIN)
+        column(switches := holding(controls), (panes, 1), on=self, margin=theme.MARGIN)
+        Presentation(
+            workspace, panes, hidden=[switches, lower, self.sizes], enlarged=[self.count, self.facts]
+        )
         if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
 

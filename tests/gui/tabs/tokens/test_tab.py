@@ -15,6 +15,7 @@ from explorer.gui.inspector.steps import StepsPage
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.images import image_writer
 from explorer.gui.widgets.labels import tooltip
 from tests import vocabularies
 from tests.gui.driving import CONTROL, number, paste, settle
@@ -180,8 +181,7 @@ def test_exports_hold_the_text_literally(show, tmp_path, name):
     page = Page(html)
     assert page.text == text and page.tags <= {"pre", "span", "i", "del"}
     assert "http" not in html
-    tab.exporter.export_png(tmp_path / "a.png")
-    settle(show.window.workspace)
+    image_writer(tab.exporter.drawing(), tmp_path / "a.png")()
     assert QImage(str(tmp_path / "a.png")).height() > 2 * tab.editor.height()
 
 
