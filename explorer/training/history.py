@@ -5,6 +5,7 @@ after each one. It may grow or shrink, by any number of tokens a step.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
@@ -39,6 +40,7 @@ class LessonRow:
     figure: str  # a count or a score
     ids: tuple[int, ...]
     remark: str = ""
+    marked: tuple[range, ...] = ()  # the places in `ids` that the next step changes
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,18 @@ class Lesson:
     words: list[LessonRow]
     candidates_title: str
     candidates: list[LessonRow]
-    explanation: str
+    explanation: str  # of the step, in a sentence or two
+    detail: str = ""  # the rule behind it
+    past_title: str = ""
+    past: Sequence[LessonRow] = ()  # what the steps so far did
+    past_tokenizer: Tokenizer | None = None  # if `tokenizer` no longer has those tokens
+    size_with_steps: int | None = None  # a size to ask for, if the present one leaves nothing to do
+
+    def split(self, text: str) -> LessonRow:
+        """Any word, as the vocabulary so far encodes it."""
+        ids = tuple(map(int, self.tokenizer.encode(text).ids))
+        by_match = self.tokenizer.model.algorithm == "WordPiece"
+        return LessonRow("", ids, "by the longest match" if by_match else "")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

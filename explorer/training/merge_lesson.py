@@ -18,7 +18,7 @@ _TIES_NAMED = 4
 _TIE_RULES = {
     Ties.SMALLEST_IDS: "the smallest ids, left half first, as in Hugging Face's trainer",
     Ties.GREATEST_SPELLING: "the pair that comes last by code point, left half first, as in subword-nmt",
-    Ties.SHORTEST: "the shortest token, and then the first by code point, as in SentencePiece",
+    Ties.SHORTEST: "the shortest token, and then the first by code point",
 }
 
 
@@ -49,28 +49,44 @@ def merge_lesson(
         return f"{both} × ln({both} × {total} ÷ ({left} × {right}))"
 
     def row(pair: _Pair) -> LessonRow:
+        marked = (range(2),) * (pair == best[0])
         if not seed.by_likelihood:
-            return LessonRow(f"{times(counts[pair], unit)} ×", pair, remarks.get(pair, ""))
+            return LessonRow(f"{times(counts[pair], unit)} ×", pair, remarks.get(pair, ""), marked)
         remark = ", ".join(filter(None, (formula(pair), remarks.get(pair))))
-        return LessonRow(f"{scores[pair] / unit:,.2f}", pair, remark)
+        return LessonRow(f"{scores[pair] / unit:,.2f}", pair, remark, marked)
 
-    explanation = "No pair is left that may be merged, so training ends here."
+    explanation, detail = "No pair is left that may be merged, so training ends here.", ""
+    if not best and (options.min_frequency or 1) > 1 and any(min(pair) >= 0 for pair in counts):
+        detail = f"A pair must occur at least {options.min_frequency:,} times."
     if best and seed.by_likelihood:
-        merit = f"{scores[best[0]] / unit:,.2f}"
-        explanation = _choice(seed, tokenizer, best, (f"scores {merit}", f"score {merit}")) + (
+        explanation, detail = _choice(seed, tokenizer, best, f"scores {scores[best[0]] / unit:,.2f}")
+        detail += (
             " A score is what a merge adds to the text's log likelihood: the pair's count × ln(that count × "
             "all tokens ÷ (the left half's count × the right half's))."
         )
     elif best:
-        merit = f"{times(counts[best[0]], unit)} time{'s' * (counts[best[0]] != unit)}"
-        explanation = _choice(seed, tokenizer, best, (f"occurs {merit}", f"occur {merit}"))
+        merit = f"occurs {times(counts[best[0]], unit)} time{'s' * (counts[best[0]] != unit)}"
+        explanation, detail = _choice(seed, tokenizer, best, merit)
+    past = [LessonRow(f"{number}.", (left, right)) for number, (left, right) in enumerate(merges, 1)]
     return Lesson(
         tokenizer,
-        [LessonRow(f"{times(weight, unit)} ×", ids) for ids, weight in words],
+        [LessonRow(f"{times(weight, unit)} ×", ids, "", _places(ids, best[:1])) for ids, weight in words],
         "Highest scores" if seed.by_likelihood else "Leading pairs",
         list(map(row, pairs[:LEADERS])),
         explanation,
+        detail.strip(),
+        past_title="Merges so far" if len(past) <= LEADERS else f"Last {LEADERS} merges",
+        past=past[::-1][:LEADERS],
     )
+
+
+def _places(ids: Sequence[int], wanted: Sequence[_Pair]) -> tuple[range, ...]:
+    """Where a merge will join two tokens. Of two places that overlap, as in "aaa", it takes the left."""
+    places: list[range] = []
+    for at, pair in enumerate(pairwise(ids)):
+        if pair in wanted and not (places and at in places[-1]):
+            places.append(range(at, at + 2))
+    return tuple(places)
 
 
 def _merged_words(
@@ -120,20 +136,20 @@ def _allowed_in_tie_order(
     return pairs
 
 
-def _choice(seed: Seed, tokenizer: Tokenizer, best: list[_Pair], merit: tuple[str, str]) -> str:
-    """Why the first of the best pairs is merged next. `merit` is said of one pair, and of several."""
+def _choice(seed: Seed, tokenizer: Tokenizer, best: list[_Pair], merit: str) -> tuple[str, str]:
+    """Which pair is merged next, and how a tie was settled. `merit` is such as "occurs 9 times"."""
 
-    def named(pair: _Pair) -> str:
+    def named(pair: _Pair, with_ids: bool = seed.ties == Ties.SMALLEST_IDS) -> str:
         text = " + ".join(visible(tokenizer.token_text(id)) for id in pair)
-        by_ids = seed.ties == Ties.SMALLEST_IDS and len(best) > 1
-        return f"“{text}” (ids {pair[0]}, {pair[1]})" if by_ids else f"“{text}”"
+        return f"“{text}” (ids {pair[0]}, {pair[1]})" if with_ids else f"“{text}”"
 
-    names = [named(pair) for pair in best[:_TIES_NAMED]]
+    start = f"{named(best[0], False)} is merged next: it {merit}"
     if len(best) == 1:
-        return f"{names[0]} {merit[0]}, more than any other pair, so it is merged next."
+        return f"{start}, more than any other pair.", ""
+    names = list(map(named, best[:_TIES_NAMED]))
     if len(best) > _TIES_NAMED:
         names.append(f"{len(best) - _TIES_NAMED:,} more")
     return (
-        f"A tie: {', '.join(names[:-1])} and {names[-1]} each {merit[1]}. "
-        f"It goes to {_TIE_RULES[seed.ties]}, so {names[0]} is merged next."
+        f"{start}, and wins a tie.",
+        f"{', '.join(names[:-1])} and {names[-1]} are tied. A tie goes to {_TIE_RULES[seed.ties]}.",
     )

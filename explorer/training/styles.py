@@ -4,13 +4,14 @@ from dataclasses import fields, replace
 
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
-from explorer.training import bpe, bpe_extension, sentencepiece_bpe, unigram, wordpiece
+from explorer.training import bpe, bpe_extension, sentencepiece_bpe, textbook, unigram, wordpiece
 from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_STYLE, TrainingOptions
 
 REGISTRY = [
     bpe.BYTE_LEVEL,
     bpe.SUBWORD_NMT,
+    textbook.STYLE,
     sentencepiece_bpe.STYLE,
     wordpiece.BY_FREQUENCY,
     wordpiece.BY_LIKELIHOOD,

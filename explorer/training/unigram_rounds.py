@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, cast
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,11 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.native import train_unigram as native
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts
-from explorer.training.history import LEADERS, History, Lesson, LessonRow, Sample, times
+from explorer.training.history import History, Lesson, Sample
 from explorer.training.merging import BATCH_BYTES
 from explorer.training.options import MAX_SIZE, TrainingOptions, check_number
 from explorer.training.piece_counts import Counted
-from explorer.training.pieces import encode_pieces, learned_words, pieces_of
+from explorer.training.unigram_lesson import Standing, unigram_lesson
 
 SHRINK = 0.75
 """The share of the learned tokens that a round keeps."""
@@ -120,51 +120,14 @@ class UnigramHistory(History):
         ]
 
     def lesson(self, pieces: PieceCounts, steps: int) -> Lesson:
-        tokenizer, weights, now = self.tokenizer(steps), learned_words(pieces), self.rounds[steps]
-        ids, ends = encode_pieces(tokenizer.model, pieces_of(weights))
-        words = [
-            LessonRow(f"{times(weight, pieces.unit)} ×", tuple(split.tolist()))
-            for split, weight in zip(np.split(ids, ends[:-1]), weights.values(), strict=True)
-        ]
-        size = self.size(steps)
-        going = size - next_size(now, size, self.options.vocab_size)
-        # The cheapest first, as they are pruned. Of a long list, the part where pruning stops is shown.
-        order = np.argsort(-now.tokens["loss"], kind="stable")[::-1]
-        order = order[np.isfinite(now.tokens["loss"][order])]
-        first = max(0, min(going - LEADERS * 2 // 3, len(order) - LEADERS))
-        shown = order[first : first + LEADERS]
-        rows = [
-            LessonRow(
-                f"{now.tokens['loss'][place]:,.2f}",
-                (tokenizer.vocabulary.ids[text.encode()],),
-                f"expected {now.tokens['count'][place]:,.1f} ×, {'pruned next' if rank < going else 'stays'}",
-            )
-            for rank, (place, text) in enumerate(
-                zip(shown, self._spelled(now.candidates[shown]), strict=True), first
-            )
-        ]
-        return Lesson(
-            tokenizer, words, "Tokens that each saves", rows, self._explanation(steps, going, first)
-        )
+        def standing(steps: int) -> Standing:
+            now, length = self.rounds[steps], int(self.lengths[steps, Sample.TRAINING])
+            spellings = self._spelled(now.candidates)
+            return Standing(self.tokenizer(steps), spellings, now.tokens, length, now.log_likelihood)
 
-    def _explanation(self, steps: int, going: int, unlisted: int) -> str:
-        if steps:
-            _, gone, _, _, change = self.step_row(steps - 1)
-            before, after = self.lengths[steps - 1 : steps + 1, Sample.TRAINING].tolist()
-            past = (
-                f"Round {steps:,} pruned {counted(cast(int, gone), 'token')}. The text went from "
-                f"{before:,} tokens to {after:,}, and its log likelihood changed by "
-                f"{cast(float, change):+,.2f}."
-            )
-        else:
-            past = "Unigram starts from every character, and the repeated strings that cover the most text."
-        if not going:
-            return f"{past} Nothing more need go, so training ends here."
-        cheaper = f" The {unlisted:,} cheapest are not listed." if unlisted else ""
-        return (
-            f"{past} The next round prunes the {counted(going, 'token')} whose uses, handed to their best "
-            f"splits, lengthen the text least. Single characters always stay.{cheaper}"
-        )
+        size = self.size(steps)
+        going = size - next_size(self.rounds[steps], size, self.options.vocab_size)
+        return unigram_lesson(pieces, steps, standing(steps - 1) if steps else None, standing(steps), going)
 
 
 def next_size(now: Round, size: int, wanted: int) -> int:

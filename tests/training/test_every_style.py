@@ -92,7 +92,7 @@ def test_the_lesson_shows_the_text_and_predicts_each_merge(style):
             assert tokens_of(history.tokenizer())[history.token_made(steps)] == left + right.removeprefix(
                 "##"
             )
-    assert "training ends here" in lesson.explanation
+    assert "training ends here" in lesson.explanation + lesson.detail
 
 
 def test_the_command_saves_what_the_function_trains(style, write, tmp_path, capsys):

@@ -84,4 +84,4 @@ class LessonView(QWidget):
     def _show(self, lesson: Lesson, after: str) -> None:
         self.words.show_rows(f"Words after {after}", lesson.tokenizer, lesson.words)
         self.candidates.show_rows(lesson.candidates_title, lesson.tokenizer, lesson.candidates)
-        self.explanation.show_text(lesson.explanation)
+        self.explanation.show_text(f"{lesson.explanation} {lesson.detail}")

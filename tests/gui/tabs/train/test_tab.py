@@ -80,7 +80,7 @@ def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodelt
     click(tab.example_button)
     qtmodeltester.check(tab.model)
     assert words(tab)[0] == ("6 ×", "n e w e s t</w>")
-    assert tab.lesson.explanation.text().startswith("A tie: “s + t</w>” and “e + s” each occur 9 times.")
+    assert tab.lesson.explanation.text().startswith("“s + t</w>” is merged next: it occurs 9 times")
     assert "last by code point" in tab.lesson.explanation.text()
 
     click(tab.step_button)
@@ -101,7 +101,7 @@ def test_a_byte_level_tie_names_the_ids_that_settle_it(window, tab, finish):
     tab.choose_steps(0)
     settle(window.workspace)
     assert "smallest ids" in tab.lesson.explanation.text()
-    assert tab.lesson.explanation.text().endswith("“p + q” (ids 79, 80) is merged next.")
+    assert tab.lesson.explanation.text().count("“p + q” (ids 79, 80)")
 
 
 def test_pause_step_and_stop_keep_what_was_learned(window, tab, click, qtbot):

@@ -1,0 +1,88 @@
+"""Explains Unigram's rounds on a small corpus: what the last one pruned and cost, and what goes next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.phrases import counted
+from explorer.core.tokenizer import Tokenizer
+from explorer.native.train import PieceCounts
+from explorer.training.history import LEADERS, Lesson, LessonRow, times
+from explorer.training.pieces import encode_pieces, learned_words, pieces_of
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """The vocabulary between two rounds."""
+
+    tokenizer: Tokenizer
+    spellings: Sequence[str]
+    tokens: NDArray[np.void]  # rows of `native.train_unigram.TOKEN`, as the spellings
+    length: int  # of the training text, in tokens
+    log_likelihood: float
+
+    def cheapest_first(self) -> list[int]:
+        """The places of the tokens that may be pruned, in the order in which they are."""
+        order = np.argsort(-self.tokens["loss"], kind="stable")[::-1]
+        return [place for place in order.tolist() if np.isfinite(self.tokens["loss"][place])]
+
+    def id(self, place: int) -> int:
+        return self.tokenizer.vocabulary.ids[self.spellings[place].encode()]
+
+    def row(self, place: int, fate: str = "", going: bool = False) -> LessonRow:
+        remark = ", ".join(filter(None, (f"expected {self.tokens['count'][place]:,.1f} ×", fate)))
+        return LessonRow(f"{self.tokens['loss'][place]:,.2f}", (self.id(place),), remark, (range(1),) * going)
+
+
+def unigram_lesson(
+    pieces: PieceCounts, steps: int, before: Standing | None, now: Standing, going: int
+) -> Lesson:
+    """After `steps` rounds. The next one prunes `going` tokens."""
+    weights, order = learned_words(pieces), now.cheapest_first()
+    doomed = set(map(now.id, order[:going]))
+    ids, ends = encode_pieces(now.tokenizer.model, pieces_of(weights))
+    words = []
+    for split, weight in zip(np.split(ids, ends[:-1]), weights.values(), strict=True):
+        marked = tuple(range(at, at + 1) for at, id in enumerate(split.tolist()) if id in doomed)
+        words.append(LessonRow(f"{times(weight, pieces.unit)} ×", tuple(split.tolist()), "", marked))
+
+    # Of a long list, the part where pruning stops is shown.
+    first = max(0, min(going - LEADERS * 2 // 3, len(order) - LEADERS))
+    candidates = [
+        now.row(place, "pruned next" if rank < going else "stays", rank < going)
+        for rank, place in enumerate(order[first : first + LEADERS], first)
+    ]
+    detail, smaller = "Nothing more need go, so training ends here.", None
+    if going:
+        detail = (
+            f"The next round prunes the {counted(going, 'token')} whose uses, handed to their best splits, "
+            "lengthen the text least. Single characters always stay."
+        ) + (f" The {first:,} cheapest are not listed." if first else "")
+    elif before is None and len(order) > 1:
+        smaller = now.tokenizer.vocabulary.size - len(order) + -(-len(order) // 4)
+        detail += f" To see rounds of pruning, ask for {smaller:,} tokens."
+
+    explanation = "Unigram starts from every character, and the repeated strings that cover the most text."
+    pruned: list[int] = []
+    if before:
+        kept = set(now.spellings)
+        pruned = [place for place in before.cheapest_first() if before.spellings[place] not in kept]
+        explanation = (
+            f"Round {steps:,} pruned {counted(len(pruned), 'token')}. The text went from {before.length:,} "
+            f"tokens to {now.length:,}, and its log likelihood changed by "
+            f"{now.log_likelihood - before.log_likelihood:+,.2f}."
+        )
+    return Lesson(
+        now.tokenizer,
+        words,
+        "Tokens that each saves",
+        candidates,
+        explanation,
+        detail,
+        past_title=f"Pruned in round {steps:,}" + (": the most useful" if len(pruned) > LEADERS else ""),
+        past=[before.row(place) for place in pruned[-LEADERS:]] if before else [],
+        past_tokenizer=before.tokenizer if before else None,
+        size_with_steps=smaller,
+    )
