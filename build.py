@@ -1,9 +1,11 @@
-"""Set Tokenizer Explorer up in .venv, then run, test, check or benchmark it.
+"""Set Tokenizer Explorer up in .venv, then run, test, check, benchmark or package it.
 
   python3 build.py run [ARGUMENT...]    open the window, or run a command such as `encode`
   python3 build.py test [ARGUMENT...]   run the tests, with no display; arguments go to pytest
   python3 build.py check                run ruff, mypy and import-linter
   python3 build.py bench [TOPIC...]     run the benchmarks in tests/benchmarks against their peers
+  python3 build.py dist [TARGET...]     build the source package, and wheels for Linux and Windows
+  python3 build.py app                  build an application for this system that needs no Python
 
 It needs only Python 3.11 or later. What the machine lacks, such as a C compiler or Qt's system libraries, is
 fetched into .venv. Each step is redone only when what it depends on has changed.
@@ -16,10 +18,11 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
-from native.tools import toolchain
+from native.tools import distribution, toolchain
 from native.tools.bootstrap import qt
 from native.tools.bootstrap.environment import make_venv, pip, provide_headers
 from native.tools.bootstrap.steps import ROOT, fail, must, program, say, step
@@ -51,11 +54,15 @@ def compile_core() -> None:
     pip("--no-deps", "--no-build-isolation", "--editable", ".", venv=VENV, what="compile the C core")
 
 
+def read_settings() -> dict[str, Any]:
+    import tomllib  # after the check of Python's version
+
+    return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+
+
 def set_up(*extras: str) -> None:
     """Bring .venv up to date with the dependencies, those of `extras`, and the C."""
-    import tomllib
-
-    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    settings = read_settings()
     project, optional = settings["project"], settings["project"]["optional-dependencies"]
     make_venv(VENV)
     needed = [*settings["build-system"]["requires"], "editables", *project["dependencies"]]
@@ -144,10 +151,27 @@ def bench(topics: list[str]) -> int:
     return 0
 
 
+def dist(targets: list[str]) -> int:
+    distribution.build_packages(
+        targets or distribution.USUAL_TARGETS, read_settings()["build-system"]["requires"]
+    )
+    return 0
+
+
+def app(arguments: list[str]) -> int:
+    if arguments:
+        fail("app takes no arguments: it builds for the system that it runs on.")
+    (wheel,) = distribution.build_packages(
+        [distribution.this_target()], read_settings()["build-system"]["requires"]
+    )
+    distribution.build_application(wheel)
+    return 0
+
+
 def main(words: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         fail(f"This needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
-    commands = {"run": run, "test": test, "check": check, "bench": bench}
+    commands = {"run": run, "test": test, "check": check, "bench": bench, "dist": dist, "app": app}
     if words and words[0] in commands:
         try:
             return commands[words[0]](words[1:])

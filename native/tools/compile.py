@@ -36,25 +36,8 @@ def compiler_flags(*, msvc: bool) -> list[str]:
     return [*flags, "-Werror"] if os.environ.get("TOKENIZER_EXPLORER_WERROR") else flags
 
 
-def compile_with_zig(ffi: cffi.FFI, scratch: Path) -> Path:
-    """ziglang is called directly: setuptools would pass it the flags of the compiler that built Python."""
-    glue, built = scratch / "_core.c", scratch / ("_core.pyd" if sys.platform == "win32" else "_core.abi3.so")
-    ffi.emit_c_code(str(glue))
-    includes = [*INCLUDES, sysconfig.get_path("include"), Path(sys.prefix, "include")]
-    linking = {
-        "win32": ["-DMS_WIN64", str(Path(sys.base_prefix, "libs", "python3.lib"))],
-        "darwin": ["-undefined", "dynamic_lookup"],
-    }.get(sys.platform, ["-lm"])
-    # Without -mcpu, zig would use every instruction of this processor, and the result could not be moved.
-    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-fPIC", "-s", "-mcpu=baseline", "-DNDEBUG"]
-    command += [*compiler_flags(msvc=False), "-DPy_LIMITED_API=0x030b0000"]
-    command += [f"-I{folder}" for folder in includes]
-    subprocess.run([*command, str(glue), *SOURCES, *linking, "-o", str(built)], check=True)
-    return built
-
-
-def build() -> Path:
-    """Build the extension against the stable ABI, and return where it now lies."""
+def binding() -> cffi.FFI:
+    """The extension module, against the stable ABI."""
     ffi = cffi.FFI()
     ffi.cdef(declarations(PUBLIC_HEADER))
     ffi.set_source(
@@ -66,9 +49,36 @@ def build() -> Path:
         libraries=[] if sys.platform == "win32" else ["m"],
         py_limited_api=True,
     )
-    has_compiler = runpy.run_path(str(NATIVE / "tools" / "toolchain.py"))["has_compiler"]()
+    return ffi
+
+
+def compile_with_zig(scratch: Path, platform: str, options: list[str], import_library: Path | None) -> Path:
+    """ziglang is called directly: setuptools would pass it the flags of the compiler that built Python."""
+    glue, built = scratch / "_core.c", scratch / ("_core.pyd" if platform == "win32" else "_core.abi3.so")
+    binding().emit_c_code(str(glue))
+    linking = {
+        "win32": ["-DMS_WIN64", str(import_library)],
+        "darwin": ["-undefined", "dynamic_lookup"],
+    }.get(platform, ["-lm"])
+    # Without -mcpu, zig would use every instruction of this processor, and the result could not be moved.
+    command = [sys.executable, "-m", "ziglang", "cc", "-shared", "-fPIC", "-s", "-mcpu=baseline", "-DNDEBUG"]
+    command += [*compiler_flags(msvc=False), "-DPy_LIMITED_API=0x030b0000", *options]
+    command += [f"-I{folder}" for folder in INCLUDES]
+    subprocess.run([*command, str(glue), *SOURCES, *linking, "-o", str(built)], check=True)
+    return built
+
+
+def _compile(scratch: Path) -> Path:
+    if runpy.run_path(str(NATIVE / "tools" / "toolchain.py"))["has_compiler"]():
+        return Path(binding().compile(tmpdir=str(scratch)))
+    headers = [f"-I{sysconfig.get_path('include')}", f"-I{Path(sys.prefix, 'include')}"]
+    return compile_with_zig(scratch, sys.platform, headers, Path(sys.base_prefix, "libs", "python3.lib"))
+
+
+def build() -> Path:
+    """Build the extension for this machine, and return where it now lies."""
     with tempfile.TemporaryDirectory() as scratch:
-        built = Path(ffi.compile(tmpdir=scratch)) if has_compiler else compile_with_zig(ffi, Path(scratch))
+        built = _compile(Path(scratch))
         target = NATIVE.parent / "explorer" / "native" / built.name
         # A rename leaves a running program its old copy; writing over the file would crash it.
         Path(shutil.copy(built, target.with_name(f"new{built.name}"))).replace(target)

@@ -28,11 +28,14 @@ def program(name: str, venv: Path) -> Path:
     return venv / "Scripts" / f"{name}.exe" if os.name == "nt" else venv / "bin" / name
 
 
-def capture(*command: str | Path, cwd: Path = ROOT) -> subprocess.CompletedProcess[str]:
+def capture(
+    *command: str | Path, cwd: Path = ROOT, environment: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     """Run a command, with all that it prints in the result's `stdout`."""
     return subprocess.run(
         command,
         cwd=cwd,
+        env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -40,9 +43,9 @@ def capture(*command: str | Path, cwd: Path = ROOT) -> subprocess.CompletedProce
     )
 
 
-def must(what: str, *command: str | Path) -> None:
+def must(what: str, *command: str | Path, environment: dict[str, str] | None = None) -> None:
     """Run a command, and show what it printed only if it fails."""
-    result = capture(*command)
+    result = capture(*command, environment=environment)
     if result.returncode:
         print(result.stdout.rstrip(), file=sys.stderr)
         fail(f"Could not {what}; the cause is above. Mend it and run this again.")
