@@ -3,8 +3,11 @@
 import argparse
 import io
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +16,7 @@ from typing import NoReturn
 from explorer import __version__
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import disk_error
+from explorer.cli import commands
 from explorer.cli.output import PROGRAM, complain
 
 _USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # the last two are what a shell reports for those signals
@@ -25,11 +29,33 @@ class _Parser(argparse.ArgumentParser):
 
 
 def command_names() -> list[str]:
-    return sorted(path.stem for path in (Path(__file__).parent / "commands").glob("[!_]*.py"))
+    return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
 
 def _command(name: str) -> ModuleType:
     return import_module(f"explorer.cli.commands.{name}")
+
+
+def _summary(name: str) -> str:
+    return (_command(name).__doc__ or "").splitlines()[0]
+
+
+def _add_arguments(module: ModuleType, parser: argparse.ArgumentParser) -> None:
+    """A command whose first argument is a vocabulary takes it after `-v` too, as the others do."""
+    module.add_arguments(parser)
+    with suppress(argparse.ArgumentError):  # it has a -v of its own
+        about = "the same as naming VOCAB first"
+        parser.add_argument("-v", "--vocabulary", dest="first", action="append", metavar="VOCAB", help=about)
+        parser.set_defaults(first=[])
+
+
+def _parsed(parser: _Parser, words: list[str]) -> argparse.Namespace:
+    if parser.get_default("first") is not None:
+        flag = _Parser(parser.prog, add_help=False, allow_abbrev=False)
+        flag.add_argument("-v", "--vocabulary", action="append", default=[])
+        named, others = flag.parse_known_args(words)
+        words = [*named.vocabulary, *others]
+    return parser.parse_intermixed_args(words)
 
 
 def _parser(program: str, module: ModuleType) -> _Parser:
@@ -42,23 +68,31 @@ def _parser(program: str, module: ModuleType) -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    module.add_arguments(parser)
+    _add_arguments(module, parser)
     return parser
 
 
 def _run(words: list[str]) -> int:
     if words and words[0] in command_names():
         module = _command(words[0])
-        return module.run(_parser(f"{PROGRAM} {words[0]}", module).parse_intermixed_args(words[1:])) or 0
+        return module.run(_parsed(_parser(f"{PROGRAM} {words[0]}", module), words[1:])) or 0
     window = import_module("explorer.cli.window")
     parser = _parser(PROGRAM, window)
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    parser.add_argument("--completion", choices=("bash", "zsh"), help="print this shell's completion script")
     if {"-h", "--help"} & set(words):
-        rows = (f"  {name:14}{(_command(name).__doc__ or '').splitlines()[0]}\n" for name in command_names())
+        rows = (f"  {name:14}{_summary(name)}\n" for name in command_names())
         parser.epilog = f"commands (each has its own --help):\n{''.join(rows)}\n{parser.epilog}"
     if words and not words[0].startswith("-") and not os.path.lexists(words[0]):
         parser.error(f"{words[0]!r} is neither a file nor a command ({', '.join(command_names())})")
-    window.run(parser.parse_intermixed_args(words))
+    arguments = parser.parse_intermixed_args(words)
+    if arguments.completion:
+        from explorer.cli.completion import completion_script
+
+        listed = [(name, _summary(name), partial(_add_arguments, _command(name))) for name in command_names()]
+        print(completion_script(arguments.completion, listed))
+    else:
+        window.run(arguments)
     return 0
 
 
@@ -67,10 +101,15 @@ def main(words: Sequence[str] | None = None) -> int:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the shell, or started by pythonw
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # the terminal's encoding may lack the text's script
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # the terminal's encoding may lack the text's script
+            # Windows gives a pipe the old code page, and would double the \r of a text's own \r\n.
+            if sys.platform == "win32" and not stream.isatty():
+                stream.reconfigure(newline="\n")
+                if "PYTHONIOENCODING" not in os.environ:
+                    stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
             return _run(list(sys.argv[1:] if words is None else words))

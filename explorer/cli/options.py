@@ -56,6 +56,16 @@ def add_vocabulary(parser: ArgumentParser, *, many: bool = False, required: bool
     add_pattern(parser)
 
 
+def add_sole_vocabulary(parser: ArgumentParser) -> None:
+    """`arguments.vocabulary`, for a command that has no other argument without a flag; and `--pattern`."""
+    about = f"{VOCABULARY_HELP} (default: ${DEFAULT_VARIABLE})"
+    if default := os.environ.get(DEFAULT_VARIABLE):
+        parser.add_argument("vocabulary", nargs="?", default=default, metavar="VOCAB", help=about)
+    else:
+        parser.add_argument("vocabulary", metavar="VOCAB", help=about)
+    add_pattern(parser)
+
+
 def add_pattern(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pattern",

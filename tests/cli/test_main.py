@@ -106,3 +106,41 @@ def test_closed_standard_streams_are_survived(monkeypatch, capsys):
     assert status_of("encode", "-v", "bytes", __file__) == 0
     assert status_of("encode", "-v", "bytes") == 1 and "input is closed" in capsys.readouterr().err
     sys.stdout.close()
+
+
+@pytest.mark.parametrize("name", command_names())
+def test_every_command_takes_a_vocabulary_after_v(capsys, name):
+    assert status_of(name, "--help") == 0
+    assert "-v VOCAB" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("plain", "flagged"),
+    [
+        ("facts bytes --json", "facts --json -v bytes"),
+        ("diff bytes builtin-english --json", "diff builtin-english --json --vocabulary=bytes"),
+        ("diff bytes builtin-english --json", "diff -v bytes -v builtin-english --json"),
+        ("vocabularies llama", "vocabularies -v llama"),
+    ],
+)
+def test_v_is_the_same_as_the_first_argument(capsys, plain, flagged):
+    assert status_of(*plain.split()) == 0
+    expected = capsys.readouterr().out
+    assert status_of(*flagged.split()) == 0
+    assert capsys.readouterr().out == expected
+
+
+def test_facts_takes_the_default_vocabulary_and_refuses_a_second(capsys, monkeypatch):
+    assert status_of("facts") == 2
+    monkeypatch.setenv("TOKENIZER_EXPLORER_VOCABULARY", "bytes")
+    assert status_of("facts", "--json") == 0 and '"size": 256' in capsys.readouterr().out
+    assert status_of("facts", "-v", "builtin-english") == 0 and "BPE" in capsys.readouterr().out
+    assert status_of("facts", "-v", "bytes", "builtin-english") == 2
+
+
+def test_piped_output_is_utf_8_with_the_texts_own_line_ends(monkeypatch):
+    if sys.platform != "win32":  # where it is so whatever the locale
+        monkeypatch.setenv("PYTHONUTF8", "1")
+    with start("encode", "-v", "characters") as process:
+        out = process.communicate("नमस्ते".encode())[0]
+    assert '"न"'.encode() in out and b"\r" not in out

@@ -50,6 +50,12 @@ _START = (
 )
 
 
+def _renderer_command() -> list[str]:
+    if getattr(sys, "frozen", False):  # the application has no Python to run, so it starts itself
+        return [sys.executable, "--chat-renderer"]
+    return [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[3])]
+
+
 def failure_error(answer: Mapping[str, Any], limits: Limits, culprit: str = "") -> ExplorerError:
     """The error for an answer that has a "failure". `culprit` names the message that caused it."""
     detail = one_line(answer.get("detail", ""), 200).rstrip(".")
@@ -69,7 +75,7 @@ class Sandbox:
         self._limits = limits
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115 - closed by close()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[3])],
+            _renderer_command(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._complaints,

@@ -16,6 +16,7 @@ from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, 
 from explorer.analysis.chat.special_tokens import SpecialTokens
 from explorer.analysis.compare.verdict import Count, caveat
 from explorer.base.errors import ExplorerError
+from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
@@ -51,6 +52,20 @@ class ChatTokens:
 
     def __repr__(self) -> str:
         return f"<ChatTokens: {len(self):,} tokens{' (an estimate)' * self.estimate}>"
+
+    def _repr_html_(self) -> str:
+        shown = zip(
+            self.ids[:SHOWN_TOKENS].tolist(), self.starts, self.ends, self.assistant_mask, strict=False
+        )
+        cells = [
+            (
+                self.data[start:end].decode(errors="backslashreplace"),
+                ("id not public" if id == NOT_PUBLIC else f"id {id}") + ", trained on" * bool(trained),
+            )
+            for id, start, end, trained in shown
+        ]
+        count = f"{len(self):,} tokens{' (an estimate)' * self.estimate}, {self.trained_tokens:,} trained on"
+        return tokens_html(cells, len(self), [count, *self.notes])
 
     @property
     def text(self) -> str:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import overload
 
 from explorer.analysis.explain.reasons import Reasons
-from explorer.base.phrases import spell
+from explorer.base.html_parts import table_html
+from explorer.base.phrases import spell, visible
+from explorer.base.report import Cell, Column, LazyRows, Table
 from explorer.core.encoding import Encoding
 from explorer.core.tokenizer import Tokenizer
 
@@ -65,6 +67,18 @@ class Explanation:
 
     encoding: Encoding
     boundaries: Sequence[Boundary]
+
+    def _repr_html_(self) -> str:
+        def row(index: int) -> list[Cell]:
+            left, right = map(
+                self.encoding.tokenizer.token_text, self.encoding.ids[index : index + 2].tolist()
+            )
+            boundary = self.boundaries[index]
+            return [boundary.offset, visible(left), visible(right), boundary.describe()]
+
+        columns = Column("Byte", ","), Column("Before"), Column("After"), Column("Why")
+        table = Table("Boundaries", columns, LazyRows(len(self.boundaries), row))
+        return self.encoding._repr_html_() + table_html(table)
 
 
 def explain(

@@ -11,29 +11,20 @@ from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
 from explorer.cli import options, reports
-from explorer.cli.output import (
-    PROGRAM,
-    bold,
-    complain,
-    print_json,
-    print_table,
-    printable,
-    progress_bar,
-    warn,
-)
+from explorer.cli.output import bold, print_json, print_table, printable, progress_bar, warn
 
 if TYPE_CHECKING:
     from explorer.analysis.vocabulary.diff.difference import Difference
     from explorer.analysis.vocabulary.diff.summary import VocabularyDiff
 
-_WRONG_ARGUMENTS, _CHECK_FAILED = 2, 3
+_CHECK_FAILED = 3
 _PRINTED_ROWS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="VOCAB", help=f"A, then B; each is {options.VOCABULARY_HELP}")
-    options.add_vocabulary(parser, many=True, required=False)
+    add("names", nargs=2, metavar="VOCAB", help=f"A, then B; each is {options.VOCABULARY_HELP}")
+    options.add_pattern(parser)
     add("--corpus", action="append", metavar="PATH", help="also find the documents here whose ids change")
     options.add_column(parser)
     add("--lines", action="store_true", help="take each line of plain text as a document")
@@ -47,14 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from explorer.analysis.vocabulary.diff.api import diff
 
-    specs = [*arguments.vocabularies, *arguments.names]
-    if len(specs) != 2:
-        complain(f"name two vocabularies, not {len(specs)}. See `{PROGRAM} diff --help`.")
-        return _WRONG_ARGUMENTS
     if not arguments.corpus and (arguments.column or arguments.lines):
         raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
     reports.check_exports(arguments)
-    a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in specs)
+    a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in arguments.names)
     reading = {name: vars(arguments)[name] for name in ("corpus", "column", "lines", "encoding")}
     with progress_bar("Comparing") as progress:
         result = diff(a, b, **reading, progress=progress)

@@ -15,8 +15,7 @@ _LISTED = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("vocabulary", metavar="VOCAB", help=options.VOCABULARY_HELP)
-    options.add_pattern(parser)
+    options.add_sole_vocabulary(parser)
     options.add_json(parser)
 
 

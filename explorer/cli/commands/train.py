@@ -47,7 +47,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"one of {', '.join(styles)} (default: {DEFAULT_STYLE})")  # fmt: skip
     add("--pattern", help="how text is split: gpt2 (the default), cl100k, o200k, digits, whitespace, none "
         "or a regex; with --extend, only for a rank file that we do not know")  # fmt: skip
-    add("--extend", metavar="VOCAB", help=f"the vocabulary to go on from: {options.VOCABULARY_HELP}")
+    add(
+        "--extend",
+        "-v",
+        "--vocabulary",
+        metavar="VOCAB",
+        help=f"the vocabulary to go on from: {options.VOCABULARY_HELP}",
+    )
     twice = " and ".join(name for name, style in styles.items() if style.defaults.get("min_frequency") == 2)
     add(
         "--min-frequency", type=positive, metavar="N", help=f"learn nothing rarer (default: 1; 2 for {twice})"

@@ -78,6 +78,7 @@ def run(
     application = QApplication.instance() or QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
     application.setApplicationVersion(__version__)
+    QApplication.setDesktopFileName("tokenizer-explorer")  # Wayland finds the icon by it
     # While a task runs Python, the GUI thread waits this long for the GIL, many times in each frame.
     sys.setswitchinterval(0.0002)
     window = create_window(vocabularies, file, encoding=encoding, pattern=pattern)
