@@ -6,13 +6,14 @@ Everything given is escaped. Colours are translucent and text inherits its own, 
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from explorer.base.report import Table
+from explorer.base.report import WINNER_MARK, Table
 
 SHOWN_TOKENS = 2000
 SHOWN_ROWS = 50
 
 _TINTS = ("86,180,233", "230,159,0", "0,158,115", "204,121,167")
 _LINE = "1px solid rgba(128,128,128,.4)"
+_WINNER = ";font-weight:600;background:rgba(0,158,115,.16)"
 _VISIBLE = {"\n": "↵", "\t": "⇥", "\r": "␍"}
 
 
@@ -33,23 +34,30 @@ def table_html(table: Table, limit: int | None = SHOWN_ROWS) -> str:
     if not table.rows:
         return ""
     styles = [
-        f"text-align:{'right' if column.format else 'left'};padding:.2em .7em;border-bottom:{_LINE}"
+        ("text-align:right;white-space:nowrap" if column.format else "text-align:left;white-space:pre-wrap")
+        + f";padding:.2em .7em;border-bottom:{_LINE}"
         for column in table.columns
     ]
 
-    def row(tag: str, cells: Sequence[str]) -> str:
-        pairs = zip(styles, cells, strict=False)
-        inner = "".join(
-            f'<{tag} style="{style}"><bdi>{text_html(cell)}</bdi></{tag}>' for style, cell in pairs
-        )
-        return f"<tr>{inner}</tr>"
+    def cell(row: int, at: int, text: str) -> str:
+        if (row, at) not in table.best:
+            return f'<td style="{styles[at]}"><bdi>{text_html(text)}</bdi></td>'
+        return f'<td style="{styles[at]}{_WINNER}">{WINNER_MARK} <bdi>{text_html(text)}</bdi></td>'
 
+    head = "".join(
+        f'<th style="{style};white-space:normal" title="{escape(column.help)}">'
+        f"<bdi>{text_html(column.full_title)}</bdi></th>"
+        for style, column in zip(styles, table.columns, strict=True)
+    )
     shown = table.shown(limit)
+    body = "".join(
+        f"<tr>{''.join(cell(row, *each) for each in enumerate(cells))}</tr>"
+        for row, cells in enumerate(shown)
+    )
     return (
         '<table style="border-collapse:collapse;margin:.8em 0;font-variant-numeric:tabular-nums">'
         f'<caption style="text-align:left;caption-side:top"><b>{text_html(table.title)}</b></caption>'
-        f"<thead>{row('th', [column.full_title for column in table.columns])}</thead>"
-        f"<tbody>{''.join(row('td', cells) for cells in shown)}</tbody></table>"
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
         f"{_more(len(table.rows) - len(shown), 'rows')}"
     )
 

@@ -2,8 +2,9 @@
 
 import codecs
 import csv
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from explorer.base.progress import Progress, silent
 from explorer.base.storage import atomic_writer
 
 Cell = str | int | float | None
+
+WINNER_MARK = "✓"
 
 # A spreadsheet set to another separator starts a cell at each of these, whatever our quotes say.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\ufeff\"]{0,64}[-=+@＝＋－＠])|^(?=\s*[-=+@]|[\t\r])")
@@ -58,6 +61,7 @@ class Table:
     title: str
     columns: tuple[Column, ...]
     rows: Sequence[Sequence[Cell]]
+    best: Collection[tuple[int, int]] = ()  # the row and column of each cell that is marked as a winner
 
     def shown(self, limit: int | None = None) -> list[list[str]]:
         return [list(map(Column.show, self.columns, row)) for row in self.rows[:limit]]
@@ -81,11 +85,12 @@ class Series:
     values: Sequence[float]
     flagged: Sequence[bool] = ()
     remark: str = ""
+    median: float | None = None  # of what a histogram counts
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Bars, a group for each of `categories`; or, given `edges`, a histogram."""
+    """Bars, a group for each of `categories`; or, given `edges`, a histogram for each series."""
 
     x_title: str
     y_title: str
@@ -94,6 +99,25 @@ class Chart:
     edges: Sequence[float] = ()
     logarithmic: bool = False
     baseline: float | None = None
+    title: str = ""  # for a page
+
+    @property
+    def top(self) -> float:
+        return max(max(series.values) for series in self.series) or 1
+
+    @property
+    def axis_title(self) -> str:
+        return self.x_title + (", log scale" if self.logarithmic else "")
+
+    @property
+    def lanes_key(self) -> str:
+        """How to read histograms that are drawn one above another, with no axis for their heights."""
+        median = " A solid line marks the median." * any(each.median is not None for each in self.series)
+        return f"{self.y_title} in the tallest bar: {self.top:,.0f}.{median}"
+
+    def logarithmic_marks(self) -> list[float]:
+        steps = (1,) if self.edges[-1] > 1000 * self.edges[0] else (1, 2, 5)
+        return [step * 10**power for power in range(int(math.log10(self.edges[-1])) + 1) for step in steps]
 
 
 def inert(text: str) -> str:

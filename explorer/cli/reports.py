@@ -16,11 +16,16 @@ if TYPE_CHECKING:
 def add_exports(parser: ArgumentParser, table: str, chart: str) -> None:
     parser.add_argument("--csv", type=Path, metavar="FILE", help=f"also write {table} as CSV")
     parser.add_argument("--png", type=Path, metavar="FILE", help=f"also draw {chart} as PNG")
-    parser.add_argument("--overwrite", action="store_true", help="let --csv and --png replace a file")
+    parser.add_argument("--overwrite", action="store_true", help="let an export replace a file")
+
+
+def add_page(parser: ArgumentParser) -> None:
+    help = "also write the verdict, tables and charts as one HTML page"
+    parser.add_argument("--html", type=Path, metavar="FILE", help=help)
 
 
 def check_exports(arguments: Namespace) -> None:
-    for path in filter(None, (arguments.csv, arguments.png)):
+    for path in filter(None, (vars(arguments).get(kind) for kind in ("csv", "png", "html"))):
         check_output(path, arguments.overwrite)
 
 

@@ -20,6 +20,7 @@ import pyqtgraph as pg
 
 _UPRIGHT_CATEGORIES = 6  # with more, the bars lie down so that their names fit
 _GROUP = 0.78
+_LANE = 0.82  # how much of its lane the tallest bar fills
 _LEGEND_COLUMNS = 3
 _LABELLED_SERIES = 4
 
@@ -32,6 +33,9 @@ class ChartPlot(Plot):
         self.chart: Chart | None = None
         self._legend = pg.LegendItem(offset=(48, 1), verSpacing=-4, horSpacing=0, frame=False)
         self._legend.setParentItem(self.getPlotItem())  # above the plot, where it hides nothing
+        self._key = pg.TextItem()
+        self._key.setParentItem(self.getPlotItem())
+        self._key.setPos(6, 2)
         theme.on_change(self._draw)
 
     def set_chart(self, chart: Chart) -> None:
@@ -41,51 +45,67 @@ class ChartPlot(Plot):
     def _draw(self) -> None:
         item = self.getPlotItem()
         item.clear()
+        self._legend.clear()
+        self._key.setText("")
         if self.chart is None or not self.chart.series:
             return
         for side in ("left", "bottom"):
             item.getAxis(side).setTicks(None)
         if self.chart.edges:
-            self._histogram(self.chart)
+            self._lanes(self.chart)
         else:
             self._bars(self.chart)
-        self._name_series(self.chart)
+            self._name_series(self.chart)
+
+    def _leave_room_above(self, lines: int) -> None:
+        left, _, right, bottom = (layout := self.getPlotItem().layout).getContentsMargins()
+        layout.setContentsMargins(left, 12 + 20 * lines, right, bottom)
 
     def _name_series(self, chart: Chart) -> None:
-        self._legend.clear()
         self._legend.setLabelTextColor(theme.colors().text)
         self._legend.setColumnCount(_LEGEND_COLUMNS)
         for series in chart.series:
-            hatched = any(series.flagged) and not chart.edges
+            hatched = any(series.flagged)
             color = self.color_of(series.name)
             swatch = pg.ScatterPlotItem(symbol="s", size=11, pen=color, brush=hatching(color, hatched))
-            self._legend.addItem(swatch, escape(_legend(series, hatched=hatched)) + "&nbsp;" * 4)
+            self._legend.addItem(swatch, escape(_legend(series)) + "&nbsp;" * 4)
         for sample, _ in self._legend.items:
             sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
-        rows = -(-len(chart.series) // _LEGEND_COLUMNS)
-        left, _, right, bottom = (layout := self.getPlotItem().layout).getContentsMargins()
-        layout.setContentsMargins(left, 12 + 20 * rows, right, bottom)
+        self._leave_room_above(-(-len(chart.series) // _LEGEND_COLUMNS))
 
-    def _histogram(self, chart: Chart) -> None:
-        item = self.getPlotItem()
+    def _lanes(self, chart: Chart) -> None:
+        """A histogram for each series, one above another, on the same scales. Lane n spans n to n + 1."""
+        item, colors, count = self.getPlotItem(), theme.colors(), len(chart.series)
         scale = np.log10 if chart.logarithmic else np.asarray
         edges = scale(np.array(chart.edges, float))
-        for series in chart.series:
-            color = self.color_of(series.name)
-            style = Qt.PenStyle.DashLine if any(series.flagged) else Qt.PenStyle.SolidLine
-            x, y = np.repeat(edges, 2), np.concatenate([[0], np.repeat(series.values, 2), [0]])
-            curve = self.line(x, y, color, width=1.5, style=style)
-            curve.setFillLevel(0)
-            curve.setBrush(theme.faded(color, 0.07))
+        names = []
+        for floor, series in enumerate(reversed(chart.series)):
+            values, lossy = np.array(series.values, float), any(series.flagged)
+            color, filled = self.color_of(series.name), values > 0
+            heights = np.maximum(_LANE * values[filled] / chart.top, 0.04)  # a lone document stays visible
+            sides = {"x0": edges[:-1][filled], "width": 0.92 * np.diff(edges)[filled]}
+            pen, brush = pg.mkPen(color if lossy else None), hatching(color, lossy)
+            self.line(edges[[0, -1]], [floor, floor], colors.border, width=1)
+            item.addItem(pg.BarGraphItem(**sides, y0=floor, height=heights, pen=pen, brush=brush))
+            if series.median is not None:
+                middle = float(scale(max(series.median, chart.edges[0])))
+                self.line([middle, middle], [floor, floor + _LANE + 0.04], colors.text, width=1)
+            names.append((floor + 0.4, one_line(series.name, 22) + " (loses text)" * lossy))
+        item.getAxis("left").setTicks([names])
         if chart.logarithmic:
-            steps = (1,) if edges[-1] - edges[0] > 3 else (1, 2, 5)
-            marks = [step * 10**power for power in range(int(edges[-1]) + 1) for step in steps]
+            marks = chart.logarithmic_marks()
             item.getAxis("bottom").setTicks([[(np.log10(mark), f"{mark:,}") for mark in marks]])
+        item.getAxis("bottom").whole = True
         if chart.baseline:
             self._rule(float(scale(chart.baseline)), upright=True, label="limit")
-        self.set_titles(chart.x_title + (", log scale" if chart.logarithmic else ""), chart.y_title)
+        self._key.setText(chart.lanes_key, colors.muted)
+        self._leave_room_above(1)
+        self.set_titles(chart.axis_title, "")
+        item.invertY(False)
+        item.showGrid(x=True, y=False)
         item.setXRange(edges[0], edges[-1], padding=0.02)
-        self._count_range(chart)
+        item.setYRange(0, count, padding=0)
+        self.setMinimumHeight(90 + count * self.fontMetrics().height())
 
     def _bars(self, chart: Chart) -> None:
         item, count = self.getPlotItem(), len(chart.categories)
@@ -110,7 +130,7 @@ class ChartPlot(Plot):
             self._rule(chart.baseline, upright=lying)
         if lying:
             self.set_titles(chart.y_title, chart.x_title)
-            item.setRange(xRange=(0, _top(chart) * 1.04), yRange=(-0.7, count - 0.3), padding=0)
+            item.setRange(xRange=(0, chart.top * 1.04), yRange=(-0.7, count - 0.3), padding=0)
             self.setMinimumHeight(90 + count * max(self.fontMetrics().height() - 3, 4 * len(chart.series)))
         else:
             self.set_titles(chart.x_title, chart.y_title)
@@ -125,8 +145,8 @@ class ChartPlot(Plot):
             self.getPlotItem().addItem(text)
 
     def _count_range(self, chart: Chart) -> None:
-        top, item = _top(chart), self.getPlotItem()
-        item.setYRange(0, top * (1.12 if chart.edges else 1.3), padding=0)
+        top, item = chart.top, self.getPlotItem()
+        item.setYRange(0, top * 1.3, padding=0)
         if top < 8 and not (chart.baseline and chart.categories):  # there is no half a document
             item.getAxis("left").setTicks([[(count, str(count)) for count in range(int(top) + 1)]])
 
@@ -137,14 +157,10 @@ class ChartPlot(Plot):
         self.getPlotItem().addItem(pg.InfiniteLine(at, 90 * upright, pen, label=label, labelOpts=options))
 
 
-def _top(chart: Chart) -> float:
-    return max(max(series.values) for series in chart.series) or 1
-
-
-def _legend(series: Series, *, hatched: bool) -> str:
+def _legend(series: Series) -> str:
     remarks = [series.remark] if series.remark else []
     if any(series.flagged):
-        remarks.append("hatched: loses text" if hatched else "loses text")
+        remarks.append("hatched: loses text")
     return one_line(series.name, 40) + (f" ({'; '.join(remarks)})" if remarks else "")
 
 

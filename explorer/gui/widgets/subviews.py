@@ -33,7 +33,7 @@ class SubViews(QWidget):
             self.titles.addTab(title)
             menu_action(self, "View", f"{tab}: {title}", partial(self.show_view, title))
         self.titles.currentChanged.connect(lambda index: self.show_view(self.titles.tabText(index)))
-        header = row(self.titles, None)
+        self.header = header = row(self.titles, None)  # a tab may add controls that its views share
         header.setContentsMargins(theme.MARGIN, 4, theme.MARGIN, 0)
         column(header, (self._stack, 1), on=self, gap=0)
         stored = workspace.preferences.get(self._key, "")

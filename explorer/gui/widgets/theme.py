@@ -16,6 +16,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from explorer.base.colors import DARK_SERIES, LIGHT_SERIES
 from explorer.base.storage import resource
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ LIGHT = _colors(
     special="#7443c9",
     tints="#dbeafc #fdebc8 #d7f1e4 #f6e0ee #eef3c9 #d2f0f5 #e7e8ee",
     edges="#a9c8ee #e6c486 #9bd2b7 #dfb0cf #c8d283 #92cfda #bfc2d0",
-    series="#2f74d0 #e08a1e #1f9e78 #c8609f #7d62c9 #c9502a #56b0dd #7c8794",
+    series=" ".join(LIGHT_SERIES),
 )
 DARK = _colors(
     True,
@@ -101,7 +102,7 @@ DARK = _colors(
     special="#bb9af7",
     tints="#1f3550 #43371d #1c3d33 #412a3d #333c1a #173d45 #30333d",
     edges="#38587f #6c5a30 #316453 #6a4663 #56632e #2b636f #4f5463",
-    series="#6ea8fe #f0a94b #4cc9a0 #e58fc3 #a995ec #f08060 #8fd3f4 #a3adba",
+    series=" ".join(DARK_SERIES),
 )
 
 

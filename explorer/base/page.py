@@ -1,0 +1,80 @@
+"""A report to send on: one HTML file that has no script and loads nothing, or the same inside a notebook."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+from explorer.base.colors import DARK_SERIES, LIGHT_SERIES
+from explorer.base.html_parts import SHOWN_ROWS, lines_html, table_html, text_html
+from explorer.base.report import Chart, Table
+from explorer.base.storage import atomic_writer
+from explorer.base.svg_charts import chart_svg
+
+PAGE_ROWS = 1000  # of each table
+
+
+def _variables(colors: Sequence[str]) -> str:
+    return "".join(f"--series-{number}:{color};" for number, color in enumerate(colors))
+
+
+_STYLE = f"""
+:root {{ color-scheme: light dark; {_variables(LIGHT_SERIES)} }}
+body {{ font: 15px/1.45 system-ui, sans-serif; max-width: 68rem; margin: 2.5rem auto; padding: 0 1.5rem;
+  color: #1c2128; background: #fff; overflow-wrap: anywhere }}
+header > p:first-child, footer {{ opacity: .7 }}
+h1 {{ font-size: 1.7rem; line-height: 1.25; margin: .2rem 0 .6rem }}
+section {{ margin: 2rem 0; overflow-x: auto }}
+table {{ min-width: min(100%, 36rem); font-size: 14px; overflow-wrap: normal }}
+caption {{ font-size: 15px; padding-bottom: .3rem }}
+th {{ font-weight: 500; opacity: .7; vertical-align: bottom }}
+footer {{ margin-top: 2.5rem; font-size: 13px }}
+@media screen and (prefers-color-scheme: dark) {{
+  :root {{ {_variables(DARK_SERIES)} }}
+  body {{ color: #e4e7ec; background: #14161b }}
+}}
+"""
+
+
+@dataclass(frozen=True)
+class Page:
+    """`title` says what was measured, and `lines` qualify the `verdict`. An empty table is left out."""
+
+    title: str
+    verdict: str
+    lines: Sequence[str]
+    parts: Sequence[Table | Chart]
+    notes: Sequence[str] = ()
+
+    def fragment(self) -> str:
+        """For `_repr_html_`: styles are inline, and tables are cut short."""
+        lines = lines_html([self.verdict, *self.lines], headline=True)
+        return f"<div>{lines}{''.join(self._parts(SHOWN_ROWS, None))}{lines_html(self.notes)}</div>"
+
+    def html(self, colors: Mapping[str, int] | None = None) -> str:
+        """`colors` has the number of each vocabulary's colour, to match the window's."""
+        sections = [*self._parts(PAGE_ROWS, colors)]
+        if any(self.notes):
+            sections.append(lines_html(["Notes", *self.notes], headline=True))
+        return (
+            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+            '<meta name="viewport" content="width=device-width,initial-scale=1">'
+            f"<title>{escape(self.title)}</title><style>{_STYLE}</style></head>\n<body>"
+            f"<header>{lines_html([self.title])}<h1>{text_html(self.verdict)}</h1>"
+            f"{lines_html(self.lines)}</header>\n"
+            + "".join(f"<section>{each}</section>\n" for each in sections)
+            + "<footer>Counted with Tokenizer Explorer.</footer></body></html>\n"
+        )
+
+    def save(self, path: Path, colors: Mapping[str, int] | None = None) -> None:
+        data = self.html(colors).encode(errors="backslashreplace")  # a file's name need not be UTF-8
+        with atomic_writer(path) as file:
+            file.write(data)
+
+    def _parts(self, rows: int, colors: Mapping[str, int] | None) -> list[str]:
+        def draw(part: Table | Chart) -> str:
+            if isinstance(part, Table):
+                return table_html(part, rows)
+            return lines_html([part.title], headline=True) + chart_svg(part, colors)
+
+        return list(filter(None, map(draw, self.parts)))
