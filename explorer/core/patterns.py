@@ -10,6 +10,7 @@ _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 _CASED = (f"{_LEAD}{_CAPITAL}*{_SMALL}+", f"{_LEAD}{_CAPITAL}+{_SMALL}*")
+_CASED_BUT_HAN = [word.replace(r"\p{M}]", r"\p{M}&&[^\p{Han}]]") for word in _CASED]
 _SYMBOLS = r" ?[^\s\p{L}\p{N}]+"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 
@@ -27,14 +28,19 @@ PATTERNS = {
         [_CONTRACTION, _LEAD + r"[\p{L}\p{M}]+", r"\p{N}", r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*", _SPACES]
     ),
     "tekken": "|".join([*_CASED, r"\p{N}", _SYMBOLS + r"[\r\n/]*", _SPACES]),
+    "kimi": "|".join([r"[\p{Han}]+", *(f"{word}{_CONTRACTION}?" for word in _CASED_BUT_HAN), r"\p{N}{1,3}"])
+    + rf"|{_SYMBOLS}[\r\n]*|{_SPACES}",
+    "seed": "|".join([_CONTRACTION, _LEAD + r"\p{L}+", r"\p{N}{1}", r" ?[^\s\p{L}\p{N}\r\n]+", _SPACES]),
+    "ling": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]++[\r\n]*"
+    r"|\s*[\r\n]|\s+(?!\S)|\s+",
     "ds1": r"\p{N}{1,3}",
     "ds2": "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
     "ds3": r"""[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+"""
     r"| ?[\p{P}\p{S}]+[\r\n]*|" + _SPACES,
 }
-"""By name, as their owners spell them. r50k cuts just as gpt2 does."""
+"""By name, as their owners spell them. r50k cuts just as gpt2 does, and ling as qwen2 does."""
 
-_SCANNERS = {"r50k": "GPT2", "ds1": "DIGIT_TRIPLES", "ds2": "HAN_KANA", "ds3": "DEEPSEEK"}
+_SCANNERS = {"r50k": "GPT2", "ling": "QWEN2", "ds1": "DIGIT_TRIPLES", "ds2": "HAN_KANA", "ds3": "DEEPSEEK"}
 _TITLES = {
     "gpt2": "the GPT-2 pattern",
     "r50k": "the GPT-2 pattern",
@@ -42,11 +48,14 @@ _TITLES = {
     "qwen2": "the Qwen2 pattern",
     "qwen35": "the Qwen3.5 pattern",
     "tekken": "the Tekken pattern",
+    "kimi": "the Kimi pattern",
+    "seed": "the Seed pattern",
+    "ling": "the Ling pattern",
     "ds1": "digits in threes",
     "ds2": "runs of Han and kana",
     "ds3": "the DeepSeek pattern",
 }
-_DIGIT_GROUP = re.compile(r"(?:^|\|)(?:\\p\{N\}|\\d|\[0-9\])(?:\{1,(\d+)\}\+?)?(?:\||$)")
+_DIGIT_GROUP = re.compile(r"(?:^|\|)(?:\\p\{N\}|\\d|\[0-9\])(?:\{1(?:,(\d+))?\}\+?)?(?:\||$)")
 _BY_REGEX = {regex: name for name, regex in PATTERNS.items()}
 
 

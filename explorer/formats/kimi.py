@@ -3,7 +3,7 @@
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.models import BPE
 from explorer.core.notes import CountNote
-from explorer.core.splitters import splitters_for
+from explorer.core.patterns import Scan
 from explorer.core.tokenizer import Tokenizer
 from explorer.formats import ranks
 from explorer.formats.read_options import ReadOptions
@@ -12,12 +12,6 @@ from explorer.formats.vocabulary_file import VocabularyFile
 FORMAT = "Kimi's tiktoken.model"
 _SHA256 = "b6c497a7469b33ced9c38afb1ad6e47f03f5e5dc05f15930799210ec050c5103"  # of K2's file, kept since
 _SPECIAL_IDS = 256  # they follow the ranks, and tokenizer_config.json names those that are in use
-_LEAD, _CONTRACTION = r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-_CAPITAL, _SMALL = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]"
-PATTERN = (
-    rf"[\p{{Han}}]+|{_LEAD}{_CAPITAL}*{_SMALL}+{_CONTRACTION}|{_LEAD}{_CAPITAL}+{_SMALL}*{_CONTRACTION}"
-    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
 
 
 def _is_named(options: ReadOptions) -> bool:
@@ -52,7 +46,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         options.name or file.default_name,
         BPE(vocabulary, whole_piece=True),
         added=AddedTokens(tuple(AddedToken(id, f"<|reserved_token_{id}|>") for id in reserved)),
-        splitters=splitters_for(PATTERN),
+        splitters=(Scan("kimi"),),
         source=file.source(FORMAT),
         notes=tuple(notes),
     )

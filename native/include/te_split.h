@@ -11,7 +11,9 @@ typedef enum {
     TE_PATTERN_LLAMA3,
     TE_PATTERN_QWEN2,
     TE_PATTERN_QWEN35,
+    TE_PATTERN_SEED,
     TE_PATTERN_O200K,
+    TE_PATTERN_KIMI,
     TE_PATTERN_TEKKEN,
     TE_PATTERN_DIGIT_TRIPLES, /* DeepSeek's three passes; text that they do not match is a piece too */
     TE_PATTERN_HAN_KANA,

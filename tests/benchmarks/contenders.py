@@ -44,6 +44,26 @@ def fastokens(threads):
     return load
 
 
+def snaptokens(threads):
+    import snaptokens
+
+    def load(path):
+        tokenizer = snaptokens.Tokenizer.from_file(path)
+        return lambda text: tokenizer.encode_batch_flat([text])[0]
+
+    return load
+
+
+def nanotoken(threads):
+    import nanotoken
+
+    def load(path):
+        tokenizer = nanotoken.Tokenizer(path)
+        return lambda text: tokenizer.encode(text, add_special_tokens=False)
+
+    return load
+
+
 def tokenizers(threads):
     import tokenizers
 

@@ -3,7 +3,7 @@ import tiktoken
 
 from explorer import formats
 from explorer.base.errors import PatternNeeded
-from explorer.formats import kimi
+from explorer.core.patterns import PATTERNS
 from tests.formats import samples
 from tests.formats.checks import ids
 from tests.strategies import tricky_texts
@@ -27,7 +27,7 @@ def test_the_ids_are_tiktokens_as_moonshot_sets_it_up(tmp_path):
     tokenizer = formats.read(samples.place(tmp_path, files))
     specials = {"[BOS]": size, f"<|reserved_token_{size + 1}|>": size + 1, "<|im_end|>": size + 2}
     theirs = tiktoken.Encoding(
-        "kimi", pat_str=kimi.PATTERN, mergeable_ranks=samples.numbered(tokens), special_tokens=specials
+        "kimi", pat_str=PATTERNS["kimi"], mergeable_ranks=samples.numbered(tokens), special_tokens=specials
     )
     assert (tokenizer.count_notes, len(tokenizer.vocabulary)) == ((), size + 256)
     for text in [*tricky_texts(300), "a雨 雨です々〇 It's".join(specials)]:

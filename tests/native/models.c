@@ -50,7 +50,7 @@ static bool encode(te_encoder *encoder, const draft *d, const uint8_t *text, siz
 static bool check_text(input *in, te_encoder *encoder, const te_model *model, const draft *d, bool plain,
                        const uint8_t *text, size_t size) {
     static int32_t ids[ROOM], again[ROOM], rows[5][MOST_TEXT + 1];
-    te_options options = {.pattern = plain ? TE_PATTERN_NONE : (te_pattern)(draw(in, 2) * draw(in, 8))};
+    te_options options = {.pattern = plain ? TE_PATTERN_NONE : (te_pattern)(draw(in, 2) * draw(in, TE_PATTERN_TEKKEN + 1))};
     size_t count, count_again;
     bool cut = !plain && draw(in, 2);
     if (!encode(encoder, d, text, size, cut, options, ids, &count)) return false;

@@ -1,6 +1,7 @@
 """Compile each header alone, then run the C drivers of this folder under the sanitizers, or fuzz them.
 
 python tests/native/run.py [DRIVER...]
+python tests/native/run.py --arm [DRIVER...]              (needs aarch64-linux-gnu-gcc and qemu-aarch64)
 python tests/native/run.py --fuzz SECONDS [DRIVER...]     (needs clang and its libFuzzer)
 """
 
@@ -32,6 +33,8 @@ BUILDS = {  # name: flags, and the drivers that it is for (None for all)
     "portable": ([*MEMORY, "-DTE_PORTABLE"], {"scan", "models"}),
     "threads": (["-fsanitize=thread"], {"threads"}),
 }
+# AddressSanitizer does not run under qemu, and the other one needs no library if it only traps.
+ARM = ["-O2", "-static", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
 
 
 def build(compiler, flags, drivers, folder):
@@ -44,17 +47,21 @@ def build(compiler, flags, drivers, folder):
     return [folder / driver for driver in drivers]
 
 
-def check(name, drivers, scratch):
-    flags, meant_for = BUILDS[name]
-    drivers = [driver for driver in drivers if meant_for is None or driver in meant_for]
+def run_each(name, programs, launcher):
     results = []
-    for program in build(os.environ.get("CC", "cc"), flags, drivers, scratch / name) if drivers else ():
-        # Older sanitizers cannot cope with the address randomization of newer kernels.
-        fixed = ["setarch", "-R"] if sys.platform == "linux" else []
-        done = subprocess.run([*fixed, program], stdout=subprocess.PIPE, text=True)
+    for program in programs:
+        done = subprocess.run([*launcher, program], stdout=subprocess.PIPE, text=True)
         print(f"{program.name} ({name}): {'FAILED' if done.returncode else done.stdout.strip()}", flush=True)
         results.append(done.returncode == 0)
     return results
+
+
+def check(name, drivers, scratch):
+    flags, meant_for = BUILDS[name]
+    drivers = [driver for driver in drivers if meant_for is None or driver in meant_for]
+    programs = build(os.environ.get("CC", "cc"), flags, drivers, scratch / name) if drivers else ()
+    # Older sanitizers cannot cope with the address randomization of newer kernels.
+    return run_each(name, programs, ["setarch", "-R"] if sys.platform == "linux" else [])
 
 
 def check_headers():
@@ -76,11 +83,15 @@ def fuzz(drivers, seconds, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--fuzz", type=int, metavar="SECONDS")
+    parser.add_argument("--arm", action="store_true", help="cross-compile for 64-bit ARM, and run under qemu")
     parser.add_argument("drivers", nargs="*", default=sorted(path.stem for path in HERE.glob("*.c")))
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         if arguments.fuzz:
             results = fuzz(arguments.drivers, arguments.fuzz, Path(scratch))
+        elif arguments.arm:
+            programs = build("aarch64-linux-gnu-gcc", ARM, arguments.drivers, Path(scratch))
+            results = run_each("ARM", programs, ["qemu-aarch64"])
         else:
             runs = pool.map(lambda name: check(name, arguments.drivers, Path(scratch)), BUILDS)
             results = [check_headers(), *(result for run in runs for result in run)]

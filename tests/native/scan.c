@@ -5,7 +5,8 @@
 static const char *const FRAGMENTS[] = {
     "a", "word", "Word", "UP", "s", "ll", "RE", "'", "'s", "'T", "'ve", "'lL", " ", " ", "  ", "\t", "\n", "\r\n",
     "1", "23456", "/", ".", "(", "\x1c", "\x7f", "        ", /* the rest are not ASCII */
-    "\xc3\xa9", "\xc5\xbf", "\xcc\x81", "\xc2\xa0", "\xe4\xb8\xad", "\xc2\xb2", "\xe2\x80\x94", "\xf0\x9f\xa6\xa9"};
+    "\xc3\xa9", "\xc5\xbf", "\xcc\x81", "\xc2\xa0", "\xe4\xb8\xad", "\xc2\xb2", "\xe2\x80\x94", "\xf0\x9f\xa6\xa9",
+    "\xe3\x80\x87", "\xe2\xba\x80", "\xf0\x96\xbf\xb0" /* a number, a symbol and a mark that are Han */};
 enum { ASCII_FRAGMENTS = 26, ALL_FRAGMENTS = sizeof FRAGMENTS / sizeof *FRAGMENTS, MOST = 3000 };
 
 static void exercise(input *in) {

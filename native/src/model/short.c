@@ -4,6 +4,7 @@
  * memory twice, for its result and for its new pairs. So many stretches advance together, one merge a round,
  * and each asks for what it needs well before its turn comes again. */
 #include "model/model.h"
+#include "util/vector.h"
 
 enum { PLACE_BITS = 6, NO_KEY = TE_NO_RANK << PLACE_BITS, KEY_BLOCK = 16 };
 
@@ -149,17 +150,17 @@ TE_INLINE void merge_rounds(const te_model *m, te_short *stretches, size_t count
     }
 }
 
-#ifdef TE_AVX2
+#ifdef TE_VECTOR
 /* The same source; the compiler finds the least key eight at a time. */
-TE_AVX2 static void merge_rounds_avx2(const te_model *m, te_short *stretches, size_t count) {
+TE_VECTOR static void merge_rounds_vector(const te_model *m, te_short *stretches, size_t count) {
     merge_rounds(m, stretches, count);
 }
 #endif
 
 void te_short_merge(const te_model *m, te_short *stretches, size_t count) {
-#ifdef TE_AVX2
-    if (te_has_avx2()) {
-        merge_rounds_avx2(m, stretches, count);
+#ifdef TE_VECTOR
+    if (te_has_vectors()) {
+        merge_rounds_vector(m, stretches, count);
         return;
     }
 #endif

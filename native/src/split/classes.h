@@ -43,4 +43,18 @@ TE_INLINE character character_at(const uint8_t *at, const uint8_t *end) {
     return (character){te_classes[te_class_blocks[block] * 64u + (at[width - 1] & 63u)], width};
 }
 
+/* Whether the character `c`, found at `at`, is of the Han script. The ranges take in unassigned code points,
+ * which have no class. */
+TE_INLINE bool is_han(const uint8_t *at, character c) {
+    if (at[0] < 0xE2 || !c.class) return false;
+    if (c.width == 4) {
+        unsigned code = (at[0] & 7u) << 18 | (at[1] & 63u) << 12 | (at[2] & 63u) << 6 | (at[3] & 63u);
+        return (code >= 0x20000 && code < 0x40000) || (code | 1) == 0x16FE3 || (code | 1) == 0x16FF1;
+    }
+    unsigned code = (at[0] & 15u) << 12 | (at[1] & 63u) << 6 | (at[2] & 63u);
+    if (code >= 0x3400) return code < 0xA000 ? code < 0x4DC0 || code >= 0x4E00 : code >= 0xF900 && code < 0xFB00;
+    return (code >= 0x2E80 && code < 0x2FE0) || code == 0x3005 || code == 0x3007 ||
+           (code >= 0x3021 && code <= 0x3029) || (code >= 0x3038 && code <= 0x303B);
+}
+
 #endif

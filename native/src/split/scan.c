@@ -58,10 +58,10 @@ TE_INLINE cursor gpt2(cursor start, cursor end) {
 
 /* How cl100k and its heirs go on when no word starts here: digits, symbols, or spaces. */
 TE_INLINE cursor no_word(te_pattern pattern, cursor start, cursor end, unsigned class, unsigned letters) {
-    bool single = pattern == TE_PATTERN_QWEN2 || pattern == TE_PATTERN_QWEN35 || pattern == TE_PATTERN_TEKKEN;
-    if (class == NUMBER) return digits(start, end, single ? 1 : 3);
+    if (class == NUMBER) return digits(start, end, te_single_digits(pattern) ? 1 : 3);
     cursor at = start + (*start == ' '), stop = run(at, end, letters | NUMBER | SPACE, false);
-    if (stop > at) return newlines(stop, end, pattern == TE_PATTERN_O200K || pattern == TE_PATTERN_TEKKEN);
+    if (stop > at)
+        return te_symbols_keep_newlines(pattern) ? newlines(stop, end, te_symbols_keep_slashes(pattern)) : stop;
     return spaces(start, end, true, pattern == TE_PATTERN_CL100K);
 }
 
@@ -77,27 +77,43 @@ TE_INLINE cursor cl100k(te_pattern pattern, cursor start, cursor end) {
     return no_word(pattern, start, end, first.class, letters);
 }
 
+/* A character's class as part of a word. Kimi's words have no Han in them. */
+TE_INLINE character word_character(cursor at, cursor end, bool han_apart) {
+    character c = character_at(at, end);
+    if (han_apart && is_han(at, c)) c.class = 0;
+    return c;
+}
+
 /* Capitals then small letters, where caseless letters and marks count as either. */
-TE_INLINE cursor cased_word(cursor at, cursor end) {
+TE_INLINE cursor cased_word(cursor at, cursor end, bool han_apart) {
     cursor after_caseless = NULL;
-    while (at < end) {
-        character c = character_at(at, end);
-        if (c.class == LOWER) return run(at + c.width, end, LOWER | CASELESS | MARK, true);
-        if (!(c.class & (LETTER | MARK))) break;
+    for (character c; at < end && (c = word_character(at, end, han_apart)).class & (LETTER | MARK);) {
         at += c.width;
+        if (c.class == LOWER) {
+            while (at < end && (c = word_character(at, end, han_apart)).class & (LOWER | CASELESS | MARK))
+                at += c.width;
+            return at;
+        }
         if (c.class != UPPER) after_caseless = at;
     }
     /* The pattern would rather give trailing capitals back than end without a small letter. */
     return after_caseless ? after_caseless : at;
 }
 
-TE_INLINE cursor o200k(te_pattern pattern, cursor start, cursor end) {
+TE_INLINE cursor o200k(te_pattern pattern, cursor start, cursor end, bool han_apart) {
     character first = character_at(start, end);
     if (!(first.class & (NUMBER | NEWLINE))) {
-        cursor word = first.class & (LETTER | MARK) ? start : start + first.width, stop = cased_word(word, end);
-        if (stop > word) return stop + (pattern == TE_PATTERN_O200K ? te_contraction(stop, end, true) : 0);
+        cursor word = first.class & (LETTER | MARK) ? start : start + first.width;
+        cursor stop = cased_word(word, end, han_apart);
+        if (stop > word) return stop + (te_joins_contractions(pattern) ? te_contraction(stop, end, true) : 0);
     }
     return no_word(pattern, start, end, first.class, LETTER);
+}
+
+static cursor kimi(cursor start, cursor end) {
+    cursor at = start;
+    for (character c; at < end && is_han(at, c = character_at(at, end));) at += c.width;
+    return at > start ? at : o200k(TE_PATTERN_KIMI, start, end, true);
 }
 
 static bool is_han_or_kana(cursor at, cursor end) {
@@ -141,9 +157,11 @@ TE_INLINE cursor piece_end(te_pattern pattern, cursor at, cursor end) {
     case TE_PATTERN_CL100K:
     case TE_PATTERN_LLAMA3:
     case TE_PATTERN_QWEN2:
+    case TE_PATTERN_SEED:
     case TE_PATTERN_QWEN35: return cl100k(pattern, at, end);
     case TE_PATTERN_O200K:
-    case TE_PATTERN_TEKKEN: return o200k(pattern, at, end);
+    case TE_PATTERN_TEKKEN: return o200k(pattern, at, end, false);
+    case TE_PATTERN_KIMI: return kimi(at, end);
     case TE_PATTERN_DIGIT_TRIPLES:
         return class_at(at, end) == NUMBER ? digits(at, end, 3) : run(at, end, NUMBER, false);
     case TE_PATTERN_HAN_KANA: return han_kana(at, end);
@@ -154,16 +172,16 @@ TE_INLINE cursor piece_end(te_pattern pattern, cursor at, cursor end) {
 
 size_t te_scan(te_pattern pattern, const uint8_t *text, size_t from, size_t to, int32_t *ends, size_t capacity) {
     size_t count = 0;
-#ifdef TE_AVX2
-    bool vector = pattern != TE_PATTERN_NONE && pattern <= TE_PATTERN_TEKKEN && te_has_avx2();
+#ifdef TE_VECTOR
+    bool vector = pattern != TE_PATTERN_NONE && pattern <= TE_PATTERN_TEKKEN && te_has_vectors();
 #endif
     while (from < to && count < capacity) {
-#ifdef TE_AVX2
+#ifdef TE_VECTOR
         /* Eight bytes of ASCII are the sign that a vector pass will repay its start. */
-        if (vector && to - from >= 64 && !(te_load64(text + from) & 0x8080808080808080u)) {
-            count += te_scan_avx2(pattern, text, from, to, ends + count, capacity - count);
+        if (vector && to - from >= 8 && !(te_load64(text + from) & 0x8080808080808080u)) {
+            count += te_scan_vector(pattern, text, from, to, ends + count, capacity - count);
             if (count) from = (size_t)ends[count - 1];
-            if (count && capacity - count < 64) break; /* the next call has room for a window again */
+            if (from == to || (count && capacity - count < 64)) break; /* the next call has room again */
         }
 #endif
         from = (size_t)(piece_end(pattern, text + from, text + to) - text);
@@ -197,8 +215,10 @@ size_t te_safe_cut(te_pattern pattern, const uint8_t *text, size_t from, size_t 
     for (unsigned before = 0; from < to;) {
         character c = character_at(text + from, text + to);
         if (text[from] >= 0x80 && c.width == 1) break;
-        if (before & LETTER && !(c.class & (LETTER | MARK)) && text[from] != '\'') return from;
-        if (before == NUMBER && c.class & (SPACE | SYMBOL)) return from;
+        bool word_ends = before & LETTER && !(c.class & (LETTER | MARK)) && text[from] != '\'';
+        bool number_ends = before == NUMBER && c.class & (SPACE | SYMBOL);
+        /* Kimi's runs of Han take in numbers and symbols too. */
+        if ((word_ends || number_ends) && !(pattern == TE_PATTERN_KIMI && is_han(text + from, c))) return from;
         before = c.class;
         from += c.width;
     }
