@@ -1,17 +1,36 @@
 """Show an analysis's `Table`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView
 
 from explorer.base import report
-from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.tables import Index, RowsModel, TableView, ViewColumn
 
 _SORTABLE_ROWS = 5000
 _WIDEST = 240
+
+
+class _ReportModel(RowsModel[int]):
+    """Its rows are indices into a table. A winner has a mark as well as a colour."""
+
+    best: Collection[tuple[int, int]] = ()
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        value = super().data(index, role)
+        if not (self.best and index.isValid() and (self.rows[index.row()], index.column()) in self.best):
+            return value
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{report.WINNER_MARK} {value}"
+        if role == Qt.ItemDataRole.FontRole:
+            (font := QFont()).setWeight(QFont.Weight.DemiBold)
+            return font
+        return theme.colors().good if role == Qt.ItemDataRole.ForegroundRole else value
 
 
 class ReportTable(TableView):
@@ -20,7 +39,7 @@ class ReportTable(TableView):
     chosen = Signal(int)
 
     def __init__(self, name: str, opens: str = "") -> None:
-        self._rows: RowsModel[int] = RowsModel([])
+        self._rows = _ReportModel([])
         super().__init__(name, self._rows, stretch=())
         self.table = report.Table(name, (), ())
         self.setAccessibleDescription(opens)
@@ -31,7 +50,27 @@ class ReportTable(TableView):
 
     def show_table(self, table: report.Table, spell: Callable[[str], str] | None = None) -> None:
         """`spell` is given for a first column of tokens or words: it makes their spaces visible."""
-        self.table = table
+        header = self.horizontalHeader()
+        header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        self._rows.set_rows(range(len(table.rows)), self._take(table, spell))
+        self.setSortingEnabled(len(table.rows) <= _SORTABLE_ROWS)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self._fit_columns()
+
+    def update_cells(self, table: report.Table) -> None:
+        """New values for the rows and columns on show. The order, the selection and any editor stay."""
+        model = self._rows
+        model.columns = self._take(table, None)
+        model.dataChanged.emit(model.index(0, 0), model.index(model.rowCount() - 1, model.columnCount() - 1))
+        if any(
+            self.sizeHintForColumn(at) > self.columnWidth(at)
+            for at, each in enumerate(table.columns)
+            if each.format
+        ):
+            self._fit_columns()
+
+    def _take(self, table: report.Table, spell: Callable[[str], str] | None) -> list[ViewColumn[int]]:
+        self.table, self._rows.best = table, table.best
         row = lru_cache(256)(table.rows.__getitem__)
 
         def column(at: int, each: report.Column) -> ViewColumn[int]:
@@ -41,12 +80,7 @@ class ReportTable(TableView):
 
             return ViewColumn(each.title, value, each.format or None, bool(spell and at == 0), each.help)
 
-        header = self.horizontalHeader()
-        header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
-        self._rows.set_rows(range(len(table.rows)), [column(*each) for each in enumerate(table.columns)])
-        self.setSortingEnabled(len(table.rows) <= _SORTABLE_ROWS)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self._fit_columns()
+        return [column(*each) for each in enumerate(table.columns)]
 
     def current_row(self) -> int | None:
         """The index in the table that was given, however the view is sorted."""

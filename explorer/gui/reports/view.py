@@ -6,7 +6,9 @@ from typing import TypeVar
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
+from explorer.base.colors import LIGHT_SERIES
 from explorer.base.errors import ExplorerError
+from explorer.base.page import Page
 from explorer.base.progress import Progress
 from explorer.base.report import Table
 from explorer.gui.reports.charts import ChartPlot
@@ -97,7 +99,24 @@ class ReportView(QWidget):
             if path := ask_save_path(self, f"Export {title.lower()}", f"{name}.csv", "CSV (*.csv)"):
                 self.errand("Exporting", lambda progress: chosen.save_csv(path, progress), None)
 
-        action = menu_action(self.results, "Export", f"{title} as CSV…", export)
+        return self._add_export(f"{title} as CSV…", export)
+
+    def add_page_export(self, name: str, page: Callable[[], Page]) -> QAction:
+        """The same for the whole report, as one HTML page in the window's colours."""
+
+        def export() -> None:
+            chosen, numbers = page(), self.workspace.colors
+            colors = {t.label: numbers.number(t.label, len(LIGHT_SERIES)) for t in self.workspace.compared()}
+            if path := ask_save_path(self, "Export the report", f"{name}.html", "Web page (*.html)"):
+                saved = f"Saved {path}"
+                self.errand(
+                    "Exporting", lambda _: chosen.save(path, colors), lambda _: self.workspace.notify(saved)
+                )
+
+        return self._add_export("Report as a Web Page…", export)
+
+    def _add_export(self, title: str, export: Callable[[], None]) -> QAction:
+        action = menu_action(self.results, "Export", title, export)
         self._exports.insertAction(self.plot.export_action, action)
         return action
 
