@@ -1,7 +1,7 @@
 """Turn ids back into text.
 
-Ids may be parted by spaces or commas, or be a JSON list or what `encode --json` prints. A pipe or a file gets
-the exact bytes, with no newline added.
+Ids may be parted by spaces or commas, or be a list within JSON or a log line. Labels of -100 are skipped.
+A pipe or a file gets the exact bytes, with no newline added.
 
 examples:
   tokenizer-explorer decode -v gpt2 15496 11 995
@@ -26,7 +26,10 @@ def run(arguments: Namespace) -> None:
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
     piped = arguments.ids in ([], [STANDARD_INPUT])
     given = options.read_input(STANDARD_INPUT, None) if piped else " ".join(arguments.ids)
-    data = tokenizer.decode_bytes(find_ids(given))
+    ids, notes = find_ids(given)
+    data = tokenizer.decode_bytes(ids)
+    for note in notes:
+        warn(note)
     if sys.stdout.isatty():
         print(*map(printable, data.decode(errors="backslashreplace").split("\n")), sep="\n")
     else:
