@@ -60,4 +60,4 @@ def learn_costs(stage):
         "items": [{"name": "strawberry", "price": 4.5}],
     }
     _, page = _page(stage, "Where tokens go", json.dumps(order, indent=4))
-    next(bar for bar in page.bars.shown if bar.kind.label == "Indentation").click()
+    next(bar for bar in page.bars.shown if bar.share.name == "Indentation").click()

@@ -1,5 +1,6 @@
 """Explanations for BPE: which merges were made, in what order, and which longer tokens lost."""
 
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.explain.explainer import (
     MODEL,
+    NO_CROSSING,
     NO_MERGE,
     REACH,
     SPLIT,
@@ -65,23 +67,24 @@ class BPEExplainer(Explainer[BPE]):
             rank = model.rank_of(left, right)
             return Account(MODEL, (left, " and ", right, f" have a merge (rank {rank:,}), but {why}."))
         words: LinkedText = ("No merge joins ", left, " and ", right, ".")
+        rule, rival = "No merge joins these neighbours.", None
+        detail: LinkedText = ()
         if not len(model.merges):
-            return Account(NO_MERGE, (*words, " This vocabulary has no merges at all."))
-        part = None if sampled else pieces.around(index, REACH)
-        if part is None:
-            return Account(NO_MERGE, words)
-        offset = pieces.span(index)[1] - part.start
-        if offset < len(part.data) and part.data[offset] & 0xC0 == 0x80:
-            words += (" The boundary falls inside a character.",)
-        rival = MergeReplay(model, part.data).rival(offset)
-        return Account(NO_MERGE, words + _lost(model, rival), rival)
+            detail = (" This vocabulary has no merges at all.",)
+        elif not sampled and (part := pieces.around(index, REACH)):
+            offset = pieces.span(index)[1] - part.start
+            if offset < len(part.data) and part.data[offset] & 0xC0 == 0x80:
+                detail = (" The boundary falls inside a character.",)
+            rival = MergeReplay(model, part.data).rival(offset)
+            detail += _lost(model, rival)
+        return Account(NO_MERGE, words + detail, rival, rule=rule, detail=detail)
 
     def account_of_cut(self, pieces: PieceIndex, index: int, cut: str) -> Account:
         if self.model.prefix or self.model.suffix or not self.learned:
-            return Account(SPLIT, (cut,))
+            return Account.by_rule(SPLIT, cut)
         if uncut := self._uncut(pieces, index):
-            return Account(SPLIT, (cut, " Merges alone would give ", uncut, "."), uncut=uncut)
-        return Account(SPLIT, (cut, " No merge may cross a cut."))
+            return replace(Account.by_rule(SPLIT, cut, " Merges alone would give ", uncut, "."), uncut=uncut)
+        return Account(SPLIT, (cut, NO_CROSSING), rule=cut)
 
     def _uncut(self, pieces: PieceIndex, index: int) -> tuple[int, ...]:
         """Merge the text round a cut as one piece, and return the tokens that come out differently."""

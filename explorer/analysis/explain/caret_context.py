@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 import regex
 
 from explorer.analysis.caret import tokens_meant
 from explorer.analysis.explain.algorithms import walk
-from explorer.analysis.explain.explainer import Account, Walk
+from explorer.analysis.explain.explainer import NO_CROSSING, Account, Walk
 from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.analysis.explain.reasons import Reasons
+from explorer.base.phrases import LinkedText
 from explorer.core.encoding import Encoding
 from explorer.core.live import LiveEncoding
 from explorer.core.marks import Mark
@@ -33,12 +33,20 @@ class Explained:
 
 
 @dataclass(frozen=True)
-class BoundaryGroup:
-    """Tokens in a row, every boundary between which has the same account."""
+class Remark:
+    """What is said of some boundaries: those within each of these rows of tokens."""
 
-    ids: tuple[int, ...]
-    account: Account
-    inside: bool  # rather than at an end of the tokens in focus
+    rows: tuple[tuple[int, ...], ...]
+    words: LinkedText
+
+
+@dataclass(frozen=True)
+class BoundaryGroup:
+    """The boundaries that have one rule. The first remark states it, and the others add their details."""
+
+    reason: str
+    remarks: tuple[Remark, ...]
+    inside: bool  # some lie between the tokens in focus, rather than at an end of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +88,23 @@ class Focus:
         ]
 
     def groups(self) -> list[BoundaryGroup]:
-        """`boundaries`, with neighbours that have one account told once: those inside, then the two ends."""
-        ids, boundaries = self.ids, self.boundaries()
+        """`boundaries`, with each reason told once: those inside first, then those met only at the ends."""
+        boundaries = list(enumerate(self.boundaries()))
         first = 1 if self.tokens.start else 0
-        last = first + len(ids) - 1
-        groups = []
-        for account, alike in groupby(boundaries[first:last], lambda boundary: boundary.account):
-            head, *rest = alike
-            groups.append(
-                BoundaryGroup((head.left, head.right, *(each.right for each in rest)), account, True)
-            )
-        ends = boundaries[:first] + boundaries[last:]
-        return groups + [BoundaryGroup((each.left, each.right), each.account, False) for each in ends]
+        inside = range(first, first + len(self.tokens) - 1)
+        by_rule: dict[object, list[tuple[int, Explained]]] = {}
+        for place, each in sorted(boundaries, key=lambda numbered: numbered[0] not in inside):
+            by_rule.setdefault(each.account.rule or each.account.words, []).append((place, each))
+        groups, said = [], False
+        for alike in by_rule.values():
+            place, account = alike[0][0], alike[0][1].account
+            remarks = _remarks(sorted(alike))
+            if all(each.account == account for _, each in alike):
+                words = tuple(part for part in account.words if not (said and part == NO_CROSSING))
+                remarks = (Remark(remarks[0].rows, words),)
+                said |= NO_CROSSING in words
+            groups.append(BoundaryGroup(account.reason, remarks, place in inside))
+        return groups
 
     def walk(self) -> Walk:
         tokenizer = self.encoding.tokenizer
@@ -136,6 +149,21 @@ class CaretContext:
         return live.tokenizer.encode(
             live.text.read(), parse_special=live.parse_special, add_special=live.add_special
         )
+
+
+def _remarks(alike: list[tuple[int, Explained]]) -> tuple[Remark, ...]:
+    """One for each detail among these numbered boundaries, beginning with those that have none."""
+    rows: dict[LinkedText, list[tuple[int, ...]]] = {(): []}
+    previous = None
+    for place, each in alike:
+        detail = each.account.detail
+        if previous == (place - 1, detail):
+            rows[detail][-1] += (each.right,)
+        else:
+            rows.setdefault(detail, []).append((each.left, each.right))
+        previous = place, detail
+    first, *rest = (Remark(tuple(dict.fromkeys(found)), detail) for detail, found in rows.items() if found)
+    return (replace(first, words=(alike[0][1].account.rule, *first.words)), *rest)
 
 
 def _word_around(encoding: Encoding, token: int) -> range:

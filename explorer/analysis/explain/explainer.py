@@ -18,6 +18,7 @@ from explorer.native.boundary import Ints
 M = TypeVar("M", bound=Model)
 
 SPLIT, SPECIAL, NO_MERGE, MODEL = "split", "special", "no-merge", "model"
+NO_CROSSING = " No merge may cross a cut."
 REACH = 6  # tokens on each side of a boundary that its account looks at
 WORD_BYTES = 64  # of a longer piece, only the tokens near the chosen one are stepped through
 _LONGEST_WALK = 512  # bytes, where a piece cannot be taken in part
@@ -25,12 +26,21 @@ _LONGEST_WALK = 512  # bytes, where a piece cannot be taken in part
 
 @dataclass(frozen=True)
 class Account:
-    """Why there is a boundary. `rival` and `uncut` repeat the claims in `words` as data that tests check."""
+    """Why there is a boundary. `rival` and `uncut` repeat the claims in `words` as data that tests check.
+
+    Boundaries with one `rule` are told together: the rule once, and the `detail` of each.
+    """
 
     reason: str
     words: LinkedText
     rival: Rival | None = None
     uncut: tuple[int, ...] = ()  # what merges would make of the text round a cut, without the cut
+    rule: str = ""  # the reason in words that hold for any such boundary
+    detail: LinkedText = ()  # the end of `words`, which is particular to this one
+
+    @classmethod
+    def by_rule(cls, reason: str, rule: str, *detail: str | int | tuple[int, ...]) -> "Account":
+        return cls(reason, (rule, *detail), rule=rule, detail=detail)
 
 
 @dataclass(frozen=True)
@@ -120,7 +130,7 @@ class Explainer(Generic[M]):
 
     def account_of_cut(self, pieces: PieceIndex, index: int, cut: str) -> Account:
         """Why two adjacent pieces are apart: the sentence `cut`, and what the model would do without it."""
-        return Account(SPLIT, (cut,))
+        return Account.by_rule(SPLIT, cut)
 
     def walk(self, pieces: PieceIndex, token: int) -> Walk:
         """How the piece that holds a token came to be split."""

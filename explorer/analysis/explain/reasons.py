@@ -83,6 +83,6 @@ class Reasons:
         words = describe_cut(self.tokenizer, left, dropped, right) if left and right else "A piece ends here."
         if data[resume] & 0xC0 == 0x80:
             words = "The pre-tokenizer cuts inside a character: one of its steps reads bytes as symbols."
-        return (
-            Account(SPLIT, (words,)) if dropped else self._explainer.account_of_cut(self.pieces, index, words)
-        )
+        if dropped:
+            return Account.by_rule(SPLIT, words)
+        return self._explainer.account_of_cut(self.pieces, index, words)

@@ -4,51 +4,21 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
+from explorer.analysis.explain.json_spans import STRING, json_spans
 from explorer.base.phrases import counted, percent
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Change
 
-# A search that may run through the whole text uses `regex`, which lets other threads run meanwhile.
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-# Within a line only what plainly looks like JSON counts, so that "see [1, 2]" is left alone.
-_JSON_START = regex.compile(
-    rf'^[ \t]*+(?:[\[{{]|{_STRING}(?=[ \t\r]*+$))|\{{(?=\s*+")|\[(?=\s*+["{{])', regex.M
-)
-_NEXT_BRACKET = re.compile(rf"(?:{_STRING}|[-+.\deE,: \t\r\n]++|true|false|null)*+([\[\]{{}}]?)")
-_STRING_OR_SPACE = re.compile(rf"({_STRING})|[ \t\r\n]+")
+_STRING_OR_SPACE = re.compile(rf"({STRING})|[ \t\r\n]+")
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
 _ODD_SPACE = regex.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
-
-
-def _is_json(source: str) -> bool:
-    try:
-        # Callbacks written in Python let other threads run, and put no limit on a number's digits.
-        json.loads(source, parse_int=lambda _: None, object_pairs_hook=lambda _: None)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def _json_spans(text: str, progress: Progress) -> Iterator[tuple[int, int]]:
-    """Where the text holds valid JSON: all of it, each of its lines, or blocks within a prompt."""
-    end = 0
-    while opening := _JSON_START.search(text, end):
-        start, end = opening.end() - len(opening[0].lstrip()), opening.end()
-        depth = int(text[start] != '"')
-        while depth and (step := _NEXT_BRACKET.match(text, end)):
-            progress(end := step.end(), len(text))
-            if not step[1]:
-                break
-            depth += 1 if step[1] in "[{" else -1
-        if not depth and _is_json(text[start:end]):
-            yield start, end
 
 
 def _within_json(
@@ -56,7 +26,7 @@ def _within_json(
 ) -> str:
     """Edit JSON as text. It is never parsed and printed, so numbers, key order and repeated keys stay."""
     parts, done = [], 0
-    for start, end in _json_spans(text, progress):
+    for start, end in json_spans(text, progress):
         for match in pattern.finditer(text, start, end):
             parts.append(text[done : match.start()] + replace(match))
             progress(done := match.end(), len(text))

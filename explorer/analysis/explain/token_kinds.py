@@ -10,9 +10,11 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from explorer.analysis.explain import machine_strings
+from explorer.analysis.explain.sections import Share
 from explorer.base.progress import Progress, silent
 from explorer.core.marks import Mark
-from explorer.native.boundary import Ints
+from explorer.native.boundary import Ints, ints
 
 
 class TokenKind(IntEnum):
@@ -20,14 +22,18 @@ class TokenKind(IntEnum):
 
     SPECIAL = 0
     UNKNOWN = 1
-    ESCAPES = 2
-    INVISIBLE = 3
-    PARTIAL = 4
-    WORDS = 5
-    DIGITS = 6
-    PUNCTUATION = 7
-    INDENTATION = 8
-    SPACING = 9
+    UUIDS = 2
+    URLS = 3
+    HASHES = 4
+    BASE64 = 5
+    ESCAPES = 6
+    INVISIBLE = 7
+    PARTIAL = 8
+    WORDS = 9
+    DIGITS = 10
+    PUNCTUATION = 11
+    INDENTATION = 12
+    SPACING = 13
 
     @property
     def label(self) -> str:
@@ -41,6 +47,13 @@ class TokenKind(IntEnum):
 _WORDS = {
     TokenKind.SPECIAL: ("Special tokens", "Control tokens, and the model's start and end tokens."),
     TokenKind.UNKNOWN: ("Unknown", "Stand-ins for text that the vocabulary cannot spell."),
+    TokenKind.UUIDS: ("UUIDs", "Such as 123e4567-e89b-12d3-a456-426614174000, in a URL too."),
+    TokenKind.URLS: ("URLs", "Addresses that begin with a scheme, such as https://, or with www."),
+    TokenKind.HASHES: (
+        "Hashes",
+        "Hexadecimal strings of seven digits or more, such as commits and checksums.",
+    ),
+    TokenKind.BASE64: ("Base64", "Runs of 20 characters or more that look like base64: data, keys and JWTs."),
     TokenKind.ESCAPES: ("Escapes", "Parts of escapes such as \\u0939, \\n, &amp; and %20."),
     TokenKind.INVISIBLE: ("Invisible characters", "Zero-width and control characters, and unusual spaces."),
     TokenKind.PARTIAL: ("Partial characters", "Tokens that begin or end inside a character's bytes."),
@@ -49,6 +62,12 @@ _WORDS = {
     TokenKind.PUNCTUATION: ("Punctuation", "Punctuation, symbols and whole emoji."),
     TokenKind.INDENTATION: ("Indentation", "Spaces and tabs at the start of a line."),
     TokenKind.SPACING: ("Spaces and line breaks", "Other whitespace, and word markers that stand alone."),
+}
+_FINDERS = {
+    TokenKind.UUIDS: machine_strings.uuids,
+    TokenKind.URLS: machine_strings.urls,
+    TokenKind.HASHES: machine_strings.hashes,
+    TokenKind.BASE64: machine_strings.base64_runs,
 }
 
 # What a byte is part of. A token's bits are the union of its bytes'.
@@ -131,10 +150,19 @@ class Breakdown:
     starts: Ints
     ends: Ints
     counts: dict[TokenKind, int]  # of the kinds that occur, the most frequent first
+    strings: dict[TokenKind, int]  # how many UUIDs, URLs, hashes and runs of base64 there are
 
     def spans(self, kind: TokenKind) -> tuple[Ints, Ints]:
         chosen = self.kinds == kind
         return self.starts[chosen], self.ends[chosen]
+
+    def shares(self) -> list[Share]:
+        """Each kind, named as "Words" or, where it is whole strings, as "UUIDs (7)"."""
+        names = {kind: f"{kind.label} ({count:,})" for kind, count in self.strings.items()}
+        return [
+            Share(names.get(kind, kind.label), count, *self.spans(kind), kind.summary)
+            for kind, count in self.counts.items()
+        ]
 
 
 def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) -> Breakdown:
@@ -167,6 +195,24 @@ def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) ->
     kinds = np.full(len(starts), TokenKind.SPACING, np.uint8)
     for kind in sorted(tests, reverse=True):
         kinds[tests[kind]] = kind
+    strings = {}
+    claimed = kinds <= TokenKind.UNKNOWN
+    for kind, find in _FINDERS.items():
+        strings[kind] = 0
+        for start, end in find(data):
+            progress(start, len(data))
+            first, last = _touching(starts, ends, start, end)
+            free = ~claimed[first:last]
+            # The last twelve digits of a UUID look like a hash, but only the UUID's tokens hold them.
+            strings[kind] += bool(free.any())
+            kinds[first:last][free] = kind
+            claimed[first:last] = True
     totals = np.bincount(kinds, minlength=len(TokenKind)).tolist()
     counts = {kind: totals[kind] for kind in sorted(TokenKind, key=lambda k: -totals[k]) if totals[kind]}
-    return Breakdown(kinds, starts, ends, counts)
+    return Breakdown(kinds, starts, ends, counts, strings)
+
+
+def _touching(starts: Ints, ends: Ints, start: int, end: int) -> tuple[int, int]:
+    """The range of the tokens that hold any of these bytes."""
+    low, high = ints([start, end])  # for an integer of another size numpy would convert the whole array
+    return int(ends.searchsorted(low, "right")), int(starts.searchsorted(high))

@@ -39,23 +39,24 @@ class UnigramExplainer(Explainer[Unigram]):
     )
 
     def account(self, pieces: PieceIndex, index: int) -> Account:
-        return Account(MODEL, self._against_next_best(pieces, index))
+        if self.tokenizer.sampling:
+            rule = "This split was drawn at random; the higher a split's score, the likelier it is."
+            return Account.by_rule(MODEL, rule)
+        rule = "Unigram takes the split with the highest total score."
+        return Account.by_rule(MODEL, rule, *self._against_next_best(pieces, index))
 
     def walk(self, pieces: PieceIndex, token: int) -> Walk:
         return Walk.through(pieces, token, pieces.word(token, WORD_BYTES), partial(_path_steps, self.model))
 
     def _against_next_best(self, pieces: PieceIndex, index: int) -> LinkedText:
-        if self.tokenizer.sampling:
-            return ("This split was drawn at random; the higher a split's score, the likelier it is.",)
-        words = "Unigram takes the split with the highest total score."
         part = pieces.around(index, 2 * REACH)
         if part is None:
-            return (words,)
+            return ()
         offset = pieces.span(index)[1] - part.start
         best, other = (ranked_paths(self.model, part.data, 1, avoiding=at) for at in (None, offset))
         nearby = "" if part.whole else " of the text nearby"
         if not other:
-            return (words, f" No split{nearby} avoids this boundary.")
+            return (f" No split{nearby} avoids this boundary.",)
         ours = {pieces.span(token)[1] - part.start for token in part.tokens}
         shared = {0, len(part.data)} | (ours & set(other[0].ends))
         low, high = max(at for at in shared if at < offset), min(at for at in shared if at > offset)
@@ -63,10 +64,10 @@ class UnigramExplainer(Explainer[Unigram]):
             tree.id for tree, end in zip(other[0].trees, other[0].ends, strict=True) if low < end <= high
         )
         if min(ids) < 0:
-            return (words,)
+            return ()
         behind = best[0].score - other[0].score
         margin = f"scores {behind:.2f} less" if behind >= 0.005 else "scores about the same"
-        return (words, f" The best split{nearby} without this boundary, ", ids, f", {margin}.")
+        return (f" The best split{nearby} without this boundary, ", ids, f", {margin}.")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ class WordPieceExplainer(Explainer[WordPiece]):
 
     def account(self, pieces: PieceIndex, index: int) -> Account:
         left = pieces.encoding.ids.item(index)
-        return Account(MODEL, ("WordPiece takes the longest token that fits, and here that is ", left, "."))
+        rule = "WordPiece takes the longest token that fits"
+        return Account(MODEL, (f"{rule}, and here that is ", left, "."), rule=f"{rule}.")
 
     def walk(self, pieces: PieceIndex, token: int) -> Walk:
         part, most = pieces.part(pieces.tokens_of_piece(token)), self.model.max_chars

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from heapq import nlargest
 from typing import cast
 
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -9,8 +10,9 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from explorer.analysis.explain.rewrites import Saving, savings
-from explorer.analysis.explain.token_kinds import Breakdown, TokenKind, breakdown
-from explorer.base.phrases import counted, percent
+from explorer.analysis.explain.sections import Share, by_heading, by_json_key
+from explorer.analysis.explain.token_kinds import breakdown
+from explorer.base.phrases import counted, percent, visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
@@ -19,25 +21,39 @@ from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.fields import button
-from explorer.gui.widgets.labels import PENDING, label
+from explorer.gui.widgets.fields import button, choice
+from explorer.gui.widgets.labels import PENDING, isolated, label, tooltip
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.widgets.remember import remember
+
+_MOST_BARS = 40
+_INDENT = 12
+_NONE_FOUND = {
+    "By kind": "Type or paste some text to see where its tokens go.",
+    "By heading": "The text has no Markdown headings, such as “## Rules”.",
+    "By JSON key": "The text holds no valid JSON object.",
+}
 
 
-class KindBar(QAbstractButton):
-    """A kind's name, count and share, over a bar of that share. Pressed, its tokens are highlighted."""
+class ShareBar(QAbstractButton):
+    """A part's name, count and share, over a bar of that share. Pressed, the part is highlighted."""
+
+    share: Share
 
     def __init__(self) -> None:
         super().__init__(checkable=True)
-        self.kind, self.count, self._total = TokenKind.WORDS, 0, 1
+        self._name, self._total = "", 1
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_kind(self, kind: TokenKind, count: int, total: int) -> None:
-        self.kind, self.count, self._total = kind, count, total
-        self.setAccessibleName(f"{kind.label}: {counted(count, 'token')}, {percent(count, total)}")
-        self.setToolTip(f"{kind.summary} Click to highlight them.")
+    def show_share(self, share: Share, total: int) -> None:
+        self.share, self._total = share, total
+        self._name = " ".join(map(visible, share.name[:200].split(" "))) or "“”"
+        self.setAccessibleName(
+            f"{self._name}: {counted(share.tokens, 'token')}, {percent(share.tokens, total)}"
+        )
+        self.setToolTip(tooltip("\n".join(filter(None, [self._name, share.summary, "Click to highlight."]))))
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -45,8 +61,9 @@ class KindBar(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = theme.colors(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        line = area.adjusted(6, 2, -6, -8)
+        line = area.adjusted(6 + _INDENT * self.share.depth, 2, -6, -8)
         track = QRectF(line.left(), line.bottom() + 1, line.width(), 3)
+        tokens, metrics = self.share.tokens, self.fontMetrics()
         right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -56,14 +73,16 @@ class KindBar(QAbstractButton):
             )
             painter.drawRoundedRect(area, 5, 5)
             painter.fillRect(track, colors.border)
-            track.setWidth(max(2.0, track.width() * self.count / self._total))
+            track.setWidth(min(track.width(), max(2.0, (area.width() - 12) * tokens / self._total)))
             painter.fillRect(track, colors.accent)
             painter.setPen(colors.text)
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, self.kind.label)
-            share_width = self.fontMetrics().horizontalAdvance("   100%")
-            painter.drawText(line.adjusted(0, 0, -share_width, 0), right, f"{self.count:,}")
+            share_width = metrics.horizontalAdvance("   100%")
+            room = int(line.width()) - share_width - metrics.horizontalAdvance(f"  {tokens:,}")
+            name = metrics.elidedText(self._name, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, isolated(name))
+            painter.drawText(line.adjusted(0, 0, -share_width, 0), right, f"{tokens:,}")
             painter.setPen(colors.muted)
-            painter.drawText(line, right, percent(self.count, self._total))
+            painter.drawText(line, right, percent(tokens, self._total))
 
 
 class RewriteCard(QFrame):
@@ -98,13 +117,15 @@ class CostsPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._breakdown: Breakdown | None = None
         self._highlights: Spans | None = None
         self._measured: Text | None = None
 
-        self.title = label(f"{PENDING} tokens, by kind", "heading", wrap=True)
+        self.title = label(f"{PENDING} tokens", "heading")
+        self.grouping = choice("Group the tokens", {name: name for name in _NONE_FOUND}, characters=10)
+        remember(workspace.preferences, "inspector.grouping", self.grouping)
         self.bars = Stack(self._make_bar, gap=0)
-        kinds = holding(column(self.title, self.bars, gap=4))
+        self.note = label(role="muted", wrap=True)
+        kinds = holding(column(row(self.title, None, self.grouping), self.bars, self.note, gap=4))
         self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)
         self._no_rewrites = label(
             "None applies: the text has no spaced or escaped JSON, CRLF, unusual spaces or loose accents.",
@@ -114,7 +135,14 @@ class CostsPage(QWidget):
         self._no_rewrites.hide()
         rewrites = holding(column(label("Rewrites", "heading"), self._no_rewrites, self.cards, gap=4))
 
-        self.kinds = EncodingRefresher(workspace, kinds, self._ask_kinds, self._show_kinds, whole_text=True)
+        self.kinds = EncodingRefresher(
+            workspace,
+            kinds,
+            self._ask_shares,
+            self._show_shares,
+            self.grouping.currentIndexChanged,
+            whole_text=True,
+        )
         self.rewrites = EncodingRefresher(
             workspace, rewrites, self._ask_rewrites, self._show_rewrites, whole_text=True
         )
@@ -122,7 +150,7 @@ class CostsPage(QWidget):
             TaskProgress(self.kinds.task, "Sorting tokens"),
             TaskProgress(self.rewrites.task, "Trying rewrites"),
         )
-        parts = self.kinds.message, kinds, progress[0], rewrites, self.rewrites.message, progress[1], None
+        parts = kinds, progress[0], rewrites, progress[1], None
         column(scrolling(column(*parts, gap=theme.MARGIN), "Where the tokens go"), on=self)
         workspace.highlights_changed.connect(self._follow_highlights)
 
@@ -130,29 +158,41 @@ class CostsPage(QWidget):
         if not event.spontaneous():
             self._highlight(None)
 
-    def _make_bar(self) -> KindBar:
-        bar = KindBar()
-        bar.clicked.connect(lambda on: self._highlight(bar.kind if on else None))
+    def _make_bar(self) -> ShareBar:
+        bar = ShareBar()
+        bar.clicked.connect(lambda on: self._highlight(bar.share if on else None))
         return bar
 
-    def _ask_kinds(self, encoding: LiveEncoding) -> Callable[[Progress], Breakdown]:
-        return lambda progress: breakdown(encoding.text.read(), encoding.whole(), progress)
+    def _ask_shares(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[int, list[Share], int]]:
+        by_part = {"By heading": by_heading, "By JSON key": by_json_key}.get(self.grouping.currentText())
 
-    def _show_kinds(self, result: Breakdown) -> None:
-        self._breakdown, total = result, len(result.kinds)
+        def work(progress: Progress) -> tuple[int, list[Share], int]:
+            data, tokens = encoding.text.read(), encoding.whole()
+            if by_part is None:
+                shares = breakdown(data, tokens, progress).shares()
+            else:
+                shares = by_part(data, tokens.ends, progress) if len(encoding) else []
+            dearest = set(nlargest(_MOST_BARS, shares, key=lambda share: share.tokens))
+            return len(encoding), [share for share in shares if share in dearest], len(shares) - len(dearest)
+
+        return work
+
+    def _show_shares(self, result: tuple[int, list[Share], int]) -> None:
+        total, shares, left_out = result
         self._highlight(None)
-        hint = "Type or paste some text to see where its tokens go."
-        self.title.setText(f"{counted(total, 'token')}, by kind" if total else hint)
-        bars = self.bars.resize_to(len(result.counts))
-        for bar, (kind, count) in zip(bars, result.counts.items(), strict=True):
-            bar.show_kind(kind, count, total)
+        self.title.setText(counted(total, "token"))
+        for bar, share in zip(self.bars.resize_to(len(shares)), shares, strict=True):
+            bar.show_share(share, total)
+        more = f"and {left_out:,} more, none with more tokens than these" if left_out else ""
+        self.note.setText(more if shares else _NONE_FOUND[self.grouping.currentText()])
+        self.note.setVisible(bool(self.note.text()))
 
-    def _highlight(self, kind: TokenKind | None) -> None:
-        """Pick out a kind's tokens in the editor, and scroll to the next of them."""
+    def _highlight(self, share: Share | None) -> None:
+        """Pick out a share's places in the editor, and scroll to the next of them."""
         ours = self._highlights is not None
         self._highlights = None
-        if kind is not None and self._breakdown and self.kinds.current:
-            starts, ends = self._breakdown.spans(kind)
+        if share is not None and self.kinds.current:
+            starts, ends = share.starts, share.ends
             self._highlights = cast(Spans, (starts, ends))
             self._workspace.highlight(self._highlights)
             ahead = int(starts.searchsorted(self._workspace.selection.start)) % len(starts)
@@ -160,7 +200,7 @@ class CostsPage(QWidget):
         elif ours:
             self._workspace.highlight(None)
         for bar in self.bars.shown:
-            bar.setChecked(self._highlights is not None and bar.kind is kind)
+            bar.setChecked(self._highlights is not None and bar.share is share)
 
     def _follow_highlights(self) -> None:
         if self._highlights is not None and self._workspace.highlights is not self._highlights:

@@ -45,7 +45,6 @@ class FewerMerges(QWidget):
             self.slider,
             self.plot,
             TaskProgress(self.refresher.task, "Measuring"),
-            self.refresher.message,
             on=self,
             gap=6,
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QScrollArea, QWidget
 
@@ -15,6 +15,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import isolated, label, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.token_colors import fill_and_edge, look_of
 
 if TYPE_CHECKING:
@@ -41,6 +42,36 @@ def card(layout: QLayout) -> QFrame:
     frame = theme.set_role(QFrame(), "card")
     frame.setLayout(layout)
     return frame
+
+
+class FloatingMessage(Message):
+    """Lies over the foot of its parent, in no layout, so that it moves nothing."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__()
+        self.setAutoFillBackground(True)
+        self.float_over(owner)
+
+    def float_over(self, page: QWidget) -> None:
+        self.setParent(page)
+        self.setVisible(bool(self.text()))
+        page.installEventFilter(self)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.LayoutRequest):
+            self._place()
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        if page := self.parentWidget():
+            height = min(self.heightForWidth(page.width()), page.height() // 2)
+            self.setGeometry(0, page.height() - height, page.width(), height)
+            self.raise_()
 
 
 class Prose(QLabel):
@@ -90,7 +121,7 @@ class Prose(QLabel):
             ids = (part,) if isinstance(part, int) else part
             return (" " if len(ids) > _UNBROKEN else "&nbsp;").join(map(link, ids))
 
-        self.setText(f'<p style="line-height:115%">{"".join(map(html, words))}</p>')
+        self.setText(f'<p style="line-height:115%">{"".join(map(html, words)).lstrip()}</p>')
 
     def _open(self, id: str) -> None:
         if self._said:

@@ -1,5 +1,6 @@
 """The inspector's frame. Its pages, and numpy with them, load when each is first shown."""
 
+from collections.abc import Iterable
 from importlib import import_module
 
 from PySide6.QtCore import QSize
@@ -16,7 +17,58 @@ _PAGES = {
     "What if": ("what_if", "WhatIfPage"),
     "Where tokens go": ("costs", "CostsPage"),
 }
-_PAGE_KEY = "inspector.page"
+
+
+class InspectorPages(Tabs):
+    """Some of the pages, all about the vocabulary in `slot`. The one in front is remembered under `key`."""
+
+    def __init__(
+        self, workspace: Workspace, key: str, titles: Iterable[str], variant: Variant | None = None
+    ) -> None:
+        super().__init__("Inspector pages", titles)
+        self._workspace, self._key, self._variant = workspace, key, variant
+        self.slot = Slot.A
+        self._built: dict[str, QWidget] = {}
+        stored = workspace.preferences.get(key, "")
+        self.setCurrentIndex(list(self.pages).index(stored) if stored in self.pages else 0)
+        self.currentChanged.connect(self._turned)
+        workspace.watch(self, self._build_when_needed, workspace.vocabulary_changed)
+
+    def show_page(self, title: str) -> QWidget:
+        """Bring a page to the front, and return it."""
+        self.setCurrentIndex(list(self.pages).index(title))
+        return self._build()
+
+    def follow(self, slot: Slot) -> None:
+        from explorer.gui.inspector.refreshers import EncodingRefresher
+
+        self.slot = slot
+        for refresher in self.findChildren(EncodingRefresher):
+            refresher.follow(slot)
+
+    def _turned(self, index: int) -> None:
+        self._workspace.preferences.set(self._key, list(self.pages)[index])
+        self._build()
+
+    def _build_when_needed(self) -> None:
+        # By the time that a vocabulary has loaded, a worker has imported numpy and the core.
+        if self._workspace.tokenizer(Slot.A):
+            self._build()
+
+    def _build(self) -> QWidget:
+        from explorer.gui.inspector.page_widgets import FloatingMessage
+
+        title = list(self.pages)[self.currentIndex()]
+        if title not in self._built:
+            module, name = _PAGES[title]
+            make = getattr(import_module(f"explorer.gui.inspector.{module}"), name)
+            page = make(self._workspace, self._variant) if title == "What if" else make(self._workspace)
+            self._built[title] = page
+            self.pages[title].addWidget(page)
+            for message in page.findChildren(FloatingMessage):
+                message.float_over(page.parentWidget())
+            self.follow(self.slot)
+        return self._built[title]
 
 
 class Inspector(QWidget):
@@ -29,39 +81,13 @@ class Inspector(QWidget):
         self.workspace = workspace
         self.variant = Variant(workspace, self)
         self.banner = VariantBanner(workspace, self.variant)
-        self._pages: dict[str, QWidget] = {}
-        self._tabs = Tabs("Inspector pages", _PAGES)
-        stored = workspace.preferences.get(_PAGE_KEY, "")
-        self._tabs.setCurrentIndex(list(_PAGES).index(stored) if stored in _PAGES else 0)
-        self._tabs.currentChanged.connect(self._turned)
-        column((self._tabs, 1), self.banner, on=self, gap=theme.GAP)
+        self._pages = InspectorPages(workspace, "inspector.page", _PAGES, self.variant)
+        column((self._pages, 1), self.banner, on=self, gap=theme.GAP)
         workspace.want(Slot.A, self)
-        workspace.watch(self, self._build_when_needed, workspace.vocabulary_changed)
 
     def sizeHint(self) -> QSize:
         return QSize(380, 560)
 
     def show_page(self, title: str) -> QWidget:
         """Bring "Why", "Steps", "What if" or "Where tokens go" to the front, and return it."""
-        self._tabs.setCurrentIndex(list(_PAGES).index(title))
-        return self._build()
-
-    def _turned(self, index: int) -> None:
-        self.workspace.preferences.set(_PAGE_KEY, list(_PAGES)[index])
-        self._build()
-
-    def _build_when_needed(self) -> None:
-        # By the time that a vocabulary has loaded, a worker has imported numpy and the core.
-        if self.workspace.tokenizer(Slot.A):
-            self._build()
-
-    def _build(self) -> QWidget:
-        title = list(_PAGES)[self._tabs.currentIndex()]
-        if title not in self._pages:
-            module, name = _PAGES[title]
-            page = getattr(import_module(f"explorer.gui.inspector.{module}"), name)
-            self._pages[title] = (
-                page(self.workspace, self.variant) if title == "What if" else page(self.workspace)
-            )
-            self._tabs.pages[title].addWidget(self._pages[title])
-        return self._pages[title]
+        return self._pages.show_page(title)

@@ -1,4 +1,4 @@
-"""Refreshers for the parts of the inspector, which all study the encoding under vocabulary A."""
+"""Refreshers for the parts of the inspector, each of which studies one slot's encoding."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from explorer.analysis.explain.caret_context import CaretContext, Focus
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
+from explorer.gui.inspector.page_widgets import FloatingMessage
 from explorer.gui.state.refresh import Refresher
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.veil import Veil
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ _LARGE_BYTES = 100_000
 class EncodingRefresher(Refresher, Generic[T]):
     """Runs the work that `ask(encoding)` returns and hands its result to `show`. `view` fades meanwhile.
 
-    `ask` returns None if what is shown still holds. The owner lays out `message`, which shows errors.
+    `ask` returns None if what is shown still holds. `message` shows errors.
     """
 
     def __init__(
@@ -40,15 +40,23 @@ class EncodingRefresher(Refresher, Generic[T]):
     ) -> None:
         super().__init__(workspace.worker, view, self._start, *signals)
         self._workspace, self._ask, self._show, self._whole_text = workspace, ask, show, whole_text
-        self.message = Message()
+        self.slot = Slot.A
+        self.message = FloatingMessage(view)
         self.delay = self._pause
         Veil(view, self)
         workspace.tab_changed.connect(self.wake)
         workspace.encoding_changed.connect(self._encoding_changed)
         self.cancelled.connect(self._offer_again)
 
+    def follow(self, slot: Slot) -> None:
+        """Study this slot's encoding from now on."""
+        if slot is not self.slot:
+            self.slot = slot
+            self._encoding_changed(slot)
+
     def _encoding_changed(self, slot: Slot) -> None:
-        if slot is Slot.A:
+        if slot is self.slot:
+            self.message.clear()
             self.invalidate()
 
     def _pause(self) -> int:
@@ -60,10 +68,10 @@ class EncodingRefresher(Refresher, Generic[T]):
         self.message.show_text("Stopped.", action=("Try Again", self.invalidate))
 
     def _start(self) -> None:
-        if (encoding := self._workspace.encoding(Slot.A)) is None:
+        if (encoding := self._workspace.encoding(self.slot)) is None:
             self.wait()
             # The parts of a page that study the whole text just fade, rather than each repeat the error.
-            if error := self._workspace.encoding_error(Slot.A):
+            if error := self._workspace.encoding_error(self.slot):
                 self.message.show_error("" if self._whole_text else error)
             return
         self.message.clear()
@@ -89,9 +97,10 @@ class CaretRefresher(EncodingRefresher[T | None]):
         if self._context is None or self._context.live is not encoding:
             self._context = CaretContext(encoding)
         nearby, selection, study = self._context, self._workspace.selection, self._study
+        picked = selection.tokens if self.slot is Slot.A else None  # the id list holds A's tokens
 
         def work(progress: Progress) -> T | None:
-            focus = nearby.focus(selection.start, selection.end, selection.tokens)
+            focus = nearby.focus(selection.start, selection.end, picked)
             return None if focus is None else study(focus)
 
         return work

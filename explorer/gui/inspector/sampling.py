@@ -57,7 +57,6 @@ class SamplingPanel(QWidget):
             row(self.switch, self.amount, None, label("Seed"), self.seed, gap=6),
             self._results,
             TaskProgress(self.refresher.task, "Sampling"),
-            self.refresher.message,
             on=self,
             gap=6,
         )

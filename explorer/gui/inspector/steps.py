@@ -69,7 +69,7 @@ class StepsPage(QWidget):
             "Type or paste some text, and put the caret in a word to watch it become tokens."
         )
         self.refresher = CaretRefresher(workspace, self, _study, self._show_walk)
-        column(self.refresher.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        column((self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         self._pause()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui.inspector.fewer_merges import FewerMerges
-from explorer.gui.inspector.page_widgets import scrolling
+from explorer.gui.inspector.page_widgets import FloatingMessage, scrolling
 from explorer.gui.inspector.sampling import SamplingPanel
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Slot, Workspace
@@ -14,7 +14,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choice
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column
-from explorer.gui.widgets.message import Message, empty_state
+from explorer.gui.widgets.message import empty_state
 from explorer.gui.widgets.progress import TaskProgress
 
 _OWN_REGEX = ""
@@ -35,10 +35,10 @@ class OtherPattern(QWidget):
         self._typing = workspace.watch(self.regex, self._apply, self.regex.textEdited)
         self._typing.delay = lambda: _TYPING_MS
         self.regex.returnPressed.connect(self._apply)
-        self.message = Message()
+        self.message = FloatingMessage(self)
         trying = TaskProgress(variant.task, "Trying the what-if", cancellable=False)
         heading = label("Another split pattern", "heading")
-        column(heading, self.choice, self.regex, trying, self.message, on=self, gap=6)
+        column(heading, self.choice, self.regex, trying, on=self, gap=6)
         variant.restarted.connect(self._reset)
         workspace.watch(self, self._show_error, variant.changed, workspace.encoding_changed)
         self._reset()

@@ -1,26 +1,33 @@
 """The Why page: a reason for each boundary at the caret, and the word's near forms."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, chain, islice
 
-from PySide6.QtCore import QLineF, Qt, QTimer
+from PySide6.QtCore import QLineF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QWidget
 
 from explorer.analysis.explain.caret_context import BoundaryGroup, Focus
 from explorer.analysis.explain.explainer import MODEL, NO_MERGE, SPECIAL, SPLIT
-from explorer.analysis.explain.near_forms import NearForm, ignores_case, near_forms
+from explorer.analysis.explain.near_forms import NearForm, ignores_case, logit_bias, near_forms
+from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
 from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.chips import TokenRow
+from explorer.gui.widgets.fields import menu_button
 from explorer.gui.widgets.labels import label, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.message import empty_state
 
 _BATCH = 4
+_ROW_GAP = 26
+_BIASES = {"Ban": -100, "Discourage": -5, "Favour": 5}
 _TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
 
 
@@ -44,38 +51,68 @@ def _study(focus: Focus) -> _WhyContent:
 
 
 class _Neighbours(TokenRow):
-    """Chips with a line between each two: solid for a cut, dotted where only the model keeps them apart."""
+    """Rows of chips with a line between each two: solid for a cut, dotted for the model's choice."""
 
     gap = 10
     reason = SPLIT
+    _sizes: tuple[int, ...] = ()
+
+    def set_rows(self, tokenizer: Tokenizer, rows: tuple[tuple[int, ...], ...]) -> None:
+        self._sizes = tuple(map(len, rows))
+        self.set_tokens(tokenizer, chain(*rows))
+
+    def areas(self, width: int | None = None) -> list[QRectF]:
+        """A row that does not fit beside the one before it starts a line."""
+        width, chips = width or self.width(), iter(super().areas(width))
+        placed: list[QRectF] = []
+        for size in self._sizes:
+            row_chips = list(islice(chips, size))
+            needed = sum(chip.width() + self.gap for chip in row_chips) - self.gap
+            for index, chip in enumerate(row_chips):
+                if placed:
+                    left = placed[-1].right() + (self.gap if index else _ROW_GAP)
+                    fits = left + (chip.width() if index else needed) <= width
+                    chip.moveTo(*((left, placed[-1].top()) if fits else (0, placed[-1].bottom() + 3)))
+                placed.append(chip)
+        return placed
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        colors = theme.colors()
+        colors, row_ends = theme.colors(), set(accumulate(self._sizes))
         color = {SPLIT: colors.text, SPECIAL: colors.special}.get(self.reason, colors.accent)
         style = Qt.PenStyle.SolidLine if self.reason in (SPLIT, SPECIAL) else Qt.PenStyle.DotLine
         with QPainter(self) as painter:
             painter.setPen(QPen(color, 2, style, Qt.PenCapStyle.FlatCap))
-            for left in self.areas()[:-1]:
-                painter.drawLine(QLineF(left.topRight(), left.bottomRight()).translated(self.gap / 2, 0))
+            for count, left in enumerate(self.areas(), 1):
+                if count not in row_ends:
+                    painter.drawLine(QLineF(left.topRight(), left.bottomRight()).translated(self.gap / 2, 0))
+
+
+class _RemarkView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.tokens, self.prose = _Neighbours(workspace), Prose(workspace)
+        column(self.tokens, self.prose, on=self, gap=4)
 
 
 class BoundaryCard(QFrame):
+    """One reason, and every boundary at the caret that has it."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         theme.set_role(self, "card")
-        self.tokens = _Neighbours(workspace)
         self.title = label(role="muted")
-        self.title.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.title.setContentsMargins(0, 2, 0, 0)
-        self.prose = Prose(workspace)
-        column(row((self.tokens, 1), self.title), self.prose, on=self, margin=theme.GAP, gap=5)
+        self.remarks = Stack(lambda: _RemarkView(workspace))
+        column(self.title, self.remarks, on=self, margin=theme.GAP, gap=5)
 
-    def show_run(self, tokenizer: Tokenizer, run: BoundaryGroup) -> None:
-        self.tokens.reason = run.account.reason
-        self.tokens.set_tokens(tokenizer, run.ids)
-        self.title.setText(_TITLES[run.account.reason])
-        self.prose.say(tokenizer, run.account.words)
+    def show_group(self, tokenizer: Tokenizer, group: BoundaryGroup, most: int) -> None:
+        """Show the first `most` of its remarks."""
+        self.title.setText(_TITLES[group.reason])
+        remarks = group.remarks[:most]
+        for view, remark in zip(self.remarks.resize_to(len(remarks)), remarks, strict=True):
+            view.tokens.reason = group.reason
+            view.tokens.set_rows(tokenizer, remark.rows)
+            view.prose.say(tokenizer, remark.words)
 
 
 class _FormPair(QWidget):
@@ -90,6 +127,8 @@ class _FormPair(QWidget):
 class WhyPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._laid_out = 0  # remarks
         self._answer: _WhyContent | None = None
         self._later = QTimer(self, singleShot=True, interval=20)
         self.title = label(role="heading")
@@ -98,13 +137,17 @@ class WhyPage(QWidget):
         self.end_cards = Stack(lambda: BoundaryCard(workspace), gap=6)
         self._ends = holding(column(label("At the edges", "heading"), self.end_cards, gap=4))
         self._ends.setContentsMargins(0, 4, 0, 0)
-        self._later.timeout.connect(lambda: self._add_cards(len(self.cards.shown)))
+        self._later.timeout.connect(self._add_cards)
         self.forms = Stack(lambda: _FormPair(workspace), gap=4)
         headings = row(
             (label("Near forms", "heading"), 1), (label("After a space", "muted"), 1), gap=2 * theme.GAP
         )
         self.caseless = label("Upper and lower case give the same tokens.", "muted", wrap=True)
-        self._forms = card(column(headings, self.forms, self.caseless, gap=4))
+        self.bias_button = menu_button("Copy as logit_bias", self._bias_menu())
+        self.bias_button.setToolTip("A JSON object with the id of each form that is one token")
+        self._forms = card(
+            column(headings, self.forms, row((self.caseless, 1), None, self.bias_button), gap=4)
+        )
         self._forms.setToolTip("Each form is encoded by itself. The figure is its number of tokens.")
         self._list = scrolling(
             column(self.title, self.tokens, self.cards, self._ends, None, gap=6), "Boundaries"
@@ -114,7 +157,7 @@ class WhyPage(QWidget):
             "Type or paste some text, and put the caret in a word to see why it splits."
         )
         self.refresher = CaretRefresher(workspace, self, _study, self._show)
-        column(self.refresher.message, (self._body, 1), (self._empty, 1), on=self, gap=0)
+        column((self._body, 1), (self._empty, 1), on=self, gap=0)
         self._body.hide()
         self._empty.setVisible(not workspace.text.size)
         workspace.preferences.follow_zoom(self._zoom)
@@ -122,19 +165,45 @@ class WhyPage(QWidget):
     def _zoom(self, factor: float) -> None:
         scale_text(self._list.widget() or self, factor)
 
-    def _add_cards(self, done: int) -> None:
-        """A few at a time, as laying out text is slow enough to hold up a keystroke."""
-        if self._answer is None:
+    def _bias_menu(self) -> QMenu:
+        menu = QMenu(self)
+        for verb, bias in _BIASES.items():
+            title = f"{verb} the Word ({bias:+})".replace("-", "−")
+            menu.addAction(title, partial(self.copy_bias, bias))
+        menu_action(
+            self, "Edit", "Copy a logit_bias That Bans the Word", partial(self.copy_bias, _BIASES["Ban"])
+        )
+        return menu
+
+    def copy_bias(self, bias: int) -> None:
+        answer, notify = self._answer, self._workspace.notify
+        if not (answer and answer.forms and self.refresher.current):
+            notify("Nothing was copied: put the caret in a word, and wait for its forms.", "warning")
             return
-        runs = self._answer.inside[: done + _BATCH]
-        complete = len(runs) == len(self._answer.inside)
-        ends = self._answer.ends if complete else []
-        cards = self.cards.resize_to(len(runs))[done:] + self.end_cards.resize_to(len(ends))
-        for each, run in zip(cards, runs[done:] + ends, strict=True):
-            each.show_run(self._answer.tokenizer, run)
-        self.cards.setVisible(bool(runs))
-        self._ends.setVisible(bool(ends))
-        if not complete:
+        try:
+            text, note = logit_bias(answer.tokenizer, answer.forms, bias)
+        except ExplorerError as error:
+            notify(f"Nothing was copied. {error}", "warning")
+            return
+        QApplication.clipboard().setText(text)
+        notify(f"Copied a logit_bias with {note}")
+
+    def _add_cards(self) -> None:
+        """A few remarks more at each call, as laying out text is slow enough to hold up a keystroke."""
+        if (answer := self._answer) is None:
+            return
+        done, self._laid_out = self._laid_out, self._laid_out + _BATCH
+        before = 0
+        for stack, groups in ((self.cards, answer.inside), (self.end_cards, answer.ends)):
+            firsts = list(accumulate((len(group.remarks) for group in groups), initial=before))
+            before = firsts.pop()
+            cards = stack.resize_to(sum(first < self._laid_out for first in firsts))
+            for each, group, first in zip(cards, groups, firsts, strict=False):
+                if first + len(group.remarks) > done:
+                    each.show_group(answer.tokenizer, group, self._laid_out - first)
+        self.cards.setVisible(bool(self.cards.shown))
+        self._ends.setVisible(bool(self.end_cards.shown))
+        if before > self._laid_out:
             self._later.start()
 
     def _show(self, answer: _WhyContent | None) -> None:
@@ -150,7 +219,8 @@ class WhyPage(QWidget):
         self.title.setText(answer.title)
         self._list.verticalScrollBar().setValue(0)
         self.tokens.set_tokens(tokenizer, answer.ids)
-        self._add_cards(0)
+        self._laid_out = 0
+        self._add_cards()
         self._show_forms(tokenizer, answer.forms)
 
     def _show_forms(self, tokenizer: Tokenizer, forms: list[NearForm]) -> None:

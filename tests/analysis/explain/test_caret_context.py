@@ -1,10 +1,11 @@
 import random
+from itertools import pairwise
 
 import pytest
 
 from explorer.analysis.explain.caret_context import MOST_TOKENS, CaretContext
 from explorer.analysis.explain.reasons import Reasons
-from explorer.base.phrases import barred
+from explorer.base.phrases import barred, spell
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from tests.analysis.small_vocabularies import small
@@ -61,11 +62,27 @@ def test_a_sample_is_explained_as_it_was_drawn():
         ("is 2048000 now", 5, [("·|204", True), ("204|800|0", True), ("is|·", False), ("0|·now", False)]),
         ("one two", 0, [("one|·two", False)]),
         ("one two", 7, [("one|·two", False)]),
+        ("one two of", 5, [("one|·two|·of", False)]),
     ],
 )
-def test_boundaries_with_one_account_are_told_once_and_the_edges_last(text, caret, expected):
-    runs = nearby(small("multilingual"), text).focus(caret, caret).groups()
-    assert [(barred(small("multilingual"), run.ids), run.inside) for run in runs] == expected
+def test_boundaries_with_one_reason_are_told_together_and_the_edges_last(text, caret, expected):
+    groups = nearby(small("multilingual"), text).focus(caret, caret).groups()
+    rows = [(row, group.inside) for group in groups for remark in group.remarks for row in remark.rows]
+    assert [(barred(small("multilingual"), row), inside) for row, inside in rows] == expected
+
+
+@pytest.mark.parametrize("name", ["english", "multilingual", "wordpiece", "unigram", "scored-bpe"])
+def test_no_reason_is_said_twice_and_no_boundary_is_left_out(name):
+    text = "An unbelievably ripe strawberry, a raspberry, 2048000 more."
+    focus = nearby(small(name), text).focus(0, len(text))
+    remarks = [remark for group in focus.groups() for remark in group.remarks]
+    said = "".join(spell(small(name), remark.words) for remark in remarks)
+    for boundary in focus.boundaries():
+        assert said.count(boundary.account.rule[:14]) >= 1 >= said.count(boundary.account.rule)
+        assert spell(small(name), boundary.account.detail) in said
+    assert said.count("may cross") <= 1
+    pairs = {pair for remark in remarks for row in remark.rows for pair in pairwise(row)}
+    assert pairs == {(boundary.left, boundary.right) for boundary in focus.boundaries()}
 
 
 @pytest.mark.parametrize("caret", [0, 10, 20])

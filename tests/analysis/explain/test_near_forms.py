@@ -1,4 +1,9 @@
-from explorer.analysis.explain.near_forms import ignores_case, near_forms
+import json
+
+import pytest
+
+from explorer import ExplorerError
+from explorer.analysis.explain.near_forms import ignores_case, logit_bias, near_forms
 from tests.analysis.small_vocabularies import small
 from tests.analysis.texts import reference_ids
 
@@ -27,3 +32,19 @@ def test_only_a_vocabulary_that_folds_case_ignores_it():
     assert ignores_case(near_forms(small("wordpiece"), "Token"))
     assert not ignores_case(near_forms(small("english"), "Token"))
     assert not ignores_case(near_forms(small("wordpiece"), "2048"))
+
+
+@pytest.mark.parametrize("name", ["english", "multilingual", "scored-bpe", "unigram"])
+@pytest.mark.parametrize("word", ["the", "In", "language"])
+def test_a_logit_bias_holds_every_token_that_spells_a_form_and_no_other(name, word):
+    tokenizer = small(name)
+    forms = near_forms(tokenizer, word)
+    spellings = {form.text.encode() for form in forms}
+    expected = {str(id): -100 for id in range(len(tokenizer)) if tokenizer.token_bytes(id) in spellings}
+    assert json.loads(logit_bias(tokenizer, forms, -100)[0]) == expected
+
+
+@pytest.mark.parametrize(("name", "word"), [("english", "strawberry"), ("wordpiece", "語")])
+def test_parts_of_a_word_and_the_unknown_token_get_no_bias(name, word):
+    with pytest.raises(ExplorerError, match="is one token in"):
+        logit_bias(small(name), near_forms(small(name), word), -100)

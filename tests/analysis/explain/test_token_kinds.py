@@ -63,3 +63,15 @@ def test_every_kind_has_its_words():
     assert (
         len({kind.label for kind in TokenKind}) == len({kind.summary for kind in TokenKind}) == len(TokenKind)
     )
+
+
+def test_machine_strings_take_all_their_tokens_and_are_counted():
+    uuid, digest = "123e4567-e89b-12d3-a456-426614174abc", "d3b07384d113edec49eaa6238ad5ff00"
+    text = f"Get\n{uuid}\nhttps://a.org/{uuid}\n{digest}\nWvLTlMrX9NpYDQlEIFlnDA==\nnow"
+    found = by_kind("english", text)
+    assert (found["uuids"], found["urls"]) == (2 * uuid.encode(), b"https://a.org/")
+    assert (found["hashes"], found["base64"]) == (digest.encode(), b"WvLTlMrX9NpYDQlEIFlnDA==")
+    assert set(found) == {"uuids", "urls", "hashes", "base64", "words", "spacing"}
+    encoding = small("english").encode(text)
+    names = {share.name for share in breakdown(encoding.data, encoding).shares()}
+    assert names > {"UUIDs (2)", "URLs (1)", "Hashes (1)", "Base64 (1)", "Words"}

@@ -1,14 +1,17 @@
 """The inspector on a workspace of its own, driven by keys and clicks."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.core import expressions
 from explorer.gui.inspector import Inspector
+from explorer.gui.inspector.page_widgets import FloatingMessage
+from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.workspace import Slot
 from tests.analysis.small_vocabularies import small
 from tests.gui.driving import number, settle
@@ -37,15 +40,15 @@ def count(workspace):
 
 
 def said(page):
-    return [card.prose.accessibleName() for card in page.cards.shown]
+    return [view.prose.accessibleName() for card in page.cards.shown for view in card.remarks.shown]
 
 
 def test_why_follows_the_caret(qtbot, inspect):
     _, workspace, page = inspect("english", "strawberry language", "Why")
-    qtbot.waitUntil(lambda: len(page.cards.shown) == 3)
+    qtbot.waitUntil(lambda: bool(page.end_cards.shown))
     cards = page.cards.shown + page.end_cards.shown
-    assert [card.title.text() for card in cards] == ["No merge"] * 3 + ["Pre-tokenizer cut"]
-    assert said(page)[0].startswith("No merge joins “st” and “raw”.")
+    assert [card.title.text() for card in cards] == ["No merge", "Pre-tokenizer cut"]
+    assert "".join(said(page)).count("No merge joins") == 1
     workspace.select(13, 13)
     qtbot.waitUntil(lambda: page.tokens.ids == small("english").encode(" language").ids.tolist())
     assert [line.figure.text() for line in page.forms.shown[0].lines] == ["2", "1"]
@@ -57,9 +60,49 @@ def test_why_follows_the_caret(qtbot, inspect):
 def test_markup_in_a_token_stays_text(qtbot, inspect):
     _, _, page = inspect("wordpiece", "<b>", "Why")
     qtbot.waitUntil(lambda: bool(page.cards.shown))
-    page.cards.shown[0].prose.say(small("wordpiece"), ("<b>", int(small("wordpiece").encode("<").ids[0])))
-    assert "<b>" not in page.cards.shown[0].prose.text()
-    assert page.cards.shown[0].prose.text().count("&lt;") == 2
+    prose = page.cards.shown[0].remarks.shown[0].prose
+    prose.say(small("wordpiece"), ("<b>", int(small("wordpiece").encode("<").ids[0])))
+    assert "<b>" not in prose.text() and prose.text().count("&lt;") == 2
+
+
+def test_a_word_is_copied_as_a_logit_bias(qtbot, inspect):
+    _, workspace, page = inspect("english", "the language", "Why")
+    workspace.select(8, 8)
+    qtbot.waitUntil(lambda: page.refresher.current and page.tokens.ids != [])
+    with qtbot.waitSignal(workspace.notified) as note:
+        page.bias_button.menu().actions()[0].trigger()
+    copied = json.loads(QApplication.clipboard().text())
+    assert {small("english").decode([int(id)]): bias for id, bias in copied.items()} == {" language": -100}
+    assert "“·LANGUAGE”" in note.args[0]
+
+
+def test_an_error_moves_nothing(qtbot, inspect):
+    for title in ("Why", "Steps", "What if", "Where tokens go"):
+        inspector, workspace, page = inspect("english", "strawberry", title)
+        settle(workspace)
+        qtbot.waitUntil(
+            lambda page=page: all(each.current for each in page.findChildren(EncodingRefresher)[:1])
+        )
+        settle(workspace)
+        parts = [each for each in page.findChildren(QWidget) if each.isVisible()]
+        before = [each.mapTo(inspector, QPoint()) for each in parts]
+        messages = page.parentWidget().findChildren(FloatingMessage)
+        for message in messages:
+            message.show_error("Something went wrong. " * 5)
+        settle(workspace)
+        assert messages and all(each.isVisible() and each.height() > 30 for each in messages)
+        assert [each.mapTo(inspector, QPoint()) for each in parts] == before
+
+
+def test_tokens_by_heading_and_by_key(qtbot, inspect):
+    text = '# <b>Rules\nBe brief.\n# Data\n{"id": 7, "name": "x"}'
+    _, workspace, page = inspect("english", text, "Where tokens go")
+    for grouping, names in [("By heading", ["<b>Rules", "Data"]), ("By JSON key", ["id", "name"])]:
+        page.grouping.setCurrentText(grouping)
+        qtbot.waitUntil(lambda: page.kinds.current)
+        assert sorted(bar.share.name for bar in page.bars.shown) == names
+    qtbot.mouseClick(next(bar for bar in page.bars.shown if bar.share.name == "id"), LEFT)
+    assert [text[start:end] for start, end in zip(*workspace.highlights, strict=True)] == ['"id": 7, ']
 
 
 def test_a_hidden_inspector_does_nothing_and_catches_up(qtbot, inspect):
@@ -173,8 +216,8 @@ def test_a_kind_is_highlighted_and_a_rewrite_is_one_edit(qtbot, inspect):
     text = '{\r\n    "n": 42\r\n}'
     _, workspace, page = inspect("english", text, "Where tokens go")
     qtbot.waitUntil(lambda: page.kinds.current and page.rewrites.current and len(page.cards.shown) == 2)
-    assert sum(bar.count for bar in page.bars.shown) == count(workspace)
-    digits = next(bar for bar in page.bars.shown if bar.kind.label == "Digits")
+    assert sum(bar.share.tokens for bar in page.bars.shown) == count(workspace)
+    digits = next(bar for bar in page.bars.shown if bar.share.name == "Digits")
     qtbot.mouseClick(digits, LEFT)
     assert [text[start:end] for start, end in zip(*workspace.highlights, strict=True)] == [" 4", "2"]
     card = page.cards.shown[0]
