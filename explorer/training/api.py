@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
+from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
@@ -15,7 +16,10 @@ from explorer.training.run import Training
 from explorer.training.weights import by_path
 
 _JUDGED = 100  # the first so many items say whether they are paths or texts
-_SUFFIX = re.compile(r"\.[A-Za-z]\w{0,7}\Z")
+_MANY = 10  # more folders than people type, and more words than they put in a name
+_LONGEST_PATH = 1024
+_SENTENCE = re.compile(r"\S\s+\S+\s+\S+[.!?।]\s*\Z|[。！？]")
+_PATH = re.compile(r"[/\\]|\.[A-Za-z]\w{0,7}\s*\Z")
 
 
 def train(
@@ -48,7 +52,7 @@ def train(
     encoding          of the files; detected if not given
     column            the column or JSON field to learn from, or several; without it, text is read whole
     texts             strings to learn from, one a line. They may also be passed in place of `paths`, if they
-                      cannot be taken for names of files
+                      cannot be taken for names of files; where they could, there is an error or a warning
     weights           how many times each source counts: one for each path, or by file or folder (others 1)
 
     If the pairs run out, the result is smaller than asked for. That, a guessed encoding and files passed over
@@ -85,16 +89,36 @@ def _corpus(
 
 
 def _are_texts(items: list[str | Path]) -> bool:
-    """A mistyped path must stay an error, so most items must name nothing, and one must read as prose."""
+    """Whether strings given in place of paths are texts. A doubt gives an error or a warning."""
     strings = [each for each in items if isinstance(each, str)]
-    if len(strings) < len(items) or 2 * sum(map(os.path.lexists, strings)) > len(strings):
+    named = [each for each in strings if each == STANDARD_INPUT or os.path.lexists(each)]
+    if len(strings) < len(items) or len(named) == len(strings):
         return False
+    named = [each for each in named if any(map(str.isalnum, each))]  # a line "." names a folder by chance
+    certain = any(map(_is_prose, strings))
+    if certain and named:
+        raise ExplorerError(
+            f"{named[0]!r} names a file or folder, but other items read as texts. Pass only paths, or "
+            "pass texts as texts=."
+        )
+    if certain or named:
+        return certain
+    phrases = [each for each in strings if (" " in each or not each.isascii()) and not _PATH.search(each)]
+    if len(strings) < _MANY or not phrases:
+        missing = next(each for each in strings if not os.path.lexists(each))
+        raise ExplorerError(
+            f"Cannot read {missing!r}: no such file. If these are texts, pass them as texts=."
+        )
+    warnings.warn(
+        f"The strings name no files, so they are learned from as texts: {phrases[0]!r}, and so on. Pass "
+        "them as texts= to say so.",
+        stacklevel=4,
+    )
+    return True
 
-    def is_prose(text: str) -> bool:
-        if "\n" in text or len(text) > 1024:
-            return True
-        if _SUFFIX.search(text) or "/" in text or "\\" in text:
-            return False
-        return len(text.split()) > 2 or (len(strings) > 1 and (" " in text or not text.isascii()))
 
-    return any(map(is_prose, strings))
+def _is_prose(text: str) -> bool:
+    """Whether nobody would give a file this name."""
+    if "\n" in text.strip() or len(text) > _LONGEST_PATH:
+        return True
+    return not _PATH.search(text) and (len(text.split()) >= _MANY or bool(_SENTENCE.search(text)))

@@ -6,7 +6,7 @@ import explorer
 from explorer.base.errors import ExplorerError
 from tests.corpus.samples import write_parquet
 
-LINES = ["low lower lowest", "", ".", "newest and widest, naïve"] * 30
+LINES = ["low lower lowest", "", ".", "newest and widest, naïve."] * 30
 
 
 def learned(*given, **options):
@@ -30,6 +30,17 @@ def test_strings_teach_what_a_file_or_a_column_of_them_does(tmp_path):
 def test_a_mistyped_path_is_not_learned_from(paths):
     with pytest.raises(ExplorerError, match="no such file"):
         learned(paths)
+
+
+def test_strings_that_could_be_either_are_never_taken_in_silence(write):
+    with pytest.raises(ExplorerError, match="names a file or folder, but other items read as texts"):
+        learned([str(write("low lower")), *LINES])
+    with pytest.raises(ExplorerError, match="pass them as texts="):
+        learned(["low", "lower", "newest", "widest"] * 5)
+    with pytest.raises(ExplorerError, match="no such file"):
+        learned([f"my data/part {number}.txt\n" for number in range(20)])
+    with pytest.warns(UserWarning, match="learned from as texts: 'Training Corpus 0'"):
+        learned([f"Training Corpus {number}" for number in range(20)])
 
 
 def test_what_is_not_text_is_named():
