@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +22,7 @@ from explorer.core.pickling import PickledByFields
 from explorer.core.splitters import PATTERN_CHOICES, splitters_for
 from explorer.core.stream import Step, Stream
 from explorer.core.text_input import checked_utf8
+from explorer.core.token_map import TokenMap
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.native.boundary import ints
 from explorer.native.scan import NO_SCANNER
@@ -41,6 +41,8 @@ class Template:
 
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
+    pair: tuple[tuple[int, int], ...] = field(default=(), compare=False)
+    """How two texts are joined, kept for exports: (id, type id), with -1 and -2 for the texts."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Tokenizer(PickledByFields):
     notes: tuple[str, ...] = ()
     variant: str = ""  # how a what-if differs from the original
     sampling: Sampling | None = None
+    token_map: TokenMap | None = None  # if it was extended or pruned from a base
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.label!r}: {self.model.algorithm}, {self.vocabulary.size:,} tokens>"
@@ -344,7 +347,10 @@ class Tokenizer(PickledByFields):
         return ExplorerError(f"{what} needs a BPE vocabulary, and {self.label} is {self.model.algorithm}.")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write it in the format that the suffix names: .json, .tiktoken or .codes."""
+        """Write it in the format that the name ends in: .json, .tiktoken, .model, vocab.txt or .codes.
+
+        A name that ends in a slash, or a folder that exists, gets a model folder for transformers.
+        """
         from explorer import formats  # they import this module
 
-        formats.write(self, Path(path), overwrite=overwrite)
+        formats.save(self, os.fspath(path), overwrite=overwrite)

@@ -151,10 +151,6 @@ def _written_wordlevel(
 
 
 def _written_bpe(model: BPE, spellings: list[str], tokenizer: Tokenizer, added: _Added) -> _Written:
-    require(
-        model.vocabulary.scores is None or model.listed is not None,
-        "SentencePiece joins by score, and settles equal scores in a way that no list of merges can state",
-    )
     ids, unknown = _ids_and_unknown(tokenizer, spellings, added, model.unknown, looks_up=model.whole_piece)
     require(not model.suffix_apart, "tokenizer.json cannot keep </w> as a symbol of its own")
     require(

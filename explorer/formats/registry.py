@@ -13,6 +13,9 @@ from types import ModuleType
 
 COMPRESSED = (".gz", ".xz")
 TEKKEN = "tekken.json"
+TOKEN_MAP = "token_map.json"
+FOLDER = "folder"
+"""The `format` of a model folder, which is an export but no kind of file."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ FORMATS = (
            suffix=".tiktoken", leaves_out="the split pattern and the special tokens"),
     Format("sentencepiece", "SentencePiece .model", "sentencepiece_model",
            ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "tokenizer.model.v*", "*.model"),
-           ("*.spm", "*.model.v[0-9]*")),
+           ("*.spm", "*.model.v[0-9]*"), suffix=".model"),
     Format("minbpe", "minbpe .model", "minbpe", ("*.model",)),
     Format("codes", "subword-nmt codes", "codes", ("*.codes",), ("*.bpe",),
            suffix=".codes", leaves_out="ids, and the characters that are in no merge"),
@@ -77,7 +80,8 @@ FORMATS = (
            ("vocab.json", "encoder.json", "*vocab.json"), ("*merges.txt", "vocab.bpe"),
            companions=lambda main: [merges_name(main)], needs_side_files=("vocab.json", "merges.txt"),
            suffix="vocab.json", leaves_out="which tokens are special"),
-    Format("vocab.txt", "vocab.txt", "vocab_txt", ("vocab.txt",), needs_side_files=("vocab.txt",)),
+    Format("vocab.txt", "vocab.txt", "vocab_txt", ("vocab.txt",), needs_side_files=("vocab.txt",),
+           suffix="vocab.txt", leaves_out="whether case and accents are kept, and which tokens are special"),
 )
 # fmt: on
 EXPORTS = {format.name: format for format in FORMATS if format.suffix}

@@ -13,7 +13,8 @@ from explorer.core.normalizers import SentencePieceNormalizer
 from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Vocabulary
-from explorer.formats import tables
+from explorer.formats import charsmaps, tables
+from explorer.formats.export_checks import require
 from explorer.formats.file_errors import (
     MAX_ADDED_TOKENS,
     MAX_TOKENS,
@@ -25,6 +26,7 @@ from explorer.formats.file_errors import (
     unsupported,
 )
 from explorer.formats.read_options import ReadOptions
+from explorer.formats.sentencepiece_conversion import for_sentencepiece
 from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "SentencePiece model"
@@ -36,13 +38,19 @@ _FIRST_PIECE = re.compile(rb"\n([\x03-\x7f])\n([\x01-\x7f])")
 _RENUMBERED = ("xlmroberta", "camembert", "mbart", "mbart50", "nllb", "m2m100", "m2m_100", "pegasus",
                "marian", "xglm")  # fmt: skip
 
-# The fields that we read: name, number, type, default.
+# The fields that we read or write: name, number, type, default.
 _SCHEMA: dict[str, list[tuple[str, int, str, str | None]]] = {
     "Piece": [("text", 1, "bytes", None), ("score", 2, "float", None), ("type", 3, "int32", "1")],
     "Trainer": [
         ("model_type", 3, "int32", "1"),
+        ("vocab_size", 4, "int32", None),
         ("whitespace_as_suffix", 24, "bool", None),
         ("byte_fallback", 35, "bool", None),
+        ("unk_id", 40, "int32", None),
+        ("bos_id", 41, "int32", None),
+        ("eos_id", 42, "int32", None),
+        ("pad_id", 43, "int32", None),
+        ("unk_token", 45, "bytes", "<unk>"),
         ("bos_token", 46, "bytes", "<s>"),
         ("eos_token", 47, "bytes", "</s>"),
         ("pad_token", 48, "bytes", "<pad>"),
@@ -192,3 +200,46 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         roles={"unk_token": unknown_text, **roles},
         notes=tuple(notes),
     )
+
+
+def render(tokenizer: Tokenizer) -> list[bytes]:
+    (pieces, normalizer), model, proto = for_sentencepiece(tokenizer), tokenizer.model, _model_class()()
+    require(b"\0" not in pieces.blob, "the format cannot hold a token with a NUL character")
+    scores = np.asarray(pieces.scores).tolist()
+    for text, score, kind in zip(pieces.tokens, scores, pieces.kinds.tolist(), strict=True):
+        proto.pieces.add(text=text, score=score, type=kind)
+    trainer = proto.trainer
+    trainer.model_type, trainer.vocab_size = _BPE if model.has_merges else _UNIGRAM, len(pieces)
+    trainer.byte_fallback, trainer.whitespace_as_suffix = model.byte_fallback, normalizer.whitespace_as_suffix
+    trainer.unk_id = model.unknown
+    trainer.unk_token = pieces[trainer.unk_id]
+    for role in "bos", "eos", "pad":
+        id = pieces.ids.get(tokenizer.roles.get(f"{role}_token", "").encode(), -1)
+        is_control = id >= 0 and pieces.kinds[id] == Kind.SPECIAL
+        setattr(trainer, f"{role}_id", id if is_control else -1)
+        if is_control:
+            setattr(trainer, f"{role}_token", pieces[id])
+    _write_settings(proto.normalizer, normalizer)
+    if normalizer.charsmap == charsmaps.escaping():
+        _write_settings(
+            proto.denormalizer,
+            SentencePieceNormalizer(
+                charsmaps.unescaping(),
+                add_dummy_prefix=False,
+                remove_extra_whitespaces=False,
+                escape_whitespaces=False,
+            ),
+        )
+    for decoder in tokenizer.decoders:
+        if isinstance(decoder, Denormalizer):
+            _write_settings(proto.denormalizer, decoder.rules)
+    data: bytes = proto.SerializeToString()
+    require(
+        len(data) <= MAX_MODEL_BYTES, f"it is over {MAX_MODEL_BYTES:,} bytes, and could not be opened again"
+    )
+    return [data]
+
+
+def _write_settings(settings: Any, normalizer: SentencePieceNormalizer) -> None:
+    for name, *_ in _SCHEMA["Normalizer"]:
+        setattr(settings, name, getattr(normalizer, name))

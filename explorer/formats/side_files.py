@@ -27,6 +27,7 @@ TEMPLATE_FOLDER = "additional_chat_templates"
 _TEMPLATE_FILE = "chat_template.jinja"
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
 _SIDES = {"padding_side": "Padding side", "truncation_side": "Truncation side"}
+_LONGEST, _CLEAN_UP = "Longest input", "Clean-up of spaces in decoding"
 _SETTINGS_KEYS = {
     "a model's config.json": ("architectures", "model_type"),
     "a tokenizer_config.json": (
@@ -201,16 +202,24 @@ def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
         tokens.append(added_token(Fields.of(token, f"added_tokens_decoder.{id}"), int(id)))
     longest = fields.values.get("model_max_length")
     limited = isinstance(longest, int) and 0 < longest < _NO_LIMIT
-    settings = {"Longest input": f"{longest:,} tokens"} if limited else {}
+    settings = {_LONGEST: f"{longest:,} tokens"} if limited else {}
     settings |= {name: "left" for key, name in _SIDES.items() if fields.values.get(key) == "left"}
     if fields.values.get("clean_up_tokenization_spaces") is True:
-        settings["Clean-up of spaces in decoding"] = "on"
+        settings[_CLEAN_UP] = "on"
     return replace(
         _with_chat_template(_with_names(_with_ids(found, tokens), fields), fields),
         config=fields,
         family=_class_family(fields) or found.family,
         settings=settings,
     )
+
+
+def config_of_settings(settings: Mapping[str, str]) -> dict[str, object]:
+    """The keys of tokenizer_config.json that give these `Tokenizer.settings`."""
+    config: dict[str, object] = {key: settings[name] for key, name in _SIDES.items() if name in settings}
+    if longest := "".join(filter(str.isdecimal, settings.get(_LONGEST, ""))):
+        config["model_max_length"] = int(longest)
+    return {**config, "clean_up_tokenization_spaces": _CLEAN_UP in settings}
 
 
 # In the order in which they are read. A later chat template replaces an earlier one.

@@ -94,7 +94,7 @@ def _template(tokenizer: Tokenizer, config: Fields, known: TokenizerClass | None
         return own if wanted is None else (side((role,)) or own) if wanted else ()
 
     if known and known.wraps:
-        return Template(*map(side, known.wraps))
+        return Template(side(known.wraps[0]), side(known.wraps[1]))
     before, after = tokenizer.template.before, tokenizer.template.after
     defaults = (True, False) if known and known.adds_bos else (None, None)
     return Template(asked("bos_token", before, defaults[0]), asked("eos_token", after, defaults[1]))

@@ -23,7 +23,9 @@ from explorer.formats.file_errors import (
 )
 from explorer.formats.json_fields import Fields, expect
 from explorer.formats.json_steps import Json, leaves, sequence, written
+from explorer.formats.pair_templates import FIRST, SECOND, pair_of, pair_template
 from explorer.formats.read_options import ReadOptions
+from explorer.formats.sentencepiece_conversion import for_tokenizers
 from explorer.formats.side_files import added_token
 from explorer.formats.vocabulary_file import VocabularyFile
 
@@ -131,7 +133,7 @@ def _template(document: Fields) -> Template:
             case _:
                 raise unsupported(f"the post-processor {quoted(kind)}")
         before, after = first + before, after + last
-    return Template(tuple(before), tuple(after))
+    return Template(tuple(before), tuple(after), pair_template(document))
 
 
 def _paired_id(processor: Fields, key: str) -> int:
@@ -185,6 +187,7 @@ def _unusual(fields: Fields, **usual: object) -> str:
 
 
 def render(tokenizer: Tokenizer) -> list[bytes]:
+    tokenizer = for_tokenizers(tokenizer)
     added = sorted(tokenizer.added.tokens, key=lambda token: token.id)
     require(len({token.id for token in added}) == len(added), "one of its special tokens has two spellings")
     require(
@@ -237,18 +240,17 @@ def _written_template(tokenizer: Tokenizer) -> Json | None:
     template = tokenizer.template
     if template == Template():
         return None
-    names = {id: tokenizer.vocabulary[id].decode(errors="replace") for id in template.before + template.after}
+    single, pair = [(id, 0) for id in (*template.before, FIRST, *template.after)], pair_of(tokenizer)
+    names = {id: tokenizer.vocabulary[id].decode(errors="replace") for id, _ in (*single, *pair) if id >= 0}
+    parts = {FIRST: ("Sequence", "A"), SECOND: ("Sequence", "B")}
+    parts |= {id: ("SpecialToken", name) for id, name in names.items()}
 
-    def around(sequence_id: str, type_id: int) -> list[Any]:
-        before, after = (
-            [{"SpecialToken": {"id": names[id], "type_id": type_id}} for id in side]
-            for side in (template.before, template.after)
-        )
-        return [*before, {"Sequence": {"id": sequence_id, "type_id": type_id}}, *after]
+    def listed(items: Iterable[tuple[int, int]]) -> list[Any]:
+        return [{parts[id][0]: {"id": parts[id][1], "type_id": type_id}} for id, type_id in items]
 
     return {
         "type": "TemplateProcessing",
-        "single": around("A", 0),
-        "pair": around("A", 0) + around("B", 1),
+        "single": listed(single),
+        "pair": listed(pair),
         "special_tokens": {name: {"id": name, "ids": [id], "tokens": [name]} for id, name in names.items()},
     }

@@ -12,7 +12,8 @@ from explorer.core.notes import CountNote
 from explorer.core.splitters import BertSplit
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind
-from explorer.formats import tables
+from explorer.formats import json_models, tables
+from explorer.formats.export_checks import Unfaithful, require
 from explorer.formats.file_errors import MAX_TOKENS, quoted, unsupported
 from explorer.formats.read_options import ReadOptions
 from explorer.formats.tokenizer_classes import CLASSES, Style
@@ -88,3 +89,26 @@ def _assumed_case(ids: dict[str, int], *, by_class: bool) -> tuple[bool, tuple[s
     return not cased, (
         CountNote(f"vocab.txt does not say how text is prepared. BERT's way is assumed, {case}."),
     )
+
+
+def render(tokenizer: Tokenizer) -> list[bytes]:
+    model, added = tokenizer.model, tokenizer.added.tokens
+    if not isinstance(model, WordPiece) or model.byte_level:
+        raise Unfaithful(f"the format holds only WordPiece over characters, and this is {model.algorithm}")
+    require(
+        (model.prefix, model.max_chars, model.vocabulary[model.unknown]) == (b"##", 100, b"[UNK]"),
+        "its readers assume ##, [UNK] and words of up to 100 characters",
+    )
+    match tokenizer.steps:
+        case BertNormalizer(clean_text=True, recent=False), BertSplit(recent=False):
+            pass
+        case _:
+            raise Unfaithful("its readers prepare and split text as BERT does, and this does not")
+    for token in added:
+        require(token.special, f"the format cannot store an added token such as {quoted(token.content)}")
+    ids = json_models.written(tokenizer, added)[1]
+    require(list(ids.values()) == list(range(len(ids))), "the format cannot leave an id without a token")
+    for token_text in ids:
+        whole = token_text == token_text.rstrip(WHITE_SPACE) and len(token_text.splitlines()) == 1
+        require(whole, f"the token {quoted(token_text)} would not stay one line")
+    return ["".join(f"{token_text}\n" for token_text in ids).encode()]

@@ -145,7 +145,7 @@ class _Loader:
         elif isinstance(location, StoredModel):
             tokenizer = _noted(self._read(location.path, location.name), *location.notes)
         elif isinstance(location, OwnVocabulary):
-            tokenizer = replace(self._read(location.path), name=location.name, notes=location.notes)
+            tokenizer = own.restored(location, self._read(location.path))
         elif isinstance(location, Repository):
             tokenizer = self._from_hub(location, str(location))
         else:

@@ -7,9 +7,9 @@ between the two leaves the earlier vocabulary of that name as it was.
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import StoredFileUnusable, data_folder, disk_errors, read_json, write_json
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 PREFIX = "own:"
 _VERSION = 1
+_MAPPINGS = ("roles", "chat_templates", "settings")
+_MAP = ".map"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class OwnVocabulary:
     path: Path
     size: int
     notes: tuple[str, ...]
+    details: dict[str, Any] = field(default_factory=dict, compare=False)  # see `_details`
 
     @property
     def spec(self) -> str:
@@ -54,7 +57,7 @@ def _read(record: Path) -> OwnVocabulary | None:
     # The records of the first release have no "count_notes".
     doubts = stored["count_notes"] if isinstance(stored.get("count_notes"), list) else []
     notes = (CountNote(note) if note in doubts else str(note) for note in stored["notes"])
-    return OwnVocabulary(stored["name"], path, stored["size"], tuple(notes))
+    return OwnVocabulary(stored["name"], path, stored["size"], tuple(notes), stored.get("details", {}))
 
 
 def find(name: str) -> OwnVocabulary | None:
@@ -92,27 +95,73 @@ def keep(tokenizer: "Tokenizer", name: str, *, overwrite: bool = False) -> str:
     content = {"name": name, "file": path.name, "size": tokenizer.vocabulary.size, "notes": tokenizer.notes}
     content["count_notes"] = tokenizer.count_notes
     try:
-        write_json(record, content, version=_VERSION)
+        write_json(record, content | {"details": _details(tokenizer, path)}, version=_VERSION)
     except ExplorerError:
-        path.unlink()
+        _delete_files(path)
         raise
     if earlier:
         with suppress(OSError):
-            earlier.path.unlink()
+            _delete_files(earlier.path)
     return PREFIX + name
 
 
 def _save_faithfully(tokenizer: "Tokenizer", stem: Path) -> Path:
-    """As tokenizer.json, which holds the most, or else as codes, for the merge order that only they hold."""
-    try:
-        tokenizer.save(stem.with_suffix(".json"))
-    except ExplorerError as refusal:
+    """As tokenizer.json, which holds the most, or else in a format for the rules that only it holds."""
+    refusals = []
+    for path in map(stem.with_suffix, (".json", ".codes", ".model")):
         try:
-            tokenizer.save(stem.with_suffix(".codes"))
-        except ExplorerError:
-            raise refusal from None
-        return stem.with_suffix(".codes")
-    return stem.with_suffix(".json")
+            tokenizer.save(path)
+            return path
+        except ExplorerError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _details(tokenizer: "Tokenizer", path: Path) -> dict[str, Any]:
+    """What the vocabulary file cannot hold. The records of the first release have none of it."""
+    details: dict[str, Any] = {name: dict(getattr(tokenizer, name)) for name in _MAPPINGS}
+    details |= {"chat_template": tokenizer.chat_template, "stop_ids": tokenizer.stop_ids}
+    if path.suffix == ".model":
+        details["added"] = [asdict(token) for token in tokenizer.added.tokens]
+        details["template"] = tokenizer.template.before, tokenizer.template.after
+    if tokenizer.token_map:
+        # A file of its own, since the records are all read whenever the library is listed.
+        write_json(path.with_suffix(_MAP), {"rows": tokenizer.token_map.rows()}, version=_VERSION)
+        details["token_map"] = True
+    return details
+
+
+def restored(own: OwnVocabulary, read: "Tokenizer") -> "Tokenizer":
+    """The vocabulary as it was kept, from what was read of its file."""
+    from explorer.core.added import AddedToken, AddedTokens
+    from explorer.core.token_map import TokenMap
+    from explorer.core.tokenizer import Template
+
+    details = own.details
+    changes: dict[str, Any] = {"name": own.name, "notes": own.notes}
+    try:
+        if details:
+            changes |= {name: dict(details[name]) for name in _MAPPINGS}
+            changes |= {"chat_template": details["chat_template"], "stop_ids": tuple(details["stop_ids"])}
+        if "added" in details:
+            changes["added"] = AddedTokens(tuple(AddedToken(**token) for token in details["added"]))
+            changes["template"] = Template(*map(tuple, details["template"]))
+        if "token_map" in details:
+            stored = read_json(own.path.with_suffix(_MAP), version=_VERSION, fields={"rows": list})
+            if stored is None:
+                changes["notes"] += ("Its map to the base's ids is missing from the library's folder.",)
+            else:
+                changes["token_map"] = TokenMap.one_each([]).appended(stored["rows"])
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        raise ExplorerError(
+            f"The library's record of {own.name!r} is damaged. Its tokens are in {own.path}: open that file."
+        ) from error
+    return replace(read, **changes)
+
+
+def _delete_files(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_suffix(_MAP).unlink(missing_ok=True)
 
 
 def remove(name: str) -> None:
@@ -120,7 +169,7 @@ def remove(name: str) -> None:
     own = require(name)
     with disk_errors("remove", own.path):
         _record(own.name).unlink()
-        own.path.unlink(missing_ok=True)
+        _delete_files(own.path)
 
 
 def _pattern_record(sha256: str) -> Path:

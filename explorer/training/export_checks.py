@@ -56,5 +56,12 @@ def refusal(tokenizer: Tokenizer, format: str) -> str | None:
 
 def left_out(tokenizer: Tokenizer, format: str) -> str:
     """What a file in this format does not store, or ""."""
-    template = "the chat template (keep the base's beside it)" if tokenizer.chat_template else ""
-    return ", or ".join(filter(None, (formats.EXPORTS[format].leaves_out, template)))
+    if format == formats.FOLDER:
+        return ""
+    lost = [formats.EXPORTS[format].leaves_out]
+    if format == "sentencepiece" and tokenizer.added.tokens:
+        lost.append("that text can spell a special token")
+    extras = {"the chat template": tokenizer.chat_template, "the map to the base's ids": tokenizer.token_map}
+    if in_folder := " and ".join(name for name, present in extras.items() if present):
+        lost.append(f"{in_folder}, which a model folder holds")
+    return ", or ".join(filter(None, lost))

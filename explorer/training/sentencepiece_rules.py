@@ -21,6 +21,7 @@ from explorer.core.splitters import Metaspace
 from explorer.core.stream import Step, Stream
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Merges, Vocabulary
+from explorer.formats.charsmaps import ESCAPE, ESCAPES
 from explorer.native import text
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts
@@ -35,10 +36,6 @@ UNKNOWN = 0
 _ROLES = {"unk_token": "<unk>", "bos_token": "<s>", "eos_token": "</s>"}
 _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 ONLY_AS_BYTES = "\n\0\x1f"  # SentencePiece's trainer never sees the first, and reserves the others
-
-_ESCAPE = "\ufdd0"  # a noncharacter, which Unicode sets aside for a program's own use
-ESCAPES = {_ESCAPE: _ESCAPE + "!", MARKER: _ESCAPE + "_"}
-"""Replaced in this order before spaces are marked, so that a literal "▁" does not come back as a space."""
 
 
 def specials(options: TrainingOptions) -> list[str]:
@@ -78,7 +75,7 @@ def _decoders(added: Sequence[str]) -> tuple[decoders.Decoder, ...]:
 
     The text after a special token got a marker too. So those tokens are flagged before all are fused.
     """
-    flag = _ESCAPE + "<"
+    flag = ESCAPE + "<"
     end_of_special = Regex(rf"(?<={'|'.join(map(re.escape, added))})(?![\s\S])")
     return (
         decoders.ReplaceDecoder(end_of_special, flag),

@@ -6,14 +6,13 @@ from functools import cached_property, partial
 from explorer.core.models import Unigram
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Vocabulary
+from explorer.formats.sentencepiece_conversion import NEVER_CHOSEN
 from explorer.native.boundary import Ints
 from explorer.native.train import PieceCounts
 from explorer.training import sentencepiece_rules as rules
 from explorer.training.interface import Style
 from explorer.training.options import TrainingOptions
 from explorer.training.unigram_rounds import UnigramTrainer
-
-_RESERVED_SCORE = -10_000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ class _Seed:
         return rules.symbols_in(pieces, self.alphabet)
 
     def tokenizer(self, scores: dict[str, float], notes: tuple[str, ...]) -> Tokenizer:
-        scores = dict.fromkeys(rules.reserved(self.options), _RESERVED_SCORE) | scores
+        scores = dict.fromkeys(rules.reserved(self.options), NEVER_CHOSEN) | scores
         vocabulary = Vocabulary.of([token.encode() for token in scores], scores=list(scores.values()))
         model = Unigram(vocabulary, rules.UNKNOWN, byte_fallback=True, warm=False)
         return replace(rules.tokenizer_with(model, self.options), notes=notes)

@@ -132,7 +132,7 @@ def test_a_truncated_vocabulary(tmp_path, load):
         ("vocab.txt", {}, "vocab.json", "only byte-level BPE"),
         ("byte-level", {"splitters": (Scan("cl100k"),)}, "vocab.json", "GPT-2's"),
         ("byte-level", {}, "codes", "only character-level BPE"),
-        ("spm bpe", {}, "tokenizer.json", "by score"),
+        ("spm bpe", {}, "tokenizer.json", "trims and marks spaces"),
         ("spm unigram", {}, "tokenizer.json", "SentencePiece"),
         ("byte-level", {"splitters": (Digits(recent=True),)}, "tokenizer.json", "format 2.0"),
     ],

@@ -35,8 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add, positive = parser.add_argument, options.positive
     add("files", nargs="+", metavar="FILE", help="text files, folders, or - for standard input")
     endings = ", ".join(export.suffix for export in formats.EXPORTS.values())
-    add("-o", "--output", required=True, type=Path, metavar="OUT",
-        help=f"ending in one of {endings}, which picks the format")  # fmt: skip
+    add("-o", "--output", required=True, metavar="OUT",
+        help=f"ending in one of {endings}, which picks the format; or in / for a model folder")  # fmt: skip
     add("--overwrite", action="store_true", help="replace OUT if it exists")
     goal = parser.add_mutually_exclusive_group()
     goal.add_argument("--vocab-size", type=positive, default=DEFAULT_SIZE, metavar="N",
@@ -101,20 +101,30 @@ def run(arguments: Namespace) -> None:
         history = training.finish(progress)
     tokenizer = history.tokenizer()
     written = formats.write(tokenizer, arguments.output, format=format, overwrite=arguments.overwrite)
-    for message in filter(None, (*history.notes, history.shortfall)):
+    cautions = formats.cautions(tokenizer, format, written)
+    for message in filter(None, (*history.notes, history.shortfall, *cautions)):
         warn(message)
     _report(history, written, export_checks.left_out(tokenizer, format), arguments.json)
 
 
-def _format(output: Path, style: Style) -> str:
-    known = output.name.lower().endswith(tuple(export.suffix for export in formats.EXPORTS.values()))
-    return style.export if style.export and not known else formats.format_of(output)
+def _format(output: str, style: Style) -> str:
+    try:
+        format = formats.format_of(output)
+    except ExplorerError:
+        if style.export is None:
+            raise
+        return style.export
+    # The first release wrote codes under such names, which no other format could hold.
+    return style.export if style.export and format in ("sentencepiece", "vocab.txt") else format
 
 
-def _check_output(output: Path, format: str, overwrite: bool, wanted: TrainingOptions) -> None:
+def _check_output(output: str, format: str, overwrite: bool, wanted: TrainingOptions) -> None:
     """A long run must not end in a refusal that could have come first."""
     for path in formats.export_paths(output, format):
-        options.check_output(path, overwrite)
+        if not (format == formats.FOLDER and path.is_dir()):
+            options.check_output(path, overwrite)
+    if format == formats.FOLDER:
+        options.check_output(Path(output, "tokenizer.json"), overwrite)
     takes, one_merge = style_for(wanted).defaults, {"merges": 1, "min_frequency": 1, "max_token_length": None}
     changes: dict[str, Any] = {name: value for name, value in one_merge.items() if name in takes}
     try:

@@ -1,0 +1,70 @@
+"""A saved model folder, opened by transformers' AutoTokenizer."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from transformers import AutoTokenizer
+
+import explorer
+from tests import vocabularies
+from tests.formats.checks import ids
+from tests.strategies import tricky_texts
+from tests.training.texts import english
+
+CHAT = [{"role": "user", "content": "Is the ferry on time?"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "model_type"), [("smollm2", "llama"), ("bert", "bert"), ("roberta", "roberta"), ("t5", "t5")]
+)
+def test_it_behaves_as_the_models_own_folder(name, model_type, tmp_path):
+    ours = vocabularies.ours(name)
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type}))
+    ours.save(tmp_path)
+    saved, reopened = AutoTokenizer.from_pretrained(tmp_path), explorer.load(tmp_path)
+    original = AutoTokenizer.from_pretrained(vocabularies.folder(name))
+    for text in tricky_texts(60, extra=saved.all_special_tokens):
+        assert saved.encode(text) == ours.encode(text, add_special=True).ids.tolist(), text
+        assert ids(reopened, text) == ids(ours, text)
+    assert saved("one text", "and another") == original("one text", "and another")
+    assert saved.special_tokens_map == original.special_tokens_map
+    assert saved.chat_template == original.chat_template == reopened.chat_template
+    assert saved.model_max_length == original.model_max_length
+    assert reopened.count_notes == ()
+
+
+def test_named_chat_templates_are_kept(tmp_path):
+    replace(english(), chat_template="A{{ messages[0].content }}", chat_templates={"tool_use": "B"}).save(
+        tmp_path
+    )
+    saved = AutoTokenizer.from_pretrained(tmp_path)
+    assert saved.apply_chat_template(CHAT, tokenize=False) == "AIs the ferry on time?"
+    assert saved.apply_chat_template(CHAT, chat_template="tool_use", tokenize=False) == "B"
+
+
+def test_a_sentencepiece_model_says_that_its_control_tokens_are_now_read(tmp_path):
+    ours = vocabularies.ours("mistral-v3")
+    with pytest.warns(UserWarning, match="is read as that token"):
+        ours.save(f"{tmp_path}/new/")
+    saved = AutoTokenizer.from_pretrained(tmp_path / "new")
+    assert (saved.bos_token_id, saved.eos_token_id, len(saved)) == (1, 2, len(ours))
+    for text in tricky_texts(60):
+        if not any(token in text for token in saved.all_special_tokens):
+            assert saved.encode(text) == ours.encode(text, add_special=True).ids.tolist(), text
+
+
+def test_an_earlier_tokenizer_is_moved_aside_only_when_asked(tmp_path):
+    for name in "tokenizer.model", "chat_template.jinja", "model.safetensors":
+        (tmp_path / name).write_text("earlier")
+    with pytest.raises(explorer.ExplorerError, match="already holds a tokenizer"):
+        english().save(tmp_path)
+    with pytest.warns(UserWarning, match="belonged to the earlier tokenizer"):
+        english().save(tmp_path, overwrite=True)
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("**/*.*")) == [
+        "model.safetensors",
+        "previous-tokenizer-1/chat_template.jinja",
+        "previous-tokenizer-1/tokenizer.model",
+        "tokenizer.json",
+        "tokenizer_config.json",
+    ]
