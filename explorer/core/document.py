@@ -13,34 +13,39 @@ MAX_UNDO_BYTES = 2 * EDITOR_BYTES
 
 @dataclass(frozen=True)
 class Edit:
-    """At byte `start`, `removed` gave way to `inserted`."""
+    """At byte `start` of `before`, the bytes up to `old_end` gave way to those up to `new_end` of `after`.
+
+    The two texts share all that the edit left alone, so a step is undone at once whatever its size.
+    """
 
     start: int
-    removed: bytes
-    inserted: bytes
+    old_end: int
+    new_end: int
+    before: Text
+    after: Text
 
     @property
-    def old_end(self) -> int:
-        return self.start + len(self.removed)
+    def removed(self) -> range:
+        return range(self.start, self.old_end)
 
     @property
-    def new_end(self) -> int:
-        return self.start + len(self.inserted)
+    def inserted(self) -> range:
+        return range(self.start, self.new_end)
 
     def inverse(self) -> "Edit":
-        return Edit(self.start, self.inserted, self.removed)
+        return Edit(self.start, self.new_end, self.old_end, self.after, self.before)
 
     def joined(self, later: "Edit") -> "Edit | None":
         """Both as one step, if `later` goes on typing the same word or erasing in the same place."""
         if self.inserted and not later.removed and later.start == self.new_end:
-            if later.inserted.isspace() and not self.inserted[-1:].isspace():
+            typed = later.after.read(later.start, later.new_end)
+            if typed.isspace() and not self.after.read(self.new_end - 1, self.new_end).isspace():
                 return None
-            return Edit(self.start, self.removed, self.inserted + later.inserted)
-        if self.inserted or later.inserted:
+            return Edit(self.start, self.old_end, later.new_end, self.before, later.after)
+        if self.inserted or later.inserted or self.start not in (later.start, later.old_end):
             return None
-        if later.old_end == self.start:
-            return Edit(later.start, later.removed + self.removed, b"")
-        return Edit(self.start, self.removed + later.removed, b"") if later.start == self.start else None
+        old_end = later.old_end + len(self.removed)
+        return Edit(later.start, old_end, later.start, self.before, later.after)
 
 
 class Document:
@@ -62,14 +67,16 @@ class Document:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
-    def replace(self, start: int, end: int, inserted: str, *, typed: bool = False) -> Edit:
+    def replace(self, start: int, end: int, inserted: str | Text, *, typed: bool = False) -> Edit:
         """Replace whole characters, from byte `start` to `end`. `typed` edits are undone by the word."""
-        data, surrogates = utf8(inserted)
-        check_size(self.text.size - (end - start) + len(data))
+        data, surrogates = (inserted, 0) if isinstance(inserted, Text) else utf8(inserted)
+        size, text = data.size if isinstance(data, Text) else len(data), self.text
+        check_size(text.size - (end - start) + size)
         self.replaced_surrogates = surrogates
-        edit = Edit(start, self.text.read(start, end), data)
-        if edit.removed == edit.inserted:
-            return edit
+        after = text.replaced(start, end, data)
+        if size == end - start and after.difference(text, quickly=True)[0] == text.size:
+            return Edit(start, end, end, text, text)
+        edit = Edit(start, end, start + size, text, after)
         self._apply(edit)
         self._undone.clear()
         joined = self._done[-1].joined(edit) if typed and self._typing else None
@@ -107,7 +114,7 @@ class Document:
         self._typing = False
 
     def _apply(self, edit: Edit) -> Edit:
-        self.text = self.text.replaced(edit.start, edit.old_end, edit.inserted)
+        self.text = edit.after
         return edit
 
 

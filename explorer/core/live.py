@@ -4,6 +4,7 @@ After an edit, a window round it is encoded again and joined to the old tokens o
 joins hold, the window widens, at worst to the whole text.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,9 +13,11 @@ import numpy as np
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
 from explorer.core.encoding import TEMPLATE_MARKS, Encoding, template_warnings
-from explorer.core.marks import Loss
+from explorer.core.marks import Loss, Mark
+from explorer.core.packed import PackedWindow
 from explorer.core.rope import Rope, Sizes
 from explorer.core.stream import Stream
+from explorer.core.streaming import StreamEncoder
 from explorer.core.text import Text, whole_characters
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.windows import AGREEING, UNSURE, Tokens, Window
@@ -22,7 +25,9 @@ from explorer.native.boundary import Ints, ints
 
 __all__ = ["LiveEncoding", "Tokens"]
 
-BLOCK_TOKENS = 512
+BLOCK_TOKENS = 1024
+PART_BYTES = 1 << 18  # a long text is encoded, and studied, this much at a time
+_WIDEST_SPLICE = 8 * PART_BYTES  # after a larger edit all is encoded again, which takes less memory
 _BYTES, _TOKENS = range(2)
 _EXCERPT_MARGINS = (256, 1 << 14, 1 << 18)  # bytes on each side, tried in turn
 
@@ -36,7 +41,7 @@ class LiveEncoding:
     parse_special: bool
     add_special: bool
     loss: Loss
-    _blocks: Rope[Window]  # they tile the text; the offsets in each are those of the day it was made
+    _blocks: Rope[PackedWindow]  # they tile the text
 
     @classmethod
     def of(
@@ -48,12 +53,14 @@ class LiveEncoding:
         add_special: bool = False,
         progress: Progress = silent,
     ) -> "LiveEncoding":
-        data = text.read()
+        blocks, loss, done = [], Loss(), 0
         progress(0, text.size)
-        encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special)
-        progress(text.size // 2, text.size)
-        blocks = Rope.of(_blocks(Window.of(encoding)), 2)
-        return cls(tokenizer, text, parse_special, add_special, encoding.loss, blocks)
+        for encoding, window in _windows(tokenizer, text, parse_special):
+            blocks += _blocks(window)
+            loss += count_loss(encoding.data, window.changes)
+            done += window.end - window.start
+            progress(done, text.size)
+        return cls(tokenizer, text, parse_special, add_special, loss, Rope.of(blocks, 2))
 
     @property
     def incremental(self) -> bool:
@@ -68,6 +75,8 @@ class LiveEncoding:
             # An edit can make or break an added token that starts this far away.
             guard = 16 + self.tokenizer.longest_added
             while start - guard > 0 or old_end + guard < self.text.size:
+                if max(old_end, new_end) - start + guard > _WIDEST_SPLICE:
+                    break
                 if spliced := self._spliced(text, start - guard, old_end + guard, new_end - old_end):
                     return spliced
                 progress(0, 0)
@@ -146,7 +155,7 @@ class LiveEncoding:
                 first = before[-1]
             elif before[measure] > high:
                 break
-            parts.append(replace(block.moved(before[_BYTES] - block.start), first=before[_TOKENS]))
+            parts.append(block.unpacked(before[_BYTES], before[_TOKENS]))
         return first, first + len(parts), Window.joined(parts)
 
     @property
@@ -188,6 +197,17 @@ class LiveEncoding:
         """Every token, copied: for workers."""
         return self._around(_BYTES, -1, self.text.size)
 
+    def parts(self) -> Iterator[Tokens]:
+        """Every token, in parts that begin at a piece where one is near. It takes less memory than `whole`."""
+        first = 0
+        while first < len(self):
+            part = self.tokens(first, first + PART_BYTES)
+            if first + len(part) < len(self):
+                opening = np.flatnonzero(part.marks[len(part) // 2 :] & np.uint8(Mark.PIECE_START))
+                part = part.sliced(0, len(part) // 2 + int(opening[-1])) if len(opening) else part
+            yield part
+            first += len(part)
+
     def overlapping(self, start: int, end: int) -> Tokens:
         """The tokens with a byte in the range, and those with an empty span in it or at its edges."""
         near = self._around(_BYTES, start - 1, end)
@@ -212,13 +232,25 @@ class LiveEncoding:
         return template_warnings(self.tokenizer, self.tokens(0, len(before) + len(after) + 1).ids)
 
 
-def _blocks(window: Window) -> list[tuple[Window, Sizes]]:
+def _windows(tokenizer: Tokenizer, text: Text, parse_special: bool) -> Iterator[tuple[Encoding, Window]]:
+    """Encodings of parts of the text, each with the window of it that counts. The windows tile the text."""
+    if text.size <= PART_BYTES or not tokenizer.local:
+        encoding = tokenizer.encode_stream(Stream.of(text.read()), parse_special=parse_special)
+        yield encoding, Window.of(encoding)
+        return
+    encoder = StreamEncoder(tokenizer, parse_special)
+    for part in text.parts(PART_BYTES):
+        yield from encoder.feed(part, last=False)
+    yield from encoder.feed(b"", last=True)
+
+
+def _blocks(window: Window) -> list[tuple[PackedWindow, Sizes]]:
     """Never none, and cut where tokens start."""
     count = round(len(window) / BLOCK_TOKENS)
     cuts = window.starts[[len(window) * i // count for i in range(1, count)]].tolist()
     edges = [None, *sorted({cut for cut in cuts if window.start < cut < window.end}), None]
     parts = (window.cut(start, end) for start, end in pairwise(edges))
-    return [(part, (part.end - part.start, len(part))) for part in parts]
+    return [(PackedWindow.of(part), (part.end - part.start, len(part))) for part in parts]
 
 
 def _loss(text: Text, window: Window) -> Loss:

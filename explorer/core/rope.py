@@ -61,6 +61,11 @@ class Rope(Generic[T]):
             ):
                 yield group.items[i], list(map(add, base, group.before(i)))
 
+    def entries(self) -> list[tuple[T, Sizes]]:
+        """Each item with its sizes, as `of` and `replaced` take them."""
+        groups = self._groups.items if self._groups else ()
+        return [(item, sizes[:-1]) for group in groups for item, sizes in group.entries()]
+
     def replaced(self, first: int, last: int, entries: Sequence[tuple[T, Sizes]]) -> "Rope[T]":
         """With these items in place of those from index `first` up to `last`."""
         middle: list[tuple[T, Sizes]] = [(item, (*sizes, 1)) for item, sizes in entries]

@@ -43,7 +43,7 @@ class Visible:
         if encoding is not None and encoding.text is text:
             visible._add(encoding, start, end, 0, text.size, 0)
         elif encoding is not None:
-            same_until, old_end, new_end = text.difference(encoding.text)
+            same_until, old_end, new_end = text.difference(encoding.text, quickly=True)
             shift = new_end - old_end
             visible._add(encoding, start, end, 0, same_until, 0)
             visible._add(encoding, start - shift, end - shift, old_end, encoding.text.size, shift)

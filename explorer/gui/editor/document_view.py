@@ -1,89 +1,100 @@
-"""A QPlainTextEdit that is only a view of the workspace's document, so that no character is ever altered."""
+"""Editing through a QPlainTextEdit that is only a view of the workspace's text, so no character is altered."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragLeaveEvent, QDropEvent, QInputMethodEvent, QKeyEvent, QKeySequence, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.core.text import common_start, whole_characters
-from explorer.gui.editor.clipboard import exact_mime_data, exact_text
-from explorer.gui.editor.positions import Positions, displayed, units
-from explorer.gui.state.refresh import is_showing
+from explorer.base.limits import MB
+from explorer.core.text import Text, common_start
+from explorer.gui.editor.clipboard import exact_mime_data, exact_text, long_utf8
+from explorer.gui.editor.excerpt_view import ExcerptView
+from explorer.gui.editor.positions import displayed, units
+from explorer.gui.editor.whole_text_cursor import WholeTextCursor
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.widgets.layouts import own_viewport
 
 Key = Qt.Key
 Standard = QKeySequence.StandardKey
+Move = QTextCursor.MoveOperation
+Mode = QTextCursor.MoveMode
 
-# Qt takes in a long text by this much at a turn of the event loop.
-_SLICE_BYTES = 250_000
-_SLICE_LINES = 8_000
+# On X11 Qt copies the selection each time it changes. A longer one is copied only when the user asks.
+DRAG_BYTES = 4 * MB
 _MODIFIERS = (Key.Key_Shift, Key.Key_Control, Key.Key_Alt, Key.Key_AltGr, Key.Key_Meta)
+_CARET_KEYS = (
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown),
+    *(Key.Key_Home, Key.Key_End, Key.Key_Backspace, Key.Key_Delete, Key.Key_Return, Key.Key_Enter),
+)
 
 
-class ExactEdit(QPlainTextEdit):
+class ExactEdit(ExcerptView):
     """Text from outside (paste, drop, input method, the methods below) goes to the document first. What Qt
     edits by itself (typing, deleting) is read back from it."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        own_viewport(self)
-        self.document().documentLayout().setPaintDevice(self.viewport())  # it pointed at the old one
-        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
-        self.workspace = workspace
-        self.positions = Positions()
-        self.following = False  # true while the widget is being brought in line with the workspace
-        self._unread: tuple[int, int, int] | None = None  # what Qt has just edited
-        self._reveal_when_complete = False
-        self.setUndoRedoEnabled(False)
-        self._next_slice = QTimer(self, singleShot=True, interval=0)
-        self._next_slice.timeout.connect(self._follow)
+        super().__init__(workspace, parent)
+        self.paste_task = workspace.worker.task(self)
+        self._pasting: bytes | None = None  # a long paste that is being prepared off the GUI thread
+        self._held_keys: list[QKeyEvent] = []  # pressed meanwhile
         self.document().contentsChange.connect(self._note_change)
         self.document().contentsChanged.connect(self._read_back)
-        self.cursorPositionChanged.connect(self._publish_selection)
-        self.selectionChanged.connect(self._publish_selection)
-        workspace.selection_changed.connect(self._follow)
-        workspace.watch(self, self._follow).always_on_show = True
 
-    @property
-    def complete(self) -> bool:
-        """Whether Qt holds all of the present text."""
-        return self.positions.text is self.workspace.text
-
-    def show_caret(self) -> None:
-        """Scroll to the caret, as soon as Qt holds the text around it."""
-        self._reveal_when_complete = not self.complete
-        if self.complete:
-            self.ensureCursorVisible()
-
-    # QPlainTextEdit's own interface, made exact
+    # QPlainTextEdit's own interface, made exact and extended to the whole text
 
     def toPlainText(self) -> str:
+        self._finish_paste()
         return self.workspace.text.string()
 
     def setPlainText(self, text: str) -> None:
+        self._finish_paste()
         self.workspace.set_text(text)
 
-    def insertPlainText(self, text: str, *, typed: bool = False) -> None:
-        selection = self.workspace.selection
-        start, end = whole_characters(self.workspace.text, selection.start, selection.end)
+    def insertPlainText(self, text: str | Text, *, typed: bool = False) -> None:
+        self._finish_paste()
+        start, end = sorted(self._selected())
         self.workspace.replace(start, end, text, typed=typed)
         self.show_caret()
 
     def appendPlainText(self, text: str) -> None:
+        self._finish_paste()
         size = self.workspace.text.size
         self.workspace.replace(size, size, f"\n{text}" if size else text)
 
     def clear(self) -> None:
-        self.workspace.set_text("")
+        self.setPlainText("")
+
+    def textCursor(self) -> QTextCursor:
+        self._finish_paste()
+        self._catch_up()
+        cursor = self._qt_cursor()
+        return cursor if self.short else WholeTextCursor(cursor, self.workspace, *self._selected())
+
+    def setTextCursor(self, cursor: QTextCursor) -> None:
+        if isinstance(cursor, WholeTextCursor):
+            self.workspace.select(*cursor.offsets)
+        else:
+            super().setTextCursor(cursor)
+        self._catch_up()
+        self.show_caret()
+
+    def moveCursor(self, operation: Move, /, mode: Mode = Mode.MoveAnchor) -> None:
+        self._finish_paste()
+        self._catch_up()
+        if operation in (Move.Start, Move.End):
+            caret = 0 if operation == Move.Start else self.workspace.text.size
+            self.workspace.select(caret if mode == Mode.MoveAnchor else self._selected()[0], caret)
+        else:
+            self.show_caret()
+            super().moveCursor(operation, mode)
+        self.show_caret()
 
     def selectAll(self) -> None:
-        self._complete()
-        super().selectAll()
+        self._finish_paste()
+        self.workspace.select(0, self.workspace.text.size)
 
     def undo(self) -> None:
+        self._finish_paste()
         self.workspace.undo()
         self.show_caret()
 
@@ -92,19 +103,34 @@ class ExactEdit(QPlainTextEdit):
         self.show_caret()
 
     def selected_text(self) -> str:
-        selection, text = self.workspace.selection, self.workspace.text
-        return text.read(*whole_characters(text, selection.start, selection.end)).decode()
+        return self.workspace.text.read(*sorted(self._selected())).decode()
+
+    def copy(self) -> None:
+        if data := self.workspace.text.read(*sorted(self._selected())):
+            QApplication.clipboard().setMimeData(exact_mime_data(data))
+
+    def cut(self) -> None:
+        self.copy()
+        self.insertPlainText("")
 
     def createMimeDataFromSelection(self) -> QMimeData:
         self._publish_selection()
-        return exact_mime_data(self.selected_text())
+        start, end = sorted(self._selected())
+        data = exact_mime_data(self.workspace.text.read(start, end) if end - start <= DRAG_BYTES else b"")
+        if end - start > DRAG_BYTES:
+            data.clear()
+        return data
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         """Dropped files are left to the window."""
         return source.hasText() and not any(url.isLocalFile() for url in source.urls())
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        if text := exact_text(source):
+        self._finish_paste()
+        if (data := long_utf8(source)) is not None:
+            self._pasting = data
+            self.paste_task.start(lambda _: Text.checked(data), self._pasted, lambda _: self._finish_paste())
+        elif text := exact_text(source):
             self.insertPlainText(text)
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -112,10 +138,10 @@ class ExactEdit(QPlainTextEdit):
         if not self.canInsertFromMimeData(event.mimeData()):
             event.ignore()
             return
-        self._complete()
+        self._catch_up()
         text, dropped = self.workspace.text, exact_text(event.mimeData())
         at = self.positions.offset(self.cursorForPosition(event.position().toPoint()).position())
-        start, end = whole_characters(text, self.workspace.selection.start, self.workspace.selection.end)
+        start, end = sorted(self._selected())
         if event.source() not in (self, self.viewport()) or event.dropAction() != Qt.DropAction.MoveAction:
             self.workspace.replace(at, at, dropped)
         elif at < start:
@@ -126,8 +152,11 @@ class ExactEdit(QPlainTextEdit):
         event.accept()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._complete()
-        cursor = self.textCursor()
+        self._catch_up()
+        if event.commitString() or event.preeditString() or event.replacementLength():
+            self._finish_paste()
+            self.show_caret()
+        cursor = self._qt_cursor()
         if event.replacementLength():
             start = min(max(0, cursor.position() + event.replacementStart()), self.positions.length)
             end = start + event.replacementLength()
@@ -144,24 +173,14 @@ class ExactEdit(QPlainTextEdit):
         self._publish_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = event.key()
-        if key in _MODIFIERS:
+        if event.key() in _MODIFIERS:
             super().keyPressEvent(event)
-        elif event.matches(Standard.Undo):
-            self.undo()
-        elif event.matches(Standard.Redo):
-            self.redo()
-        elif key == Key.Key_Backtab:
+        elif self._pasting is not None:
+            self._held_keys.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
+        elif event.key() == Key.Key_Backtab:
             self.window().focusPreviousChild()
-        elif event.matches(Standard.InsertLineSeparator):  # Qt would insert U+2028
-            self.insertPlainText("\n", typed=True)
-        else:
-            self._complete()  # only these keys are Qt's to act on, and so have to wait for a long paste
-            if key in (Key.Key_Backspace, Key.Key_Delete):
-                self._cross_soft_break(-1 if key == Key.Key_Backspace else 1)
-            super().keyPressEvent(event)
-            if event.matches(Standard.MoveToEndOfLine) or event.matches(Standard.SelectEndOfLine):
-                self.keep_crlf_whole()
+        elif not self._run_command(event):
+            self._leave_to_qt(event)
 
     def keep_crlf_whole(self) -> None:
         """The end of a CRLF line is before its CR. Only the arrow keys go between the two."""
@@ -170,84 +189,61 @@ class ExactEdit(QPlainTextEdit):
         if caret and self.workspace.text.read(caret - 1, min(caret + 1, self.workspace.text.size)) == b"\r\n":
             self.workspace.select(caret - 1 if selection.anchor == caret else selection.anchor, caret - 1)
 
+    def _run_command(self, event: QKeyEvent) -> bool:
+        """Act on a key that Qt would apply to the excerpt alone, or to a history of its own."""
+        for keys, command in (
+            (Standard.Undo, self.undo),
+            (Standard.Redo, self.redo),
+            (Standard.Copy, self.copy),
+            (Standard.Cut, self.cut),
+            (Standard.Paste, self.paste),
+            (Standard.SelectAll, self.selectAll),
+            (Standard.MoveToStartOfDocument, partial(self.moveCursor, Move.Start)),
+            (Standard.MoveToEndOfDocument, partial(self.moveCursor, Move.End)),
+            (Standard.SelectStartOfDocument, partial(self.moveCursor, Move.Start, Mode.KeepAnchor)),
+            (Standard.SelectEndOfDocument, partial(self.moveCursor, Move.End, Mode.KeepAnchor)),
+            (Standard.InsertParagraphSeparator, partial(self.insertPlainText, "\n", typed=True)),
+            (Standard.InsertLineSeparator, partial(self.insertPlainText, "\n", typed=True)),  # not U+2028
+        ):
+            if event.matches(keys):
+                command()
+                return True
+        return False
+
+    def _leave_to_qt(self, event: QKeyEvent) -> None:
+        if not self.complete:
+            self._catch_up()
+        key = event.key()
+        at_caret = key in _CARET_KEYS or (event.text() and key != Key.Key_Escape)
+        if at_caret and not self.short:
+            self.show_caret()
+        if key in (Key.Key_Backspace, Key.Key_Delete):
+            self._cross_soft_break(-1 if key == Key.Key_Backspace else 1)
+        super().keyPressEvent(event)
+        if event.matches(Standard.MoveToEndOfLine) or event.matches(Standard.SelectEndOfLine):
+            self.keep_crlf_whole()
+        if at_caret and not self.short:
+            self.show_caret()
+
     def _cross_soft_break(self, direction: int) -> None:
-        cursor = self.textCursor()
+        cursor = self._qt_cursor()
         if not cursor.hasSelection() and self.positions.is_soft_break(cursor.position() - (direction < 0)):
             cursor.setPosition(cursor.position() + direction)
-            self.setTextCursor(cursor)
+            super().setTextCursor(cursor)
 
-    # From the workspace to Qt
+    def _finish_paste(self) -> None:
+        """What cannot wait for the task does its work here."""
+        if self._pasting is not None:
+            self.paste_task.cancel()
+            self._pasted(Text.checked(self._pasting))
 
-    @contextmanager
-    def _as_follower(self) -> Iterator[None]:
-        was, self.following = self.following, True
-        try:
-            yield
-        finally:
-            self.following = was
-
-    def _follow(self) -> None:
-        if self.following or not is_showing(self):
-            return
-        self._take_slice()
-        if self.complete:
-            self._follow_selection()
-        else:
-            self._next_slice.start()
-
-    def _complete(self) -> None:
-        while not self.complete:
-            self._take_slice()
-        self._follow_selection()
-
-    def _take_slice(self) -> None:
-        if self.complete:
-            return
-        shown, text = self.positions.text, self.workspace.text
-        start, old_end, new_end = text.difference(shown)
-        end = min(new_end, start + _SLICE_BYTES)
-        while text.read(start, end).count(b"\n") > _SLICE_LINES:
-            end = (start + end) // 2
-        if end < new_end:
-            _, end = whole_characters(text, start, end)
-            text = shown.replaced(start, old_end, text.read(start, end))
-        self._rewrite(*self.positions.replace(text, start, old_end, end))
-
-    def _rewrite(self, start: int, old_end: int, new_end: int) -> None:
-        with self._as_follower():
-            cursor = QTextCursor(self.document())
-            cursor.setPosition(start)
-            cursor.setPosition(old_end, QTextCursor.MoveMode.KeepAnchor)
-            cursor.insertText(self.positions.display(start, new_end))
-
-    def _follow_selection(self) -> None:
-        selection, cursor = self.workspace.selection, self.textCursor()
-        ends = whole_characters(self.positions.text, selection.start, selection.end)
-        anchor, caret = ends if selection.anchor <= selection.caret else ends[::-1]
-        if (anchor, caret) != self._cursor_offsets():
-            cursor.setPosition(self.positions.position(anchor))
-            cursor.setPosition(self.positions.position(caret), QTextCursor.MoveMode.KeepAnchor)
-            scrolled = self.verticalScrollBar().value()
-            with self._as_follower():
-                self.setTextCursor(cursor)
-                self.verticalScrollBar().setValue(scrolled)
-        if self._reveal_when_complete:
-            self.show_caret()
-        self.viewport().update()
+    def _pasted(self, text: Text) -> None:
+        keys, self._held_keys, self._pasting = self._held_keys, [], None
+        self.insertPlainText(text)
+        for key in keys:
+            self.keyPressEvent(key)
 
     # From Qt to the workspace
-
-    def _cursor_offsets(self) -> tuple[int, int]:
-        cursor = self.textCursor()
-        return self.positions.offset(cursor.anchor()), self.positions.offset(cursor.position())
-
-    def _publish_selection(self) -> None:
-        if self.following or self._unread or not self.complete:
-            return
-        selection, offsets = self.workspace.selection, self._cursor_offsets()
-        picked = whole_characters(self.positions.text, selection.start, selection.end)
-        if selection.tokens is None or picked != tuple(sorted(offsets)):
-            self.workspace.select(*offsets)
 
     def _note_change(self, position: int, removed: int, added: int) -> None:
         if not self.following:
@@ -259,30 +255,47 @@ class ExactEdit(QPlainTextEdit):
         if self._unread is None:
             return
         (position, removed, added), self._unread = self._unread, None
-        length = self.document().characterCount() - 1
-        if added < 0 or length != self.positions.length - removed + added:  # as after QTextDocument.clear
-            position, removed, added = 0, self.positions.length, length
-        cursor = QTextCursor(self.document())
+        positions, length = self.positions, self.document().characterCount() - 1
+        if added < 0 or length != positions.length - removed + added:  # as after QTextDocument.clear
+            position, removed, added = 0, positions.length, length
+        start, end, inserted = self._edit_made(position, removed, added)
+
+        shown, accepted = positions.text, False
+        with self._as_follower():
+            if self.complete:
+                accepted = self.workspace.replace(start, end, inserted, typed=max(end - start, added) <= 4)
+            text = self.workspace.text if accepted else shown
+            if start < positions.start or end > positions.end or added > positions.length + 1000:
+                self._start_afresh(text, start)
+                self._hold_around(start)
+                self._reveal_when_shown = True
+            else:
+                due = positions.replace(text, start, end, end + text.size - shown.size)
+                made = position, position + removed, position + added
+                if due != made or not accepted or displayed(inserted) != inserted:
+                    old_end = max(due[1], made[1])
+                    self._rewrite(min(due[0], position), old_end + added - removed, old_end + due[2] - due[1])
+                self._measure()
+        self._follow()
+
+    def _edit_made(self, position: int, removed: int, added: int) -> tuple[int, int, str]:
+        """The bytes of the whole text that Qt's edit replaces, and what with."""
+        positions, cursor = self.positions, QTextCursor(self.document())
         cursor.setPosition(position)
-        cursor.setPosition(position + added, QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(position + added, Mode.KeepAnchor)
         inserted = cursor.selectedText().replace("\u2029", "\n")
         first, last = position, position + removed
+        if removed and not positions.whole and self.complete:
+            start, end = sorted(self._selected())
+            clipped = positions.clipped(start), positions.clipped(end)
+            if clipped == (positions.offset(first), positions.offset(last)):
+                return start, end, inserted
+            if removed == positions.length:  # the document was cleared or set
+                return 0, positions.text.size, inserted
         if removed and added > 1:  # Qt may report more than changed, and the rest may hold blanks
-            before = self.positions.display(first, last)
+            before = positions.display(first, last)
             head = common_start(before, inserted)
             tail = len(inserted) - common_start(before[head:][::-1], inserted[head:][::-1])
             first, last = first + units(inserted[:head]), last - units(inserted[tail:])
             inserted = inserted[head:tail]
-        start, end = self.positions.offset(first), self.positions.offset(last)
-
-        shown, accepted = self.positions.text, False
-        if self.complete:
-            with self._as_follower():
-                accepted = self.workspace.replace(start, end, inserted, typed=max(removed, added) <= 2)
-        text = self.workspace.text if accepted else shown
-        due = self.positions.replace(text, start, end, end + text.size - shown.size)
-        made = position, position + removed, position + added
-        if due != made or not accepted or displayed(inserted) != inserted:
-            old_end = max(due[1], made[1])
-            self._rewrite(min(due[0], position), old_end + added - removed, old_end + due[2] - due[1])
-        self._follow()
+        return positions.offset(first), positions.offset(last), inserted

@@ -1,6 +1,7 @@
 """The editor that every tab uses."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -27,7 +28,6 @@ from explorer.gui.state.refresh import is_showing
 from explorer.gui.state.workspace import Selection, Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import tooltip
-from explorer.gui.widgets.layouts import reserve_scroll_bar
 
 WHITESPACE = "editor.whitespace"
 
@@ -43,14 +43,13 @@ class Editor(ExactEdit):
         self.slot = slot
         self._backdrops = Backdrops()
         self.shows_highlights = False  # those of `Workspace.highlight`
+        self.overlays: list[Callable[[QPainter, list[Row]], None]] = []  # each paints behind the letters
         self._hovered: int | None = None
         self._zoom = 0.0
         self._in_view: object = None
         self.setAccessibleName(f"Text, coloured by vocabulary {slot.value}")
         self.setPlaceholderText("Type or paste text here, or drop a file.")
         self.document().setDocumentMargin(theme.MARGIN)
-        reserve_scroll_bar(self)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         workspace.want(slot, self)
         workspace.highlights_changed.connect(self.viewport().update)
         workspace.encoding_changed.connect(self._recolour)
@@ -64,35 +63,6 @@ class Editor(ExactEdit):
         rows = [row for row in visible_rows(self) if row.area.bottom() <= self.viewport().height()]
         if not any(row.holds(offset) for row in rows):
             self.scroll_to(offset, self.viewport().height() // self.fontMetrics().height() // 3)
-
-    def scroll_to(self, offset: int, rows_above: int = 0) -> None:
-        position = self.positions.position(min(offset, self.positions.text.size))
-        block = earlier = self.document().findBlock(position)
-        for _ in range(rows_above + 1):  # the scroll bar counts a block's rows only once it is laid out
-            if earlier.isValid():
-                self.blockBoundingRect(earlier)
-                earlier = earlier.previous()
-        line = block.layout().lineForTextPosition(position - block.position())
-        row = block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
-        self.verticalScrollBar().setValue(row - rows_above)
-
-    def scroll_with(self, leader: "Editor") -> None:
-        """Keep the same text at the top as `leader` has, however each wraps it."""
-
-        def follow() -> None:
-            if not leader.following and leader.complete and self.complete:
-                with self._as_follower():
-                    self.scroll_to(leader.top_offset())
-
-        leader.verticalScrollBar().valueChanged.connect(follow)
-
-    def top_offset(self) -> int:
-        block = self.firstVisibleBlock()
-        self.blockBoundingRect(block)
-        line = block.layout().lineAt(
-            max(0, min(self.verticalScrollBar().value() - block.firstLineNumber(), block.lineCount() - 1))
-        )
-        return self.positions.offset(block.position() + line.textStart())
 
     def token_at(self, point: QPointF) -> int | None:
         """The index of the token drawn at a point of the viewport."""
@@ -136,6 +106,8 @@ class Editor(ExactEdit):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if rows and self.complete:
                 self._paint_marks(painter, rows)
+                for overlay in self.overlays:
+                    overlay(painter, rows)
                 self._paint_current(painter, rows, visible)
         super().paintEvent(event)
         in_view = set(visible.looks), {kind for *_, kind in visible.changes}, self._backdrops.split
@@ -177,7 +149,7 @@ class Editor(ExactEdit):
         index = self.token_at(QPointF(event.pos())) if event.reason() == event.Reason.Mouse else None
         menu.addAction("Show Token in Merges", partial(self.open_token, index))
         menu.addSeparator()
-        selected = self.textCursor().hasSelection()
+        selected = self.workspace.selection.start < self.workspace.selection.end
         for title, key, run, enabled in [
             ("Undo", keys.Undo, self.undo, document.can_undo),
             ("Redo", keys.Redo, self.redo, document.can_redo),
@@ -217,7 +189,7 @@ class Editor(ExactEdit):
             starts, ends = self.workspace.highlights
             for row in rows:
                 for i in range(bisect_right(ends, row.start), bisect_left(starts, row.reach)):
-                    _outline(painter, row, int(starts[i]), int(ends[i]))
+                    outline(painter, row, int(starts[i]), int(ends[i]))
 
     def _paint_current(self, painter: QPainter, rows: list[Row], visible: Visible) -> None:
         encoding = self.workspace.encoding(self.slot)
@@ -233,7 +205,7 @@ class Editor(ExactEdit):
                 painter.setPen(QPen(color, 1.2))
                 i = index - visible.indices[0]
                 for row in rows:
-                    _outline(painter, row, visible.starts[i], visible.ends[i])
+                    outline(painter, row, visible.starts[i], visible.ends[i])
 
     def _hover(self, index: int | None) -> None:
         if index != self._hovered:
@@ -272,6 +244,6 @@ class Editor(ExactEdit):
         self._apply_preferences()
 
 
-def _outline(painter: QPainter, row: Row, start: int, end: int) -> None:
+def outline(painter: QPainter, row: Row, start: int, end: int) -> None:
     for area in row.areas(start, end):
         painter.drawRoundedRect(QRectF(area.toRect()).adjusted(0.5, 1.5, -1, -1.5), 3, 3)

@@ -1,6 +1,6 @@
-"""Converts between *offsets* (bytes of the exact text) and *positions* (UTF-16 units of Qt's copy).
+"""Converts between *offsets* (bytes of the exact text) and *positions* (UTF-16 units of Qt's excerpt of it).
 
-What Qt is given differs in two ways. A character that it would alter or hide gets a blank of the same
+The excerpt differs from the text in two ways. A character that Qt would alter or hide gets a blank of the same
 length, over which the editor draws a mark. And since Qt lays a whole paragraph out again at each key, a very
 long line is cut by *soft breaks*: line breaks that the text does not contain.
 """
@@ -11,9 +11,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from explorer.core.text import Text, character_start, is_continuation
+from explorer.core.text import Text, character_start, is_continuation, whole_characters
 
 SEGMENT_BYTES = 4096
+_SEGMENT_LINES = 128
 _BLANKED = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028\u2029\u2060-\u2064\ufdd0\ufdd1\ufeff\ufffc]"
 )
@@ -28,23 +29,78 @@ def units(text: str) -> int:
 
 
 class Positions:
-    """The text in segments of a few KB, so that a conversion or an edit looks at only one.
+    """The excerpt in segments of a few KB, so that a conversion or an edit looks at only one.
 
     Every segment but the last is not empty, and ends with a newline or a soft break.
     """
 
     def __init__(self, segment_bytes: int = SEGMENT_BYTES) -> None:
-        self.text = Text.of(b"")
         self._target = segment_bytes
-        self._sizes, self._units, self._soft = [0], [0], [False]  # units count the soft break
-        self._index()
+        self.restart(Text.of(b""), 0)
 
     @property
     def length(self) -> int:
         return self._positions[-1]
 
+    @property
+    def end(self) -> int:
+        return self._offsets[-1]
+
+    @property
+    def whole(self) -> bool:
+        return self.end - self.start == self.text.size
+
+    @property
+    def segments(self) -> int:
+        return len(self._sizes)
+
+    def clipped(self, offset: int) -> int:
+        return min(max(offset, self.start), self.end)
+
+    def restart(self, text: Text, offset: int) -> None:
+        """Become an empty excerpt of `text`, a little before this offset."""
+        self.text = text
+        self.start: int = self._segment_start(whole_characters(text, offset, offset)[0])
+        self._sizes, self._units, self._soft = [0], [0], [False]  # units count the soft break
+        self._index()
+
+    def pass_over(self, text: Text, shift: int) -> None:
+        """Move on to `text`, which has the same excerpt `shift` bytes further on."""
+        self.text, self.start = text, self.start + shift
+        self._index()
+
+    def extend_start(self) -> tuple[int, int, int]:
+        """Add a segment. As the next three and `replace`, returns the display's start, old end and new end."""
+        data = self.text.read(self._segment_start(self.start), self.start)
+        self.start -= len(data)
+        self._splice(0, 0, [(data, not data.endswith(b"\n"))])
+        return 0, 0, self._positions[1]
+
+    def extend_end(self) -> tuple[int, int, int]:
+        length, last = self.length, self._read(self.segments - 1)
+        data = self.text.read(*whole_characters(self.text, self.end, self.end + 2 * self._target))
+        data = next(self._cut(data, False))[0]
+        lines = data.split(b"\n", _SEGMENT_LINES)
+        data = data[: len(data) - len(lines[-1])] if len(lines) > _SEGMENT_LINES else data
+        kept = [(last, not last.endswith(b"\n"))] if last else []
+        self._splice(self.segments - 1, self.segments, [*kept, (data, False)])
+        return length, length, self.length
+
+    def drop_before(self, position: int) -> tuple[int, int, int]:
+        """Keep the segments from the one that holds this position."""
+        index = self._find(self._positions, position)
+        dropped, self.start = self._positions[index], self._offsets[index]
+        self._splice(0, index, [])
+        return 0, dropped, 0
+
+    def drop_after(self, position: int) -> tuple[int, int, int]:
+        index, length = self._find(self._positions, position), self.length
+        self._splice(index, self.segments, [(self._read(index), False)])
+        return self.length, length, self.length
+
     def position(self, offset: int) -> int:
         """Of the character that holds this byte. At a soft break, the position after it."""
+        offset = self.clipped(offset)
         index = self._find(self._offsets, offset)
         within = offset - self._offsets[index]
         if not self._is_ascii(index):
@@ -78,7 +134,7 @@ class Positions:
         return displayed(whole[2 * (start - base) : 2 * (end - base)].decode("utf-16-le"))
 
     def replace(self, text: Text, start: int, old_end: int, new_end: int) -> tuple[int, int, int]:
-        """Move on to `text`, which differs in this stretch. Returns the stretch of the display."""
+        """Move on to `text`, which differs in this stretch of the excerpt."""
         first, last = self._find(self._offsets, start), self._find(self._offsets, old_end)
         removed = self.position(start), self.position(old_end)
         old_length, growth = self.length, new_end - old_end
@@ -93,12 +149,28 @@ class Positions:
             removed = self._positions[first], self._positions[last + 1]
             data = text.read(self._offsets[first], self._offsets[last + 1] + growth)
             segments = list(self._cut(data, self._soft[last]))
-        self._sizes[first : last + 1] = [len(part) for part, _ in segments]
-        self._units[first : last + 1] = [units(part.decode()) + soft for part, soft in segments]
-        self._soft[first : last + 1] = [soft for _, soft in segments]
         self.text = text
-        self._index()
+        self._splice(first, last + 1, segments)
         return *removed, removed[1] + self.length - old_length
+
+    def _splice(self, first: int, last: int, segments: list[tuple[bytes, bool]]) -> None:
+        self._sizes[first:last] = [len(part) for part, _ in segments]
+        self._units[first:last] = [units(part.decode()) + soft for part, soft in segments]
+        self._soft[first:last] = [soft for _, soft in segments]
+        self._index()
+
+    def _segment_start(self, end: int) -> int:
+        """Where a segment that ends here begins: at the start of a line, if one is near."""
+        low, _ = whole_characters(self.text, max(0, end - self._target * 3 // 2), end)
+        data = self.text.read(low, end)
+        lines = data[:-1].rsplit(b"\n", _SEGMENT_LINES)
+        if len(lines) > _SEGMENT_LINES:
+            return low + len(lines[0]) + 1
+        if not low:
+            return 0
+        half = self._target // 2
+        start = data.find(b"\n", 0, -1) + 1 or data.find(b" ", half, self._target) + 1
+        return low + (start or _between_characters(data, half, 0))
 
     def _cut(self, data: bytes, ends_soft: bool) -> Iterator[tuple[bytes, bool]]:
         start, target = 0, self._target
@@ -115,7 +187,7 @@ class Positions:
 
     def _index(self) -> None:
         self._last_read = -1, b""
-        self._offsets = list(accumulate(self._sizes, initial=0))
+        self._offsets = list(accumulate(self._sizes, initial=self.start))
         self._positions = list(accumulate(self._units, initial=0))
 
     def _find(self, starts: list[int], value: int) -> int:

@@ -176,6 +176,6 @@ def rows_from(editor: ExactEdit, block: QTextBlock, origin: QPointF, height: flo
                 start = positions.offset(position + first)
                 end = positions.offset(position + last + ends_block)
                 row = Row(paragraph, line, area, start, positions.read(start, end))
-                row.is_last = ends_block and not following.isValid()
+                row.is_last = ends_block and not following.isValid() and end == positions.text.size
                 yield row
         top, block = top + block_height, following

@@ -128,7 +128,7 @@ class Workspace(QObject):
     def text(self) -> Text:
         return self.document.text
 
-    def replace(self, start: int, end: int, inserted: str, *, typed: bool = False) -> bool:
+    def replace(self, start: int, end: int, inserted: str | Text, *, typed: bool = False) -> bool:
         """Make one undoable edit and put the caret after it. Past the size limit, say so and return False."""
         if self.read_only:
             self.notify("A preview cannot be edited. Choose Use as My Text to edit it.")
@@ -143,7 +143,7 @@ class Workspace(QObject):
         self._edited(edit)
         return True
 
-    def set_text(self, text: str) -> bool:
+    def set_text(self, text: str | Text) -> bool:
         """Replace the whole text, as one undoable edit, and put the caret at its start."""
         if not self.replace(0, self.text.size, text):
             return False

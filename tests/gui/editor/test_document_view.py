@@ -153,11 +153,14 @@ def test_dropped_text_is_exact(editor):
     assert editor.toPlainText() == AWKWARD
 
 
-def test_a_key_pressed_while_a_long_paste_is_taken_in_lands_after_it(qtbot, editor):
+def test_a_key_pressed_while_a_long_paste_is_taken_in_lands_after_it(qtbot, editor, monkeypatch):
+    monkeypatch.setattr("explorer.gui.editor.clipboard.LONG_BYTES", 1000)
     text = "é line\r\n" * 100_000
     paste(editor, text)
-    assert not editor.complete
+    assert not editor.workspace.text.size
     qtbot.keyClicks(editor, "x")
+    settle(editor.workspace)
+    assert editor.workspace.text.size
     assert editor.toPlainText() == text + "x"
 
 
@@ -180,14 +183,3 @@ def test_a_hidden_editor_catches_up_when_shown(editor, workspace):
     editor.show()
     settle(workspace)
     assert len(workspace.encoding(Slot.A)) == len(AWKWARD.encode())
-
-
-def test_a_long_paste_is_undone_without_being_laid_out_first(qtbot, editor):
-    editor.insertPlainText("line\n" * 100_000)
-    qtbot.keyClick(editor, Key.Key_Control)
-    assert not editor.complete
-    blocks = []
-    editor.document().contentsChanged.connect(lambda: blocks.append(editor.blockCount()))
-    qtbot.keyClick(editor, Key.Key_Z, CONTROL)
-    settle(editor.workspace)
-    assert editor.toPlainText() == "" and max(blocks, default=0) < 100_000
