@@ -198,7 +198,7 @@ class LiveEncoding:
         return self._around(_BYTES, -1, self.text.size)
 
     def parts(self) -> Iterator[Tokens]:
-        """Every token, in parts that begin at a piece where one is near. It takes less memory than `whole`."""
+        """Every token, in parts that begin at a piece where one is near. Lighter than `whole`."""
         first = 0
         while first < len(self):
             part = self.tokens(first, first + PART_BYTES)

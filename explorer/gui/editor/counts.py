@@ -21,11 +21,17 @@ class CountLabel(QLabel):
         theme.set_role(self, "figure")
         workspace.want(slot, self)
         workspace.encoding_changed.connect(self._refresh)
+        workspace.vocabulary_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         encoding = self._workspace.encoding(self._slot)
-        self.setText(f"{PENDING} tokens" if encoding is None else counted(len(encoding), "token"))
+        if encoding is not None:
+            self.setText(counted(len(encoding), "token"))
+        elif self._workspace.is_vacant(self._slot):
+            self.setText("No vocabulary")
+        else:
+            self.setText("No count" if self._workspace.encoding_error(self._slot) else f"{PENDING} tokens")
 
 
 class LossLabel(ElidedLabel):

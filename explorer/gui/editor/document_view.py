@@ -1,4 +1,4 @@
-"""Editing through a QPlainTextEdit that is only a view of the workspace's text, so no character is altered."""
+"""Editing in a QPlainTextEdit that is only a view of the workspace's text, so no character is altered."""
 
 from functools import partial
 

@@ -191,28 +191,33 @@ class ExcerptView(QPlainTextEdit):
 
     def _fill(self) -> None:
         """Make sure of the margin around the view."""
+        self.hold_rows(0)
+
+    def hold_rows(self, rows: int) -> None:
+        """Give Qt at least this many rows from the top of the view, for drawing more than is in sight."""
         self._fill_soon.stop()
         if self._unread or not self.complete:
             return
         if not (self.short and self.positions.whole):
             with self._as_follower():
                 top = self.top_offset()
-                if self._hold_around(top):
+                if self._hold_around(top, rows):
                     self._put_on_top(top)
         self._set_bar()
 
-    def _hold_around(self, offset: int) -> bool:
-        """Hold a page before this offset, and two after it. Says whether the excerpt changed."""
+    def _hold_around(self, offset: int, rows: int = 0) -> bool:
+        """Hold a page before this offset, and two pages or `rows` after it. True if the excerpt changed."""
         positions, page = self.positions, self.viewport().height() // self.fontMetrics().height() + 3
+        rows = max(rows, 2 * page)
         before = positions.start, positions.end
         while positions.end < positions.text.size and (
-            self.short or positions.end <= offset or self._rows_away(offset, 2 * page) is None
+            self.short or positions.end <= offset or self._rows_away(offset, rows) is None
         ):
             self._rewrite(*positions.extend_end())
         while positions.start and (self.short or self._rows_away(offset, -page) is None):
             self._rewrite(*positions.extend_start())
         if not self.short and positions.segments > _MOST_SEGMENTS:
-            if (high := self._rows_away(offset, 2 * page)) is not None:
+            if (high := self._rows_away(offset, rows)) is not None:
                 self._rewrite(*positions.drop_after(high.position()))
             if (low := self._rows_away(offset, -page)) is not None:
                 self._rewrite(*positions.drop_before(low.position()))

@@ -1,8 +1,8 @@
 """Converts between *offsets* (bytes of the exact text) and *positions* (UTF-16 units of Qt's excerpt of it).
 
-The excerpt differs from the text in two ways. A character that Qt would alter or hide gets a blank of the same
-length, over which the editor draws a mark. And since Qt lays a whole paragraph out again at each key, a very
-long line is cut by *soft breaks*: line breaks that the text does not contain.
+The excerpt differs from the text in two ways. A character that Qt would alter or hide gets a blank of the
+same length, over which the editor draws a mark. And since Qt lays a whole paragraph out again at each key, a
+very long line is cut by *soft breaks*: line breaks that the text does not contain.
 """
 
 import re
@@ -70,7 +70,7 @@ class Positions:
         self._index()
 
     def extend_start(self) -> tuple[int, int, int]:
-        """Add a segment. As the next three and `replace`, returns the display's start, old end and new end."""
+        """Add a segment. As the next three and `replace`, gives the display's start, old end and new end."""
         data = self.text.read(self._segment_start(self.start), self.start)
         self.start -= len(data)
         self._splice(0, 0, [(data, not data.endswith(b"\n"))])

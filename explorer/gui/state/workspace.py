@@ -13,9 +13,7 @@ All offsets are bytes of the text's UTF-8. This module is loaded at launch, so i
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from threading import Lock
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
@@ -23,14 +21,14 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from explorer.base.errors import ExplorerError
-from explorer.base.progress import Progress
 from explorer.core.document import Document, Edit
 from explorer.core.text import Text
+from explorer.gui.state.open_vocabularies import VOCABULARY_TOPIC, OpenVocabularies
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.state.refresh import Refresher, is_showing
 from explorer.gui.state.slots import EncodeOptions, Entry, Slot, SlotEncoder, VocabularySpec
 from explorer.gui.state.vocabulary_colors import VocabularyColors
-from explorer.gui.state.worker import Task, Worker
+from explorer.gui.state.worker import Task
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
@@ -46,9 +44,6 @@ __all__ = [
     "VocabularySpec",
     "Workspace",
 ]
-
-VOCABULARY_TOPIC = "vocabulary"
-"""For `notify`: a vocabulary could not be opened. The message goes when the user tries another."""
 
 Spans = tuple[Sequence[int], Sequence[int]]
 """(starts, ends), in order and disjoint; lists or numpy arrays."""
@@ -72,7 +67,7 @@ class Selection:
         return max(self.anchor, self.caret)
 
 
-class Workspace(QObject):
+class Workspace(OpenVocabularies):
     """One window's text and vocabularies. Use it on the GUI thread only; hand tasks its immutable values.
 
     Views also reach the window's `worker`, `preferences`, `drafts` and `colors` through it.
@@ -83,9 +78,7 @@ class Workspace(QObject):
     text_replaced = Signal()  # just before `text_changed`, if nothing of the old text is left
     selection_changed = Signal()
     options_changed = Signal()
-    vocabulary_changed = Signal(object)  # Slot
     encoding_changed = Signal(object)  # Slot: `encoding(slot)` went stale, became current, or failed
-    extras_changed = Signal()
     highlights_changed = Signal()
     tab_changed = Signal()
 
@@ -95,30 +88,22 @@ class Workspace(QObject):
     chat_requested = Signal(object, str, object)  # JSON, title, Tokenizer or None; Chat is current by then
     tab_requested = Signal(str, str)  # tab, view or ""
     preview_requested = Signal(object, str, object)  # text, title, selection
-    notified = Signal(str, str, str)  # text, level, topic
 
     def __init__(self, parent: QObject | None = None, *, sharing: "Workspace | None" = None) -> None:
-        super().__init__(parent)
-        self.worker: Worker = sharing.worker if sharing else Worker(self)
+        super().__init__(parent, sharing.worker if sharing else None)
         self.read_only = False
         self.document = Document()
         self.selection = Selection()
         self.options = EncodeOptions()
         self.highlights: Spans | None = None
-        self.variants: list[Tokenizer] = []
         self.preferences: Preferences = sharing.preferences if sharing else Preferences(self)
         self.drafts: Preferences = sharing.drafts if sharing else Preferences(self)
         self.colors: VocabularyColors = sharing.colors if sharing else VocabularyColors(self.compared)
-        self.unopened: list[VocabularySpec] = []  # stored extras that are still being opened
-        self._tokenizers: dict[Slot, Tokenizer] = {}
-        self._origins: dict[Slot, VocabularySpec | None] = {}
-        self._extras: dict[Tokenizer, VocabularySpec | None] = {}
-        self._loaders = {slot: self.worker.task(self) for slot in Slot}
-        self._reading = Lock()
         self._encoders = {slot: SlotEncoder(self.worker, self) for slot in Slot}
         self._viewers: dict[Slot, list[QWidget]] = {slot: [] for slot in Slot}
         for slot, encoder in self._encoders.items():
             encoder.changed.connect(lambda slot=slot: self._encoded(slot))
+            self.loader(slot).busy_changed.connect(lambda _, slot=slot: self._note_vacancy(slot))
         self._answering = False
         self._edited_at = 0.0
 
@@ -173,141 +158,12 @@ class Workspace(QObject):
         self.highlights = spans
         self.highlights_changed.emit()
 
-    # Vocabularies
-
-    def tokenizer(self, slot: Slot) -> "Tokenizer | None":
-        """None until the slot's first vocabulary has loaded, and for B while there is only one."""
-        return self._tokenizers.get(slot)
-
-    def origin(self, slot: Slot) -> VocabularySpec | None:
-        """What the slot will open after a restart."""
-        return self._origins.get(slot)
-
-    def set_vocabulary(
-        self, slot: Slot, tokenizer: "Tokenizer", origin: VocabularySpec | None = None
-    ) -> None:
-        """Without an `origin` (a what-if, an unsaved result), a restart brings back the last that had one."""
-        self._loaders[slot].cancel()
-        if origin:
-            self._origins[slot] = origin
-        if tokenizer is not self._tokenizers.get(slot):
-            self._tokenizers[slot] = tokenizer
-            self._ask(slot)
-        self.vocabulary_changed.emit(slot)
-
-    def load(
-        self,
-        slot: Slot,
-        spec: str,
-        pattern: str | None = None,
-        failed: Callable[[ExplorerError], object] | None = None,
-        *,
-        download: bool = True,
-    ) -> None:
-        """Load on `loader(slot)`, then `set_vocabulary`. An error goes to `failed`, or else to `notify`."""
-
-        def work(progress: Progress) -> "Tokenizer":
-            # From disk, one at a time: they share the GIL, and the first count waits only for A.
-            with nullcontext() if download else self._reading:
-                from explorer.library.loading import load
-
-                return load(spec, pattern=pattern, progress=progress, download=download)
-
-        self._loaders[slot].start(
-            work,
-            lambda tokenizer: self.set_vocabulary(slot, tokenizer, VocabularySpec(spec, pattern)),
-            failed or (lambda error: self.notify(str(error), "error", VOCABULARY_TOPIC)),
-        )
-
-    def loader(self, slot: Slot) -> Task:
-        """The task that loads this slot's vocabulary: watch its progress, or cancel it."""
-        return self._loaders[slot]
-
-    def entries(self) -> list[Entry]:
-        """The vocabulary bar: A, B, then the extras."""
-        slots = [Entry(self.tokenizer(slot), self.origin(slot)) for slot in Slot]
-        return slots + [Entry(*extra) for extra in self._extras.items()]
-
-    def arrange(self, entries: Sequence[Entry]) -> None:
-        """Make these the bar. Views hear of it only when every place has changed."""
-        before = self.entries()
-        changed = []
-        for slot, old, new in zip(Slot, before, [*entries, Entry(), Entry()], strict=False):
-            if new != old:
-                changed.append(slot)
-                self._loaders[slot].cancel()
-                self._origins[slot] = new.origin
-                if new.tokenizer:
-                    self._tokenizers[slot] = new.tokenizer
-                else:
-                    self._tokenizers.pop(slot, None)
-                    self._encoders[slot].clear()
-        self._extras = {each.tokenizer: each.origin for each in entries[len(Slot) :] if each.tokenizer}
-        self._ask(*changed)
-        for slot in changed:
-            self.vocabulary_changed.emit(slot)
-        if self.entries()[len(Slot) :] != before[len(Slot) :]:
-            self.extras_changed.emit()
-
-    def put(self, place: int, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
-        """Change the vocabulary at a place in the bar."""
-        if place < len(Slot):
-            self.set_vocabulary(list(Slot)[place], tokenizer, origin)
-        else:
-            entries = self.entries()
-            self.arrange([*entries[:place], Entry(tokenizer, origin), *entries[place + 1 :]])
-
-    def can_swap(self, first: int, second: int) -> bool:
-        return all(self.entries()[place].tokenizer for place in (first, second))
-
-    def swap(self, first: int = 0, second: int = 1) -> None:
-        """Exchange two places in the bar; by default, A and B."""
-        if self.can_swap(first, second):
-            entries = self.entries()
-            entries[first], entries[second] = entries[second], entries[first]
-            self.arrange(entries)
-
-    def can_remove(self, place: int) -> bool:
-        """The last vocabulary stays."""
-        held = [at for at, entry in enumerate(self.entries()) if entry.tokenizer]
-        return place in held and len(held) > 1
-
-    def remove(self, place: int) -> None:
-        """Take a vocabulary out of the bar. Those after it move up."""
-        if self.can_remove(place):
-            entries = self.entries()
-            self.arrange(entries[:place] + [entry for entry in entries[place + 1 :] if entry.tokenizer])
-
-    @property
-    def extras(self) -> "list[Tokenizer]":
-        """The vocabularies after A and B in the bar."""
-        return list(self._extras)
-
-    def extra_origin(self, tokenizer: "Tokenizer") -> VocabularySpec | None:
-        return self._extras.get(tokenizer)
-
-    def add_extra(self, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
-        """Add a vocabulary after A and B. With an `origin`, it comes back after a restart."""
-        if tokenizer not in self._extras and (origin is None or origin not in self._extras.values()):
-            self._extras[tokenizer] = origin
-            self.extras_changed.emit()
-
-    def compared(self) -> "list[Tokenizer]":
-        """A, B and the extras, each once."""
-        chosen = [self._tokenizers[slot] for slot in Slot if slot in self._tokenizers]
-        return list(dict.fromkeys([*chosen, *self._extras]))
-
-    def add_variant(self, tokenizer: "Tokenizer") -> None:
-        """Offer a what-if or an unsaved result in the pickers, until the window closes. The last 12 stay."""
-        others = [variant for variant in self.variants if variant.label != tokenizer.label]
-        self.variants = [*others, tokenizer][-12:]
-
     # Encodings
 
     def set_options(self, options: EncodeOptions) -> None:
         if options != self.options:
             self.options = options
-            self._ask(*Slot)
+            self._encode_again(*Slot)
             self.options_changed.emit()
 
     def want(self, slot: Slot, view: QWidget) -> None:
@@ -380,10 +236,10 @@ class Workspace(QObject):
             self.text_replaced.emit()
         if self.highlights is not None:
             self.highlight(None)
-        self._ask(*Slot, then=self.text_changed)
+        self._encode_again(*Slot, then=self.text_changed)
         self.selection_changed.emit()
 
-    def _ask(self, *slots: Slot, then: SignalInstance | None = None) -> None:
+    def _encode_again(self, *slots: Slot, then: SignalInstance | None = None) -> None:
         """Start on new encodings, and tell views once, whether or not the answers came at once."""
         if Slot.A in slots:
             self.selection = replace(self.selection, tokens=None)
@@ -392,6 +248,8 @@ class Workspace(QObject):
             if slot in self._tokenizers:
                 self._encoders[slot].ask(self._tokenizers[slot], self.options, self.text)
                 self._work(slot)
+            else:
+                self._encoders[slot].clear()
         self._answering = False
         if then:
             then.emit()
@@ -402,6 +260,11 @@ class Workspace(QObject):
         self._viewers[slot] = [view for view in self._viewers[slot] if isValid(view)]
         if any(map(is_showing, self._viewers[slot])):
             self._encoders[slot].work()
+
+    def _note_vacancy(self, slot: Slot) -> None:
+        """A load into an empty slot has begun or ended, so a count is now to be expected or not."""
+        if self._tokenizers and slot not in self._tokenizers:
+            self.encoding_changed.emit(slot)
 
     def _encoded(self, slot: Slot) -> None:
         if not self._answering:

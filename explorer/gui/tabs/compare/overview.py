@@ -11,7 +11,7 @@ from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import EncodeOptions, Slot, Workspace
 from explorer.gui.tabs.compare.plots import LengthBars, RunningCount, TextLength
-from explorer.gui.tabs.compare.stretches import StretchList, whole_text_delay
+from explorer.gui.tabs.compare.stretches import StretchList, can_compare, whole_text_delay
 from explorer.gui.widgets.layouts import column, splitter
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
@@ -51,7 +51,7 @@ class Overview(QWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         a, b = map(workspace.encoding, Slot)
-        if not workspace.text.size:
+        if not can_compare(workspace):
             self._plot([], [])
         elif a is None or b is None:
             self._refresher.wait()

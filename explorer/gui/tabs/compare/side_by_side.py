@@ -87,7 +87,7 @@ class SideBySide(QWidget):
         self._legend.setVisible(marking)
         # At once rather than through a refresher, so that the verdict is never that of other counts.
         workspace.encoding_changed.connect(self._judge)
-        workspace.watch(self, self._judge).always_on_show = True
+        workspace.watch(self, self._judge, workspace.vocabulary_changed).always_on_show = True
 
     def _side(self, slot: Slot) -> QWidget:
         workspace = self._workspace
@@ -115,7 +115,9 @@ class SideBySide(QWidget):
             density = f"  ·  {size / counts[-1].tokens:.2f} bytes per token" if meaningful else ""
             tokenizer = self._workspace.tokenizer(slot)
             caption.setText(tokenizer.label + density if tokenizer else "")
-        if not size:
+        if vacant := [slot.value for slot in Slot if self._workspace.is_vacant(slot)]:
+            headline, details = f"Choose a vocabulary {vacant[0]} in the bar above to compare", ""
+        elif not size:
             headline, details = "Type or paste a text on either side to compare A and B", ""
         elif len(counts) < len(Slot):
             failed = [slot.value for slot in Slot if self._workspace.encoding_error(slot)]

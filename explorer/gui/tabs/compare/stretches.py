@@ -24,7 +24,14 @@ _BYTES_PER_PAUSE_MS = 12_000
 def whole_text_delay(workspace: Workspace) -> int:
     """Work on the whole text waits for a pause in typing: the longer the text, the longer the pause."""
     size = workspace.text.size
-    return workspace.until_typing_pauses(_PAUSE_MS + min(1000, size // _BYTES_PER_PAUSE_MS)) if size else 0
+    pause = _PAUSE_MS + min(1000, size // _BYTES_PER_PAUSE_MS)
+    return workspace.until_typing_pauses(pause) if can_compare(workspace) else 0
+
+
+def can_compare(workspace: Workspace) -> bool:
+    """Whether there is a text, and A and B both have a count of it or will have one."""
+    lacking = (workspace.is_vacant(slot) or workspace.encoding_error(slot) for slot in Slot)
+    return bool(workspace.text.size) and not any(lacking)
 
 
 def _spelling(stretch: Disagreement) -> str:
@@ -91,7 +98,7 @@ class StretchList(QStackedWidget):
 
     def _refresh(self) -> None:
         a, b = map(self._workspace.encoding, Slot)
-        if not self._workspace.text.size:
+        if not can_compare(self._workspace):
             self._say("The words on which A and B differ will be listed here.")
             return
         if a is None or b is None:

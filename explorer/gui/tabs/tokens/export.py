@@ -69,8 +69,9 @@ class Exporter(QObject):
             return None
         editor, caption = self._editor, _caption(encoding)
         corner, height = QPointF(0, theme.MARGIN), IMAGE_ROWS * editor.fontMetrics().height()
+        editor.hold_rows(IMAGE_ROWS)
         rows = list(rows_from(editor, editor.document().begin(), corner, height))
-        if not rows[-1].is_last:
+        if rows[0].start or not rows[-1].is_last:
             rows = list(rows_from(editor, editor.firstVisibleBlock(), corner, height))
             caption += f"  ·  bytes {rows[0].start:,} to {rows[-1].end:,} of {encoding.text.size:,} are shown"
         visible = Visible.of(encoding, editor.positions.text, rows[0].start, rows[-1].end)

@@ -151,3 +151,19 @@ def test_a_long_summary_does_not_cut_the_bars_short(compare):
     bars, summary = view.overview.bars, view.overview.summary
     assert len(bars.series) == 6 and summary.height() > 2 * summary.fontMetrics().height()
     assert bars.visibleRegion().boundingRect() == bars.rect()
+
+
+def test_without_b_nothing_is_left_pending(compare):
+    workspace, tab, view = compare(TEXT)
+    count = tab.findChild(QLabel, "compareCountB")
+    workspace.remove(1)
+    settle(workspace)
+    assert count.text() == "No vocabulary" and view.verdict.text().startswith("Choose a vocabulary B")
+    assert view.overview.stretches.refresher.current and not view.overview.bars.series
+    workspace.load(Slot.B, "no/such/file.json")
+    assert count.text() == "… tokens"
+    settle(workspace)
+    assert count.text() == "No vocabulary"
+    workspace.load(Slot.B, "bytes")
+    settle(workspace)
+    assert counts(tab) == expected(workspace)
