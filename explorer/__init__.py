@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from explorer.analysis.chat.tokens import chat
+    from explorer.analysis.compare.corpus.api import compare
     from explorer.analysis.explain.boundaries import explain
     from explorer.analysis.vocabulary.diff.api import diff
     from explorer.base.errors import ExplorerError
@@ -23,6 +24,7 @@ __all__ = [
     "Tokenizer",
     "__version__",
     "chat",
+    "compare",
     "diff",
     "explain",
     "load",
@@ -35,6 +37,7 @@ _HOMES = {
     "ExplorerError": "base.errors",
     "Tokenizer": "core.tokenizer",
     "chat": "analysis.chat.tokens",
+    "compare": "analysis.compare.corpus.api",
     "diff": "analysis.vocabulary.diff.api",
     "explain": "analysis.explain.boundaries",
     "load": "library.loading",

@@ -1,6 +1,6 @@
 """Flags on tokens, and the kinds and counts of text that was changed or lost. Imports nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, IntFlag
 
 from explorer.base.phrases import counted
@@ -54,3 +54,9 @@ class Loss:
         (count, kind), *rest = kinds
         first = f"{counted(count, 'character')} {kind}"
         return ", ".join([first, *(f"{count:,} {kind}" for count, kind in rest)])
+
+    def caveat(self, name: str) -> str:
+        """What the vocabulary of this name did to the text, telling loss from mere normalization."""
+        if self.lost:
+            return f"{name} loses content: {replace(self, normalized=0).describe()}"
+        return f"{name} keeps the content: {self.describe()}"

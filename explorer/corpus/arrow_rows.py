@@ -99,8 +99,8 @@ def batches(
             ints(offsets[start : end + 1] - offsets[start]),
             own + first_line,
             (file.name,),
-            labels=_taken(labels, own),
-            groups=_taken(groups, own),
+            labels=labels and labels.take(own),
+            groups=groups and groups.take(own),
         )
         start = end
 
@@ -126,11 +126,3 @@ def _tags(array: Any) -> Tags:
     coded = array.dictionary_encode(null_encoding="encode")
     names = ["" if value is None else str(value) for value in coded.dictionary.to_pylist()]
     return Tags(names, ints(coded.indices.to_numpy()))
-
-
-def _taken(tags: Tags | None, rows: Any) -> Tags | None:
-    """The tags of these rows, with only the names that they use."""
-    if tags is None:
-        return None
-    used, codes = np.unique(tags.codes[rows], return_inverse=True)
-    return Tags([tags.names[code] for code in used.tolist()], ints(codes))

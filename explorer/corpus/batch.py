@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.core.text import utf8
 from explorer.native.boundary import Ints, ints
 
 BATCH_BYTES = 1 << 19  # enough to hide the cost of a call, little enough to stay in cache and cancel quickly
 DOCUMENT_BYTES = 16  # what a document weighs in a batch besides its text
-_CHAT_BYTES = 1024  # what a chat weighs, whose size is not known until it is rendered
+_CHAT_BYTES = 256  # what a chat weighs besides its messages' text
 
 Chat = dict[str, Any]
 """A request: `messages`, and whatever else its row holds."""
@@ -35,13 +36,18 @@ class Tags:
     def __getitem__(self, index: int) -> str:
         return self.names[int(self.codes[index])]
 
+    def take(self, indices: Sequence[int] | NDArray[np.intp]) -> "Tags":
+        """The tags of these documents, with only the names that they use."""
+        used, codes = np.unique(self.codes[indices], return_inverse=True)
+        return Tags([self.names[code] for code in used.tolist()], ints(codes))
+
 
 @dataclass(frozen=True, eq=False)
 class DocumentBatch:
     """Document i is `data[offsets[i]:offsets[i + 1]]`, in valid UTF-8.
 
-    One that is longer than `BATCH_BYTES` is alone in its batch. It may go on in `more`, which must be read
-    before the next batch is asked for. A batch of `chats` has no text until it is given some by `with_texts`.
+    A text that is longer than `BATCH_BYTES` is alone in its batch. It may go on in `more`, which must be read
+    before the next batch is asked for. The text of one of `chats` is that of its messages, a line each.
     """
 
     data: bytes
@@ -57,6 +63,11 @@ class DocumentBatch:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it is one text, to be taken a block at a time: see `PartReader.blocks`."""
+        return self.more is not None or (self.chats is None and len(self.data) > 2 * BATCH_BYTES)
+
     def file(self, index: int) -> str:
         return self.files[bisect_right(self.firsts, index) - 1]
 
@@ -66,9 +77,32 @@ class DocumentBatch:
     def texts(self) -> list[bytes]:
         return [self.data[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def with_texts(self, texts: Sequence[bytes]) -> "DocumentBatch":
-        """The same rows with these texts."""
-        return replace(self, data=b"".join(texts), offsets=_offsets(texts), chats=None)
+    def take_chats(self, indices: Sequence[int]) -> "DocumentBatch":
+        """These of its chats. A batch of chats is from one file."""
+        texts, chats = [self.text(at) for at in indices], self.chats or []
+        return replace(
+            self,
+            data=b"".join(texts),
+            offsets=_offsets(texts),
+            lines=self.lines[indices],
+            labels=self.labels and self.labels.take(indices),
+            groups=self.groups and self.groups.take(indices),
+            chats=[chats[at] for at in indices],
+        )
+
+
+def _said(value: Any, depth: int = 8) -> Iterator[str]:
+    """The text in a list of messages, or in a message's content."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list) and depth:
+        for each in value:
+            if type(each) is dict and type(content := each.get("content")) is str:
+                yield content
+            else:
+                yield from _said(each, depth - 1)
+    elif isinstance(value, dict):
+        yield from _said([value.get(name) for name in ("content", "text", "value")], depth)
 
 
 def _offsets(texts: Sequence[bytes]) -> Ints:
@@ -82,22 +116,27 @@ class BatchBuilder:
     labelled: bool
     grouped: bool
     weight: int = 0
-    _rows: list[tuple[int, Any, str, str]] = field(default_factory=list)
+    _rows: list[tuple[int, bytes, str, str]] = field(default_factory=list)
+    _chats: list[Chat] = field(default_factory=list)
     _firsts: dict[str, int] = field(default_factory=dict)
 
-    def add(self, file: str, line: int, content: bytes | Chat, label: str, group: str) -> None:
+    def add(self, file: str, line: int, text: bytes, label: str, group: str) -> None:
         self._firsts.setdefault(file, len(self._rows))
-        self._rows.append((line, content, label, group))
-        self.weight += len(content) + DOCUMENT_BYTES if isinstance(content, bytes) else _CHAT_BYTES
+        self._rows.append((line, text, label, group))
+        self.weight += len(text) + DOCUMENT_BYTES
+
+    def add_chat(self, file: str, line: int, chat: Chat, label: str, group: str) -> None:
+        self.add(file, line, utf8("\n".join(_said(chat["messages"])))[0], label, group)
+        self._chats.append(chat)
+        self.weight += _CHAT_BYTES
 
     def flush(self, more: Iterator[bytes] | None = None) -> Iterator[DocumentBatch]:
         """The batch so far, unless it is empty."""
         if not self._rows:
             return
-        lines, contents, labels, groups = zip(*self._rows, strict=True)
-        chats = None if isinstance(contents[0], bytes) else list(contents)
-        texts = [b""] * len(lines) if chats else contents
-        files, self._rows, self._firsts, self.weight = self._firsts, [], {}, 0
+        lines, texts, labels, groups = zip(*self._rows, strict=True)
+        files, chats = self._firsts, self._chats or None
+        self._rows, self._chats, self._firsts, self.weight = [], [], {}, 0
         yield DocumentBatch(
             b"".join(texts),
             _offsets(texts),

@@ -5,16 +5,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import EDITOR_BYTES, describe_size
 from explorer.base.progress import Progress, silent
-from explorer.core.text import utf8
-from explorer.corpus.batch import DocumentBatch
+from explorer.corpus.batch import Chat, DocumentBatch
 from explorer.corpus.columns import folded
 from explorer.corpus.input_file import InputFile
-from explorer.corpus.ledger import place
+from explorer.corpus.ledger import Ledger, place
 from explorer.corpus.packing import inner_suffix
 from explorer.corpus.part_reader import PartReader, in_parts
 from explorer.corpus.parts import check_found, split
@@ -22,7 +22,17 @@ from explorer.corpus.readers import TableReader, reader_by_suffix
 from explorer.corpus.source import PATH_LABELS, Corpus
 from explorer.corpus.walk import list_files
 
-__all__ = ["PATH_LABELS", "Corpus", "CorpusDocument", "CorpusReader", "columns", "in_parts", "read_document"]
+__all__ = [
+    "PATH_LABELS",
+    "Corpus",
+    "CorpusDocument",
+    "CorpusReader",
+    "columns",
+    "in_parts",
+    "read_chat",
+    "read_document",
+    "remark_on_chats",
+]
 
 
 @dataclass(slots=True)
@@ -64,7 +74,8 @@ class CorpusReader:
             sizes = {str(entry.path): entry.size for entry in part.entries}
             self._part = PartReader(part, lambda *_: self.report(), self.ledger)
             for batch in self._part:
-                texts, lines, labels = self._texts(batch), batch.lines.tolist(), batch.labels
+                remark_on_chats(batch, self.ledger)
+                texts, lines, labels = batch.texts(), batch.lines.tolist(), batch.labels
                 for file, start, end in zip(
                     batch.files, batch.firsts, [*batch.firsts[1:], len(batch)], strict=True
                 ):
@@ -76,24 +87,11 @@ class CorpusReader:
             self._done, self._part = self._done + part.size, None
         check_found(self.corpus, self.ledger)
 
-    def _texts(self, batch: DocumentBatch) -> list[bytes]:
-        if batch.chats is None:
-            return batch.texts()
-        for line in batch.lines.tolist():
-            self.ledger.remark(
-                "A chat was taken as its messages' text, with no template", batch.files[0], line
-            )
-        return [utf8("\n".join(_said(chat["messages"])))[0] for chat in batch.chats]
 
-
-def _said(value: Any) -> Iterator[str]:
-    """The text in a list of messages, or in a message's content."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        yield from chain.from_iterable(map(_said, value))
-    elif isinstance(value, dict):
-        yield from _said([value.get(name) for name in ("content", "text", "value")])
+def remark_on_chats(batch: DocumentBatch, ledger: Ledger) -> None:
+    """For work that uses no chat template."""
+    for line in batch.lines.tolist() if batch.chats else ():
+        ledger.remark("A chat was taken as its messages' text, with no template", batch.files[0], line)
 
 
 def columns(corpus: Corpus, most_files: int = 20) -> list[str]:
@@ -111,16 +109,31 @@ def columns(corpus: Corpus, most_files: int = 20) -> list[str]:
 
 def read_document(corpus: Corpus, file: str, line: int, size: int, progress: Progress = silent) -> str:
     """The text of a document that an earlier pass found at this place, with this many bytes."""
+    return _read_again(corpus, file, line, size, progress)[0].decode()
+
+
+def read_chat(corpus: Corpus, file: str, line: int, size: int, progress: Progress = silent) -> Chat:
+    """As `read_document`, for a chat: its request."""
+    if (chat := _read_again(corpus, file, line, size, progress)[1]) is None:
+        raise ExplorerError(f"{place(file, line)} is not a chat. Open it as text.")
+    return chat
+
+
+def _read_again(
+    corpus: Corpus, file: str, line: int, size: int, progress: Progress
+) -> tuple[bytes, Chat | None]:
     if size > EDITOR_BYTES:
         raise ExplorerError(
             f"{place(file, line)} is over the editor's limit of {describe_size(EDITOR_BYTES)}. "
             "Open a shorter document."
         )
-    reader = CorpusReader(replace(corpus, paths=(Path(file),), label=None, group=None, texts=()), progress)
-    for count, document in enumerate(reader):
-        # Several columns or sheets have documents on one line.
-        if document.line == line and len(data := b"".join(document.parts())) == size:
-            return data.decode()
-        if not count % 1000:
+    parts = split(replace(corpus, paths=(Path(file),), label=None, group=None, texts=()), progress).parts
+    begun = [each for each in parts if not (first := each.entries[0].section) or first.first_line <= line]
+    for part in begun[-1:]:
+        reader = PartReader(part, progress)
+        for batch in reader:
+            for at in np.flatnonzero(batch.lines == line).tolist():  # several columns or sheets share a line
+                if len(data := b"".join(chain([batch.text(at)], batch.more or ()))) == size:
+                    return data, batch.chats[at] if batch.chats else None
             reader.report()
     raise ExplorerError(f"{file} has changed since it was counted. Count the corpus again.")

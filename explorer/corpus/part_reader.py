@@ -58,9 +58,8 @@ class PartReader:
             return
         for entry in self._part.entries:
             if entry.strings is not None:
-                yield from self._rows(
-                    InputFile(entry.path, ledger=self.ledger), _cells(entry.strings), "", ""
-                )
+                cells = _cells(entry.strings, "" if self.corpus.exact_strings else "\n")
+                yield from self._rows(InputFile(entry.path, ledger=self.ledger), cells, "", "")
             elif entry.text is None:
                 yield from self._file_or_skip(entry)
                 self._done, self._reading = self._done + entry.size, None
@@ -68,6 +67,13 @@ class PartReader:
                 yield from self._whole(str(entry.path), self._counted(entry.text), "", "")
             self.report()
         yield from self._texts.flush()
+
+    def blocks(self, batch: DocumentBatch) -> Iterator[bytes]:
+        """The text of a long document in blocks, none of them empty, with a report before each."""
+        for data in chain([batch.data], batch.more or ()):
+            for block in in_parts(data, 2 * BATCH_BYTES):
+                self.report()
+                yield block
 
     def _counted(self, text: bytes) -> Iterator[bytes]:
         for block in in_parts(text, _TEXT_BLOCK_BYTES):
@@ -158,7 +164,7 @@ class PartReader:
             else:
                 if chats.weight > BATCH_BYTES:
                     yield from chain(texts.flush(), chats.flush())
-                chats.add(name, line, content, label or own_label, group or own_group)
+                chats.add_chat(name, line, content, label or own_label, group or own_group)
         if chats.weight:
             yield from chain(texts.flush(), chats.flush())
 
@@ -184,12 +190,11 @@ def _lines(file: InputFile) -> Iterator[Record]:
             yield line, text.rstrip("\r\n"), "", ""
 
 
-def _cells(strings: Iterable[str]) -> Iterator[Record]:
-    """As with a file's lines, a last line break is not part of the row."""
+def _cells(strings: Iterable[str], ending: str) -> Iterator[Record]:
     for number, text in enumerate(strings, 1):
         if not isinstance(text, str):
             raise TypeError(f"each text must be str, but number {number:,} is {type(text).__name__}")
-        yield number, text.removesuffix("\n"), "", ""
+        yield number, text.removesuffix(ending), "", ""
 
 
 def _path_tag(file: InputFile, name: str | None, reader: TableReader | TextReader | None) -> str:

@@ -2,10 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 from explorer.base.errors import Cancelled
 from explorer.base.progress import Progress, silent
@@ -17,11 +17,28 @@ from explorer.corpus.parts import Part
 
 Result = TypeVar("Result")
 Work = Callable[[Part, Progress], Result]
+Runner = Callable[[Work[Result], Sequence[Part], Progress], Generator[Result, None, None]]
+"""Gives the results of the parts in their order, wherever and in whatever order it runs them."""
 
 MAX_THREADS = 8
 _KEPT_BYTES = 1 << 24
 _POLL_SECONDS = 0.05
 _SHARED_BATCHES = 2  # of a large part, handed to a thread at once
+
+
+class Mergeable(Protocol):
+    def absorb(self, later: Self) -> None: ...
+
+
+Merged = TypeVar("Merged", bound=Mergeable)
+
+
+def merged(results: Iterable[Merged]) -> Merged:
+    """The first, having absorbed the rest."""
+    first = next(results := iter(results))
+    for later in results:
+        first.absorb(later)
+    return first
 
 
 def core_count() -> int:
@@ -31,31 +48,25 @@ def core_count() -> int:
 
 def run_parts(
     work: Work[Result], parts: Sequence[Part], progress: Progress = silent, threads: int | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """The results of `work(part, progress)`, in the corpus's order. `progress` is called on this thread.
 
     A large part that could not be divided, such as one row group or a compressed file, is read here and
-    handed out a few batches at a time. So there can be more results than parts.
+    handed out a few batches at a time. So there can be more results than parts, but `threads` changes none.
     """
     threads = threads or min(core_count(), MAX_THREADS)
     # Once glibc has freed a block this large, it keeps a batch's buffers, and does not map each one afresh.
     bytes(_KEPT_BYTES)
-    if threads == 1:
-        done, total = 0, sum(part.size for part in parts)
-        for part in parts:
-            yield work(part, lambda own, _, before=done: progress(before + own, total))  # type: ignore[misc]
-            done += part.size
-        return
     with ThreadPoolExecutor(threads, "explorer-corpus") as pool:
-        queue = _Queue(pool, work, progress, sum(part.size for part in parts))
+        queue = _Queue(pool if threads > 1 else None, work, progress, sum(part.size for part in parts))
         try:
             for part in parts:
-                large = len(parts) < threads or sum(entry.weight for entry in part.entries) > 3 * PART_BYTES
+                large = not part.size or sum(entry.weight for entry in part.entries) > 3 * PART_BYTES
                 for share in _shares(part, queue) if large else [part]:
                     queue.submit(share)
                     # A long document is read by the thread that encodes it, and the next must wait for that.
                     streamed = share.loaded and any(batch.more for batch in share.loaded[0])
-                    yield from queue.results(0 if streamed else 2 * threads)
+                    yield from queue.results(0 if streamed or threads == 1 else 2 * threads)
             yield from queue.results(0)
         finally:
             queue.stopped = True
@@ -90,9 +101,11 @@ class _Task(Generic[Result]):
 
 
 class _Queue(Generic[Result]):
-    """The parts that are running or waiting, oldest first."""
+    """The parts that are running or waiting, oldest first. With no pool, each runs on this thread."""
 
-    def __init__(self, pool: ThreadPoolExecutor, work: Work[Result], progress: Progress, total: int) -> None:
+    def __init__(
+        self, pool: ThreadPoolExecutor | None, work: Work[Result], progress: Progress, total: int
+    ) -> None:
         self._pool, self._work, self._progress, self._total = pool, work, progress, total
         self._tasks: deque[_Task[Result]] = deque()
         self._finished = 0
@@ -106,9 +119,15 @@ class _Queue(Generic[Result]):
             if self.stopped:
                 raise Cancelled
             task.done = done
+            if self._pool is None:
+                self.report()
 
-        task.future = self._pool.submit(self._work, part, progress)
         self._tasks.append(task)
+        if self._pool is None:
+            task.future = Future()
+            task.future.set_result(self._work(part, progress))
+        else:
+            task.future = self._pool.submit(self._work, part, progress)
 
     def report(self) -> None:
         self._progress(self._finished + self.streamed() + sum(task.done for task in self._tasks), self._total)

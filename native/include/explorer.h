@@ -17,5 +17,6 @@
 #include "te_text.h"
 #include "te_train.h"
 #include "te_read.h"
+#include "te_words.h"
 
 #endif

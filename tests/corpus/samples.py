@@ -6,9 +6,20 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from explorer.corpus import arrow_rows, columnar, jsonlines, part_reader, parts, running
+from explorer.corpus import batch as batches
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import split
 from explorer.corpus.source import Corpus
+
+
+def small_batches(monkeypatch, size, part_size=None):
+    for module in batches, jsonlines, arrow_rows, part_reader, columnar:
+        monkeypatch.setattr(module, "BATCH_BYTES", size)
+    if part_size:
+        for module in jsonlines, parts, columnar, running:
+            monkeypatch.setattr(module, "PART_BYTES", part_size)
+        monkeypatch.setattr(jsonlines, "SMALL_BYTES", 0)
 
 
 def write_jsonl(path, rows):

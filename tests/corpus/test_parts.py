@@ -6,12 +6,12 @@ import random
 import pytest
 
 from explorer.base.errors import Cancelled
-from explorer.corpus import arrow_rows, columnar, jsonlines, part_reader, parts, running
+from explorer.corpus import arrow_rows
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import split
 from explorer.corpus.running import run_parts
 from explorer.corpus.source import Corpus
-from tests.corpus.samples import documents_of, read, write_jsonl, write_parquet
+from tests.corpus.samples import documents_of, read, small_batches, write_jsonl, write_parquet
 
 IRREGULAR = [
     "",
@@ -47,11 +47,7 @@ IRREGULAR = [
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    for module in jsonlines, arrow_rows, part_reader, columnar:
-        monkeypatch.setattr(module, "BATCH_BYTES", 300)
-    for module in jsonlines, parts, columnar, running:
-        monkeypatch.setattr(module, "PART_BYTES", 2000)
-    monkeypatch.setattr(jsonlines, "SMALL_BYTES", 0)
+    small_batches(monkeypatch, 300, 2000)
 
 
 def rows(count, seed=0):

@@ -35,6 +35,7 @@ class ChatCount:
     error: str = ""  # why the chat could not be laid out; all else is then empty
     data: bytes = b""  # the text that the model receives, as UTF-8
     ids: Ints = field(default_factory=lambda: ints([]))  # -1 for OpenAI's unpublished framing tokens
+    starts: Ints = field(default_factory=lambda: ints([]))  # of each token, in `data`
 
 
 class ChatCounter:
@@ -94,8 +95,9 @@ class ChatCounter:
         bounds = np.searchsorted(encoding.starts, offsets)
         trained = np.diff(np.searchsorted(np.flatnonzero(mask_of(encoding, spans)), bounds)).tolist()
         all_ids, firsts, lossy = public_ids(encoding, layouts), bounds.tolist(), _lossy(encoding, offsets)
+        all_starts = ints(encoding.starts - np.repeat(offsets[:-1], np.diff(bounds)))
         for at, layout in enumerate(layouts):
-            ids = all_ids[firsts[at] : firsts[at + 1]]
+            ids, starts = all_ids[firsts[at] : firsts[at + 1]], all_starts[firsts[at] : firsts[at + 1]]
             if problem := doubled_start(formatter.specials, ids):
                 layout.failed[DOUBLED_START] = problem
             if at in lossy:
@@ -103,7 +105,7 @@ class ChatCounter:
             for note in dict.fromkeys((*layout.notes, *start_token_advice(formatter.tokenizer, ids))):
                 if note in self.notes or len(self.notes) < MAX_NOTES:
                     self.notes[note] += 1
-            yield ChatCount(len(ids), trained[at], layout.failed, "", layout.data, ids)
+            yield ChatCount(len(ids), trained[at], layout.failed, "", layout.data, ids, starts)
 
 
 def _lossy(encoding: Encoding, offsets: Ints) -> set[int]:

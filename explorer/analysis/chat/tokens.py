@@ -14,7 +14,6 @@ from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import ChatFormatter, named_templates, read_template
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
 from explorer.analysis.chat.special_tokens import SpecialTokens
-from explorer.analysis.compare.verdict import Count, caveat
 from explorer.base.errors import ExplorerError
 from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
 from explorer.base.progress import Progress, silent
@@ -161,7 +160,7 @@ def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Pr
     else:
         remarks += start_token_advice(tokenizer, ids)
     if encoding.loss.lost:
-        failed[LOSES_TEXT] = caveat(Count(tokenizer.label, len(encoding), encoding.loss)) + "."
+        failed[LOSES_TEXT] = encoding.loss.caveat(tokenizer.label) + "."
     return ChatTokens(
         layout.data,
         ids,

@@ -1,7 +1,7 @@
 """Says which vocabulary needs fewer tokens. One that lost text never wins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from explorer.base.phrases import counted
 from explorer.core.marks import Loss
@@ -31,7 +31,7 @@ class Verdict:
 
 def verdict(counts: Sequence[Count]) -> Verdict:
     """Counts of 100 for A and 69 for B give "B needs 31% fewer tokens"."""
-    caveats = tuple(caveat(count) for count in counts if count.loss.describe())
+    caveats = tuple(count.loss.caveat(count.name) for count in counts if count.loss.describe())
     caveats += tuple(f"{count.name}: {note.removesuffix('.')}" for count in counts for note in count.notes)
     if not any(count.tokens or count.loss.lost for count in counts):
         return Verdict((), "Nothing to compare", caveats)
@@ -42,13 +42,6 @@ def verdict(counts: Sequence[Count]) -> Verdict:
     fewest = min(counts[index].tokens for index in intact)
     winners = tuple(index for index in intact if counts[index].tokens == fewest)
     return Verdict(winners, _headline(counts, winners), caveats)
-
-
-def caveat(count: Count) -> str:
-    """What a vocabulary did to the text, telling loss from mere normalization."""
-    if count.loss.lost:
-        return f"{count.name} loses content: {replace(count.loss, normalized=0).describe()}"
-    return f"{count.name} keeps the content: {count.loss.describe()}"
 
 
 def saving(fewer: int, more: int) -> str:

@@ -1,16 +1,15 @@
 """Counts the tokens of each file of a corpus."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from explorer.analysis.compare.verdict import Count, caveat
-from explorer.analysis.count.part_counts import ChatCounters, CountOptions, PartCounts, count_part
+from explorer.analysis.chat.shared_counter import SharedCounter, counted_notes
+from explorer.analysis.count.part_counts import CountOptions, PartCounts, count_part
 from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
-from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.marks import Loss
@@ -18,15 +17,12 @@ from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix
-from explorer.corpus.parts import Part, split
+from explorer.corpus.parts import split
 from explorer.corpus.readers import TextReader, reader_by_suffix
-from explorer.corpus.running import Work, run_parts
+from explorer.corpus.running import Runner, run_parts
 from explorer.corpus.source import Corpus
 
 __all__ = ["CountOptions", "CountResult", "count_files"]
-
-Runner = Callable[[Work[PartCounts], Sequence[Part], Progress], Iterable[PartCounts]]
-"""Gives the results of the parts in their order, wherever it runs them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +54,24 @@ def count_files(
     tokenizer: Tokenizer,
     options: CountOptions = CountOptions(),  # noqa: B008 - frozen
     progress: Progress = silent,
-    run: Runner = run_parts,
+    run: Runner[PartCounts] = run_parts,
 ) -> CountResult:
     """Each document is counted as if it were encoded by itself."""
     plan = split(corpus, progress)
-    total, ledgers = PartCounts(), []
-    with closing(ChatCounters(tokenizer, options.template)) as chats:
+    total = PartCounts()
+    with closing(SharedCounter(tokenizer, options.template)) as chats:
         for part in run(partial(count_part, tokenizer, options, chats), plan.parts, progress):
             total.absorb(part)
-            ledgers.append(part.ledger)
-    ledger, root = plan.finish(ledgers), _root(corpus.paths)
+    ledger, root = plan.finish([total.read, total.counted]), _root(corpus.paths)
     files = tuple(
         FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
         for path, counts in total.files.items()
     )
-    notes = [*tokenizer.count_notes, *ledger.notes()]
-    notes += [f"{note.rstrip('.')} ({counted(count, 'chat')})." for note, count in total.chat_notes.items()]
+    notes = [*tokenizer.count_notes, *ledger.notes(), *counted_notes(total.chat_notes)]
     if options.add_special:
         notes += [note for note in tokenizer.notes if isinstance(note, AddSpecialNote)]
     if total.loss.lost:
-        notes.append(caveat(Count(tokenizer.label, sum(file.tokens for file in files), total.loss)) + ".")
+        notes.append(total.loss.caveat(tokenizer.label) + ".")
     return CountResult(root, files, total.loss, ledger, tuple(notes), total.estimate)
 
 

@@ -12,11 +12,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from explorer.cli import options, reports
+from explorer.cli import corpus_options, options, reports
 from explorer.cli.output import print_json, progress_bar, warn
 
 if TYPE_CHECKING:
@@ -37,11 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"such as 128k: exit with {OVER_MAX} if there are more",
     )
-    add("--template", metavar="FILE", help="for chats: a Jinja template to use in place of the vocabulary's")
-    add("--exclude", action="append", default=[], metavar="PATTERN", help="as in .gitignore; may be repeated")
-    add("--no-gitignore", dest="gitignore", action="store_false", help="count what .gitignore leaves out")
+    corpus_options.add_arguments(parser, gitignore=True)
     add("--depth", type=options.positive, metavar="N", help="list every entry, N levels down")
-    add("--threads", type=options.positive, metavar="N", help="default: one a core; the result is the same")
     options.add_encoding(parser)
     options.add_special_tokens(parser)
     options.add_json(parser)
@@ -50,28 +46,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from explorer.analysis.chat.shared_counter import chosen_template
     from explorer.analysis.count import tables
     from explorer.analysis.count.budget import DEFAULT_CONTEXT, budget_verdict
     from explorer.analysis.count.counting import CountOptions, count_files
-    from explorer.corpus.running import run_parts
-    from explorer.corpus.source import Corpus
 
     if arguments.csv:
         options.check_output(arguments.csv, arguments.overwrite)
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    corpus = Corpus(
-        tuple(arguments.files),
-        arguments.column,
-        charset=arguments.encoding,
-        gitignore=arguments.gitignore,
-        excludes=tuple(arguments.exclude),
-        whole_files=True,
-    )
-    chosen = CountOptions(arguments.parse_special, arguments.add_special, _template(arguments.template))
+    corpus = corpus_options.corpus(arguments, whole_files=True)
+    template = chosen_template(arguments.template, [tokenizer])
+    chosen = CountOptions(arguments.parse_special, arguments.add_special, template)
     with progress_bar("Counting") as progress:
-        result = count_files(
-            corpus, tokenizer, chosen, progress, partial(run_parts, threads=arguments.threads)
-        )
+        result = count_files(corpus, tokenizer, chosen, progress, corpus_options.runner(arguments))
     if arguments.csv:
         tables.files_table(result).save_csv(arguments.csv)
     verdict = budget_verdict(result.tokens, arguments.max or DEFAULT_CONTEXT)
@@ -90,14 +77,6 @@ def run(arguments: Namespace) -> int:
         if note not in tokenizer.count_notes:  # printed when it was opened
             warn(note)
     return OVER_MAX if arguments.max and result.tokens > arguments.max else 0
-
-
-def _template(path: str | None) -> str | None:
-    if path is None:
-        return None
-    from explorer.analysis.chat.formatter import read_template
-
-    return read_template(path)
 
 
 def _as_json(result: "CountResult", arguments: Namespace, verdict: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from explorer.analysis.compare.verdict import Count, caveat, saving, verdict
+from explorer.analysis.compare.verdict import Count, saving, verdict
 from explorer.core.marks import Loss
 
 UNKNOWN = Loss(unknown=12)
@@ -76,4 +76,4 @@ def test_rounding_never_hides_a_difference(fewer, more, words):
 
 
 def test_mere_normalization_is_not_listed_as_loss():
-    assert caveat(Count("B", 2, Loss(normalized=5, unknown=3))) == "B loses content: 3 characters unknown"
+    assert Loss(normalized=5, unknown=3).caveat("B") == "B loses content: 3 characters unknown"

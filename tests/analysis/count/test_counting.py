@@ -2,11 +2,13 @@ import doctest
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 import explorer
 from explorer.analysis.count import budget
 from explorer.analysis.count.counting import CountOptions, count_files
+from explorer.analysis.count.uses import token_uses
 from explorer.corpus.source import Corpus
 from tests import vocabularies
 from tests.corpus.samples import write_jsonl, write_parquet
@@ -58,6 +60,19 @@ def test_a_long_file_counts_as_it_does_whole(tmp_path):
     tokenizer = explorer.load("builtin-multilingual")
     (file,) = count_files(Corpus((tmp_path,)), tokenizer).files
     assert (file.tokens, file.size, file.documents) == (len(tokenizer.encode(text)), len(text.encode()), 1)
+
+
+def test_the_uses_of_each_token_come_from_rows_long_files_and_chats(tmp_path):
+    long = "".join(random.Random(0).choices(WORDS[:-1], k=500_000))
+    (tmp_path / "a.txt").write_bytes(long.encode())
+    write_jsonl(tmp_path / "b.jsonl", [{"text": "low"}, {"text": "er"}])
+    write_jsonl(tmp_path / "c.jsonl", [{"messages": [{"role": "user", "content": "Hi"}] * 2}])
+    tokenizer, texts = explorer.load("builtin-multilingual"), [long, "low", "er", "Hi\nHi"]
+    uses = token_uses(Corpus((tmp_path,)), tokenizer)
+    ids = np.concatenate([tokenizer.encode(text).ids for text in texts])
+    assert uses.counts.tolist() == np.bincount(ids, minlength=len(tokenizer)).tolist()
+    assert (uses.documents, uses.size) == (4, len("".join(texts).encode()))
+    assert any("with no template" in note for note in uses.ledger.notes())
 
 
 def test_a_long_file_that_is_damaged_near_its_end_is_listed_and_not_half_counted(tmp_path):

@@ -6,6 +6,7 @@ feature for each token that occurs.
 
 import math
 import tempfile
+import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -35,8 +36,17 @@ class TokenSpool:
     """Every (document, id) of a corpus, in order, on disk: the probe's memory does not follow the corpus."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(8 << 20)  # noqa: SIM115 - `close` ends it
+        self._file = tempfile.SpooledTemporaryFile(8 << 20)  # noqa: SIM115
+        self.close = weakref.finalize(self, self._file.close)  # a cancelled run drops its parts
         self.size = 0
+
+    def __getstate__(self) -> list[tuple[Ints, Ints]]:
+        return list(self)
+
+    def __setstate__(self, blocks: list[tuple[Ints, Ints]]) -> None:
+        TokenSpool.__init__(self)
+        for block in blocks:
+            self.add(*block)
 
     def add(self, documents: NDArray[np.integer], ids: Ints) -> None:
         try:
@@ -54,9 +64,6 @@ class TokenSpool:
         while block := self._file.read(8 * _BLOCK):
             pairs = np.frombuffer(block, np.int32).reshape(-1, 2)
             yield pairs[:, 0], pairs[:, 1]
-
-    def close(self) -> None:
-        self._file.close()
 
 
 def folds(count: int) -> NDArray[np.uint8]:

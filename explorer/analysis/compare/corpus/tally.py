@@ -1,20 +1,25 @@
-"""One vocabulary's running totals over a corpus."""
+"""One vocabulary's totals over a corpus: as they run, and when they are final."""
 
 from array import array
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.compare.corpus.batches import Batch, BatchEncoder, LongDocument, Part
+from explorer.analysis.chat.checks import CHECKS
+from explorer.analysis.chat.shared_counter import add_notes, counted_notes
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
-from explorer.analysis.compare.corpus.words import Fragmented, WordTally, find_words
+from explorer.analysis.compare.corpus.words import Fragmented, WordTally
 from explorer.core.marks import Loss
 from explorer.core.notes import add_special_notes
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.boundary import Ints
 
 PERCENTILES = (50, 90, 99, 100)
+IS_CHAT = 1
+CHECK_FLAGS = {check: 2 << place for place, check in enumerate(CHECKS)}
+"""The bits of a document's flags: whether it is a chat, and each check that it fails."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,24 @@ class MeasureOptions:
     limit: int | None = None
     parse_special: bool = True
     add_special: bool = False
+    template: str | None = None  # for chats, in place of each vocabulary's own
+
+
+@dataclass(frozen=True, eq=False)
+class ChatTotals:
+    """Of the documents that are chats, after templating."""
+
+    tokens: int
+    trained: int
+    over_limit: int | None
+    failing: int  # the chats that fail any check
+    failed: Mapping[str, int]  # the number of chats, by a name in `CHECKS`
+    estimate: bool  # whether the framing is not published
+    notes: tuple[str, ...]
+
+    @property
+    def share_trained(self) -> float | None:
+        return self.trained / self.tokens if self.tokens else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +55,9 @@ class Totals:
 
     name: str
     lengths: NDArray[np.int64]
+    flags: NDArray[np.uint8]  # of each document: see `CHECK_FLAGS`
     tokens: int
+    size: int  # the bytes that it encoded, which for a chat include its template's
     percentiles: tuple[int, ...]
     loss: Loss
     lossless: bool
@@ -42,79 +67,88 @@ class Totals:
     over_limit: int | None
     bytes_cut: int | None
     accuracy: Accuracy | None
+    chats: ChatTotals | None
     notes: tuple[str, ...] = ()  # those of the vocabulary that bear on these counts
 
+    @property
+    def bytes_per_token(self) -> float | None:
+        return self.size / self.tokens if self.tokens else None
 
+    @property
+    def share_cut(self) -> float | None:
+        return None if self.bytes_cut is None else self.bytes_cut / max(self.size, 1)
+
+
+@dataclass
 class Tally:
-    """Give it batches of short documents, or one long document in pieces."""
+    """Running totals, of one part of a corpus or of several in a row."""
 
-    def __init__(self, tokenizer: Tokenizer, options: MeasureOptions, spool: TokenSpool | None) -> None:
-        self._tokenizer, self._options, self.spool = tokenizer, options, spool
-        self._encoder = BatchEncoder(tokenizer, options.parse_special)
-        template = tokenizer.template
-        self._framing = len(template.before) + len(template.after) if options.add_special else 0
-        self._room = None if options.limit is None else min(max(options.limit - self._framing, 0), 1 << 62)
-        self.lengths = array("q")
-        self._words, self._loss, self._lossless, self._bytes_cut = WordTally(), Loss(), True, 0
-        self._long: LongDocument | None = None
-        self._so_far = 0
+    lengths: "array[int]" = field(default_factory=lambda: array("q"))
+    flags: bytearray = field(default_factory=bytearray)
+    words: WordTally = field(default_factory=WordTally)
+    spool: TokenSpool = field(default_factory=TokenSpool)
+    loss: Loss = field(default_factory=Loss)
+    lost_by_group: Counter[str] = field(default_factory=Counter)
+    lossless: bool = True
+    size: int = 0
+    bytes_cut: int = 0
+    trained: int = 0
+    estimate: bool = False
+    chat_notes: Counter[str] = field(default_factory=Counter)
 
-    def add_batch(self, batch: Batch, examples: Ints) -> None:
-        """`examples` numbers the documents for the probe; -1 for one that has no label."""
-        part, counts = self._encoder.encode(batch)
-        self._absorb(part, batch.words)
-        self.lengths.extend((counts + self._framing).tolist())
-        firsts = np.cumsum(counts) - counts
-        if self._room is not None:
-            over = counts > self._room
-            self._bytes_cut += int(
-                (batch.ends[over] - part.starts[firsts[over] + np.int64(self._room)]).sum()
+    def absorb(self, later: "Tally", first_example: int) -> None:
+        """`first_example` is the number here of the other's first document with a label."""
+        self.lengths += later.lengths
+        self.flags += later.flags
+        self.words.absorb(later.words)
+        for examples, ids in later.spool:
+            self.spool.add(examples + first_example, ids)
+        later.spool.close()
+        self.loss += later.loss
+        self.lost_by_group.update(later.lost_by_group)
+        self.lossless &= later.lossless
+        self.size += later.size
+        self.bytes_cut += later.bytes_cut
+        self.trained += later.trained
+        self.estimate |= later.estimate
+        add_notes(self.chat_notes, later.chat_notes)
+
+    def totals(
+        self, name: str, tokenizer: Tokenizer, options: MeasureOptions, accuracy: Accuracy | None
+    ) -> Totals:
+        lengths, flags = np.frombuffer(self.lengths, np.int64), np.frombuffer(self.flags, np.uint8)
+        limit, words = options.limit, self.words
+        chats = None
+        if flags.any():
+            own = lengths[flags > 0]
+            failed = {check: int(np.count_nonzero(flags & bit)) for check, bit in CHECK_FLAGS.items()}
+            notes = tuple(counted_notes(self.chat_notes))
+            failing = int(np.count_nonzero(flags > IS_CHAT))
+            chats = ChatTotals(
+                int(own.sum()), self.trained, _over(own, limit), failing, failed, self.estimate, notes
             )
-        if self.spool:
-            owners = np.repeat(examples, counts)
-            kept = owners >= 0
-            if self._room is not None:
-                kept &= np.arange(len(owners)) - np.repeat(firsts, counts) < self._room
-            self.spool.add(owners[kept], part.ids[kept])
-
-    def add_piece(self, data: bytes, example: int, *, last: bool) -> None:
-        """The next stretch of one long document."""
-        self._long = self._long or LongDocument(self._tokenizer, self._options.parse_special)
-        for part in self._long.feed(data, last=last):
-            self._absorb(part, find_words(part.data))
-            fits = len(part.ids) if self._room is None else self._room - self._so_far
-            if fits < len(part.ids):
-                self._bytes_cut += len(part.data) - (int(part.starts[fits]) if fits >= 0 else 0)
-            if self.spool and example >= 0:
-                ids = part.ids[: max(fits, 0)]
-                self.spool.add(np.full(len(ids), example), ids)
-            self._so_far += len(part.ids)
-        if last:
-            self.lengths.append(self._so_far + self._framing)
-            self._long, self._so_far = None, 0
-
-    def _absorb(self, part: Part, words: tuple[Ints, Ints]) -> None:
-        self._words.add(part.data, words, (part.starts, part.ends), part.unknown)
-        self._loss += part.loss
-        self._lossless = self._lossless and part.lossless(self._tokenizer)
-
-    def totals(self, name: str, accuracy: Accuracy | None) -> Totals:
-        lengths, limit, words = np.frombuffer(self.lengths, np.int64), self._options.limit, self._words
         return Totals(
             name=name,
             lengths=lengths,
+            flags=flags,
             tokens=int(lengths.sum()),
+            size=self.size,
             percentiles=tuple(map(int, np.percentile(lengths, PERCENTILES, method="inverted_cdf"))),
-            loss=self._loss,
-            lossless=self._lossless,
+            loss=self.loss,
+            lossless=self.lossless,
             words_whole=words.whole / words.words if words.words else None,
             fragmented=words.worst(),
             occurrences_exact=not words.pruned,
-            over_limit=None if limit is None else int(np.count_nonzero(lengths > limit)),
-            bytes_cut=None if limit is None else self._bytes_cut,
+            over_limit=_over(lengths, limit),
+            bytes_cut=None if limit is None else self.bytes_cut,
             accuracy=accuracy,
+            chats=chats,
             notes=(
-                *self._tokenizer.count_notes,
-                *add_special_notes(self._tokenizer.notes if self._options.add_special else ()),
+                *tokenizer.count_notes,
+                *add_special_notes(tokenizer.notes if options.add_special else ()),
             ),
         )
+
+
+def _over(lengths: NDArray[np.int64], limit: int | None) -> int | None:
+    return None if limit is None else int(np.count_nonzero(lengths > limit))

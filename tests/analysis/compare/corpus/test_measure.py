@@ -1,12 +1,12 @@
 import json
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 import explorer
-from explorer.analysis.compare.corpus import measure as measuring
 from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.measure import measure
 from explorer.analysis.compare.corpus.tally import MeasureOptions
@@ -19,7 +19,9 @@ from explorer.core.marks import Loss
 from explorer.core.normalizers import Scheme
 from explorer.core.splitters import Metaspace
 from explorer.corpus.documents import Corpus
+from explorer.corpus.running import run_parts
 from tests.analysis.compare.small_vocabularies import ascii_wordpiece
+from tests.corpus.samples import small_batches
 from tests.vocabularies import ours
 
 # One of each kind of pipeline.
@@ -71,7 +73,7 @@ def cut_bytes(encoding, limit):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_documents_in_a_batch_count_as_they_do_alone(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(measuring, "BATCH_BYTES", 200)
+    small_batches(monkeypatch, 200)
     tokenizer, chance = family(name), random.Random(0)
     texts = ["".join(chance.choices(ATOMS, k=chance.randint(1, 8))) for _ in range(300)]
     texts = [text for text in texts if text.strip()]
@@ -104,7 +106,7 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
     corpus, options = Corpus((tmp_path / "a.txt",)), MeasureOptions(limit=5000)
     (whole,) = measure(corpus, [tokenizer], options).totals
     assert whole.tokens == len(tokenizer.encode("".join(stretches)))
-    monkeypatch.setattr(measuring, "BATCH_BYTES", 1100)
+    small_batches(monkeypatch, 1100)
     monkeypatch.setattr(streaming, "OVERLAP", 512)
     if tokenizer.local:
         monkeypatch.setattr(streaming, "MAX_WINDOW", 40_000)  # under half the text: it must be streamed
@@ -116,7 +118,7 @@ def test_a_streamed_document_counts_as_it_does_whole(tmp_path, monkeypatch, name
 def test_a_pattern_that_cannot_be_streamed_is_never_approximated(tmp_path, monkeypatch):
     tokenizer = family("builtin-english").with_pattern(r"(?s).{1,7}")
     (tmp_path / "a.txt").write_text(text := "the lowest and the widest " * 2000)
-    monkeypatch.setattr(measuring, "BATCH_BYTES", 1000)
+    small_batches(monkeypatch, 1000)
     assert measure(Corpus((tmp_path / "a.txt",)), [tokenizer]).totals[0].tokens == len(tokenizer.encode(text))
     monkeypatch.setattr(streaming, "MAX_WINDOW", 20_000)
     with pytest.raises(ExplorerError, match="cannot take this document in parts"):
@@ -140,8 +142,9 @@ def test_figures_that_can_be_checked_by_eye(tmp_path):
         "57.1%",
         "1,000,000",
         "21.00",
+        "7,000.00",
     ]
-    assert summary.shown()[1][1:] == ["7", "3.00", "100.0%", "2", "4", "4", "4", "0", "1", "4.8%", "–", "–"]
+    assert summary.shown()[1][1:] == ["7", "3.00", "100.0%", "2", "4", "4", "4", "0", "1", "4.8%", *"–––"]
     assert [each.start for each in result.longest] == ["abcdefghij", "a bc d e", "a b"]
     assert result.divergent[0].start == "abcdefghij"
     assert [row[1:] for row in tables.every_document(result).rows] == [
@@ -176,7 +179,7 @@ def test_the_histogram_holds_every_document(tmp_path, sizes):
 
 
 def test_progress_rises_and_can_cancel(tmp_path, monkeypatch):
-    monkeypatch.setattr(measuring, "BATCH_BYTES", 100)
+    small_batches(monkeypatch, 100)
     for index in range(20):
         (tmp_path / f"{index}.txt").write_text("word " * 20)
     seen = []
@@ -187,6 +190,8 @@ def test_progress_rises_and_can_cancel(tmp_path, monkeypatch):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        measure(Corpus((tmp_path,)), [BASELINES["bytes"]()], progress=progress)
+        measure(
+            Corpus((tmp_path,)), [BASELINES["bytes"]()], progress=progress, run=partial(run_parts, threads=1)
+        )
     assert seen == sorted(seen)
     assert seen[-1] == (1000, 2000)

@@ -2,20 +2,21 @@ import numpy as np
 import regex
 
 from explorer.analysis.compare.corpus import words
-from explorer.analysis.compare.corpus.words import Fragmented, WordTally, find_words
+from explorer.analysis.compare.corpus.words import Fragmented, WordTally
 from explorer.analysis.compare.languages import read_parallel
 from explorer.native.boundary import ints
+from explorer.native.words import find_words
 
 
 def found(text):
     data = text.encode()
-    return [data[start:end].decode() for start, end in zip(*find_words(data), strict=True)]
+    return [data[start:end].decode() for start, end in find_words(data).spans]
 
 
 def add(tally, pieces, unknown=()):
     ends = ints(np.cumsum([len(piece) for piece in pieces]))
     data, starts = "".join(pieces).encode(), ints([0, *ends[:-1]])
-    tally.add(data, find_words(data), (starts, ends), np.isin(pieces, unknown))
+    tally.add(find_words(data), (starts, ends, ints(np.isin(pieces, unknown))), 1)
 
 
 def test_a_word_is_a_run_of_letters_with_their_marks():

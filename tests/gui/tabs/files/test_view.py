@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
-from explorer.analysis.compare.corpus import measure
+from explorer.analysis.compare.corpus import documents, part_figures
 from explorer.core.baselines import BASELINES
 from explorer.gui.reports import view as base
 from tests.gui.driving import cells, choose, click, settle
@@ -26,9 +26,9 @@ def corpus(show_report, tmp_path):
 
 
 def test_a_corpus_follows_its_options_and_the_vocabularies(corpus, qtbot, qtmodeltester):
-    assert cells(corpus.summary, "Tokens") == ["288", "42"]
+    assert cells(corpus.summary, "Tokens") == ["288", "✓ 42"]
     qtbot.keyClicks(corpus.options.price.field, "10000")
-    assert cells(corpus.summary, "Cost") == ["2.8800", "0.4200"]
+    assert cells(corpus.summary, "Cost") == ["2.880", "0.420"]
     corpus.options.limit_field.selectAll()
     qtbot.keyClicks(corpus.options.limit_field, "8\r")
     choose(corpus.options.label, "kind")
@@ -47,7 +47,7 @@ def test_a_vocabulary_keeps_its_own_price_when_the_sides_swap(corpus, qtbot):
     assert "cheapest" not in corpus.headline.text()
     choose(price.whose, "whitespace")
     qtbot.keyClicks(price.field, "100000,0")
-    assert cells(corpus.summary, "Cost") == ["2.88", "4.20"]
+    assert cells(corpus.summary, "Cost") == ["✓ 2.88", "4.20"]
     assert corpus.headline.text().startswith("bytes is cheapest: 31% less than whitespace. whitespace needs")
     corpus.workspace.swap()
     settle(corpus.workspace)
@@ -56,7 +56,7 @@ def test_a_vocabulary_keeps_its_own_price_when_the_sides_swap(corpus, qtbot):
 
 @pytest.mark.parametrize("kept", [10, 1000])
 def test_opening_a_document_leaves_the_text_alone(corpus, qtbot, monkeypatch, kept):
-    monkeypatch.setattr(measure, "KEPT_BYTES", kept)  # a longer one is read from its file again
+    monkeypatch.setattr(documents, "KEPT_BYTES", kept)  # a longer one is read from its file again
     corpus.refresh()
     settle(corpus.workspace)
     corpus.workspace.set_text("my own\r\ntext")
@@ -86,10 +86,8 @@ def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
         begun.set()
         go_on.wait(10)
 
-    monkeypatch.setattr(measure, "BATCH_BYTES", 50)
-    monkeypatch.setattr(measure.Tally, "add_batch", slow)
-    close = measure.TokenSpool.close
-    monkeypatch.setattr(measure.TokenSpool, "close", lambda spool: (close(spool), ended.set()))
+    monkeypatch.setattr(part_figures._Gauge, "add_batch", slow)
+    monkeypatch.setattr(part_figures.Figures, "close", lambda figures: ended.set())
     choose(corpus.options.label, "kind")
     qtbot.waitUntil(begun.is_set)
     assert not corpus.summary.isVisible()

@@ -1,0 +1,114 @@
+"""What is kept of a corpus's documents: where each is, its label or group, and the start of a few."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.errors import ExplorerError
+from explorer.corpus.batch import DocumentBatch, Tags
+
+LISTED = 25
+KEPT_BYTES = 1 << 14  # of each listed document
+
+
+def append_all(values: "array[int]", more: NDArray[Any]) -> None:
+    """An `array` grows in place, where numpy's would be copied."""
+    values.frombytes(more.astype(values.typecode, copy=False).tobytes())
+
+
+@dataclass(frozen=True)
+class Notable:
+    """A listed document. `start` is its text if `complete`, and otherwise how it begins."""
+
+    index: int
+    start: str
+    complete: bool
+
+
+@dataclass
+class Places:
+    """Where each document is, and its size in bytes."""
+
+    lines: "array[int]" = field(default_factory=lambda: array("I"))
+    sizes: "array[int]" = field(default_factory=lambda: array("q"))
+    _files: list[str] = field(default_factory=list)
+    _firsts: list[int] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, index: int) -> tuple[str, int, int]:
+        """File, line and size."""
+        return self._files[bisect_right(self._firsts, index) - 1], self.lines[index], self.sizes[index]
+
+    def add(self, batch: DocumentBatch) -> None:
+        self._files += batch.files
+        self._firsts += [len(self) + first for first in batch.firsts]
+        append_all(self.lines, batch.lines)
+        append_all(self.sizes, np.diff(batch.offsets))
+
+    def absorb(self, later: "Places") -> None:
+        self._files += later._files
+        self._firsts += [len(self) + first for first in later._firsts]
+        self.lines += later.lines
+        self.sizes += later.sizes
+
+
+class Leaders:
+    """The documents that score highest so far; the earlier one in a tie."""
+
+    def __init__(self) -> None:
+        self._best: list[tuple[float, Notable]] = []
+
+    def offer(self, scores: NDArray[np.floating], batch: DocumentBatch, places: Places) -> None:
+        """The scores of the batch that `places` got last."""
+        floor, first = self._best[-1][0] if len(self._best) == LISTED else 0, len(places) - len(batch)
+        if len(scores) > LISTED:
+            floor = max(floor, np.nextafter(np.partition(scores, -LISTED)[-LISTED], 0))
+        better = np.flatnonzero(scores > floor)
+        for at in better[np.argsort(-scores[better], kind="stable")[:LISTED]].tolist():
+            start = batch.text(at)[:KEPT_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+            complete = places.sizes[first + at] <= KEPT_BYTES
+            self._best.append((float(scores[at]), Notable(first + at, start, complete)))
+        self._trim()
+
+    def absorb(self, later: "Leaders", first: int) -> None:
+        """`first` is the index here of the other's first document."""
+        self._best += [(score, replace(each, index=each.index + first)) for score, each in later._best]
+        self._trim()
+
+    def best(self) -> tuple[Notable, ...]:
+        return tuple(notable for _, notable in self._best)
+
+    def _trim(self) -> None:
+        self._best = sorted(self._best, key=lambda entry: -entry[0])[:LISTED]
+
+
+class Classes:
+    """Sorts documents by their label or group. Classes are numbered in the order in which they first come.
+
+    `spell` gives the name of a value's class. More than `most` classes are an error, whose text is `refusal`.
+    """
+
+    def __init__(self, spell: Callable[[str], str], most: int, refusal: str) -> None:
+        self._spell, self._most, self._refusal = spell, most, refusal
+        self.numbers: dict[str, int] = {}
+        self.codes = array("H")
+
+    def add(self, tags: Tags) -> None:
+        firsts = np.full(len(tags.names), len(tags.codes))
+        np.minimum.at(firsts, tags.codes, np.arange(len(tags.codes)))
+        numbers = np.zeros(len(tags.names), np.int64)
+        for code in np.argsort(firsts)[: np.count_nonzero(firsts < len(tags.codes))].tolist():
+            numbers[code] = self.numbers.setdefault(self._spell(tags.names[code]), len(self.numbers))
+        if len(self.numbers) > self._most:
+            raise ExplorerError(self._refusal)
+        append_all(self.codes, numbers[tags.codes])
+
+    def absorb(self, later: "Classes") -> None:
+        self.add(Tags(list(later.numbers), np.array(later.codes, np.int32)))

@@ -1,0 +1,70 @@
+"""How often a corpus uses each token of a vocabulary."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.base.progress import Progress, silent
+from explorer.core.batch import Documents, encode_documents
+from explorer.core.changes import count_loss
+from explorer.core.marks import Loss
+from explorer.core.streaming import StreamEncoder
+from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import remark_on_chats
+from explorer.corpus.ledger import Ledger
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import Part, split
+from explorer.corpus.running import run_parts
+from explorer.corpus.source import Corpus
+from explorer.native.boundary import Ints
+
+
+@dataclass(eq=False)
+class TokenUses:
+    counts: NDArray[np.int64]  # by id
+    ledger: Ledger
+    size: int = 0  # bytes of text
+    loss: Loss = field(default_factory=Loss)
+
+    @property
+    def documents(self) -> int:
+        return self.ledger.documents
+
+    def add(self, ids: Ints, loss: Loss) -> None:
+        self.counts += np.bincount(ids, minlength=len(self.counts))
+        self.loss += loss
+
+    def absorb(self, later: "TokenUses") -> None:
+        self.counts += later.counts
+        self.ledger.absorb(later.ledger)
+        self.size += later.size
+        self.loss += later.loss
+
+
+def token_uses(corpus: Corpus, tokenizer: Tokenizer, progress: Progress = silent) -> TokenUses:
+    """Each document is encoded as if by itself. A chat counts as its messages' text."""
+    plan, whole = split(corpus, progress), TokenUses(np.zeros(len(tokenizer.vocabulary), np.int64), Ledger())
+    for part in run_parts(partial(_part_uses, tokenizer), plan.parts, progress):
+        whole.absorb(part)
+    return replace(whole, ledger=plan.finish([whole.ledger]))
+
+
+def _part_uses(tokenizer: Tokenizer, part: Part, progress: Progress) -> TokenUses:
+    reader = PartReader(part, progress)
+    uses = TokenUses(np.zeros(len(tokenizer.vocabulary), np.int64), reader.ledger)
+    for batch in reader:
+        remark_on_chats(batch, uses.ledger)
+        if batch.is_long:
+            encoder = StreamEncoder(tokenizer, True)
+            for block in chain(reader.blocks(batch), [b""]):
+                uses.size += len(block)
+                for encoding, window in encoder.feed(block, last=not block):
+                    uses.add(window.ids, count_loss(encoding.data, window.changes))
+        else:
+            found = encode_documents(tokenizer, Documents.at(batch.data, batch.offsets))
+            uses.size += len(batch.data)
+            uses.add(found.ids, found.loss)
+    return uses
