@@ -1,7 +1,9 @@
-"""The pictures of docs/training.md."""
+"""The pictures of the Train tab, in training.md, adapting.md and teaching.md."""
 
 from pathlib import Path
 
+from explorer.gui.state.preferences import PRESENTING
+from explorer.gui.tabs.train.form import SEVERAL
 from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
@@ -9,22 +11,48 @@ from explorer.gui.widgets.fields import choose
 SOURCE = Path(__file__).resolve().parents[2] / "explorer"
 
 
-def train(stage):
+def _with_code(stage, *vocabularies):
     code = "".join(path.read_text("utf-8") for path in sorted(SOURCE.rglob("*.py")))
-    tab = stage.show("Train", code)
-    choose(tab.form.pattern, "o200k")
-    tab.form.amount.setValue(10_000)
+    return stage.show("Train", code, *vocabularies)
+
+
+def _finish(stage, tab, amount):
+    tab.form.amount.setValue(amount)
     tab.start()
-    while tab.runner.state in (RunState.READING, RunState.RUNNING):
+    while tab.runner.state not in (RunState.DONE, RunState.EMPTY):
         stage.settle()
-    tab.choose_steps(4_000 - 256)
+
+
+def _lesson(stage, kind, steps):
+    tab = stage.show("Train", "")
+    tab.form.use_example()
+    choose(tab.form.kind, kind)
+    for _ in range(steps):
+        tab.take_step()
+        stage.settle()
+    return tab
+
+
+def train(stage):
+    tab = _with_code(stage)
+    choose(tab.form.pattern, "o200k")
+    _finish(stage, tab, 8_000)
+    tab.choose_amount(4_000)
+
+
+def train_kinds(stage):
+    tab = _with_code(stage)
+    choose(tab.form.kind, SEVERAL)
+    tab.form.kinds["wordpiece"].setChecked(False)
+    tab.form.kinds["sentencepiece-bpe"].setChecked(True)
+    _finish(stage, tab, 4_000)
 
 
 def train_steps(stage):
-    tab = stage.show("Train", "")
-    tab.teach()
-    stage.settle()
-    for _ in range(3):
-        tab.step()
-        stage.settle()
+    _lesson(stage, "textbook", 3)
+    stage.workspace.preferences.set(PRESENTING, True)
+
+
+def train_rounds(stage):
+    _lesson(stage, "unigram", 6)
     theme.apply("dark")

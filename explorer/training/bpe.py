@@ -46,7 +46,7 @@ def _character_seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
 
 BYTE_LEVEL = Style(
     name=DEFAULT_STYLE,
-    title="byte-level",
+    title="Byte-level BPE",
     defaults={**MERGE_DEFAULTS, "pattern": DEFAULT_PATTERN, "special_tokens": ()},
     pipeline=_bytes_only,
     trainer=partial(MergeTrainer, _byte_seed),
@@ -54,7 +54,7 @@ BYTE_LEVEL = Style(
 )
 SUBWORD_NMT = Style(
     name="subword-nmt",
-    title="characters + </w>",
+    title="BPE as in subword-nmt",
     defaults={**MERGE_DEFAULTS, "min_frequency": 2},
     pipeline=lambda _: codes.from_pairs(NAME, []),
     trainer=partial(MergeTrainer, _character_seed),

@@ -60,10 +60,7 @@ def merge_lesson(
         detail = f"A pair must occur at least {options.min_frequency:,} times."
     if best and seed.by_likelihood:
         explanation, detail = _choice(seed, tokenizer, best, f"scores {scores[best[0]] / unit:,.2f}")
-        detail += (
-            " A score is what a merge adds to the text's log likelihood: the pair's count × ln(that count × "
-            "all tokens ÷ (the left half's count × the right half's))."
-        )
+        detail += " Score: the gain in log likelihood, count × ln(count × all tokens ÷ (left × right))."
     elif best:
         merit = f"occurs {times(counts[best[0]], unit)} time{'s' * (counts[best[0]] != unit)}"
         explanation, detail = _choice(seed, tokenizer, best, merit)

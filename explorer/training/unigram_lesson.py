@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.base.phrases import counted
+from explorer.base.phrases import counted, quoted
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.train import PieceCounts
 from explorer.training.history import LEADERS, Lesson, LessonRow, times
@@ -31,8 +31,8 @@ class Standing:
     def id(self, place: int) -> int:
         return self.tokenizer.vocabulary.ids[self.spellings[place].encode()]
 
-    def row(self, place: int, fate: str = "", going: bool = False) -> LessonRow:
-        remark = ", ".join(filter(None, (f"expected {self.tokens['count'][place]:,.1f} ×", fate)))
+    def row(self, place: int, going: bool = False) -> LessonRow:
+        remark = f"used {self.tokens['count'][place]:,.1f} ×" + ", next" * going
         return LessonRow(f"{self.tokens['loss'][place]:,.2f}", (self.id(place),), remark, (range(1),) * going)
 
 
@@ -51,33 +51,31 @@ def unigram_lesson(
     # Of a long list, the part where pruning stops is shown.
     first = max(0, min(going - LEADERS * 2 // 3, len(order) - LEADERS))
     candidates = [
-        now.row(place, "pruned next" if rank < going else "stays", rank < going)
-        for rank, place in enumerate(order[first : first + LEADERS], first)
+        now.row(place, rank < going) for rank, place in enumerate(order[first : first + LEADERS], first)
     ]
-    detail, smaller = "Nothing more need go, so training ends here.", None
+    detail, smaller = "Nothing more needs to go, so training ends here.", None
     if going:
-        detail = (
-            f"The next round prunes the {counted(going, 'token')} whose uses, handed to their best splits, "
-            "lengthen the text least. Single characters always stay."
-        ) + (f" The {first:,} cheapest are not listed." if first else "")
+        detail = f"Next to go: the {counted(going, 'token')} whose loss would lengthen the text least."
+        detail += f" The {first:,} cheapest are not listed." if first else ""
     elif before is None and len(order) > 1:
         smaller = now.tokenizer.vocabulary.size - len(order) + -(-len(order) // 4)
         detail += f" To see rounds of pruning, ask for {smaller:,} tokens."
 
-    explanation = "Unigram starts from every character, and the repeated strings that cover the most text."
+    explanation = "Unigram starts from every character and many repeated strings."
     pruned: list[int] = []
     if before:
         kept = set(now.spellings)
         pruned = [place for place in before.cheapest_first() if before.spellings[place] not in kept]
-        explanation = (
-            f"Round {steps:,} pruned {counted(len(pruned), 'token')}. The text went from {before.length:,} "
-            f"tokens to {now.length:,}, and its log likelihood changed by "
-            f"{now.log_likelihood - before.log_likelihood:+,.2f}."
-        )
+        what = quoted(before.spellings[pruned[0]]) if len(pruned) == 1 else counted(len(pruned), "token")
+        cost = f"went from {before.length:,} tokens to {now.length:,}"
+        if before.length == now.length:
+            cost = f"still has {counted(now.length, 'token')}"
+        explanation = f"Round {steps:,} pruned {what}. The text {cost}."
+        detail = f"Log likelihood {now.log_likelihood - before.log_likelihood:+,.2f}. {detail}"
     return Lesson(
         now.tokenizer,
         words,
-        "Tokens that each saves",
+        "Tokens saved by each",
         candidates,
         explanation,
         detail,

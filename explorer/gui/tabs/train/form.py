@@ -1,259 +1,263 @@
-"""The Train tab's form: the text to learn from, the style and its options."""
+"""The Train tab's form: what to make, from which text, and how large."""
 
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton, QWidget
 
-from explorer.base.charsets import CHARSETS, charset_title
 from explorer.base.errors import ExplorerError
-from explorer.base.limits import describe_size
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
 from explorer.gui.picker import VocabularyChooser
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.train.paths import PathList
-from explorer.gui.tabs.train.runner import TrainingJob
+from explorer.gui.tabs.train.job import TrainingJob
+from explorer.gui.tabs.train.rows import FormRows
+from explorer.gui.tabs.train.source import WORDS, TextFields
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choice, choose, number
-from explorer.gui.widgets.labels import label, named, tooltip
-from explorer.training import bpe, styles
+from explorer.gui.widgets.labels import named
+from explorer.gui.widgets.layouts import column, holding, row
+from explorer.training import styles, textbook
 from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, MAX_SIZE, TrainingOptions
-from explorer.training.run import EXAMPLE, HeldOut
+from explorer.training.word_list import EXAMPLE_WORDS
 
-EDITOR, FILES, WORDS, TENTH, NOTHING, EXTEND, REGEX, SIZE, MERGES = (
-    "editor", "files", "example", "tenth", "nothing", "extend", "regex", "size", "merges"
+NEW, EXTEND, PRUNE, SEVERAL, REGEX, TOKENS, MERGES = (
+    "new", "extend", "prune", "several", "regex", "tokens", "merges"
 )  # fmt: skip
-_NEW_MERGES = 1_000
-_NARROWEST = 90  # a spin box would otherwise keep room for its largest value
+# The question's title, its help, the caption of its goal, and the goal at first.
+_QUESTIONS = {
+    NEW: ("Train a new vocabulary", "For a model that is yet to be trained.", "Train up to", DEFAULT_SIZE),
+    EXTEND: ("Extend a model's vocabulary", "Add tokens for your text. Every id stays.", "Add up to", 1_000),
+}
+_MIN_FREQUENCY = 2  # so that no token is learned from one occurrence
+_EXAMPLE_MERGES = 20  # enough to make each word one token
+_USUAL_KINDS = DEFAULT_STYLE, "wordpiece", "unigram"
+
+
+def _check_box(title: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(title)
+    box.setChecked(checked)
+    return box
 
 
 class TrainingForm(QWidget):
-    """Shows only the fields that the chosen kind has. Files and folders can be dropped on it."""
+    """Shows only the fields that apply. Files and folders can be dropped on it."""
 
     submitted = Signal()
+    changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._base: Tokenizer | None = None  # vocabulary A, until the user picks one here
-        self._rows = QFormLayout(self)
-        self._rows.setContentsMargins(0, 0, 4, 0)
-        self._rows.setSpacing(6)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows = rows = FormRows(workspace.preferences, self)
+        rows.heading("What do you want to do?")
+        self.questions = {
+            name: rows.field("", QRadioButton(each[0]), each[1]) for name, each in _QUESTIONS.items()
+        }
+        self.questions.get(workspace.preferences.get("train.question", NEW), self.questions[NEW]).setChecked(
+            True
+        )
+        rows.heading("Text")
+        self.text = TextFields(workspace, rows)
+        rows.heading("Vocabulary")
+        self._add_main_fields()
+        self.more = rows.field("", QCheckBox("More options"), key="more")
+        self.text.add_rare_fields()
+        self._add_rare_fields()
 
-        self._heading("Text")
-        sources = {EDITOR: "", FILES: "Files and folders", WORDS: "low, lower, newest, widest"}
-        self.source = self._field("Learn from", choice("Text to learn from", sources))
-        self.files = self._path_list("Training files")
-        held = {TENTH: "A tenth of the text", FILES: "Other files", NOTHING: "Nothing"}
-        self.held_out = self._field(
-            "Hold out", choice("Held-out text", held), "Text that is measured but never learned from."
+        for button in self.questions.values():
+            button.toggled.connect(self._take_question)
+        self.amount.valueChanged.connect(
+            lambda value: workspace.preferences.set(f"train.amount.{self.question}", value)
         )
-        self.held_files = self._path_list("Held-out files")
-        encodings = {name: charset_title(name) for name in CHARSETS}
-        self.encoding = self._field("Encoding", choice("Encoding of the files", {"": "Detect", **encodings}))
-
-        self._heading("Vocabulary")
-        kinds = {name: f"New, {style.title}" for name, style in styles.new_styles().items()}
-        kinds[EXTEND] = "Extend the base"
-        self.kind = self._field("Kind", choice("Kind of vocabulary", kinds))
-        self.pattern = self._field(
-            "Split", choice("Split pattern", {**PATTERN_CHOICES, REGEX: "A regex of my own"})
-        )
-        self.regex = self._field("Regex", named(QLineEdit(placeholderText=r" ?\w+|\s+|."), "Split regex"))
-        self.base = self._field(
-            "Base", VocabularyChooser(workspace, ""), "The vocabulary to extend or compare with."
-        )
-        self.compare = self._field(
-            "",
-            QCheckBox("Compare new and extended"),
-            "Afterwards, learn as many merges the other way too. This reads the text a second time.",
-        )
-
-        self._heading("Options")
-        self.goal = choice("What the goal counts", {SIZE: "Size", MERGES: "Merges"}, characters=4)
-        self.amount = number("Goal", 1, MAX_SIZE, DEFAULT_SIZE)
-        self._rows.addRow(self.goal, self.amount)
-        self.min_frequency = self._field(
-            "Minimum frequency", number("Minimum frequency", 1, 10**9, 1), "No rarer pair is merged."
-        )
-        self.max_length = self._field(
-            "Longest token", number("Longest token", 1, 10**6, 1, "No limit"), "No new token is longer."
-        )
-        self.specials = self._field(
-            "Special",
-            named(QLineEdit(placeholderText="<|endoftext|> <|pad|>"), "Special tokens"),
-            "Special tokens, with spaces between them. They are cut out of the text before it is counted.",
-        )
-
-        self._restore()
-        for box in self.source, self.held_out, self.pattern:
-            box.currentIndexChanged.connect(self._arrange)
-        self.kind.currentIndexChanged.connect(self._take_kind)
         self.base.chosen.connect(self.set_base)
-        for line in self.regex, self.specials:
+        for line in self.regex, self.specials, self.text.words:
             line.returnPressed.connect(self.submitted)
+        rows.changed.connect(self._arrange)
         workspace.watch(self, self._arrange, workspace.text_changed, workspace.vocabulary_changed)
         theme.on_change(self._arrange)
         self.setAcceptDrops(True)
-        self._arrange()
+        self._take_question()
+
+    def _add_main_fields(self) -> None:
+        rows, titles = self._rows, {name: style.title for name, style in styles.new_styles().items()}
+        self.base = rows.field(
+            "Base", VocabularyChooser(self._workspace, ""), "The vocabulary to start from."
+        )
+        kinds = titles | {SEVERAL: "Several, side by side"}
+        self.kind = rows.field("Kind", choice("Kind of vocabulary", kinds), key="kind")
+        del titles[textbook.STYLE.name]  # it counts merges, and the others are compared by size
+        self.kinds = {
+            name: rows.watch(_check_box(title, name in _USUAL_KINDS), f"kind.{name}")
+            for name, title in (titles | {EXTEND: "Vocabulary A, extended by as many tokens"}).items()
+        }
+        self._kinds = rows.field("", holding(column(*self.kinds.values(), gap=2)))
+        self._kinds.setContentsMargins(theme.MARGIN, 0, 0, 0)
+        self.pattern = choice("Split pattern", {**PATTERN_CHOICES, REGEX: "A regex of my own"})
+        choose(self.pattern, DEFAULT_PATTERN)
+        rows.field(
+            "Split", self.pattern, "How the text is cut into pieces. No token crosses a cut.", "pattern"
+        )
+        regex = named(QLineEdit(placeholderText=r" ?\w+|\s+|."), "Split regex")
+        self.regex = rows.field("Regex", regex, key="regex")
+        self.amount = rows.watch(number("Goal", 1, MAX_SIZE, DEFAULT_SIZE))
+        self.amount.setMinimumWidth(90)
+        self.unit = rows.watch(choice("What the goal counts", {TOKENS: TOKENS, MERGES: MERGES}, characters=4))
+        self._goal = rows.field("Goal", holding(row((self.amount, 1), self.unit, gap=4)))
+
+    def _add_rare_fields(self) -> None:
+        rows = self._rows
+        self.min_frequency = rows.field(
+            "Minimum frequency",
+            number("Minimum frequency", 1, 10**9, _MIN_FREQUENCY),
+            "No token is learned from fewer occurrences. With 1, text that occurs once is memorised.",
+        )
+        self.max_length = rows.field(
+            "Longest token", number("Longest token", 1, 10**6, 1, "No limit"), "No new token is longer."
+        )
+        self.specials = rows.field(
+            "Special tokens",
+            named(QLineEdit(placeholderText="<|endoftext|> <|pad|>"), "Special tokens"),
+            "With spaces between them. They are cut out of the text before it is counted.",
+        )
+        self.compare = rows.field(
+            "",
+            _check_box("Compare with vocabulary A", True),
+            "Afterwards, count the same text with A. This reads the text a second time.",
+            "compare",
+        )
+
+    @property
+    def question(self) -> str:
+        return next((name for name, button in self.questions.items() if button.isChecked()), NEW)
 
     @property
     def base_vocabulary(self) -> Tokenizer | None:
-        return self._base or self._workspace.tokenizer(Slot.A)
+        return (self._base if self.question != NEW else None) or self._workspace.tokenizer(Slot.A)
 
     @property
-    def _style(self) -> Style:
-        """The chosen style. Until there is a base that can be extended, the fields are the default's."""
-        kind, base = self.kind.currentData(), self.base_vocabulary
-        if kind != EXTEND:
-            return styles.new_styles()[kind]
-        return (None if base is None else styles.extension_style(base)) or styles.new_styles()[DEFAULT_STYLE]
+    def _several(self) -> bool:
+        return self.question == NEW and self.kind.currentData() == SEVERAL
 
     def set_base(self, tokenizer: Tokenizer) -> None:
         self._base = tokenizer
         self._arrange()
 
-    def add_paths(self, paths: list[str]) -> None:
-        choose(self.source, FILES)
-        self.files.add(paths)
-
     def use_example(self) -> None:
-        choose(self.source, WORDS)
-        choose(self.kind, bpe.SUBWORD_NMT.name)
+        self.questions[NEW].setChecked(True)
+        choose(self.text.source, WORDS)
+        self.text.words.setText(EXAMPLE_WORDS)
+        choose(self.kind, textbook.STYLE.name)
+        self.amount.setValue(max(self.amount.value(), _EXAMPLE_MERGES))
+        self.min_frequency.setValue(_MIN_FREQUENCY)
+        self.max_length.setValue(self.max_length.minimum())
 
     def job(self) -> TrainingJob:
         """Raises `ExplorerError` if the form asks for the impossible."""
-        source, kind, base = self.source.currentData(), self.kind.currentData(), self.base_vocabulary
-        if kind == EXTEND and base is None:
-            raise ExplorerError("Choose a base vocabulary to extend.")
+        source, base = self.text.read(), self.base_vocabulary
+        if not (chosen := self._chosen()):
+            raise ExplorerError("Tick the kinds of vocabulary to train.")
+        if base is None and EXTEND in chosen:
+            raise ExplorerError("Choose a base vocabulary.")
+        kinds = {
+            f"{base.label}, extended" if base and kind == EXTEND else style.title: self._options(kind, style)
+            for kind, style in chosen.items()
+        }
+        compare = self.question == NEW and self.compare.isChecked() and not isinstance(source.text, str)
+        return TrainingJob(source, kinds, base if compare else None)
+
+    def _chosen(self) -> dict[str, Style]:
+        """By kind. Until there is a base that can be extended, its fields are the default style's."""
+        known, base = styles.new_styles(), self.base_vocabulary
+        known[EXTEND] = (styles.extension_style(base) if base else None) or known[DEFAULT_STYLE]
+        if self._several:
+            return {name: known[name] for name, box in self.kinds.items() if box.isChecked()}
+        kind = self.kind.currentData() if self.question == NEW else self.question
+        return {kind: known[kind]}
+
+    def _options(self, kind: str, style: Style) -> TrainingOptions:
         pattern = self.regex.text() if self.pattern.currentData() == REGEX else self.pattern.currentData()
-        takes = self._style.defaults.keys() - ({"pattern"} if kind == EXTEND else set())
+        takes = style.defaults.keys() - ({"pattern"} if kind == EXTEND else set())
         if "pattern" in takes and not pattern:
             raise ExplorerError("Write the regex that splits the text, or choose another split.")
-        by_merges = self.goal.currentData() == MERGES
+        base = self.base_vocabulary if kind == EXTEND else None
+        amount, by_merges = self.amount.value(), self.unit.currentData() == MERGES
         values: dict[str, Any] = {
-            "merges": self.amount.value() if by_merges else None,
+            "merges": amount if by_merges else None,
             "pattern": pattern,
             "min_frequency": self.min_frequency.value(),
             "max_token_length": self.max_length.value() if self.max_length.value() > 1 else None,
             "special_tokens": tuple(self.specials.text().split()),
+            # Unigram's rounds go on to the end, for a curve as long as the others, or a lesson with a cost.
+            "smallest_size": 1 if self._several or self.text.source.currentData() == WORDS else None,
         }
-        options = TrainingOptions(
-            vocab_size=DEFAULT_SIZE if by_merges else self.amount.value(),
-            style=DEFAULT_STYLE if kind == EXTEND else kind,
-            extend=base if kind == EXTEND else None,
+        return TrainingOptions(
+            vocab_size=DEFAULT_SIZE if by_merges else amount + (base.vocabulary.size if base else 0),
+            style=DEFAULT_STYLE if base else kind,
+            extend=base,
             **{name: value for name, value in values.items() if name in takes},
         )
-        if source == WORDS:
-            return TrainingJob(Corpus(texts=(EXAMPLE.encode(),)), None, options, None, None)
-        corpus = self._corpus(self.files, "to learn from") if source == FILES else Corpus()
-        held_out: HeldOut = "tenth" if self.held_out.currentData() == TENTH else None
-        if self.held_out.currentData() == FILES:
-            held_out = self._corpus(self.held_files, "to hold out")
-        self._store()
-        text = self._workspace.text if source == EDITOR else None
-        compare = self.compare.isChecked() and "merges" in takes
-        return TrainingJob(corpus, text, options, held_out, base if compare else None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [url.toLocalFile() for url in event.mimeData().urls()]
-        if self.held_files.isVisible() and self.held_files.geometry().contains(event.position().toPoint()):
-            self.held_files.add(paths)
-        else:
-            self.add_paths(paths)
+        paths, held = [url.toLocalFile() for url in event.mimeData().urls()], self.text.held_files
+        on_held = held.isVisible() and held.geometry().contains(event.position().toPoint())
+        (held.add if on_held else self.text.add_paths)(paths)
         event.acceptProposedAction()
 
-    def _corpus(self, files: PathList, purpose: str) -> Corpus:
-        if not files.paths:
-            raise ExplorerError(f"Add the files or folders {purpose}, or drop them on the list.")
-        return Corpus(files.paths, files.column.currentData(), charset=self.encoding.currentData() or None)
-
-    def _heading(self, text: str) -> None:
-        heading = label(text, "heading")
-        heading.setContentsMargins(0, theme.GAP if self._rows.rowCount() else 5, 0, 0)
-        self._rows.addRow(heading)
-
-    def _field(self, title: str, widget: theme.W, help: str = "") -> theme.W:
-        widget.setToolTip(tooltip(help))
-        widget.setMinimumWidth(_NARROWEST)
-        if title:
-            self._rows.addRow(title, widget)
-        else:
-            self._rows.addRow(widget)
-        return widget
-
-    def _path_list(self, name: str) -> PathList:
-        files = PathList(self._workspace, name)
-        self._rows.addRow(files)
-        self._field("Text column", files.column, "The column or field to read in tables and JSON Lines.")
-        files.columns_found.connect(self._arrange)
-        return files
-
-    def _take_kind(self) -> None:
-        """Resets the fields to the chosen style's defaults."""
-        defaults = self._style.defaults
-        self.min_frequency.setValue(defaults.get("min_frequency") or 1)
-        self.max_length.setValue(defaults.get("max_token_length") or self.max_length.value())
-        if "merges" not in defaults:
-            choose(self.goal, SIZE)
-        elif self.kind.currentData() == EXTEND and self.goal.currentData() == SIZE:
-            choose(self.goal, MERGES)
-            self.amount.setValue(_NEW_MERGES)
-        self._arrange()
+    def _take_question(self) -> None:
+        """Each question has a goal of its own."""
+        preferences, (_, _, caption, amount) = self._workspace.preferences, _QUESTIONS[self.question]
+        if any(button.isChecked() for button in self.questions.values()):
+            preferences.set("train.question", self.question)
+            self._rows.labelForField(self._goal).setText(caption)  # type: ignore[attr-defined]
+            self.amount.setValue(
+                min(max(preferences.get(f"train.amount.{self.question}", amount), 1), MAX_SIZE)
+            )
+            self._arrange()
 
     def _arrange(self) -> None:
-        source, kind, base = self.source.currentData(), self.kind.currentData(), self.base_vocabulary
-        held_files = source != WORDS and self.held_out.currentData() == FILES
-        takes = self._style.defaults
-        has_pattern = "pattern" in takes and kind != EXTEND
-        self.goal.setEnabled("merges" in takes)
-        shown = {
-            self.files: source == FILES,
-            self.held_out: source != WORDS,
-            self.held_files: held_files,
-            self.encoding: source == FILES or held_files,
-            self.pattern: has_pattern,
-            self.regex: has_pattern and self.pattern.currentData() == REGEX,
-            self.base: source != WORDS or kind == EXTEND,
-            self.compare: source != WORDS and "merges" in takes,
-            self.min_frequency: "min_frequency" in takes,
-            self.max_length: "max_token_length" in takes,
-            self.specials: "special_tokens" in takes,
-        }
-        for files in self.files, self.held_files:
-            shown[files.column] = shown[files] and files.column.count() > 1
-        for widget, visible in shown.items():
-            self._rows.setRowVisible(widget, visible)
-        self.source.setItemText(0, f"The editor ({describe_size(self._workspace.text.size)})")
-        in_bytes = base.model.byte_level if base and kind == EXTEND else self._style.byte_level
-        self.max_length.setSuffix(" bytes" if in_bytes else " characters")
+        new, more, base = self.question == NEW, self.more.isChecked(), self.base_vocabulary
+        chosen = self._chosen()
+        takes = {name for style in chosen.values() for name in style.defaults}
+        has_pattern = any("pattern" in style.defaults for kind, style in chosen.items() if kind != EXTEND)
+        self.text.arrange(more)
+        self._rows.show(
+            {
+                self.base: not new,
+                self.kind: new,
+                self._kinds: self._several,
+                self.pattern: has_pattern,
+                self.regex: has_pattern and self.pattern.currentData() == REGEX,
+                self.min_frequency: more and "min_frequency" in takes,
+                self.max_length: more and "max_token_length" in takes,
+                self.specials: more and "special_tokens" in takes,
+                self.compare: more and new and self.text.source.currentData() != WORDS,
+            }
+        )
+        self._arrange_units(list(chosen.values()))
         self.base.button.set_name(
             base.label if base else "Choose…", theme.vocabulary_color(self._workspace, base) if base else None
         )
         self.base.button.setAccessibleName(f"Base vocabulary: {self.base.button.name}")
+        self.changed.emit()
 
-    def _store(self) -> None:
-        self._workspace.preferences.set("train.pattern", self.pattern.currentData())
-        self._workspace.preferences.set("train.held_out", self.held_out.currentData())
-        self._workspace.preferences.set("train.regex", self.regex.text())
-        self._workspace.preferences.set("train.compare", self.compare.isChecked())
-
-    def _restore(self) -> None:
-        choose(self.pattern, self._workspace.preferences.get("train.pattern", DEFAULT_PATTERN))
-        choose(self.held_out, self._workspace.preferences.get("train.held_out", TENTH))
-        self.regex.setText(self._workspace.preferences.get("train.regex", ""))
-        self.compare.setChecked(self._workspace.preferences.get("train.compare", True))
+    def _arrange_units(self, chosen: list[Style]) -> None:
+        style, base = None if self._several else chosen[0], self.base_vocabulary
+        only = MERGES if style is textbook.STYLE else "" if style and MERGES in style.defaults else TOKENS
+        with QSignalBlocker(self.unit):
+            choose(self.unit, only or (self.unit.currentData() if self.unit.isEnabled() else TOKENS))
+        self.unit.setEnabled(not only)
+        in_bytes = base.model.byte_level if base and self.question != NEW else style and style.byte_level
+        unit = "" if style is None else " bytes" if in_bytes else " characters"
+        usual = style and style.defaults.get("max_token_length")
+        self.max_length.setSuffix(unit)
+        self.max_length.setSpecialValueText(
+            f"Default: {usual}{unit}" if usual else "No limit" if style else "Default"
+        )

@@ -1,21 +1,19 @@
 """Drives a training run from the window: reads the text, then trains, with pause, step and stop."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.core.text import Text
-from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
 from explorer.gui.state.workspace import Workspace
-from explorer.native.train import PieceCounts
+from explorer.gui.tabs.train.job import TrainingJob
+from explorer.training.comparison import Comparison, Run
 from explorer.training.history import History
-from explorer.training.options import DEFAULT_PATTERN, DEFAULT_STYLE, TrainingOptions
-from explorer.training.run import HeldOut, Training
+from explorer.training.run import Training
 
 _TICKS_A_SECOND = 20
 _LONGEST_TICK = 0.25  # seconds; a longer gap was a pause
@@ -26,29 +24,8 @@ class RunState(Enum):
     READING = auto()
     RUNNING = auto()
     PAUSED = auto()
+    COMPARING = auto()  # the first run has ended, and the rest of the job is under way
     DONE = auto()
-
-
-@dataclass(frozen=True)
-class TrainingJob:
-    """What the form asks for. `text` is the editor's, if that is the corpus."""
-
-    corpus: Corpus
-    text: Text | None
-    options: TrainingOptions
-    held_out: HeldOut
-    base: Tokenizer | None  # to compare with, or to extend
-
-    def begin(self, options: TrainingOptions, progress: Progress) -> Training:
-        corpus = self.corpus if self.text is None else Corpus(texts=(self.text.read(),))
-        return Training(corpus, options, held_out=self.held_out, progress=progress)
-
-    def other_way(self, merges: int) -> TrainingOptions:
-        """For the run to compare with: a new vocabulary if this one extends, else the base extended."""
-        extend = self.base if self.options.extend is None else None
-        return replace(
-            self.options, merges=merges, extend=extend, style=DEFAULT_STYLE, pattern=DEFAULT_PATTERN
-        )
 
 
 class Runner(QObject):
@@ -62,13 +39,12 @@ class Runner(QObject):
         super().__init__(parent)
         self.state = RunState.EMPTY
         self.job: TrainingJob | None = None
-        self.history: History | None = None
-        self.small_corpus: PieceCounts | None = None
-        self.other: History | None = None  # see `TrainingJob.other_way`
-        self.other_problem = ""
+        self.result: Comparison | None = None
+        self.subject = ""  # what is being trained or measured while the state is COMPARING
         self.pace = 0  # steps a second; 0 is as fast as possible
         self.reading, self._advancing, self.comparing = (workspace.worker.task(self) for _ in range(3))
         self.reading.cancelled.connect(self._rest)
+        self.comparing.cancelled.connect(self._rest)
         self._training: Training | None = None
         self._steps = 0  # asked for and not yet begun
         self._paced_at = 0.0
@@ -76,17 +52,19 @@ class Runner(QObject):
         self._tick.timeout.connect(self._advance)
 
     def start(self, job: TrainingJob, *, paused: bool = False, steps: int = 0) -> None:
+        title = next(iter(job.kinds))
+
         def begun(training: Training) -> None:
-            self.comparing.cancel()
-            self.job, self.history, self._training = job, training.history, training
-            self.small_corpus, self.other, self.other_problem = training.small_corpus, None, ""
+            self.job, self._training = job, training
+            self.result = Comparison((Run(title, training.history, training.small_corpus),))
             self.state, self._steps = RunState.PAUSED if paused else RunState.RUNNING, steps
             self.began.emit()
             self._learned(training.history)
 
+        self.comparing.cancel()
         self._halt()
         self._set(RunState.READING)
-        self.reading.start(lambda progress: job.begin(job.options, progress), begun, self._fail)
+        self.reading.start(lambda progress: job.begin(title, progress), begun, self._fail)
 
     def pause(self) -> None:
         if self.state is RunState.RUNNING:
@@ -104,11 +82,10 @@ class Runner(QObject):
 
     def stop(self) -> None:
         """End the run, and keep what it has learned."""
-        if self.state is RunState.READING:
-            self.reading.cancel()
-        elif self._training:
-            self._rest()
-            self._compare()
+        self.reading.cancel()
+        self.comparing.cancel()
+        if self._training:
+            self._compare([])
 
     def _advance(self) -> None:
         training = self._training
@@ -130,28 +107,40 @@ class Runner(QObject):
         self._advancing.start(lambda _: training.advance(count), self._learned, self._fail)
 
     def _learned(self, history: History) -> None:
-        self.history = history
+        assert self.job and self.result
+        self.result = Comparison((replace(self.result.runs[0], history=history),))
         if history.finished:
-            self.stop()
+            self._compare(list(self.job.kinds)[1:])
             return
         self.changed.emit()
         paced = self.pace and self.state is RunState.RUNNING
         self._tick.start(1000 // min(self.pace, _TICKS_A_SECOND) if paced else 0)
 
-    def _compare(self) -> None:
-        job, history = self.job, self.history
-        if job is None or job.base is None or history is None or not len(history):
-            return
+    def _compare(self, titles: list[str]) -> None:
+        """Trains these kinds in turn, and then measures the existing vocabulary."""
+        job, result = self.job, self.result
+        assert job and result
 
-        def done(other: History | None, problem: str = "") -> None:
-            self.other, self.other_problem = other, problem
-            self.changed.emit()
+        def work(progress: Progress) -> dict[str, Any]:
+            if not titles:
+                return {"existing": job.measure_existing(result.runs[0].history, progress)}
+            training = job.begin(titles[0], progress)
+            return {"runs": (*result.runs, Run(titles[0], training.finish(progress), training.small_corpus))}
 
-        self.comparing.start(
-            lambda progress: job.begin(job.other_way(len(history)), progress).finish(progress),
-            done,
-            lambda error: done(None, str(error)),
-        )
+        def done(changes: dict[str, Any]) -> None:
+            self.result = replace(result, **changes)
+            self._compare(titles[1:]) if titles else self._rest()
+
+        def failed(error: ExplorerError) -> None:
+            done({"problems": (*result.problems, f"{self.subject} is left out. {error}")})
+
+        self._halt()
+        if titles or (job.existing and not result.base):
+            self.subject = titles[0] if titles else job.existing.label  # type: ignore[union-attr]
+            self._set(RunState.COMPARING)
+            self.comparing.start(work, done, failed)
+        else:
+            self._rest()
 
     def _fail(self, error: ExplorerError) -> None:
         self._rest()
@@ -164,7 +153,7 @@ class Runner(QObject):
 
     def _rest(self) -> None:
         self._halt()
-        self._set(RunState.EMPTY if self.history is None else RunState.DONE)
+        self._set(RunState.EMPTY if self.result is None else RunState.DONE)
 
     def _set(self, state: RunState) -> None:
         self.state = state

@@ -1,143 +1,118 @@
-"""The Train tab's layout, its controls, and the chosen size that its views share."""
+"""The Train tab's layout, and the run and the number of its steps that its views share."""
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QPushButton,
-    QScrollArea,
-    QSlider,
-    QStackedWidget,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from explorer.base.errors import ExplorerError
-from explorer.base.limits import describe_size
-from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.tabs.train.form import FILES, TrainingForm
+from explorer.gui.tabs.train.controls import Controls
+from explorer.gui.tabs.train.form import NEW, TrainingForm
 from explorer.gui.tabs.train.lesson import LessonView
+from explorer.gui.tabs.train.result import ResultView
 from explorer.gui.tabs.train.runner import Runner, RunState
 from explorer.gui.tabs.train.save_result import SaveBar
-from explorer.gui.tabs.train.sizes import SizeView
-from explorer.gui.tabs.train.step_table import StepsModel
+from explorer.gui.tabs.train.size_bar import SizeBar
+from explorer.gui.tabs.train.source import FILES
+from explorer.gui.tabs.train.step_table import StepsTable
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.fields import choice, choose, number
-from explorer.gui.widgets.labels import ElidedLabel, label, named, tooltip
+from explorer.gui.widgets.actions import action, menu_action
+from explorer.gui.widgets.fields import button, choose
+from explorer.gui.widgets.labels import named, scale_text
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message, empty_state
-from explorer.gui.widgets.progress import TaskProgress
-from explorer.gui.widgets.tables import TableView
-from explorer.training.history import Sample
+from explorer.training.comparison import Run
 
-_PACES = {0: "Full speed", 200: "200 a second", 20: "20 a second", 1: "1 a second"}
 _EMPTY = (
-    "Choose a text on the left and press Train. Merges appear here as they are learned, "
-    "beside curves that show what each size is worth."
+    "Choose what to do and a text on the left, then press the blue button.\n"
+    "A curve will show what each size is worth, and you can keep any point on it."
 )
+_PRESENTED_SCALE = 1.3  # of the controls; the lesson itself follows the zoom
 
 
 class TrainTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._preferences = workspace.preferences
         self.runner = Runner(workspace, self)
-        self._choice: int | None = None  # a number of steps; None follows the run
-        self._reported = False
+        self._place = 0  # of the run on show, among the result's
+        self._amount: int | None = None  # see `Run.amounts`; None follows the run
+        self._steps: int | None = None  # if one was chosen, since two steps can have one amount
+        self._reported: list[str] = []
         self.message = Message(closable=True)
         self.form = TrainingForm(workspace)
-        self.form.submitted.connect(self.start)
-        settings = QScrollArea(widgetResizable=True)
-        settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        settings.setWidget(self.form)
-        settings.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
-
-        controls = self._build_controls()
+        self._settings = QScrollArea(widgetResizable=True)
+        self._settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._settings.setWidget(self.form)
+        self._settings.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
+        self.controls = Controls(self.runner, start=self.start, pause=self.toggle_pause, move=self.take_step)
+        self.example_button = button("Teach with low, lower, newest, widest", lambda: self.teach())
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._build_welcome())
-        self._pages.addWidget(self._build_results(workspace))
-        # The message takes its room from the foot of the results, so that it moves no control.
-        right = holding(column(controls, (self._pages, 1), self.message, self._footer))
-        self._footer.hide()
-        column(
-            splitter(workspace, "train.panes", (settings, 350), (right, 900)), on=self, margin=theme.MARGIN
+        self._pages.addWidget(
+            holding(column(None, empty_state(_EMPTY), row(None, self.example_button, None), None))
         )
+        self._pages.addWidget(self._build_views(workspace))
+        self.sizes, self.saving = SizeBar(), SaveBar(workspace, self.message)
+        self._footer = holding(row((self.sizes, 1), self.saving, gap=2 * theme.GAP))
+        # The message takes its room from the foot of the results, so that it moves no control.
+        right = holding(column(self.controls, (self._pages, 1), self.message, self._footer))
+        panes = splitter(workspace, "train.panes", (self._settings, 340), (right, 910))
+        column(panes, on=self, margin=theme.MARGIN)
 
+        menu_action(self, "Tools", "Teach with low, lower, newest, widest", self.teach)
+        menu_action(self, "File", "Add Files to Train On…", lambda: self._ask_input(folder=False))
+        menu_action(self, "File", "Add a Folder to Train On…", lambda: self._ask_input(folder=True))
+        self.form.submitted.connect(lambda: self.start(paused=self.views.currentWidget() is self.lesson))
+        self.form.changed.connect(self._show_state)
+        self.sizes.chosen.connect(self.choose_amount)
+        self.result.plot.chosen.connect(self.sizes.choose)
+        self.controls.settings.toggled.connect(self._settings.setVisible)
         self.runner.began.connect(self._begin)
         self.runner.failed.connect(self.message.show_error)
         self.runner.changed.connect(self._show_state)
         self._refresher = workspace.watch(
-            self, self._show_results, self.runner.changed, self.views.currentChanged
+            self, self._show_views, self.runner.changed, self.views.currentChanged
         )
+        self._refresher.always_on_show = True
+        self._presenting: bool | None = None
+        workspace.preferences.follow_zoom(self._present)
         self._show_state()
 
-    def _build_controls(self) -> QWidget:
-        def control(title: str, action: QAction) -> QPushButton:
-            button = QPushButton(title)
-            keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
-            button.setToolTip(tooltip(f"{action.text()} ({keys})"))
-            button.clicked.connect(action.trigger)
-            action.enabledChanged.connect(button.setEnabled)
-            return button
-
-        self._start = menu_action(self, "Tools", "Start Training", self.start, "Ctrl+Return")
-        self._pause = menu_action(self, "Tools", "Pause or Resume Training", self.toggle_pause, "F7")
-        self._step = menu_action(self, "Tools", "Train One Step", self.step, "F10")
-        self._stop = menu_action(
-            self, "Tools", "Stop Training and Keep the Result", self.runner.stop, "Ctrl+."
-        )
-        menu_action(self, "Tools", "Train on low / lower / newest / widest", self.teach)
-        menu_action(self, "File", "Add Files to Train On…", lambda: self._ask_input(folder=False))
-        menu_action(self, "File", "Add a Folder to Train On…", lambda: self._ask_input(folder=True))
-        self.train_button = theme.set_role(control("Train", self._start), "primary")
-        self.pause_button = control("Resume", self._pause)
-        self.pause_button.setMinimumWidth(self.pause_button.sizeHint().width())
-        self.step_button, self.stop_button = control("Step", self._step), control("Stop", self._stop)
-        self.pace = choice("Steps a second", _PACES, characters=11)
-        self.pace.currentIndexChanged.connect(lambda: setattr(self.runner, "pace", self.pace.currentData()))
-        self.status = ElidedLabel(role="muted")
-        reading = TaskProgress(self.runner.reading, cancellable=False)
-        reading.bar.setAccessibleName("Reading the text")
-        comparing = TaskProgress(self.runner.comparing, "Comparing")
-        buttons = self.train_button, self.pause_button, self.step_button, self.stop_button
-        return holding(row(*buttons, self.pace, (self.status, 2), (reading, 1), (comparing, 1)))
-
-    def _build_welcome(self) -> QWidget:
-        self.example_button = QPushButton("Step Through low / lower / newest / widest")
-        self.example_button.clicked.connect(self.teach)
-        return holding(column(None, empty_state(_EMPTY), row(None, self.example_button, None), None))
-
-    def _build_results(self, workspace: Workspace) -> QWidget:
-        self.model = StepsModel(self)
-        self.table = TableView("Training steps", self.model)
+    def _build_views(self, workspace: Workspace) -> QWidget:
+        self.result, self.table, self.lesson = ResultView(workspace), StepsTable(), LessonView(workspace)
+        self.result.run_chosen.connect(self.choose_run)
         self.table.selectionModel().currentRowChanged.connect(self._take_row)
         self.table.activated.connect(self._open_row)
-
-        self.sizes, self.lesson = SizeView(workspace), LessonView(workspace)
-        self.sizes.chosen.connect(self.choose_steps)
+        for keys, control in ("PgDown", self.controls.step), ("PgUp", self.controls.back):  # a slide remote's
+            self.lesson.addAction(action(self.lesson, control.text(), control.click, keys))
+        self._table_page = holding(column(self.table))
+        self._table_page.setContentsMargins(0, theme.GAP, 0, 0)
         self.views = named(QTabWidget(), "Views of the training")
-        self.views.addTab(self.sizes, "Choose a Size")
-        self.views.addTab(self.lesson, "Step by Step")
+        for view, title in (
+            (self.result, "Result"),
+            (self._table_page, "Merges"),
+            (self.lesson, "Step by Step"),
+        ):
+            self.views.addTab(view, title)
+        return self.views
 
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Number of steps to keep")
-        self.slider.valueChanged.connect(self.choose_steps)
-        self.size_box = number("Vocabulary size to keep", 0, 0, 0)
-        self.size_box.setKeyboardTracking(False)
-        self.size_box.setMinimumWidth(self.fontMetrics().horizontalAdvance("2,000,000") + 34)
-        self.size_box.valueChanged.connect(self._take_size)
-        self.saving = SaveBar(workspace, self.message)
-        panes = splitter(workspace, "train.results", (self.table, 360), (self.views, 590))
-        panes.setStretchFactor(0, 1)
-        self._footer = holding(row(label("Size"), (self.slider, 2), self.size_box, (self.saving, 4)))
-        return panes
+    @property
+    def run(self) -> Run | None:
+        """The one on show."""
+        return self.runner.result.runs[self._place] if self.runner.result else None
 
     @property
     def steps(self) -> int:
-        """How many of the run's steps the chosen vocabulary has."""
-        learned = 0 if self.runner.history is None else len(self.runner.history)
-        return learned if self._choice is None else min(self._choice, learned)
+        """How many of that run's steps the chosen vocabulary has."""
+        return self._all_steps()[self._place] if self.run else 0
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the form asks for something else than the last run."""
+        try:
+            return self.form.job() != self.runner.job
+        except ExplorerError:
+            return True
 
     def start(self, *, paused: bool = False, steps: int = 0) -> None:
         self.message.clear()
@@ -149,105 +124,120 @@ class TrainTab(QWidget):
     def teach(self) -> None:
         self.form.use_example()
         self.start(paused=True)
-        self.step_button.setFocus()
 
     def toggle_pause(self) -> None:
-        self._choice = None
+        self._amount = self._steps = None
         (self.runner.pause if self.runner.state is RunState.RUNNING else self.runner.resume)()
 
-    def step(self) -> None:
-        """One step further: through those already taken, then a new one. With no run yet, start one."""
-        history = self.runner.history
-        if history is None:
+    def take_step(self, by: int = 1) -> None:
+        """One step back, or one further. That is a new run's first if the settings have changed."""
+        run = self.run
+        if run is None or (by > 0 and self.outdated):
             self.start(paused=True, steps=1)
-        elif self.steps < len(history):
-            self.choose_steps(self.steps + 1)
+        elif self.steps + by <= len(run.history):
+            self.choose_steps(max(0, self.steps + by))
         else:
+            self._amount = self._steps = None
             self.runner.step()
 
     def choose_steps(self, steps: int) -> None:
-        history = self.runner.history
-        self._choice = None if history is None or steps >= len(history) else steps
+        if run := self.run:
+            self.choose_amount(int(run.amounts[steps]), steps)
+
+    def choose_amount(self, amount: int, steps: int | None = None) -> None:
+        self._amount, self._steps = amount, steps
         self._show_state()
         self._refresher.invalidate()
 
-    def _ask_input(self, folder: bool) -> None:
-        choose(self.form.source, FILES)
-        (self.form.files.ask_folder if folder else self.form.files.ask_files)()
+    def choose_run(self, place: int) -> None:
+        if self.runner.result and 0 <= place < len(self.runner.result.runs):
+            self._place, self._steps = place, None
+            self._show_state()
+            self._refresher.invalidate()
 
-    def _take_size(self, size: int) -> None:
-        if self.runner.history is not None:
-            self.choose_steps(self.runner.history.steps_to(size))
+    def _all_steps(self) -> tuple[int, ...]:
+        result = self.runner.result
+        assert result is not None
+        if self._amount is None and len(result.runs) == 1:
+            return (len(result.runs[0].history),)
+        amount = result.stops[-1] if self._amount is None else self._amount
+        steps = [run.steps_to(amount) for run in result.runs]
+        if self._steps is not None:
+            steps[self._place] = self._steps
+        return tuple(steps)
+
+    def _ask_input(self, folder: bool) -> None:
+        text = self.form.text
+        choose(text.source, FILES)
+        (text.files.ask_folder if folder else text.files.ask_files)()
 
     def _take_row(self, index: QModelIndex) -> None:
         if index.isValid() and index.row() + 1 != self.steps:
             self.choose_steps(index.row() + 1)
 
     def _open_row(self, index: QModelIndex) -> None:
-        history = self.runner.history
-        if history is not None and (id := history.token_made(index.row())) is not None:
+        if self.run and (id := self.run.history.token_made(index.row())) is not None:
             self._take_row(index)
             self.saving.show_token(id)
 
     def _begin(self) -> None:
-        history = self.runner.history
-        assert history is not None
-        self._choice, self._reported = None, False
-        self.model.begin(history)
-        for section, each in enumerate(self.model.columns):
-            most = history.lengths[0, Sample.TRAINING] // 10 if section else history.goal
-            mode = QHeaderView.ResizeMode.Interactive if each.number else QHeaderView.ResizeMode.Stretch
-            self.table.horizontalHeader().setSectionResizeMode(section, mode)
-            if each.number:
-                width = self.fontMetrics().horizontalAdvance(f"{max(most, 1000):,}")
-                self.table.setColumnWidth(section, width + 2 * theme.MARGIN)
+        self._place, self._amount, self._steps, self._reported = 0, None, None, []
+        assert self.run and self.runner.job
         self._pages.setCurrentIndex(1)
-        self._footer.show()
-        self.views.setCurrentWidget(self.sizes if self.runner.small_corpus is None else self.lesson)
-        self.message.show_text(" ".join(history.notes), "warning")
+        if self.run.small_corpus is None or len(self.runner.job.kinds) > 1:
+            stepping = self.runner.state is RunState.PAUSED
+            self.views.setCurrentWidget(self._table_page if stepping else self.result)
+        else:
+            self.views.setCurrentWidget(self.lesson)
+        self._show_state()
+        if self.runner.state is RunState.PAUSED:
+            self.controls.step.setFocus()
 
     def _show_state(self) -> None:
-        state, history = self.runner.state, self.runner.history
-        going = state in (RunState.RUNNING, RunState.PAUSED)
-        behind = history is not None and self.steps < len(history)
-        self._start.setEnabled(state not in (RunState.READING, RunState.RUNNING))
-        self._pause.setEnabled(going)
-        self._step.setEnabled(
-            state in (RunState.EMPTY, RunState.PAUSED) or (state is RunState.DONE and behind)
-        )
-        self._stop.setEnabled(going or state is RunState.READING)
-        self.pause_button.setText("Resume" if state is RunState.PAUSED else "Pause")
-        if history is None or state is RunState.READING:
-            self.status.setText("Reading the text…" if state is RunState.READING else "")
+        result, run = self.runner.result, self.run
+        verb = "Train" if self.form.question == NEW else self.form.question.title()
+        self.controls.show_state(verb, run.history if run else None, self.steps, self.outdated)
+        self._footer.setVisible(run is not None and not (self._presenting and self._teaching))
+        if result is None or run is None or self.runner.state is RunState.READING:
             return
-        self.saving.set_result(history, self.steps)
-        ended = "Done" if history.finished else "Stopped"
-        word = {RunState.RUNNING: "Training", RunState.PAUSED: "Paused"}.get(state, ended)
-        learned, held = (
-            describe_size(history.sizes[sample]) for sample in (Sample.TRAINING, Sample.HELD_OUT)
-        )
-        held = f", {held} held out" if history.sizes[Sample.HELD_OUT] else ""
-        self.status.setText(f"{word}: {counted(len(history), history.step_name)} from {learned}{held}")
-        if history.shortfall and not self._reported:
-            self._reported = True
-            self.message.show_text(
-                " ".join([history.shortfall, *history.notes]), "warning" if history.notes else "info"
-            )
+        self.saving.set_result(result, self._all_steps(), self._place)
+        notes = list(dict.fromkeys(note for each in result.runs for note in each.history.notes))
+        # A lesson says for itself why training ends.
+        ran_out = [] if self._teaching else [each for each in result.runs if each.history.shortfall]
+        short = [f"{each.title}: " * (len(result.runs) > 1) + each.history.shortfall for each in ran_out]
+        if (said := [*short, *notes]) and said != self._reported:
+            self._reported = said
+            self.message.show_text(" ".join(said), "warning" if notes else "info")
 
-    def _show_results(self) -> None:
-        history, steps = self.runner.history, self.steps
-        if history is None:
+    @property
+    def _teaching(self) -> bool:
+        return self.views.currentWidget() is self.lesson
+
+    def _show_views(self) -> None:
+        result, run, steps = self.runner.result, self.run, self.steps
+        self._show_state()
+        if result is None or run is None:
             return
-        self.model.grow(history)
-        if self.table.currentIndex().row() != steps - 1:
-            self.table.setCurrentIndex(self.model.index(steps - 1, 0))
-        with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
-            self.slider.setRange(0, len(history))
-            self.slider.setPageStep(max(1, len(history) // 20))
-            self.slider.setValue(steps)
-            self.size_box.setRange(*sorted((history.size(0), history.size(len(history)))))
-            self.size_box.setValue(history.size(steps))
-        if self.views.currentWidget() is self.lesson:
-            self.lesson.show_step(history, self.runner.small_corpus, steps)
+        self.views.setTabText(1, f"{run.history.step_name.capitalize()}s")
+        extends = all(each.history.options.extend for each in result.runs)
+        self.sizes.show_stops(result.stops, int(run.amounts[steps]), "new tokens" if extends else "tokens")
+        if self._teaching:
+            self.lesson.show_step(run, steps)
+        elif self.views.currentWidget() is self.result:
+            self.result.show_result(result, self._all_steps(), self._place)
         else:
-            self.sizes.show_runs(history, self.runner.other, steps, self.runner.other_problem)
+            self.table.show_run(run.history)
+            if self.table.currentIndex().row() != steps - 1:
+                self.table.show_step(steps - 1)
+
+    def _present(self, _factor: float) -> None:
+        if (presenting := self._preferences.presenting) == self._presenting:
+            return
+        self._presenting = presenting
+        self.controls.settings.setVisible(presenting)
+        self.controls.settings.setChecked(presenting and self.run is None)
+        self._settings.setVisible(not presenting or self.run is None)
+        for widget in self.controls, self.message, self.result.headline, self.result.details:
+            scale_text(widget, _PRESENTED_SCALE if presenting else 1)
+        self.controls.fix_widths()
+        self._show_state()

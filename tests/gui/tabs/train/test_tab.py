@@ -3,15 +3,17 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QPushButton, QWidget
 
 import explorer
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.train import TrainTab, save_result
-from explorer.gui.tabs.train.form import EXTEND, FILES, MERGES, NOTHING, REGEX
+from explorer.gui.tabs.train.form import EXTEND, REGEX, SEVERAL
 from explorer.gui.tabs.train.runner import RunState
+from explorer.gui.tabs.train.source import FILES, NOTHING
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
+from explorer.gui.widgets.token_colors import look_of
 from explorer.library import own
 from explorer.training import styles
 from explorer.training.history import Sample
@@ -21,134 +23,136 @@ from tests.training.pruning_style import PRUNING
 from tests.training.texts import LANGUAGES, prose
 
 
-@pytest.fixture
-def tab(window):
-    window.workspace.show_tab("Train")
-    settle(window.workspace)
-    return window.findChild(TrainTab)
-
-
-@pytest.fixture
-def click(qtbot, window):
-    def click(button):
-        assert button.isEnabled()
-        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
-        settle(window.workspace)
-
-    return click
-
-
-@pytest.fixture
-def finish(qtbot, window, tab, click):
-    """Presses Train, and waits for the run and its comparison."""
-
-    def finish(merges=200):
-        choose(tab.form.goal, MERGES)
-        tab.form.amount.setValue(merges)
-        click(tab.train_button)
-        qtbot.waitUntil(lambda: tab.runner.state in (RunState.DONE, RunState.EMPTY))
-        settle(window.workspace)
-
-    return finish
-
-
-@pytest.fixture
-def trained(window, tab, finish):
-    window.workspace.set_text(prose("fr"))
-    finish()
-    return tab
-
-
 def cells(model, row):
     return [model.index(row, column).data() for column in range(model.columnCount())]
 
 
-def words(tab):
-    shown = [(count, tokens) for count, tokens, _ in tab.lesson.words.rows if count.isVisible()]
-    return [(count.text(), tokens.accessibleDescription()) for count, tokens in shown]
+def shown_fields(form):
+    return {each.accessibleName() for each in form.findChildren(QWidget) if each.isVisible()} - {""}
+
+
+def first_merge(window, tab):
+    tab.views.setCurrentIndex(1)
+    settle(window.workspace)
+    return cells(tab.table.steps, 0)
 
 
 def test_no_key_of_the_tab_is_also_one_of_the_window(window, tab):
-    own = {action.shortcut().toString() for action in tab.actions()} - {""}
+    own = {action.shortcut().toString() for action in tab.controls.actions()} - {""}
     menus = [each for menu in window.findChildren(QMenu) for each in menu.actions()]
-    others = {each.shortcut().toString() for each in menus if each not in tab.actions()}
+    others = {each.shortcut().toString() for each in menus if each not in tab.controls.actions()}
     assert "F9" in others and "F10" in own
     assert not own & others
 
 
-def test_the_example_is_stepped_through_with_its_tie(tab, click, qtbot, qtmodeltester):
+def test_only_the_options_that_apply_are_shown(tab, click):
+    form, always = tab.form, {"Text to learn from", "Goal", "What the goal counts"}
+    assert shown_fields(form) == always | {"Kind of vocabulary", "Split pattern"}
+    choose(form.kind, "unigram")
+    assert shown_fields(form) == always | {"Kind of vocabulary"} and not form.unit.isEnabled()
+    click(form.more)
+    assert {"Held-out text", "Minimum frequency", "Longest token"} <= shown_fields(form)
+    assert form.max_length.text() == "Default: 16 characters"
+
+
+def test_by_default_no_token_is_learned_from_one_occurrence(window, tab, finish):
+    window.workspace.set_text(prose("fr"))
+    finish(32_000)
+    assert tab.run.history.learned["count"].min() == 2
+    assert "no pair occurs 2 times or more" in tab.message.text()
+
+
+def test_the_table_draws_each_half_of_a_pair_as_the_merges_tab_does(window, tab, click, qtmodeltester):
     click(tab.example_button)
-    qtmodeltester.check(tab.model)
-    assert words(tab)[0] == ("6 ×", "n e w e s t</w>")
-    assert tab.lesson.explanation.text().startswith("“s + t</w>” is merged next: it occurs 9 times")
-    assert "last by code point" in tab.lesson.explanation.text()
-
-    click(tab.step_button)
-    qtbot.keyClick(tab, Qt.Key.Key_F10)
-    qtbot.waitUntil(lambda: words(tab)[0] == ("6 ×", "n e w est</w>"))
-    assert cells(tab.model, 0) == ["0", "s t</w>", "st</w>", "e s", "9"]
-
-    tab.table.selectRow(0)
-    qtbot.waitUntil(lambda: words(tab)[0] == ("6 ×", "n e w e st</w>"))
-    click(tab.pause_button)
-    qtbot.waitUntil(lambda: words(tab)[0] == ("6 ×", "newest</w>"))
-    assert "ran out" in tab.message.text()
-
-
-def test_a_byte_level_tie_names_the_ids_that_settle_it(window, tab, finish):
-    window.workspace.set_text("rs\npq\nrs\npq")
-    finish(1)
-    tab.choose_steps(0)
-    settle(window.workspace)
-    assert "smallest ids" in tab.lesson.explanation.text()
-    assert tab.lesson.explanation.text().count("“p + q” (ids 79, 80)")
+    click(tab.controls.step)
+    assert first_merge(window, tab) == ["0", "e", "s", "es", "s t", "9"]
+    qtmodeltester.check(tab.table.steps)
+    choose(tab.form.kind, "byte-level")
+    click(tab.controls.step)
+    first_merge(window, tab)
+    model, tokenizer = tab.table.steps, tab.run.history.tokenizer()
+    merges = tokenizer.merges
+    ids = merges.left[0], merges.right[0], merges.result[0]
+    assert [model.looks(model.index(0, at)) for at in (1, 2, 3)] == [[look_of(tokenizer, id)] for id in ids]
 
 
 def test_pause_step_and_stop_keep_what_was_learned(window, tab, click, qtbot):
     window.workspace.set_text(prose("fr"))
-    choose(tab.pace, 1)
-    click(tab.train_button)
-    click(tab.pause_button)
-    learned = tab.model.rowCount()
-    click(tab.step_button)
-    assert (tab.runner.state, tab.model.rowCount()) == (RunState.PAUSED, learned + 1)
-    click(tab.stop_button)
-    assert tab.status.text().startswith(f"Stopped: {learned + 1} merge")
+    choose(tab.controls.pace, 1)
+    click(tab.controls.start)
+    click(tab.controls.pause)
+    learned = len(tab.run.history)
+    click(tab.controls.step)
+    assert (tab.runner.state, len(tab.run.history)) == (RunState.PAUSED, learned + 1)
+    click(tab.controls.stop)
+    assert tab.controls.status.text().startswith(f"Stopped: {learned + 1} merge")
     click(tab.saving.keep_button)
-    assert len(explorer.load(f"own:Trained {257 + learned}").merges) == learned + 1
+    assert len(explorer.load(f"own:Byte-level BPE {257 + learned}").merges) == learned + 1
 
 
-def test_curves_and_figures_stand_beside_the_base(window, trained, qtmodeltester):
-    history, base = trained.runner.history, window.workspace.tokenizer(Slot.A)
-    sizes, rates = trained.sizes.main.lines[Sample.HELD_OUT].getData()
+def test_the_verdict_and_the_curves_stand_beside_vocabulary_a(window, trained):
+    history, base, view = trained.run.history, window.workspace.tokenizer(Slot.A), trained.result
+    sizes, rates = view.plot.lines["Held-out text"].getData()
     assert (sizes[0], sizes[-1], rates[0]) == (256, 456, 1)
     assert rates[-1] == history.sizes[Sample.HELD_OUT] / history.lengths[-1, Sample.HELD_OUT] > 1.5
-    assert trained.sizes.other.lines[Sample.GENERAL].getData()[0][0] == base.vocabulary.size
-    qtmodeltester.check(trained.sizes.figures)
-    assert [cells(trained.sizes.figures, row)[:2] for row in range(3)] == [
-        ["New vocabulary", "456"],
-        [f"{base.label}, extended", f"{base.vocabulary.size + 200:,}"],
-        [base.label, f"{base.vocabulary.size:,}"],
-    ]
+    assert f"{rates[-1]:.2f} bytes per token" in view.headline.text() and base.label in view.details.text()
+    assert f"{base.label}: held-out text" in view.plot.lines and not view.table.isVisible()
     theme.apply("dark")
-    assert trained.sizes.main.lines[Sample.HELD_OUT].opts["pen"].color() in theme.DARK.series
+    assert view.plot.lines["Held-out text"].opts["pen"].color() in theme.DARK.series
     theme.apply("light")
 
 
+def test_a_kind_that_fails_is_named_and_the_others_stay(window, tab, finish, click):
+    window.workspace.set_text(prose("fr"))
+    choose(tab.form.kind, SEVERAL)
+    finish(270)
+    assert [run.title for run in tab.runner.result.runs] == ["Byte-level BPE", "WordPiece"]
+    assert "Unigram is left out. A size of 270 is impossible" in tab.result.details.text()
+
+
+def test_stop_ends_the_kinds_that_are_still_to_come(window, tab, qtbot):
+    window.workspace.set_text(prose("fr"))
+    choose(tab.form.kind, SEVERAL)
+    tab.runner.comparing.busy_changed.connect(lambda busy: busy and tab.controls.stop.click())
+    tab.start()
+    qtbot.waitUntil(lambda: tab.runner.state is RunState.DONE)
+    settle(window.workspace)
+    assert len(tab.runner.result.runs) == 1 and tab.controls.start.isEnabled()
+
+
+def test_a_weight_is_typed_beside_its_file_and_comes_back(window, open_window, tab, finish, qtbot, tmp_path):
+    paths = [tmp_path / "en.txt", tmp_path / "uk.txt"]
+    for path in paths:
+        path.write_bytes(prose(path.stem).encode())
+    tab.form.text.add_paths(list(map(str, paths)))
+    choose(tab.form.text.held_out, NOTHING)
+    table = tab.form.text.files.table
+    table.setFocus()
+    table.setCurrentCell(1, 1)
+    qtbot.keyClicks(table.findChild(QAbstractSpinBox), "0.25")
+    finish(400)
+    expected = explorer.train(paths, 400, weights=[1, 0.25], min_frequency=2)
+    assert tab.run.history.tokenizer().merges == expected.merges != explorer.train(paths, 400).merges
+    job = tab.form.job()
+    window.close()
+    again = open_window()
+    assert again.view("Train").form.job() == job
+
+
 def test_any_point_is_kept_and_nothing_is_replaced_unasked(window, trained, click, qtbot):
-    plot = trained.sizes.main.plot
+    plot = trained.result.plot
     trained.grab()  # pyqtgraph settles its axes when it paints
     at = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(300, 1.5)))
     qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=at)
     assert abs(trained.steps - 44) <= 2
-    trained.size_box.setValue(356)
+    trained.sizes.number.setValue(356)
     qtbot.keyClicks(trained.saving.name, "Mine")
     click(trained.saving.keep_button)
-    assert explorer.load("own:Mine").merges == trained.runner.history.tokenizer().merges[:100]
+    assert explorer.load("own:Mine").merges == trained.run.history.tokenizer().merges[:100]
     click(trained.message.findChild(QPushButton))
     assert window.workspace.origin(Slot.A).spec == "own:Mine"
 
-    trained.slider.setValue(10)
+    trained.sizes.slider.setValue(10)
     click(trained.saving.keep_button)
     assert own.find("Mine").size == 356
     click(trained.message.findChild(QPushButton))
@@ -156,7 +160,7 @@ def test_any_point_is_kept_and_nothing_is_replaced_unasked(window, trained, clic
 
 
 def test_trying_a_result_puts_it_in_compare(window, trained, click):
-    click(trained.saving.try_button)
+    click(trained.saving.compare_button)
     assert len(window.workspace.tokenizer(Slot.B).merges) == 200
     assert not trained.isVisible()
 
@@ -170,7 +174,7 @@ def test_export_writes_refuses_and_spares_a_neighbour(window, trained, tmp_path,
 
     monkeypatch.setattr(save_result, "ask_save_path", lambda parent, title, name, kinds: tmp_path / name)
     export("tokenizer.json")
-    assert explorer.load(tmp_path / "tokenizer.json").merges == trained.runner.history.tokenizer().merges
+    assert explorer.load(tmp_path / "tokenizer.json").merges == trained.run.history.tokenizer().merges
     export("codes")
     assert "cannot be saved" in trained.message.text()
     (tmp_path / "merges.txt").write_text("mine")
@@ -185,15 +189,15 @@ def test_dropped_files_extend_the_base_as_the_function_does(window, tab, finish,
     data.setUrls([QUrl.fromLocalFile(str(tmp_path))])
     buttons, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     tab.form.dropEvent(QDropEvent(QPointF(5, 5), Qt.DropAction.CopyAction, data, buttons, keys))
-    choose(tab.form.kind, EXTEND)
-    choose(tab.form.held_out, NOTHING)
+    tab.form.questions[EXTEND].click()
+    choose(tab.form.text.held_out, NOTHING)
     finish(50)
-    expected = explorer.train(tmp_path, merges=50, extend=window.workspace.tokenizer(Slot.A))
-    assert tab.runner.history.tokenizer().merges == expected.merges
+    expected = explorer.train(tmp_path, merges=50, min_frequency=2, extend=window.workspace.tokenizer(Slot.A))
+    assert tab.run.history.tokenizer().merges == expected.merges
 
 
 def test_errors_appear_in_place_and_the_last_result_stays(window, trained, finish):
-    history = trained.runner.history
+    history = trained.run.history
     window.workspace.set_text("")
     finish()
     assert "corpus is empty" in trained.message.text()
@@ -201,10 +205,10 @@ def test_errors_appear_in_place_and_the_last_result_stays(window, trained, finis
     trained.form.regex.setText("[")
     finish()
     assert (trained.message.level, "[" in trained.message.text()) == ("error", True)
-    choose(trained.form.source, FILES)
+    choose(trained.form.text.source, FILES)
     finish()
     assert "Add the files" in trained.message.text()
-    assert trained.runner.history is history
+    assert trained.run.history is history
 
 
 @pytest.mark.parametrize("state", [RunState.READING, RunState.RUNNING])
@@ -212,8 +216,8 @@ def test_closing_in_the_middle_ends_cleanly(window, tab, qtbot, tmp_path, state)
     (tmp_path / "a.txt").write_bytes(
         "".join(map(prose, LANGUAGES)).encode() * (40 if state is RunState.READING else 1)
     )
-    tab.form.add_paths([str(tmp_path / "a.txt")])
-    choose(tab.pace, 200)
+    tab.form.text.add_paths([str(tmp_path / "a.txt")])
+    choose(tab.controls.pace, 200)
     tab.start()
     qtbot.waitUntil(lambda: tab.runner.state is state)
     window.close()
@@ -223,15 +227,15 @@ def test_closing_in_the_middle_ends_cleanly(window, tab, qtbot, tmp_path, state)
 
 def test_one_column_of_a_table_is_learned_from(window, tab, finish, tmp_path):
     (tmp_path / "a.csv").write_text("id,body\n" + "zzzzzz,low\n" * 5)
-    tab.form.add_paths([str(tmp_path / "a.csv")])
+    tab.form.text.add_paths([str(tmp_path / "a.csv")])
     settle(window.workspace)
-    assert tab.form.files.column.isVisible()
-    finish(1)
-    assert cells(tab.model, 0)[2] == "zz"
+    assert tab.form.text.files.column.isVisible()
+    finish(257)
+    assert first_merge(window, tab)[3] == "zz"
     assert "the column" in tab.message.text()
-    choose(tab.form.files.column, "body")
-    finish(1)
-    assert (cells(tab.model, 0)[2], tab.runner.history.sizes[Sample.TRAINING]) == ("lo", 20)
+    choose(tab.form.text.files.column, "body")
+    finish(257)
+    assert (first_merge(window, tab)[3], tab.run.history.sizes[Sample.TRAINING]) == ("lo", 20)
 
 
 def test_a_style_without_merges_needs_only_its_line_in_the_registry(open_window, monkeypatch, qtbot):
@@ -242,21 +246,20 @@ def test_a_style_without_merges_needs_only_its_line_in_the_registry(open_window,
     settle(window.workspace)
     tab = window.findChild(TrainTab)
     choose(tab.form.kind, "pruning")
-    assert not any(
-        field.isVisible() for field in (tab.form.pattern, tab.form.min_frequency, tab.form.compare)
-    )
+    assert not any(field.isVisible() for field in (tab.form.pattern, tab.form.min_frequency))
     tab.form.amount.setValue(12)
     tab.start()
     qtbot.waitUntil(lambda: tab.runner.state is RunState.DONE)
     settle(window.workspace)
-    assert tab.status.text().startswith("Done: 2 rounds")
-    assert cells(tab.model, 0) == ["1", "14", "widestlower"]
-    tab.size_box.setValue(14)
+    assert tab.controls.status.text().startswith("Done: 2 rounds")
+    assert first_merge(window, tab) == ["1", "14", "widestlower"]
+    tab.sizes.number.stepUp()
+    tab.views.setCurrentWidget(tab.lesson)
     settle(window.workspace)
-    assert tab.lesson.words.heading.text() == "Words after 1 round"
-    tab.views.setCurrentWidget(tab.sizes)
+    assert "Rarest words" in tab.lesson.canvas.accessibleDescription() and tab.steps == 1
+    tab.views.setCurrentWidget(tab.result)
     settle(window.workspace)
-    assert list(tab.sizes.main.lines[Sample.TRAINING].getData()[0]) == [16, 14, 12]
+    assert list(tab.result.plot.lines["Training text"].getData()[0]) == [16, 14, 12]
 
 
 def test_its_file_entries_come_before_quit(window, tab):

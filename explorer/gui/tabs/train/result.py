@@ -1,0 +1,181 @@
+"""The result of training: a verdict, a plot of what each size is worth, and a table of the kinds."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.widgets.plot import Plot
+from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
+from explorer.gui.widgets.veil import Veil
+from explorer.training.comparison import Comparison, Run
+from explorer.training.history import Sample
+from explorer.training.verdict import SizeFigures
+
+_POINTS = 150
+_TITLES = {
+    Sample.HELD_OUT: "Held-out text",
+    Sample.TRAINING: "Training text",
+    Sample.GENERAL: "General sample",
+}
+_STYLES = {
+    Sample.HELD_OUT: Qt.PenStyle.SolidLine,
+    Sample.TRAINING: Qt.PenStyle.DashLine,
+    Sample.GENERAL: Qt.PenStyle.DotLine,
+}
+_HELP = {
+    Sample.HELD_OUT: "Bytes per token on text that was not learned from. Higher is better. Choose by this.",
+    Sample.TRAINING: "Bytes per token on the text that was learned from.",
+    Sample.GENERAL: "Bytes per token on a sample of everyday English, with some code and other languages.",
+}
+
+
+def color_numbers(workspace: Workspace, result: Comparison) -> list[int]:
+    """A colour of the theme's series for each run. Those of the vocabularies in the bar come last."""
+    available = len(theme.colors().series)
+    taken = [
+        workspace.colors.number(each.label, available) for each in workspace.compared() if not each.variant
+    ]
+    return sorted(range(available), key=taken.__contains__)[: len(result.runs)]
+
+
+class SizePlot(Plot):
+    """A click, or a drag of the upright line, chooses a size."""
+
+    chosen = Signal(float)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "What each size is worth", "", "")
+        item = self.getPlotItem()
+        item.getAxis("bottom").whole = True
+        legend = item.addLegend(colCount=4, horSpacing=6, verSpacing=-6, offset=None)
+        legend.setParentItem(item)  # above the plot, where it hides no curve
+        legend.anchor((1, 0), (1, 0), (0, -2))
+        self.lines: dict[str, Any] = {}
+        self._drawn: Comparison | None = None
+        self._marker = pg.InfiniteLine(movable=True)
+        self._marker.setCursor(Qt.CursorShape.SizeHorCursor)
+        self._marker.sigDragged.connect(lambda: self.chosen.emit(self._marker.value()))
+        self.scene().sigMouseClicked.connect(
+            lambda event: self.chosen.emit(self.getViewBox().mapSceneToView(event.scenePos()).x())
+        )
+        theme.on_change(self._draw)
+
+    def show_result(self, result: Comparison, amount: int) -> None:
+        if result is not self._drawn:
+            self._drawn = result
+            self._draw()
+        self._marker.setValue(amount)
+
+    def _draw(self) -> None:
+        if (result := self._drawn) is None:
+            return
+        self.clear()
+        self.lines, colors, base = {}, theme.colors(), result.base
+        series = [colors.series[number] for number in color_numbers(self._workspace, result)]
+        first, least, most = result.runs[0], result.stops[0], result.stops[-1]
+        extending = [run.history.options.extend is not None for run in result.runs]
+        x = "Tokens added" if all(extending) else "Vocabulary size" + ", or tokens added" * any(extending)
+        if len(result.runs) > 1:
+            for run, color in zip(result.runs, series, strict=True):
+                self._curve(run.title, run, result.sample, most, color)
+            self.set_titles(x, f"Bytes per token, {_TITLES[result.sample].lower()}")
+        else:
+            for sample, title in _TITLES.items():
+                if first.history.lengths[0, sample]:
+                    self._curve(title, first, sample, most, series[0], _STYLES[sample])
+            self.set_titles(x, "Bytes per token (higher is better)")
+        if base and (level := base.bytes_per_token[result.sample]):
+            title = f"{base.name}: {_TITLES[result.sample].lower()}"
+            self.lines[title] = self.line([least, most], [level, level], colors.faint, title, width=1.5)
+
+        item, rows = self.getPlotItem(), -(-len(self.lines) // 4)
+        left, _, right, bottom = item.layout.getContentsMargins()
+        item.layout.setContentsMargins(left, 14 + rows * (self.fontMetrics().height() + 2), right, bottom)
+        item.legend.setLabelTextColor(colors.text)
+        self._marker.setPen(colors.text)
+        self._marker.setHoverPen(colors.accent, width=2)
+        self.addItem(self._marker, ignoreBounds=True)
+        self.setXRange(least, max(most, least + 1), padding=0.03)
+        rates = np.concatenate([line.getData()[1] for line in self.lines.values()] or [[1]])
+        self.setYRange(0.97 * rates.min(), 1.03 * rates.max(), padding=0.02)
+
+    def _curve(
+        self,
+        title: str,
+        run: Run,
+        sample: Sample,
+        most: int,
+        color: QColor,
+        style: Qt.PenStyle = Qt.PenStyle.SolidLine,
+    ) -> None:
+        history = run.history
+        steps = np.flatnonzero(run.amounts <= max(most, run.amounts.min()))
+        if len(steps) > _POINTS:  # dense at the small sizes, where the curve bends most
+            steps = steps[np.argsort(run.amounts[steps])]
+            steps = steps[np.unique((np.linspace(0, 1, _POINTS) ** 2 * (len(steps) - 1)).round().astype(int))]
+        rates = history.sizes[sample] / history.lengths[steps, sample].clip(1)
+        self.lines[title] = self.line(run.amounts[steps], rates, color, title, style=style)
+
+
+class ResultView(QWidget):
+    run_chosen = Signal(int)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._shown: tuple[Comparison, tuple[int, ...]] | None = None
+        self.headline = label(role="title", wrap=True, selectable=True)
+        self.details = label(wrap=True, selectable=True)
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot jumps as it changes
+        verdict = holding(column(self.headline, self.details, gap=2))
+        self.plot = SizePlot(workspace)
+
+        def rate(sample: Sample) -> ViewColumn[SizeFigures]:
+            return ViewColumn(
+                _TITLES[sample], lambda each: each.bytes_per_token[sample], ".2f", help=_HELP[sample]
+            )
+
+        help = "The other views and the buttons below are for the selected row."
+        name: ViewColumn[SizeFigures] = ViewColumn("Bytes per token", lambda each: each.name, help=help)
+        size: ViewColumn[SizeFigures] = ViewColumn("Tokens", lambda each: each.size, ",")
+        self.figures = RowsModel([name, size, *map(rate, _TITLES)], self)
+        self.table = TableView("Bytes per token at the chosen size", self.figures)
+        for section in range(1, self.figures.columnCount()):
+            self.table.horizontalHeader().setSectionResizeMode(
+                section, QHeaderView.ResizeMode.ResizeToContents
+            )
+        self.table.selectionModel().currentRowChanged.connect(lambda index: self.run_chosen.emit(index.row()))
+        column(verdict, (self.plot, 1), self.table, on=self).setContentsMargins(0, theme.GAP, 0, 0)
+        self._refresher = workspace.watch(self, self._judge)
+        self._refresher.task.failed.connect(lambda error: self._say([str(error)]))
+        Veil(verdict, self._refresher)
+
+    def show_result(self, result: Comparison, steps: tuple[int, ...], chosen: int) -> None:
+        """`steps` are each run's, and `chosen` is the place of the run that the other views show."""
+        self.plot.show_result(result, int(result.runs[chosen].amounts[steps[chosen]]))
+        self.table.setVisible(len(result.runs) > 1)
+        if self._shown != (result, steps):
+            self._shown = result, steps
+            self.figures.set_rows(result.figures(steps))
+            self.table.fit_height(4)
+            self._refresher.invalidate()
+        if not self.table.currentIndex().isValid():
+            with QSignalBlocker(self):
+                self.table.selectRow(chosen)
+
+    def _judge(self) -> None:
+        if self._shown:
+            result, steps = self._shown
+            self._refresher.run(lambda _: result.verdict(steps), self._say, patience=0.01)
+
+    def _say(self, sentences: list[str]) -> None:
+        self.headline.setText(sentences[0])
+        self.details.setText(" ".join(sentences[1:]))

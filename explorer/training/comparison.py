@@ -1,0 +1,150 @@
+"""Training runs on one text, set side by side at one size, and beside a vocabulary that already exists."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer.base.progress import Progress, silent
+from explorer.base.storage import resource
+from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.documents import Corpus
+from explorer.native.train import Counts, PieceCounts
+from explorer.training.history import History, Sample
+from explorer.training.merging import BATCH_BYTES
+from explorer.training.piece_counts import Counted, count_pieces
+from explorer.training.pieces import encode_pieces, within_words
+from explorer.training.run import HeldOut
+from explorer.training.styles import pipeline_for
+from explorer.training.verdict import SizeFigures, base_figures, figures_at, verdict
+
+_TEXTS = {Sample.TRAINING: "the training text", Sample.HELD_OUT: "held-out text"}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    title: str
+    history: History
+    small_corpus: PieceCounts | None = None  # the whole text, if it can be followed word by word
+
+    @cached_property
+    def amounts(self) -> Counts:
+        """By steps: the size of the vocabulary or, if it extends a base, the tokens added."""
+        base = self.history.options.extend
+        return self.history.vocab_sizes - (base.vocabulary.size if base else 0)
+
+    def name(self, steps: int) -> str:
+        """Such as "WordPiece 8000" or "GPT-2 + 500"."""
+        base, amount = self.history.options.extend, self.amounts[steps]
+        return f"{base.name} + {amount}" if base else f"{self.title} {amount}"
+
+    def steps_to(self, amount: float) -> int:
+        return int(abs(self.amounts - amount).argmin())
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One run or several. An argument `steps` has a number of steps for each."""
+
+    runs: tuple[Run, ...]
+    existing: SizeFigures | None = None  # from `measure`
+    problems: tuple[str, ...] = ()  # why a run, or `existing`, is missing
+
+    @property
+    def sample(self) -> Sample:
+        """The text to judge by."""
+        return Sample.HELD_OUT if self.runs[0].history.sizes[Sample.HELD_OUT] else Sample.TRAINING
+
+    @property
+    def base(self) -> SizeFigures | None:
+        return self.existing or base_figures([run.history for run in self.runs])
+
+    @cached_property
+    def stops(self) -> Counts:
+        """The amounts that can be chosen, rising. Unigram has only its rounds, so the others stop there."""
+        coarse = [run.amounts for run in self.runs if (abs(np.diff(run.amounts)) > 1).any()]
+        every = np.unique(np.concatenate(coarse or [run.amounts for run in self.runs]))
+        if len(self.runs) == 1:
+            return every
+        goal = self.runs[0].history.options.vocab_size
+        return every[every <= max(goal, every[0])]
+
+    def figures(self, steps: tuple[int, ...]) -> list[SizeFigures]:
+        """A row for each run, and then the base's."""
+        rows = [figures_at(run.history, at) for run, at in zip(self.runs, steps, strict=True)]
+        named = [
+            SizeFigures(run.title, row.size, row.bytes_per_token)
+            for run, row in zip(self.runs, rows, strict=True)
+        ]
+        return named + ([self.base] if self.base else [])
+
+    def verdict(self, steps: tuple[int, ...]) -> list[str]:
+        """Sentences, of which the first is the answer."""
+        rows, text = self.figures(steps)[: len(self.runs)], _TEXTS[self.sample]
+
+        def rate(row: SizeFigures) -> float:
+            return row.bytes_per_token[self.sample] or 1
+
+        best, *others = sorted(rows, key=rate, reverse=True)
+        if others:
+            more = (f"{row.name} needs {_more(rate(best) / rate(row) - 1)}" for row in others)
+            said = [
+                f"{best.name} needs the fewest tokens for {text}, at {rate(best):.2f} bytes per token.",
+                f"{'; '.join(more)}.",
+                *self._cautions(steps),
+            ]
+        else:
+            said = [
+                f"With {best.size:,} tokens, {text} has {rate(best):.2f} bytes per token.",
+                verdict(self.runs[0].history, steps[0], self.base),
+            ]
+        return [*said, *self.problems]
+
+    def _cautions(self, steps: tuple[int, ...]) -> list[str]:
+        said = []
+        if len({run.amounts[at] for run, at in zip(self.runs, steps, strict=True)}) > 1:
+            said.append("Not every kind has this size: see the table.")
+        if names := [run.title for run in self.runs if _drops_line_breaks(run.history)]:
+            said.append(f"Dropping line breaks and spacing flatters {' and '.join(names)}.")
+        if names := [run.title for run in self.runs if self.sample in run.history.lossy]:
+            said.append(f"Characters that become unknown flatter {' and '.join(names)}.")
+        if self.sample is Sample.TRAINING:
+            said.append("No text is held out, so overfitting cannot show.")
+        return said
+
+
+def measure(
+    tokenizer: Tokenizer, corpus: Corpus, held_out: HeldOut, progress: Progress = silent
+) -> SizeFigures:
+    """A vocabulary's bytes per token on the texts that a run is measured on."""
+    pipeline = within_words(tokenizer)
+
+    def count(corpus: Corpus, hold_out: bool = False) -> tuple[Counted, Counted]:
+        # The run has passed on the notes about these files.
+        return count_pieces(corpus, pipeline, hold_out=hold_out, progress=progress, note=lambda _: None)
+
+    def rate(sample: Counted) -> float | None:
+        length = sample.added
+        for batch in sample.pieces.batches(BATCH_BYTES):
+            progress(0, 0)
+            length += int(np.diff(encode_pieces(tokenizer.model, batch)[1], prepend=0) @ batch.counts)
+        return sample.size / length if length else None
+
+    training, held = count(corpus, held_out == "tenth")
+    if isinstance(held_out, Corpus):
+        held = count(held_out)[0]
+    general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
+    return SizeFigures(
+        tokenizer.label, tokenizer.vocabulary.size, tuple(map(rate, (training, held, general)))
+    )
+
+
+def _more(share: float) -> str:
+    return "as many" if not share else "under 0.1% more" if share < 0.001 else f"{share:.1%} more"
+
+
+def _drops_line_breaks(history: History) -> bool:
+    stream = pipeline_for(history.options).prepare(b"a\n\nb")
+    return not any(
+        b"\n" in stream.data[start:end] for start, end in zip(stream.starts, stream.ends, strict=True)
+    )

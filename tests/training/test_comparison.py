@@ -1,0 +1,44 @@
+import pytest
+
+from explorer.corpus.documents import Corpus
+from explorer.training.comparison import Comparison, Run, measure
+from explorer.training.history import Sample
+from explorer.training.options import TrainingOptions
+from explorer.training.run import Training
+from tests.training.runs import training
+from tests.training.texts import prose
+
+
+@pytest.mark.parametrize("style", ["byte-level", "sentencepiece-bpe", "wordpiece", "unigram"])
+def test_an_existing_vocabulary_is_measured_as_it_encodes(style):
+    tokenizer = training(prose("en"), style, vocab_size=500).finish().tokenizer()
+    texts = prose("fr") + "<s>  [CLS]\n\n", prose("uk")
+    corpus, held = (Corpus(texts=(text.encode(),)) for text in texts)
+    expected = [len(text.encode()) / len(tokenizer.encode(text).ids) for text in texts]
+    assert list(measure(tokenizer, corpus, held).bytes_per_token[:2]) == expected
+
+
+def test_it_is_measured_on_the_tenth_that_a_run_holds_out():
+    corpus = Corpus(texts=(prose("fr").encode(),))
+    history = Training(corpus, TrainingOptions(400), held_out="tenth").finish()
+    rates = measure(history.tokenizer(), corpus, "tenth").bytes_per_token
+    assert rates == tuple(history.sizes[each] / history.lengths[-1, each] for each in Sample)
+
+
+def test_the_verdict_names_the_shortest_and_what_flatters_it():
+    text, held = prose("en"), "the\n\n\n\n" * 50 + "Ω"
+    runs = tuple(
+        Run(style, training(text, style, held, vocab_size=400).finish())
+        for style in ("byte-level", "wordpiece")
+    )
+    result = Comparison(runs)
+    steps = tuple(run.steps_to(result.stops[-1]) for run in runs)
+    ours, theirs = (len(run.history.tokenizer().encode(held).ids) for run in runs)
+    rate = len(held.encode()) / theirs
+    assert result.verdict(steps) == [
+        f"wordpiece needs the fewest tokens for held-out text, at {rate:.2f} bytes per token.",
+        f"byte-level needs {ours / theirs - 1:.1%} more.",
+        "Dropping line breaks and spacing flatters wordpiece.",
+        "Characters that become unknown flatter wordpiece.",
+    ]
+    assert "Not every kind has this size" in result.verdict((0, steps[1]))[2]
