@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from explorer.core.encoding import Encoding
     from explorer.core.tokenizer import Tokenizer
     from explorer.library.loading import load
-    from explorer.training.api import train
+    from explorer.training.api import prune, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "diff",
     "explain",
     "load",
+    "prune",
     "train",
 ]
 
@@ -41,6 +42,7 @@ _HOMES = {
     "diff": "analysis.vocabulary.diff.api",
     "explain": "analysis.explain.boundaries",
     "load": "library.loading",
+    "prune": "training.api",
     "train": "training.api",
 }
 

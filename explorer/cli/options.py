@@ -127,15 +127,18 @@ def integer(text: str) -> int:
     return -whole(text[1:]) if text.startswith("-") else whole(text)
 
 
-def open_vocabulary(spec: str, pattern: str | None = None) -> "Tokenizer":
-    """`load`, with a progress bar, and its count notes as warnings. `pattern` is for a file with none."""
-    tokenizer = _loaded(spec, pattern)
+def open_vocabulary(spec: str, pattern: str | None = None, *, pattern_has_use: bool = False) -> "Tokenizer":
+    """`load`, with a progress bar, and its count notes as warnings. `pattern` is for a file with none.
+
+    For any other it gives a warning, unless the command has another use for it.
+    """
+    tokenizer = _loaded(spec, pattern, pattern_has_use)
     for note in tokenizer.count_notes:
         warn(f"{tokenizer.label}: {note}")
     return tokenizer
 
 
-def _loaded(spec: str, pattern: str | None) -> "Tokenizer":
+def _loaded(spec: str, pattern: str | None, pattern_has_use: bool) -> "Tokenizer":
     from explorer.library.loading import load, load_answered, title
 
     with progress_bar(f"Opening {title(spec)}") as progress:
@@ -145,7 +148,7 @@ def _loaded(spec: str, pattern: str | None) -> "Tokenizer":
             except PatternNeeded as error:
                 raise PatternNeeded(f"{error} The option is --pattern.") from None
         tokenizer, needed = load_answered(spec, pattern, progress=progress)
-    if not needed:
+    if not (needed or pattern_has_use):
         warn(f"--pattern is not used for {tokenizer.label}, which has its own.")
     return tokenizer
 

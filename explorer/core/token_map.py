@@ -20,6 +20,9 @@ class TokenMap:
     def one_each(cls, ids: Sequence[int] | Ints) -> "TokenMap":
         return cls(ints(ids), np.arange(len(ids) + 1, dtype=np.int32))
 
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
     def __getitem__(self, id: int) -> list[int]:
         row: list[int] = self.ids[self.offsets[id] : self.offsets[id + 1]].tolist()
         return row

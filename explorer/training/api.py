@@ -1,4 +1,4 @@
-"""`explorer.train`."""
+"""`explorer.train` and `explorer.prune`."""
 
 import os
 import re
@@ -38,6 +38,7 @@ def train(
     column: str | Sequence[str] | None = None,
     texts: Iterable[str] | None = None,
     weights: Mapping[str | Path, float] | Sequence[float] | None = None,
+    scripts: str | Iterable[str] = (),
 ) -> Tokenizer:
     """Learn a vocabulary from files and folders. Neither their order nor `threads` changes the result.
 
@@ -48,7 +49,9 @@ def train(
     min_frequency     no rarer pair is merged; by default 1, and 2 in the subword-nmt and unigram styles
     max_token_length  no new token is longer, in bytes or, in a character-level vocabulary, in characters
     special_tokens    get ids of their own, and are cut out of the text before it is counted
-    extend            a BPE vocabulary from `explorer.load` to go on from; every id and merge of it stays
+    extend            a vocabulary from `explorer.load` to go on from; every id of it stays, and so does its
+                      split unless `pattern` names another than the default
+    scripts           new tokens of an extension hold only these, such as "Devanagari"
     encoding          of the files; detected if not given
     column            the column or JSON field to learn from, or several; without it, text is read whole
     texts             strings to learn from, one a line. They may also be passed in place of `paths`, if they
@@ -61,13 +64,42 @@ def train(
     if extend is not None and not isinstance(extend, Tokenizer):
         raise ExplorerError(f"`extend` takes a Tokenizer: pass explorer.load({extend!r}).")
     corpus = _corpus(paths, texts, column, encoding)
-    specials = (special_tokens,) if isinstance(special_tokens, str) else tuple(special_tokens)
     options = TrainingOptions(
-        vocab_size, merges, pattern, style, min_frequency, max_token_length, specials, extend
-    )
-    history = Training(corpus, options, weights=by_path(weights, corpus.paths), threads=threads).finish()
+        vocab_size, merges, pattern, style, min_frequency, max_token_length, _names(special_tokens), extend,
+        _names(scripts),
+    )  # fmt: skip
+    return _finished(Training(corpus, options, weights=by_path(weights, corpus.paths), threads=threads))
+
+
+def prune(
+    tokenizer: Tokenizer,
+    paths: str | Path | Iterable[str | Path] = (),
+    vocab_size: int = DEFAULT_SIZE,
+    *,
+    threads: int | None = None,
+    encoding: str | None = None,
+    column: str | Sequence[str] | None = None,
+    texts: Iterable[str] | None = None,
+    weights: Mapping[str | Path, float] | Sequence[float] | None = None,
+) -> Tokenizer:
+    """The vocabulary cut down to the `vocab_size` tokens that the corpus needs most, with new ids.
+
+    The alphabet and the special tokens stay, so any text still encodes. The corpus is given as to `train`.
+    """
+    if not isinstance(tokenizer, Tokenizer):
+        raise ExplorerError(f"`prune` takes a Tokenizer first: pass explorer.load({tokenizer!r}).")
+    corpus, options = _corpus(paths, texts, column, encoding), TrainingOptions(vocab_size, prune=tokenizer)
+    return _finished(Training(corpus, options, weights=by_path(weights, corpus.paths), threads=threads))
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _finished(training: Training) -> Tokenizer:
+    history = training.finish()
     for message in filter(None, (*history.notes, history.shortfall)):
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3)
     return history.tokenizer()
 
 

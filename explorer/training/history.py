@@ -8,11 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import ClassVar
 
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted
 from explorer.base.report import Column
+from explorer.base.storage import resource
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.train import Counts, PieceCounts
 from explorer.training.options import TrainingOptions
@@ -24,6 +26,12 @@ class Sample(IntEnum):
     TRAINING = 0
     HELD_OUT = 1
     GENERAL = 2
+
+
+@cache
+def general_sample() -> bytes:
+    """Everyday English, with some code and other languages."""
+    return resource("general-sample.txt").read_bytes()
 
 
 LEADERS = 12
@@ -78,7 +86,10 @@ class History(ABC):
     unit: int = 1  # the weight that stands for one occurrence
     vocab_sizes: Counts  # by steps
     lengths: Counts  # tokens, by steps and Sample
-    base_lengths: tuple[int, ...] = ()  # tokens under `options.extend` as it is, by Sample
+    base_lengths: tuple[int, ...] = ()  # tokens under `options.base` as it is, by Sample
+    base_lossy: frozenset[Sample] = frozenset()  # the texts with characters that the base lacks
+    pieces: tuple[int, ...] = ()  # by Sample; no token crosses a cut, so no vocabulary gives fewer tokens
+    cuts_at_marks: bool = False  # the split cuts many of the training text's words at combining marks
     lossy: frozenset[Sample] = frozenset()  # the texts with characters that the vocabulary lacks
     shortfall: str = ""  # why the run ended before its goal, if it did
     notes: tuple[str, ...] = ()  # about the input, such as files that were passed over

@@ -24,7 +24,7 @@ class Trainer(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    """One kind of vocabulary that can be trained, or one way to extend a base."""
+    """One kind of vocabulary that can be trained, or one way to extend or prune a base."""
 
     name: str
     title: str
@@ -32,7 +32,9 @@ class Style:
     pipeline: Callable[[TrainingOptions], Tokenizer]  # cuts text into the pieces to count
     trainer: Callable[[TrainingOptions, Sequence[Counted], Progress], Trainer]  # gets the pieces by Sample
     rewrite: Callable[[PieceCounts], PieceCounts] | None = None  # of the pieces, once they are counted
+    learned: Callable[[TrainingOptions, PieceCounts], PieceCounts] | None = None  # what to learn from
     split: str = ""  # how it splits text if it takes no pattern, such as "splits at spaces"
     byte_level: bool = False
     export: str | None = None  # the format for an output name whose ending names none
     extends: tuple[str, ...] = ()  # the `Model.algorithm` of each base that it extends
+    prunes: tuple[str, ...] = ()  # and of each that it prunes

@@ -84,7 +84,8 @@ class Seed:
         columns = zip((old.left, old.right, old.result), (left, right, result), strict=True)
         merges = Merges(*(ints(np.concatenate(parts)) for parts in columns))
         vocabulary = appended(self.model.vocabulary, self.next_id, spellings)
-        model = replace(cast(BPE, self.model), vocabulary=vocabulary, listed=merges)
+        model = cast(BPE, self.model)
+        model = replace(model, vocabulary=vocabulary, listed=None if joins_by_score(model) else merges)
         return replace(self.tokenizer, model=model, notes=(*self.tokenizer.notes, *notes))
 
     def finished(self, grown: Tokenizer) -> Tokenizer:
@@ -92,10 +93,19 @@ class Seed:
         return grown
 
 
+def joins_by_score(model: BPE) -> bool:
+    return model.listed is None and model.vocabulary.scores is not None
+
+
 def appended(vocabulary: Vocabulary, first_id: int, tokens: Sequence[bytes]) -> Vocabulary:
-    """With these tokens from `first_id` on. The ids up to there are the added tokens', and stay empty."""
+    """With these tokens from `first_id` on. The ids up to there are the added tokens', and stay empty.
+
+    If the vocabulary has scores, each new token scores lower than all before it, and so is joined after them.
+    """
     more = Vocabulary.of([*[b""] * (first_id - len(vocabulary)), *tokens])
     offsets = np.concatenate([vocabulary.offsets, more.offsets[1:] + len(vocabulary.blob)])
-    return Vocabulary(
-        vocabulary.blob + more.blob, ints(offsets), np.concatenate([vocabulary.kinds, more.kinds])
-    )
+    if (scores := vocabulary.scores) is not None:
+        step = max(1.0, 4 * float(np.spacing(np.float32(abs(scores.min())))))  # a .model file holds float32
+        scores = np.r_[scores, step * (scores.min() // step - 1 - np.arange(len(more)))]
+    kinds = np.concatenate([vocabulary.kinds, more.kinds])
+    return Vocabulary(vocabulary.blob + more.blob, ints(offsets), kinds, scores)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
-from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +18,11 @@ from explorer.training.merge_lesson import merge_lesson
 from explorer.training.merge_seed import Seed
 from explorer.training.options import MAX_SIZE, TrainingOptions, check_number
 from explorer.training.piece_counts import Counted
-from explorer.training.pieces import encode_pieces
 
 MERGE_DEFAULTS = {"merges": None, "min_frequency": 1, "max_token_length": None}
 
 BATCH_BYTES = 1 << 18
 _LONGEST_SHOWN = 200
-_EARLY_MERGES = 200  # a common combining mark is learned within these
-_MARKS_A_BYTE = 0.005
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,7 +66,7 @@ class MergeHistory(History):
 
     def compression(self, steps: int) -> float | None:
         """The training text's size over that of its ids plus the pair table, at a fixed number of bits."""
-        if self.options.pattern != "none":
+        if self.options.pattern != "none" or self.options.extend:
             return None
         bits = max(1, (self.size(steps) - 1).bit_length())
         ids = int(self.lengths[steps, Sample.TRAINING]) + 2 * steps
@@ -85,22 +81,7 @@ class MergeHistory(History):
             if steps < len(self):
                 sentence += f"; with all {len(self):,}, {1 - held[-1] / held[steps]:.1%} shorter"
             sentences.append(f"{sentence}.")
-        if self._cuts_at_marks():
-            sentences.append(
-                "The base's split cuts words at their vowel marks, and no merge can cross a cut."
-                if self.options.extend
-                else "This split cuts words at their vowel marks: try GPT-4o's, which does not."
-            )
         return sentences
-
-    def _cuts_at_marks(self) -> bool:
-        """Whether combining marks are common in the text, and the split takes them for punctuation."""
-        marks = 0
-        for rank, count in enumerate(self.learned["count"][:_EARLY_MERGES].tolist()):
-            text = self.spellings[self.seed.next_id + rank].decode(errors="replace")
-            marks += count * all(category(character).startswith("M") for character in text)
-        common = marks > _MARKS_A_BYTE * self.unit * self.sizes[Sample.TRAINING]
-        return common and len(self.seed.tokenizer.prepare("किताब".encode()).starts) > 1
 
 
 class MergeTrainer:
@@ -118,8 +99,6 @@ class MergeTrainer:
         self._native = seed.trainer(options, training.unit)
         self._spellings = list(seed.tokenizer.vocabulary.tokens)
         lengths = [sample.added for sample in samples]
-        base_lengths = lengths.copy()  # they differ if the seed has characters that the base lacks
-        base = seed.model if options.extend is None else options.extend.model
         lossy = set()
         for sample in Sample:
             for batch in samples[sample].pieces.batches(BATCH_BYTES):
@@ -128,9 +107,7 @@ class MergeTrainer:
                 self._native.add(sample, symbols, ends, batch)
                 if not seed.model.byte_fallback and (symbols < 0).any():
                     lossy.add(sample)
-                base_ends = ends if base is seed.model else encode_pieces(base, batch)[1]
                 lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
-                base_lengths[sample] += int(np.diff(base_ends, prepend=0) @ batch.counts)
         self.history = make_history(
             options=options,
             goal=goal,
@@ -138,7 +115,6 @@ class MergeTrainer:
             unit=training.unit,
             vocab_sizes=np.array([seed.size], np.int64),
             lengths=np.array([lengths], np.int64),
-            base_lengths=tuple(base_lengths),
             lossy=frozenset(lossy),
             seed=seed,
             learned=np.zeros(0, LEARNED),

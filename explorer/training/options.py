@@ -30,12 +30,27 @@ class TrainingOptions:
     max_token_length: int | None = None
     special_tokens: tuple[str, ...] = ()
     extend: "Tokenizer | None" = None
+    scripts: tuple[str, ...] = ()  # Unicode's names of those that new tokens of an extension may hold
+    prune: "Tokenizer | None" = None
+    smallest_size: int | None = None  # Unigram's rounds go on past `vocab_size` to this, for a longer curve
+
+    @property
+    def base(self) -> "Tokenizer | None":
+        return self.extend or self.prune
+
+    @property
+    def new_split(self) -> bool:
+        """Whether an extension splits text otherwise than its base."""
+        return self.extend is not None and self.pattern != DEFAULT_PATTERN
 
     def __post_init__(self) -> None:
         check_number("The vocabulary size", self.vocab_size, 1, MAX_SIZE)
         check_number("The number of merges", self.merges, 0, MAX_SIZE)
         check_number("The minimum frequency", self.min_frequency, 0, 10**15)
         check_number("The length of the longest token", self.max_token_length, 1, 10**9)
+        check_number("The smallest size", self.smallest_size, 1, MAX_SIZE)
+        if self.extend and self.prune:
+            raise ExplorerError("One run cannot both extend and prune. Do one, and then the other.")
         for index, token in enumerate(self.special_tokens):
             if (
                 not isinstance(token, str)

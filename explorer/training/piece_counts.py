@@ -11,15 +11,17 @@ from operator import attrgetter
 from queue import LifoQueue
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.base.progress import Progress, silent
+from explorer.core.models import Model
 from explorer.core.streaming import independent_parts
 from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import Counter, PieceCounts
-from explorer.training.pieces import cut_at
+from explorer.training.pieces import cut_at, encode_pieces
 from explorer.training.weights import SourceWeights
 
 BLOCK_BYTES = 1 << 18
@@ -38,6 +40,14 @@ class Counted:
     pieces: PieceCounts
     size: int  # bytes of text
     added: int  # added tokens, which stand between pieces
+    baseline: int = 0  # tokens under the `baseline` of `count_pieces`, if there is one
+
+
+@dataclass(frozen=True, eq=False)
+class TokenCounts:
+    length: int  # the text's tokens
+    unknown: bool  # whether any is the unknown token
+    uses: NDArray[np.float64]  # by id, with the weights for learning
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,7 @@ class _Tally:
     counters: defaultdict[int, Counter] = field(default_factory=lambda: defaultdict(Counter))  # by weight
     size: int = 0
     added: int = 0
+    baseline: int = 0
 
     def add(self, data: bytes, starts: Ints, ends: Ints, ids: Ints, size: int, weight: int) -> None:
         self.counters[weight].add(data, starts, ends, ids)
@@ -65,19 +76,20 @@ class _Tally:
             self.counters[weight].absorb(counter)
         self.size += other.size
         self.added += other.added
+        self.baseline += other.baseline
 
     def counted(self) -> Counted:
         """Only the ratios of the weights matter: the lightest text counts once."""
         weights = sorted(self.counters) or [1]
         parts = [self.counters.pop(weight, Counter()).read() for weight in weights]
         if len(parts) == 1:
-            return Counted(parts[0], self.size, self.added)
+            return Counted(parts[0], self.size, self.added, self.baseline)
         common = gcd(*weights)
         weighted = [
             replace(part, weights=part.counts * (weight // common), unit=weights[0] // common)
             for part, weight in zip(parts, weights, strict=True)
         ]
-        return Counted(PieceCounts.joined(weighted), self.size, self.added)
+        return Counted(PieceCounts.joined(weighted), self.size, self.added, self.baseline)
 
 
 def count_pieces(
@@ -85,12 +97,16 @@ def count_pieces(
     pipeline: Tokenizer,
     *,
     hold_out: bool = False,
+    baseline: Tokenizer | None = None,
     weights: SourceWeights | None = None,
     threads: int | None = None,
     progress: Progress = silent,
     note: Callable[[str], object],
 ) -> tuple[Counted, Counted]:
-    """The pieces that `pipeline` cuts the corpus into: those to train on, and those held out."""
+    """The pieces that `pipeline` cuts the corpus into: those to train on, and those held out.
+
+    `baseline` is a tokenizer with another split, whose tokens are counted in the same reading.
+    """
     threads = min(threads or os.cpu_count() or 1, _MOST_THREADS)
     idle: LifoQueue[tuple[_Tally, _Tally]] = LifoQueue()
     for _ in range(threads):
@@ -100,6 +116,11 @@ def count_pieces(
         tallies = idle.get()
         try:
             _count_chunk(chunk, pipeline, *tallies, hold_out)
+            if baseline:
+                starts = baseline.encode(chunk.data, threads=1).starts
+                held = int(_is_held_out(chunk, starts).sum()) if hold_out else 0
+                tallies[0].baseline += len(starts) - held
+                tallies[1].baseline += held
         finally:
             idle.put(tallies)
 
@@ -119,6 +140,18 @@ def count_pieces(
     return totals[0].counted(), totals[1].counted()
 
 
+def token_counts(model: Model, sample: Counted) -> TokenCounts:
+    """What a model makes of the pieces."""
+    length, unknown, uses = sample.added, False, np.zeros(len(model.vocabulary))
+    for batch in sample.pieces.batches(4 * BLOCK_BYTES):
+        ids, ends = encode_pieces(model, batch)
+        sizes = np.diff(ends, prepend=0)
+        length += int(sizes @ batch.counts)
+        unknown |= bool(np.any(ids == model.unknown))
+        uses += np.bincount(ids, np.repeat(batch.learned, sizes), len(uses))
+    return TokenCounts(length, unknown, uses)
+
+
 def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally, hold_out: bool) -> None:
     stream = pipeline.prepare(chunk.data)
     starts, ends, ids = stream.starts, stream.ends, stream.ids
@@ -131,9 +164,13 @@ def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally,
         starts, ends, ids = stream.starts, stream.ends, stream.ids
     origins = stream.original_spans(starts, ends)[0].astype(np.int64)
     sizes = np.diff(origins[1:], prepend=0, append=chunk.size)
-    out = (origins + chunk.offset) % chunk.period >= threshold
+    out = _is_held_out(chunk, origins)
     for tally, mask in (kept, ~out), (held, out):
         tally.add(stream.data, starts[mask], ends[mask], ids[mask], int(sizes[mask].sum()), chunk.weight)
+
+
+def _is_held_out(chunk: _Chunk, places: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return (places.astype(np.int64) + chunk.offset) % chunk.period >= chunk.period - chunk.period // 10
 
 
 def _period(size: int) -> int:

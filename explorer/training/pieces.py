@@ -49,8 +49,8 @@ class _WordStarts(Step):
 def within_words(tokenizer: Tokenizer) -> Tokenizer:
     """The same pipeline, which also cuts before each "▁" that no token joins to what precedes it.
 
-    Llama 2's kind leaves a text in one piece, yet its tokens stay within words, and so must new ones. These
-    cuts change nothing in how the old tokens fall.
+    Llama 2's kind leaves a text in one piece. These cuts change nothing in how its tokens fall, and give
+    words to count. They go by the byte before the marker, so some stay joined: `habits` parts those.
     """
     model = tokenizer.model
     if model.byte_level or _MARKER not in model.vocabulary.blob:
@@ -99,8 +99,11 @@ def pieces_of(words: Mapping[bytes, int]) -> PieceCounts:
     return PieceCounts(b"".join(words), ends, np.array(list(words.values()), np.int64))
 
 
+def stream_of(pieces: PieceCounts) -> Stream:
+    return Stream(pieces.data, pieces.starts, pieces.ends, np.full(len(pieces), -1, np.int32))
+
+
 def encode_pieces(model: Model, pieces: PieceCounts) -> tuple[Ints, Ints]:
     """The ids of all the pieces, and where in them each piece ends."""
-    stream = Stream(pieces.data, pieces.starts, pieces.ends, np.full(len(pieces), -1, np.int32))
-    ids, _, ends = model.encode(stream, NO_SCANNER)
+    ids, _, ends = model.encode(stream_of(pieces), NO_SCANNER)
     return ids, ints(ends.searchsorted(pieces.ends, "right"))

@@ -4,17 +4,19 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+from unicodedata import category
+
+import numpy as np
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
-from explorer.base.storage import resource
 from explorer.corpus.documents import Corpus
 from explorer.native.train import PieceCounts
 from explorer.training.export_checks import writable
-from explorer.training.history import History, Sample
+from explorer.training.history import History, Sample, general_sample
 from explorer.training.options import TrainingOptions, check_number
-from explorer.training.piece_counts import Counted, count_pieces
+from explorer.training.piece_counts import Counted, count_pieces, token_counts
 from explorer.training.styles import pipeline_for, style_for, with_defaults
 from explorer.training.weights import SourceWeights
 
@@ -29,6 +31,8 @@ SMALL_PIECES, SMALL_BYTES = 120, 1_500
 
 _LEAST_TO_HOLD_OUT = 2_000  # bytes: a tenth of less measures nothing, and would be missed in a worked example
 _MOST_AT_ONCE = 1_000
+_COMMON_PIECES = 2_000
+_CUT_AT_MARKS = 0.05  # this share of the common pieces starts with a combining mark
 
 
 class Training:
@@ -47,7 +51,7 @@ class Training:
         check_number("The number of threads", threads, 1, 4096)
         options = with_defaults(options)
         pipeline = pipeline_for(options)
-        notes = list(writable(options.extend)[1]) if options.extend else []
+        notes = list(writable(options.base)[1]) if options.base else []
 
         style, weighing = style_for(options), SourceWeights(weights, corpus.paths) if weights else None
 
@@ -58,6 +62,7 @@ class Training:
                 corpus,
                 pipeline,
                 hold_out=hold_out,
+                baseline=options.extend if options.new_split else None,
                 weights=weights,
                 threads=threads,
                 progress=progress,
@@ -72,25 +77,27 @@ class Training:
             raise ExplorerError(" ".join([f"The corpus {what}. Give some text to train on.", *notes]))
         if isinstance(held_out, Corpus):
             held = count(held_out)[0]
-        general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
+        general = count(Corpus(texts=(general_sample(),)))[0]
 
         samples = [training, held, general]
         del training, held  # a rewritten sample need not be kept twice
         if style.rewrite:
             samples = [replace(sample, pieces=style.rewrite(sample.pieces)) for sample in samples]
+        self._facts = {"notes": tuple(dict.fromkeys(notes)), **_facts(options, samples)}
+        if style.learned:
+            samples[0] = replace(samples[0], pieces=style.learned(options, samples[0].pieces))
         self._trainer = style.trainer(options, samples, progress)
-        self._notes = tuple(dict.fromkeys(notes))
         self._latest: tuple[History, History] | None = None  # the trainer's, and the same made complete
         pieces = samples[Sample.TRAINING].pieces
         sizes = (pieces.ends - pieces.starts)[pieces.learned > 0]
-        small = len(sizes) <= SMALL_PIECES and sizes.sum() <= SMALL_BYTES
+        small = len(sizes) <= SMALL_PIECES and sizes.sum() <= SMALL_BYTES and not options.prune
         self.small_corpus: PieceCounts | None = pieces if small else None
 
     @property
     def history(self) -> History:
         history = self._trainer.history
         if self._latest is None or self._latest[0] is not history:
-            self._latest = history, replace(history.measured(), notes=self._notes)
+            self._latest = history, replace(history.measured(), **self._facts)
         return self._latest[1]
 
     def _work(self) -> None:
@@ -119,3 +126,26 @@ class Training:
             progress(len(history), history.goal)
             self._work()
         return self.history
+
+
+def _facts(options: TrainingOptions, samples: list[Counted]) -> dict[str, Any]:
+    """The fields of `History` that follow from the texts, the split and the base, whatever the algorithm."""
+    facts: dict[str, Any] = {
+        "pieces": tuple(int(sample.pieces.counts.sum()) + sample.added for sample in samples),
+        "cuts_at_marks": _cuts_at_marks(samples[Sample.TRAINING].pieces),
+    }
+    if options.base:
+        counts = [token_counts(options.base.model, sample) for sample in samples]
+        facts["base_lossy"] = frozenset(sample for sample in Sample if counts[sample].unknown)
+        facts["base_lengths"] = tuple(
+            sample.baseline if options.new_split else each.length
+            for sample, each in zip(samples, counts, strict=True)
+        )
+    return facts
+
+
+def _cuts_at_marks(pieces: PieceCounts) -> bool:
+    common = np.argsort(pieces.counts)[-_COMMON_PIECES:]
+    firsts = (pieces.data[start : start + 4].decode(errors="replace")[0] for start in pieces.starts[common])
+    marks = [category(first).startswith("M") for first in firsts]
+    return bool(pieces.counts[common][marks].sum() > _CUT_AT_MARKS * pieces.counts[common].sum())

@@ -27,7 +27,7 @@ from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts
 from explorer.training.merge_seed import NAME, SOURCE
 from explorer.training.options import TrainingOptions
-from explorer.training.pieces import characters_in, code_points
+from explorer.training.pieces import characters_in, code_points, stream_of
 
 MAX_LENGTH = 16
 SPLIT = "splits before spaces and between scripts"
@@ -109,7 +109,7 @@ class _WordStarts(Step):
     cuts = True
 
     def apply(self, stream: Stream) -> Stream:
-        return stream.cut(*text.cut_by_script(stream, _scripts()))
+        return stream.cut(*text.cut_by_script(stream, script_table()))
 
     def describe(self) -> str:
         return "Split before each space and line feed, and between scripts"
@@ -122,8 +122,7 @@ def pipeline(options: TrainingOptions) -> Tokenizer:
 
 def as_learned(words: PieceCounts) -> PieceCounts:
     """The words that `pipeline` counted, as the model will see them."""
-    stream = Stream(words.data, words.starts, words.ends, np.full(len(words), -1, np.int32))
-    stream = stream.through(Replace(*rule) for rule in (*ESCAPES.items(), (" ", MARKER)))
+    stream = stream_of(words).through(Replace(*rule) for rule in (*ESCAPES.items(), (" ", MARKER)))
     return by_lines(replace(words, data=stream.data, ends=stream.ends))
 
 
@@ -175,11 +174,11 @@ def scripts_of(alphabet: Sequence[str]) -> Ints:
     Punctuation and digits are one script, and so are Chinese characters and kana. A marker and combining
     marks are group 0.
     """
-    return ints([0 if character == MARKER else _scripts()[ord(character)] for character in alphabet])
+    return ints([0 if character == MARKER else script_table()[ord(character)] for character in alphabet])
 
 
 @cache
-def _scripts() -> text.Table:
+def script_table() -> text.Table:
     """By code point. A space and a line feed go with any script, as each becomes a marker."""
     runs = json.loads(resource("scripts.json").read_bytes())
     table = np.repeat(np.array(runs["groups"], np.uint8), np.diff(runs["starts"], append=sys.maxunicode + 1))

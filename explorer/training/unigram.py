@@ -56,7 +56,12 @@ def _seed(options: TrainingOptions, pieces: PieceCounts) -> _Seed:
 STYLE = Style(
     name="unigram",
     title="Unigram",
-    defaults={"min_frequency": 2, "max_token_length": rules.MAX_LENGTH, "special_tokens": ()},
+    defaults={
+        "min_frequency": 2,
+        "max_token_length": rules.MAX_LENGTH,
+        "special_tokens": (),
+        "smallest_size": None,
+    },
     pipeline=rules.pipeline,
     rewrite=rules.as_learned,
     trainer=partial(UnigramTrainer, _seed),

@@ -151,12 +151,15 @@ class UnigramTrainer:
         training = samples[Sample.TRAINING].pieces
         seed = make_seed(options, training)
         least = seed.reserved + len({*seed.alphabet, *seed.fixed})
+        if options.merges is not None:  # of an extension, where they stand for new tokens
+            options = replace(options, vocab_size=least + options.merges)
         if options.vocab_size < least:
             raise ExplorerError(
                 f"A size of {options.vocab_size:,} is impossible: the characters and the tokens that "
                 f"must stay make {least:,}. Choose a larger size."
             )
-        candidates = _SEED_FACTOR * (options.vocab_size - least)
+        # Beside a base, the strings that cover the most text are mostly parts of its tokens, and of no use.
+        candidates = _SEED_FACTOR * (options.vocab_size - least) + len(seed.fixed)
         self._native = native.UnigramTrainer(
             seed.groups,
             max_length=options.max_token_length or native.LONGEST,
@@ -170,8 +173,9 @@ class UnigramTrainer:
         symbols, ends = self._native.spellings()
         first, lengths = self._read(np.arange(len(ends), dtype=np.int32))
         sizes = [seed.reserved + len(ends)]
-        while sizes[-1] > options.vocab_size:
-            sizes.append(_smaller(sizes[-1], least, options.vocab_size))
+        for wanted in options.vocab_size, max(options.smallest_size or options.vocab_size, least):
+            while sizes[-1] > wanted:
+                sizes.append(_smaller(sizes[-1], least, wanted))
         self._sizes = np.array(sizes, np.int64)
         self._next: Ints | None = None  # the candidates of the round under way
         self.history = UnigramHistory(
@@ -181,7 +185,9 @@ class UnigramTrainer:
             unit=training.unit,
             vocab_sizes=self._sizes[:1],
             lengths=lengths,
-            shortfall=_shortfall(options, sizes[0]) if sizes[0] < options.vocab_size else "",
+            shortfall=_shortfall(options, sizes[0])
+            if len(sizes) == 1 and sizes[0] < options.vocab_size
+            else "",
             seed=seed,
             text=ints(list(map(ord, seed.alphabet)))[symbols].tobytes().decode("utf-32-le"),
             ends=ends,

@@ -95,3 +95,31 @@ def test_a_column_trains_as_its_cells_saved_one_a_line(train, tmp_path, monkeypa
     assert (status, json.loads(out)["bytes"]) == (0, expected["bytes"])
     assert explorer.load(tmp_path / "out.json").merges == explorer.load(tmp_path / "plain.json").merges
     assert "1 row skipped" in err
+
+
+def test_an_extension_says_the_splits_limit_first_and_then_the_cost(train, tmp_path):
+    status, out, _ = train("--extend", "builtin-english", "--merges", "9", "-o", "model/")
+    limit, result, cost = out.splitlines()[:3]
+    assert (status, limit[:36]) == (0, "The base's split limits this result:")
+    assert "fewer tokens" in result and "rdinary text" in cost
+    assert len(json.loads((tmp_path / "model/token_map.json").read_text())) == len(explorer.load("model"))
+
+    status, out, err = train(
+        "-v", "builtin-english", "--pattern", "none", "--merges", "5", "-o", "a.json", "--json"
+    )
+    report, text = json.loads(out), (tmp_path / "text.txt").read_text()
+    assert (status, err, report["base_tokens"]) == (0, "", explorer.load("builtin-english").count(text))
+    assert report["tokens"] == explorer.load("a.json").count(text) < 12
+
+
+def test_prune_gives_the_curve_and_the_vocabulary_at_its_end(train, tmp_path, capsys):
+    assert (
+        main(["prune", "builtin-english", "text.txt", "--vocab-size", "260", "-o", "a.json", "--json"]) == 0
+    )
+    curve, pruned = json.loads(capsys.readouterr().out)["curve"], explorer.load("a.json")
+    text = (tmp_path / "text.txt").read_text()
+    assert curve[0] == {"vocab_size": 8192, "tokens": explorer.load("builtin-english").count(text)}
+    assert curve[-1] == {"vocab_size": len(pruned), "tokens": pruned.count(text)}
+    assert main(["prune", "-v", "builtin-english", "text.txt", "--vocab-size", "260", "-o", "b.json"]) == 0
+    assert "Longer by" in capsys.readouterr().out
+    assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()

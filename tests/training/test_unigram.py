@@ -152,3 +152,10 @@ def test_a_round_can_be_cancelled_half_way_and_taken_up_again(monkeypatch):
 def test_too_few_candidates_are_reported():
     history = training(EXAMPLE, "unigram", vocab_size=1000).finish()
     assert f"ran out at {history.tokenizer().vocabulary.size} tokens, short of 1,000" in history.shortfall
+
+
+def test_rounds_can_go_on_below_the_size_without_changing_the_result_there():
+    plain = training(prose("en"), "unigram", vocab_size=600).finish()
+    longer = training(prose("en"), "unigram", vocab_size=600, smallest_size=400).finish()
+    assert longer.size(len(longer)) == 400
+    assert tokens_of(longer.tokenizer(len(plain))) == tokens_of(plain.tokenizer())

@@ -16,7 +16,8 @@ def corpus(write):
 @pytest.mark.parametrize("style", new_styles())
 def test_a_weight_of_three_equals_three_copies(style, corpus, write):
     def tokens(paths, weights=None):
-        return explorer.train(paths, 700, style=style, weights=weights).vocabulary.tokens
+        goal = {"merges": 200} if style == "textbook" else {"vocab_size": 700}
+        return explorer.train(paths, style=style, weights=weights, **goal).vocabulary.tokens
 
     english, russian = corpus
     expected = tokens([*corpus, write(prose("ru")), write(prose("ru"))])

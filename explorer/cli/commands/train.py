@@ -5,48 +5,37 @@ Files and folders are streamed; their order does not matter. If the pairs run ou
 examples:
   tokenizer-explorer train corpus/ --vocab-size 32000 -o tokenizer.json
   tokenizer-explorer train tickets.csv --column body --extend gpt2 --merges 2000 -o extended.json
+  tokenizer-explorer train hindi/ --extend my-model/ --script Devanagari --merges 4000 -o extended/
   tokenizer-explorer train corpus.en --style subword-nmt --merges 10000 -o bpe.codes
   tokenizer-explorer train en/ sw/ --style unigram --weight sw/=5 -o unigram.json
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from argparse import ArgumentParser, Namespace
 
-from explorer import formats
-from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted
-from explorer.cli import options
-from explorer.cli.output import print_json, print_table, progress_bar, warn
-from explorer.corpus.documents import Corpus
-from explorer.training import export_checks
-from explorer.training.history import History, Sample
-from explorer.training.interface import Style
+from explorer.cli import options, training_runs
+from explorer.cli.output import print_json, print_table
+from explorer.core.splitters import splitters_for
+from explorer.core.tokenizer import Tokenizer
+from explorer.training.history import Sample
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
-from explorer.training.run import EXAMPLE, Training
-from explorer.training.styles import new_styles, style_for, with_defaults
-from explorer.training.weights import by_path
+from explorer.training.styles import new_styles
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add, positive = parser.add_argument, options.positive
-    add("files", nargs="+", metavar="FILE", help="text files, folders, or - for standard input")
-    endings = ", ".join(export.suffix for export in formats.EXPORTS.values())
-    add("-o", "--output", required=True, metavar="OUT",
-        help=f"ending in one of {endings}, which picks the format; or in / for a model folder")  # fmt: skip
-    add("--overwrite", action="store_true", help="replace OUT if it exists")
     goal = parser.add_mutually_exclusive_group()
     goal.add_argument("--vocab-size", type=positive, default=DEFAULT_SIZE, metavar="N",
                       help=f"tokens in all, with those of --extend (default: {DEFAULT_SIZE})")  # fmt: skip
-    goal.add_argument("--merges", type=positive, metavar="N", help="the number of new merges")
+    goal.add_argument(
+        "--merges", type=positive, metavar="N", help="the number of new merges, or of tokens added to Unigram"
+    )
     styles = new_styles()
     add("--style", choices=styles, default=DEFAULT_STYLE, metavar="STYLE",
         help=f"one of {', '.join(styles)} (default: {DEFAULT_STYLE})")  # fmt: skip
     add("--pattern", help="how text is split: gpt2 (the default), cl100k, o200k, digits, whitespace, none "
-        "or a regex; with --extend, only for a rank file that we do not know")  # fmt: skip
+        "or a regex; with --extend it replaces the base's split: none gives tokens across words")  # fmt: skip
     add(
         "--extend",
         "-v",
@@ -62,90 +51,47 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--max-token-length", type=positive, metavar="N", help="in bytes, or characters if it is made of them"
     )
     add("--special-token", action="append", default=[], metavar="TOKEN", help="repeat it for each")
-    add("--weight", action="append", default=[], type=_weight, metavar="PATH=N",
-        help="count this file or folder N times, such as 5 or 0.5; repeat it for each")  # fmt: skip
-    add("--threads", type=positive, metavar="N", help="for counting; the result is the same")
-    options.add_column(parser)
-    options.add_encoding(parser)
-    options.add_json(parser)
-
-
-def _weight(word: str) -> tuple[str, float]:
-    path, _, number = word.rpartition("=")
-    with suppress(ValueError):
-        if path:
-            return path, float(number)
-    raise ArgumentTypeError(f"give a file or folder and its weight, such as corpus/sw=5, not {word!r}")
+    add("--script", action="append", default=[], metavar="NAME",
+        help="with --extend: learn only this script, such as Devanagari; repeat it for each")  # fmt: skip
+    training_runs.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    base = options.open_vocabulary(arguments.extend, arguments.pattern) if arguments.extend else None
+    base = None
+    if arguments.extend:
+        base = options.open_vocabulary(arguments.extend, arguments.pattern, pattern_has_use=True)
     wanted = TrainingOptions(
         vocab_size=arguments.vocab_size,
         merges=arguments.merges,
-        pattern=DEFAULT_PATTERN if base or arguments.pattern is None else arguments.pattern,
+        pattern=_pattern(arguments.pattern, base),
         style=arguments.style,
         min_frequency=arguments.min_frequency,
         max_token_length=arguments.max_token_length,
         special_tokens=tuple(arguments.special_token),
         extend=base,
+        scripts=tuple(arguments.script),
     )
-    format = _format(arguments.output, style_for(with_defaults(wanted)))
-    _check_output(arguments.output, format, arguments.overwrite, wanted)
-
-    corpus = Corpus(tuple(arguments.files), arguments.column, charset=arguments.encoding)
-    weights = by_path([weight for _, weight in arguments.weight], [path for path, _ in arguments.weight])
-    with progress_bar("Reading") as progress:
-        training = Training(corpus, wanted, weights=weights, threads=arguments.threads, progress=progress)
-    with progress_bar("Training", f" {training.history.step_name}s") as progress:
-        history = training.finish(progress)
-    tokenizer = history.tokenizer()
-    written = formats.write(tokenizer, arguments.output, format=format, overwrite=arguments.overwrite)
-    cautions = formats.cautions(tokenizer, format, written)
-    for message in filter(None, (*history.notes, history.shortfall, *cautions)):
-        warn(message)
-    _report(history, written, export_checks.left_out(tokenizer, format), arguments.json)
+    _report(training_runs.run_and_save(arguments, wanted, "Training"), arguments.json)
 
 
-def _format(output: str, style: Style) -> str:
-    try:
-        format = formats.format_of(output)
-    except ExplorerError:
-        if style.export is None:
-            raise
-        return style.export
-    # The first release wrote codes under such names, which no other format could hold.
-    return style.export if style.export and format in ("sentencepiece", "vocab.txt") else format
+def _pattern(given: str | None, base: Tokenizer | None) -> str:
+    """With a base, the default stands for the base's own split. So GPT-2's goes by its other name."""
+    if given is None or (base and base.splitters == splitters_for(given) and base.model.byte_level):
+        return DEFAULT_PATTERN
+    return "r50k" if base and given == DEFAULT_PATTERN else given
 
 
-def _check_output(output: str, format: str, overwrite: bool, wanted: TrainingOptions) -> None:
-    """A long run must not end in a refusal that could have come first."""
-    for path in formats.export_paths(output, format):
-        if not (format == formats.FOLDER and path.is_dir()):
-            options.check_output(path, overwrite)
-    if format == formats.FOLDER:
-        options.check_output(Path(output, "tokenizer.json"), overwrite)
-    takes, one_merge = style_for(wanted).defaults, {"merges": 1, "min_frequency": 1, "max_token_length": None}
-    changes: dict[str, Any] = {name: value for name, value in one_merge.items() if name in takes}
-    try:
-        trial = Training(Corpus(texts=(EXAMPLE.encode(),)), replace(wanted, **changes)).finish().tokenizer()
-    except ExplorerError:
-        return  # such as a regex that matches none of the example; the real run will say what matters
-    if refusal := export_checks.refusal(trial, format):
-        raise ExplorerError(refusal)
-
-
-def _report(history: History, written: list[Path], left_out: str, as_json: bool) -> None:
+def _report(saved: training_runs.Saved, as_json: bool) -> None:
+    history = saved.history
     steps, size = len(history), history.sizes[Sample.TRAINING]
-    before, after = history.lengths[[0, -1], Sample.TRAINING].tolist()
     if as_json:
-        merges = steps if "merges" in style_for(history.options).defaults else 0
-        counts = {"vocab_size": history.size(steps), "merges": merges, "bytes": size, "tokens": after}
-        notes = [*history.notes, *([f"This format does not store {left_out}."] if left_out else [])]
-        print_json(
-            {**counts, "ran_out": bool(history.shortfall), "written": list(map(str, written)), "notes": notes}
-        )
+        merges = steps if history.step_name == "merge" else 0
+        print_json({**saved.as_json(), "merges": merges, "ran_out": bool(history.shortfall)})
         return
+    if history.options.extend:
+        saved.print_findings()
+    first, after = history.lengths[[0, -1], Sample.TRAINING].tolist()
+    before = history.base_lengths[Sample.TRAINING] if history.options.extend else first
     change = f", down from {before:,}" if before > after else ""
     rows = [
         ("Vocabulary size", f"{history.size(steps):,} tokens, after {counted(steps, history.step_name)}"),
@@ -154,5 +100,4 @@ def _report(history: History, written: list[Path], left_out: str, as_json: bool)
     ]
     if ratio := history.compression(steps):
         rows.append(("Compression ratio", f"{ratio:.2f} to 1, with the pair table"))
-    rows.append(("Saved as", ", ".join(map(str, written))))
-    print_table((), [*rows, ("Not in this format", left_out)] if left_out else rows)
+    print_table((), [*rows, *saved.rows()])
