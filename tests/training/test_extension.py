@@ -148,7 +148,7 @@ def test_chosen_scripts_leave_other_text_as_it_was(name):
 
 @pytest.mark.parametrize("name", ["english", "cl100k", "mistral-v1"])
 def test_another_pattern_gives_tokens_across_words_and_numbers_stay(name, tmp_path):
-    base = small(name).truncated(3000) if name == "cl100k" else small(name)
+    base = small(name).truncated(12_000) if name == "cl100k" else small(name)
     text = "by the way, 1234567 of the " * 40
     history = run_on(text, merges=5, extend=base, pattern="none")
     extended = history.tokenizer()
