@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6 import QtWidgets
 from PySide6.QtCore import Qt, QTimer
@@ -134,7 +135,7 @@ def build_menus(
             entry("Show &Token in Merges", tokens.editor.open_token, "Ctrl+M"),
             None,
             *(
-                entry(title, partial(tokens.inspect, page), f"Ctrl+Alt+{number}")
+                entry(title, partial(_inspect, window, tokens, page), f"Ctrl+Alt+{number}")
                 for number, (page, title) in enumerate(_INSPECTIONS.items(), 1)
             ),
         ),
@@ -142,6 +143,12 @@ def build_menus(
     ]
     for each in bar:
         window.menuBar().addMenu(each)
+
+
+def _inspect(window: QWidget, tokens: TokensTab, page: str) -> None:
+    """In Compare's Text view, if that is showing and has the page; otherwise in Tokens."""
+    views: list[Any] = list(filter(is_showing, window.findChildren(QWidget, "textView")))
+    (views[0] if views and page in views[0].pages.pages else tokens).inspect(page)
 
 
 def _with_keys(entry: QAction, keys: str) -> QAction:

@@ -18,6 +18,7 @@ from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
 from explorer.gui.inspector.page_widgets import Stack, scrolling
 from explorer.gui.inspector.refreshers import EncodingRefresher
+from explorer.gui.state.versions import Pin
 from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
@@ -220,4 +221,6 @@ class CostsPage(QWidget):
     def _apply(self, saving: Saving) -> None:
         # A rewrite of an earlier text would throw away what has been typed since.
         if self._measured is self._workspace.text:
+            if not (pin := Pin.of(self._workspace)).name:
+                pin.pin_text()  # so that the saving stays in view
             self._workspace.set_text(saving.text)

@@ -264,4 +264,5 @@ def test_a_faded_page_shows_nothing_of_what_was_on_the_screen_before(qtbot, open
     assert page.refresher.stale and on_screen_as_drawn_afresh()
     qtbot.waitUntil(lambda: page.refresher.current)
     settle(window.workspace)
-    assert not page.refresher.stale and on_screen_as_drawn_afresh()
+    assert not page.refresher.stale
+    qtbot.waitUntil(on_screen_as_drawn_afresh)

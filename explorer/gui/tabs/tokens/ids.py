@@ -54,8 +54,9 @@ class IdList(QAbstractScrollArea):
             action(self, "Copy as Token &Strings", partial(self.copy, IdFormat.STRINGS)),
         ]
         self.paste_action = action(self, "Paste I&ds", self.paste, "Ctrl+Shift+V")
-        self.paste_action.setIconText("Paste ids")
-        self.paste_action.setToolTip("Decode the ids on the clipboard, and insert their text")
+        self.paste_action.setToolTip(
+            "Decode the list or log line of ids on the clipboard, and insert their text"
+        )
         show = action(self, "Show Token in Merges", self._open)
         self.addActions([show, *self.copy_actions, self.paste_action])
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -19,6 +19,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
+from explorer.gui.tabs.tokens.pin_control import PinControl
 from explorer.gui.tabs.tokens.presentation import Presentation
 from explorer.gui.tabs.tokens.samples import SampleButtons, samples_menu
 from explorer.gui.widgets import theme
@@ -49,6 +50,7 @@ class TokensTab(QWidget):
         self.editor.shows_highlights = True
         self.editor.show_caret()  # where the last session left it
         self.sample_buttons = SampleButtons(workspace, self.editor)
+        self.pin = PinControl(workspace)
         self.facts = ElidedLabel()
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
         self.ids = IdList(workspace)
@@ -130,7 +132,7 @@ class TokensTab(QWidget):
             _switch("Whitespace marks", self.view_actions[0]),
             _switch("Read special tokens", self.option_actions[0]),
             _switch("Add start and end", self.option_actions[1]),
-            None,
+            (self.pin, 1),
             menu_button("Samples", self.samples_menu),
             gap=2 * theme.GAP,
         )

@@ -122,7 +122,7 @@ def test_other_views_are_built_on_demand_and_give_way_to_a_text(compare):
     assert other.isVisible() and not view.isVisible()
     workspace.show_stretch(0, 1)
     assert view.isVisible()
-    tab.titles.setCurrentIndex(1)
+    tab.titles.setCurrentIndex(2)
     workspace.show_tab("Tokens")
     workspace.show_tab("Compare")
     workspace.show_stretch(0, 2)
