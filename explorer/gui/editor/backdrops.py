@@ -14,6 +14,7 @@ from explorer.gui.editor import token_styles
 from explorer.gui.editor.rows import Row
 from explorer.gui.editor.token_styles import Edge
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.images import is_vector
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
@@ -94,6 +95,14 @@ class Backdrops:
         self._pictures.clear()
 
     def paint(self, painter: QPainter, rows: list[Row], visible: Visible, whitespace: bool) -> None:
+        if is_vector(painter):
+            for row in rows:
+                painter.save()
+                painter.translate(row.area.topLeft())
+                _paint_row(painter, row, chips := visible.chips(row), visible.changes_in(row), whitespace)
+                _paint_counts(painter, row, chips)
+                painter.restore()
+            return
         scale = token_styles.scale_of(painter)
         used: dict[object, tuple[QPixmap, bool]] = {}
         for row in rows:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.core.marks import Change, Mark
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.images import is_vector
 from explorer.gui.widgets.token_colors import Look, fill_and_edge, tint_of
 
 
@@ -68,35 +69,47 @@ def looks_of(ids: list[int], marks: list[int]) -> list[int]:
 def paint_token(
     painter: QPainter, area: QRectF, look: int, edges: tuple[Edge, Edge] = (Edge.ROUND, Edge.ROUND)
 ) -> None:
-    scale = scale_of(painter)
     left, width = round(area.left()), max(2, round(area.right()) - round(area.left()))
-    picture = _token_picture(width, round(area.height()), look, edges, theme.colors().dark, scale)
-    painter.drawPixmap(left, round(area.top()), picture)
+    top, height = round(area.top()), round(area.height())
+    if is_vector(painter):
+        painter.save()
+        painter.translate(left, top)
+        painter.setClipRect(0, 0, width, height)
+        _draw_token(painter, width, height, look, edges, theme.colors())
+        painter.restore()
+    else:
+        picture = _token_picture(width, height, look, edges, theme.colors().dark, scale_of(painter))
+        painter.drawPixmap(left, top, picture)
 
 
 @lru_cache(maxsize=2048)
 def _token_picture(
     width: int, height: int, look: int, edges: tuple[Edge, Edge], dark: bool, scale: float
 ) -> QPixmap:
-    colors = theme.DARK if dark else theme.LIGHT
-    fill, edge = fill_and_edge(look, colors)
     picture = blank_picture(width, height, scale)
+    with QPainter(picture) as painter:
+        _draw_token(painter, width, height, look, edges, theme.DARK if dark else theme.LIGHT)
+    return picture
+
+
+def _draw_token(
+    painter: QPainter, width: int, height: int, look: int, edges: tuple[Edge, Edge], colors: theme.Colors
+) -> None:
+    fill, edge = fill_and_edge(look, colors)
     closed = [side is Edge.ROUND for side in edges]
     shape = QRectF(0, 0, width, height).adjusted(
         0.5 if closed[0] else -5, 0.5, -1.5 if closed[1] else 5, -0.5
     )
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        dashed = look in (Look.FALLBACK, Look.INSERTED)
-        painter.setPen(QPen(edge, 1, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
-        painter.setBrush(fill)
-        painter.drawRoundedRect(shape, 3.5, 3.5)
-        if look == Look.UNKNOWN:
-            painter.fillRect(shape, QBrush(theme.faded(edge, 0.45), Qt.BrushStyle.BDiagPattern))
-        if edges[0] is Edge.SEAM:
-            for y in range(2, height - 2, 3):
-                painter.fillRect(QRectF(0, y, 1, 2), colors.muted)  # dark, as neighbours can share a tint
-    return picture
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    dashed = look in (Look.FALLBACK, Look.INSERTED)
+    painter.setPen(QPen(edge, 1, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
+    painter.setBrush(fill)
+    painter.drawRoundedRect(shape, 3.5, 3.5)
+    if look == Look.UNKNOWN:
+        painter.fillRect(shape, QBrush(theme.faded(edge, 0.45), Qt.BrushStyle.BDiagPattern))
+    if edges[0] is Edge.SEAM:
+        for y in range(2, height - 2, 3):
+            painter.fillRect(QRectF(0, y, 1, 2), colors.muted)  # dark, as neighbours can share a tint
 
 
 def scale_of(painter: QPainter) -> float:

@@ -142,8 +142,9 @@ class StepCanvas(QFrame):
         font.setBold(pair.chosen)
         painter.setFont(font)
         painter.setPen(colors.accent if pair.chosen else colors.muted)
+        centre = (start + end) / 2 if right.top() == left.top() else end - _GAP / 2
         top = far - QFontMetricsF(font).height() if above else far
-        self._paint_figure(painter, f"{pair.figure:,.0f}", (start + end) / 2, top)
+        self._paint_figure(painter, f"{pair.figure:,.0f}", centre, top)
 
     def _paint_figure(self, painter: QPainter, text: str, centre: float, top: float) -> None:
         metrics = QFontMetricsF(painter.font())
@@ -162,7 +163,9 @@ class StepCanvas(QFrame):
 
     def _areas(self, step: WalkStep, width: int) -> list[QRectF]:
         """The chips, in centred lines."""
-        metrics, room = QFontMetricsF(self._large), width - 2 * _EDGE
+        # The rank of a pair that a line's end parts is written beyond the last chip.
+        margins = max(2 * _EDGE, round(QFontMetricsF(self._small).horizontalAdvance("000,000")))
+        metrics, room = QFontMetricsF(self._large), width - margins
         least = QFontMetricsF(self._small).horizontalAdvance("−00.0") - _GAP / 2 if step.scores else 0
         lines: list[list[int]] = [[]]
         for symbol in step.symbols:

@@ -43,7 +43,7 @@ def drawing_of(widget: QWidget) -> Drawing:
     """A widget and its children, without its own background."""
 
     def paint(painter: QPainter) -> None:
-        # By way of a recording: rendered straight into an SVG, a widget is clipped in the wrong place.
+        # By way of a recording: rendered straight into an SVG, a widget lands in the wrong place.
         recording = QtGui.QPicture()
         with QPainter(recording) as recorder:
             QWidget.render(widget, recorder, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
@@ -53,18 +53,19 @@ def drawing_of(widget: QWidget) -> Drawing:
 
 
 def stacked(*drawings: Drawing) -> Drawing:
-    """One drawing under another, centred."""
-    width = max(each.size.width() for each in drawings)
+    """The content of one drawing under that of another, centred."""
+    areas = list(map(_content, drawings))
+    width = max(area.width() for area in areas)
 
     def paint(painter: QPainter) -> None:
-        for each in drawings:
+        for each, area in zip(drawings, areas, strict=True):
             painter.save()
-            painter.translate((width - each.size.width()) // 2, 0)
+            painter.translate((width - area.width()) // 2 - area.x(), -area.y())
             each.paint(painter)
             painter.restore()
-            painter.translate(0, each.size.height())
+            painter.translate(0, area.height())
 
-    return Drawing(QSize(width, sum(each.size.height() for each in drawings)), paint)
+    return Drawing(QSize(width, sum(area.height() for area in areas)), paint)
 
 
 def is_vector(painter: QPainter) -> bool:
@@ -100,7 +101,14 @@ def image_writer(drawing: Drawing, path: Path, suffix: str = "") -> Callable[[],
         return partial(save_png, image, path)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    _paint(drawing, area, (_svg_device if suffix == ".svg" else _pdf_device)(buffer, area.size(), path.stem))
+    if suffix == ".pdf":
+        _paint(drawing, area, _pdf_device(buffer, area.size(), path.stem))
+    else:
+        from explorer.gui.widgets.outlines import OutlineDevice
+
+        svg = _svg_device(buffer, area.size(), path.stem)
+        with QPainter(svg) as painter:
+            _paint(drawing, area, OutlineDevice(painter))
     return partial(write_atomically, path, bytes(buffer.data().data()))
 
 
@@ -168,7 +176,7 @@ def _dots_per_inch() -> int:
 def _svg_device(buffer: QBuffer, size: QSize, title: str) -> QPaintDevice:
     from PySide6.QtSvg import QSvgGenerator
 
-    device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, Tiny, cannot clip
+    device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     device.setOutputDevice(buffer)
     device.setResolution(_dots_per_inch())
     device.setSize(size)

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -35,6 +36,25 @@ def test_a_label_stays_text_in_an_svg(qtbot, workspace, tmp_path):
     words.resize(100, 30)
     image_writer(stacked(BOX, drawing_of(words)), tmp_path / "both.SVG")()
     assert "a &lt; b</text>" in (tmp_path / "both.SVG").read_text()
+
+
+def test_an_svg_holds_only_placed_shapes_and_looks_like_the_png(qtbot, window, tmp_path):
+    window.workspace.set_text("The strawberry costs 2048000.")
+    settle(window.workspace)
+    drawings = [window.tokens.exporter.drawing()]
+    window.show_tab("Compare")
+    bars = window.view("Compare").side_by_side.overview.bars
+    qtbot.waitUntil(lambda: bool(bars.series))
+    for drawing in [*drawings, bars.drawing()]:
+        for suffix in (".png", ".svg"):
+            image_writer(drawing, tmp_path / f"it{suffix}")()
+        assert not re.search("<image|clip-path|non-scaling", (tmp_path / "it.svg").read_text())
+        png = QImage(str(tmp_path / "it.png"))
+        drawn = QImage(png.size(), png.format())
+        with QPainter(drawn) as painter:
+            QSvgRenderer(str(tmp_path / "it.svg")).render(painter)
+        ours, theirs = (np.frombuffer(each.constBits(), np.uint8).astype(int) for each in (png, drawn))
+        assert abs(ours - theirs).mean() < 0.5 * (255 - ours).mean()
 
 
 def test_an_unknown_suffix_is_refused(workspace, tmp_path):

@@ -38,7 +38,8 @@ class Details(QStackedWidget):
         self.parents.clicked.connect(lambda index: self.parents.open_cell(index.siblingAtColumn(0)))
         self.parents.opened.connect(self.opened)
         self._heading = label(role="heading")
-        built_on = holding(column(self._heading, self.parents, gap=4))
+        self._preferences = workspace.preferences
+        self._built_on = built_on = holding(column(self._heading, self.parents, gap=4))
         panes = splitter(
             workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True, share=True
         )
@@ -70,7 +71,13 @@ class Details(QStackedWidget):
         self._heading.setText(heading)
         self.parents.setAccessibleName(heading)
         self.tree.setVisible(has_merges)
+        self._make_room()
         self.setCurrentIndex(1)
 
     def _zoom(self, factor: float) -> None:
         self.tree.set_scale(1.25 * factor)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In presentation mode a tree has the whole pane."""
+        self._built_on.setVisible(self.tree.isHidden() or not self._preferences.presenting)
