@@ -199,8 +199,7 @@ def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) ->
     claimed = kinds <= TokenKind.UNKNOWN
     for kind, find in _FINDERS.items():
         strings[kind] = 0
-        for start, end in find(data):
-            progress(start, len(data))
+        for start, end in machine_strings.find_all(find, data, progress):
             first, last = _touching(starts, ends, start, end)
             free = ~claimed[first:last]
             # The last twelve digits of a UUID look like a hash, but only the UUID's tokens hold them.

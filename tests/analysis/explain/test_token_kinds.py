@@ -1,6 +1,6 @@
 import pytest
 
-from explorer.analysis.explain import token_kinds
+from explorer.analysis.explain import machine_strings, token_kinds
 from explorer.analysis.explain.token_kinds import TokenKind, breakdown
 from tests.analysis.small_vocabularies import small
 from tests.analysis.texts import mixed
@@ -52,10 +52,11 @@ def test_start_and_end_tokens_are_special():
 
 
 def test_the_result_does_not_depend_on_where_blocks_end(monkeypatch):
-    text = "".join(mixed(9, 100)) + r"\\\" &amp; %20 \n\/"
+    text = "".join(mixed(9, 100)) + r"\\\" &amp; %20 \n\/ b4fbca5 https://a.org/b www.c.org"
     whole = by_kind("english", text)
     for size in (3, 7):
         monkeypatch.setattr(token_kinds, "_BLOCK", size)
+        monkeypatch.setattr(machine_strings, "_BLOCK", size)
         assert by_kind("english", text) == whole
 
 
