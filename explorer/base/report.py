@@ -112,7 +112,7 @@ class Chart:
     @property
     def lanes_key(self) -> str:
         """How to read histograms that are drawn one above another, with no axis for their heights."""
-        median = " A solid line marks the median." * any(each.median is not None for each in self.series)
+        median = " Line: median." * any(each.median is not None for each in self.series)
         return f"{self.y_title} in the tallest bar: {self.top:,.0f}.{median}"
 
     def logarithmic_marks(self) -> list[float]:

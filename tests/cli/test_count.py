@@ -97,3 +97,13 @@ def test_a_pdf_is_labelled_as_extracted_and_a_locked_one_is_listed(run, tmp_path
     assert run("app/a.pdf --json")["tokens"] == tokens("Some words")
     assert run("app/a.pdf --json", command="encode")["ids"] == REFERENCE.encode("Some words").ids
     assert "extracted from a PDF" in run("app/a.pdf", command="encode")
+
+
+def test_the_page_is_written_even_over_the_budget_and_replaces_nothing(run, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/a&b.txt").write_text("word " * 50)
+    (tmp_path / "notes/c.lock").write_text("word")
+    run("notes --max 10 --exclude *.lock --html out.html", 3)
+    page = (tmp_path / "out.html").read_text()
+    assert "times a 10-token context</h1>" in page and "a&amp;b.txt" in page and "Excluded: *.lock" in page
+    assert "--overwrite" in run("notes --html out.html", 1)

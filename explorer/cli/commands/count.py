@@ -42,7 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_special_tokens(parser)
     options.add_json(parser)
     add("--csv", type=Path, metavar="FILE", help="also write each file's count as CSV")
-    add("--overwrite", action="store_true", help="let --csv replace a file")
+    reports.add_page(parser)
+    add("--overwrite", action="store_true", help="let an export replace a file")
 
 
 def run(arguments: Namespace) -> int:
@@ -50,9 +51,9 @@ def run(arguments: Namespace) -> int:
     from explorer.analysis.count import tables
     from explorer.analysis.count.budget import DEFAULT_CONTEXT, budget_verdict
     from explorer.analysis.count.counting import CountOptions, count_files
+    from explorer.analysis.count.page import count_page
 
-    if arguments.csv:
-        options.check_output(arguments.csv, arguments.overwrite)
+    reports.check_exports(arguments)
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
     corpus = corpus_options.corpus(arguments, whole_files=True)
     template = chosen_template(arguments.template, [tokenizer])
@@ -61,7 +62,10 @@ def run(arguments: Namespace) -> int:
         result = count_files(corpus, tokenizer, chosen, progress, corpus_options.runner(arguments))
     if arguments.csv:
         tables.files_table(result).save_csv(arguments.csv)
-    verdict = budget_verdict(result.tokens, arguments.max or DEFAULT_CONTEXT)
+    limit = arguments.max or DEFAULT_CONTEXT
+    if arguments.html:
+        count_page(result, corpus, tokenizer.label, limit).save(arguments.html)
+    verdict = budget_verdict(result.tokens, limit)
     skipped = tables.skipped_table(result)
     if arguments.json:
         print_json(_as_json(result, arguments, verdict))

@@ -44,7 +44,7 @@ TABS = {
     "Merges": "merges:MergesTab",
     "Compare": "compare:CompareTab",
     "Chat": "chat.tab:ChatTab",
-    "Files": "files.view:CorpusView",
+    "Files": "files.tab:FilesTab",
     "Vocabulary": "vocabulary.tab:VocabularyTab",
     "Train": "train:TrainTab",
 }

@@ -21,8 +21,10 @@ import pyqtgraph as pg
 _UPRIGHT_CATEGORIES = 6  # with more, the bars lie down so that their names fit
 _GROUP = 0.78
 _LANE = 0.82  # how much of its lane the tallest bar fills
+_LEAST_BAR = 0.008  # of the plot's height, so that a lone document stays visible
 _LEGEND_COLUMNS = 3
 _LABELLED_SERIES = 4
+_NAME = 21  # characters beside a lane
 
 
 class ChartPlot(Plot):
@@ -82,7 +84,7 @@ class ChartPlot(Plot):
         for floor, series in enumerate(reversed(chart.series)):
             values, lossy = np.array(series.values, float), any(series.flagged)
             color, filled = self.color_of(series.name), values > 0
-            heights = np.maximum(_LANE * values[filled] / chart.top, 0.04)  # a lone document stays visible
+            heights = np.maximum(_LANE * values[filled] / chart.top, _LEAST_BAR * count)
             sides = {"x0": edges[:-1][filled], "width": 0.92 * np.diff(edges)[filled]}
             pen, brush = pg.mkPen(color if lossy else None), hatching(color, lossy)
             self.line(edges[[0, -1]], [floor, floor], colors.border, width=1)
@@ -90,15 +92,19 @@ class ChartPlot(Plot):
             if series.median is not None:
                 middle = float(scale(max(series.median, chart.edges[0])))
                 self.line([middle, middle], [floor, floor + _LANE + 0.04], colors.text, width=1)
-            names.append((floor + 0.4, one_line(series.name, 22) + " (loses text)" * lossy))
+            names.append((floor + 0.4, _short_name(series.name)))
         item.getAxis("left").setTicks([names])
         if chart.logarithmic:
-            marks = chart.logarithmic_marks()
-            item.getAxis("bottom").setTicks([[(np.log10(mark), f"{mark:,}") for mark in marks]])
+            marks = [(np.log10(mark), f"{mark:,}") for mark in chart.logarithmic_marks()]
+            tens = [mark for mark in marks if mark[1].startswith("1")]
+            # The second level is labelled only where there is room.
+            levels = [tens, [mark for mark in marks if mark not in tens]]
+            item.getAxis("bottom").setTicks(levels if edges[-1] - edges[0] > 1.5 else [marks])
         item.getAxis("bottom").whole = True
         if chart.baseline:
             self._rule(float(scale(chart.baseline)), upright=True, label="limit")
-        self._key.setText(chart.lanes_key, colors.muted)
+        hatched = " Hatched: loses text." * any(any(each.flagged) for each in chart.series)
+        self._key.setText(chart.lanes_key + hatched, colors.muted)
         self._leave_room_above(1)
         self.set_titles(chart.axis_title, "")
         item.invertY(False)
@@ -155,6 +161,13 @@ class ChartPlot(Plot):
         pen = pg.mkPen(muted, style=Qt.PenStyle.DashLine)
         options = {"position": 0.95, "anchors": [(0, 0.5), (1, 0.5)], "color": muted}
         self.getPlotItem().addItem(pg.InfiniteLine(at, 90 * upright, pen, label=label, labelOpts=options))
+
+
+def _short_name(name: str) -> str:
+    """Models of one family differ at the end."""
+    name = one_line(name, 200)
+    name = name if len(name) <= _NAME else name.rpartition("/")[2]
+    return name if len(name) <= _NAME else "…" + name[1 - _NAME :]
 
 
 def _legend(series: Series) -> str:

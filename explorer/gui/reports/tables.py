@@ -13,7 +13,9 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.tables import Index, RowsModel, TableView, ViewColumn
 
 _SORTABLE_ROWS = 5000
-_WIDEST = 240
+_ENOUGH, _WIDEST = 170, 240  # for a column of text
+_TITLE_PADDING = 18
+_TITLE_LETTERS = (100, 24, 20, 17, 14)  # the room for a title, tried in turn
 
 
 class _ReportModel(RowsModel[int]):
@@ -43,6 +45,7 @@ class ReportTable(TableView):
         super().__init__(name, self._rows, stretch=())
         self.table = report.Table(name, (), ())
         self.setAccessibleDescription(opens)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)  # models differ at the end
         if opens:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             self.clicked.connect(self._choose)
@@ -78,7 +81,10 @@ class ReportTable(TableView):
                 cell = row(index)[at]
                 return spell(str(cell)) if spell and at == 0 else cell
 
-            return ViewColumn(each.title, value, each.format or None, bool(spell and at == 0), each.help)
+            help = (
+                f"{each.title}\n{each.help}".strip() if len(each.title) > 12 else each.help
+            )  # it may be cut
+            return ViewColumn(each.title, value, each.format or None, bool(spell and at == 0), help)
 
         return [column(*each) for each in enumerate(table.columns)]
 
@@ -97,16 +103,29 @@ class ReportTable(TableView):
             self.chosen.emit(row)
 
     def _fit_columns(self) -> None:
-        """Numbers are never cut short; columns of text share what room is left."""
-        header, columns = self.horizontalHeader(), self.table.columns
-        wanted = [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in range(len(columns))]
-        texts = [at for at, each in enumerate(columns) if not each.format]
-        room = self.viewport().width() - sum(w for at, w in enumerate(wanted) if at not in texts)
-        weights = sum(min(wanted[at], _WIDEST) for at in texts)
-        spare = self.viewport().width() - sum(wanted)
-        for at, width in enumerate(wanted):
-            if spare > 0:  # shared by all, or a wide window would put a name far from its numbers
-                width += spare // len(wanted)
-            elif at in texts:
-                width = max(room * min(width, _WIDEST) // weights, min(width, 90))
+        """Numbers are never cut short. Long titles over them give way, and text shares what is left."""
+        header, columns, room = self.horizontalHeader(), self.table.columns, self.viewport().width()
+        if not columns:
+            return
+        width_of = header.fontMetrics().horizontalAdvance
+        cells = [self.sizeHintForColumn(at) for at in range(len(columns))]
+        titles = [width_of(each.title) + _TITLE_PADDING for each in columns]
+        wanted = list(map(max, cells, titles))
+        if (
+            spare := room - sum(wanted)
+        ) >= 0:  # shared, or a wide window would put a name far from its numbers
+            widths = [width + (spare + at) // len(wanted) for at, width in enumerate(wanted)]
+        else:
+            texts = {at: min(wanted[at], _WIDEST) for at, each in enumerate(columns) if not each.format}
+            for letters in _TITLE_LETTERS:
+                widths = [
+                    max(cell, min(title, letters * width_of("n")))
+                    for cell, title in zip(cells, titles, strict=True)
+                ]
+                left = room - sum(width for at, width in enumerate(widths) if at not in texts)
+                if left >= sum(min(width, _ENOUGH) for width in texts.values()):
+                    break
+            for at, weight in texts.items():
+                widths[at] = max(left * weight // sum(texts.values()), min(wanted[at], 90))
+        for at, width in enumerate(widths):
             header.resizeSection(at, width)

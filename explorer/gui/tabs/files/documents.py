@@ -1,0 +1,276 @@
+"""Many documents or chats under every vocabulary in the bar."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate, read_template
+from explorer.analysis.compare.corpus import tables
+from explorer.analysis.compare.corpus.comparison import Comparison
+from explorer.analysis.compare.corpus.measure import CorpusResult, measure
+from explorer.analysis.compare.corpus.tally import IS_CHAT, MeasureOptions
+from explorer.base.errors import ExplorerError
+from explorer.base.page import Page
+from explorer.base.phrases import visible
+from explorer.base.progress import Progress
+from explorer.base.report import Chart, Column, LazyRows, Table, one_line
+from explorer.corpus.documents import read_chat, read_document
+from explorer.corpus.ledger import place
+from explorer.corpus.source import Corpus
+from explorer.gui.reports.tables import ReportTable
+from explorer.gui.state.workspace import Workspace
+from explorer.gui.tabs.files.files_view import FilesView
+from explorer.gui.tabs.files.options import DocumentOptions
+from explorer.gui.tabs.files.prices import PriceTable
+from explorer.gui.widgets import theme
+from explorer.gui.widgets.labels import ElidedLabel, literal, tooltip
+from explorer.gui.widgets.layouts import column, row, splitter
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
+
+_HINT = (
+    "Which vocabulary is cheapest for your documents? Which of your chats are too long?\n"
+    "Choose or drop a table (CSV, JSON Lines, Parquet, Excel), text, PDF or Word files, or a folder."
+)
+_NO_TEMPLATE = (
+    "These are chats, and none of these vocabularies has a chat template.\n"
+    "Add a chat model to the bar, such as SmolLM2, Qwen or GPT-4o, or choose a file under Template."
+)
+_COLUMNS = "documents.columns"
+_OPENS = "A click or Enter shows the row under A and B, or a chat in the Chat tab"
+
+
+@dataclass(frozen=True, eq=False)
+class _Counted:
+    result: CorpusResult
+    tokenizers: "Sequence[Tokenizer]"  # those that were counted
+    left_out: str  # a sentence on the others
+    chart: Chart
+    flagged: Sequence[int]  # rows of `tables.flagged`, in the order in which they are listed
+
+    @cached_property
+    def notes(self) -> list[str]:
+        caveats = (f"{caveat}." for caveat in self.result.verdict.caveats)
+        return [*filter(None, (self.left_out, *caveats, tables.probe_note(self.result), *self.result.notes))]
+
+
+def _count(
+    corpus: Corpus,
+    tokenizers: "Sequence[Tokenizer]",
+    options: MeasureOptions,
+    template: str,
+    progress: Progress,
+) -> _Counted:
+    """The bar serves every tab, so a vocabulary in it that cannot lay out chats does not stop the rest."""
+    options, left_out = replace(options, template=read_template(template) if template else None), ""
+    try:
+        result = measure(corpus, tokenizers, options, progress)
+    except NoTemplate:
+        unable = [each for each in tokenizers if not _takes_chats(each)]
+        if not (tokenizers := [each for each in tokenizers if each not in unable]):
+            raise
+        left_out = f"Not counted, having no chat template: {', '.join(each.label for each in unable)}."
+        result = measure(corpus, tokenizers, options, progress)
+    return _Counted(result, tokenizers, left_out, tables.histogram(result), _worst_first(result))
+
+
+def _worst_first(result: CorpusResult) -> list[int]:
+    """Those that fail a check, then the rest, each from the longest."""
+    lengths = np.max([each.lengths[result.flagged] for each in result.totals], axis=0)
+    passes = np.max([each.flags[result.flagged] for each in result.totals], axis=0) <= IS_CHAT
+    return list(map(int, np.lexsort((-lengths, passes))))
+
+
+def _takes_chats(tokenizer: "Tokenizer") -> bool:
+    try:
+        ChatFormatter(tokenizer).require_format()
+    except NoTemplate:
+        return False
+    return True
+
+
+class DocumentsView(FilesView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Documents", "Document lengths", _HINT, "Automatic")
+        self._shown: _Counted | None = None
+        self.options, self.summary = DocumentOptions(workspace.preferences), PriceTable(workspace)
+        self.details, self.extent = ElidedLabel(), ElidedLabel(role="muted")
+        self.groups, self.group_costs = ReportTable("Tokens by group"), ReportTable("Cost by group")
+        self.checks, self.skipped = ReportTable("Checks"), ReportTable("Skipped")
+        self.flagged, self.longest, self.divergent, self.words = (
+            ReportTable(name, _OPENS)
+            for name in ("To look at", "Longest", "Most divergent", "Fragmented words")
+        )
+        self._tables = [self.group_costs, self.groups, self.flagged, self.checks]
+        self._tables += self.longest, self.divergent, self.words, self.skipped
+        self._lay_out()
+        self.flagged.chosen.connect(
+            lambda at: self._open(int(self._result.flagged[self._counted.flagged[at]]))
+        )
+        self.longest.chosen.connect(lambda at: self._open(self._result.longest[at].index))
+        self.divergent.chosen.connect(lambda at: self._open(self._result.divergent[at].index))
+        self.words.chosen.connect(
+            lambda at: self.open_text(str(self.words.table.rows[at][0]), "A fragmented word")
+        )
+        self.summary.priced.connect(self._show_prices)
+        self.columns.changed.connect(lambda: workspace.preferences.set(_COLUMNS, list(self.columns.chosen)))
+        self.add_page_export("comparison", self._page)
+        self.add_csv_export("Totals", "totals", lambda: self.summary.table)
+        self._export_groups = self.add_csv_export(
+            "Groups", "groups", lambda: tables.groups(self._result, self._prices)
+        )
+        self.add_csv_export("Every document", "documents", lambda: tables.every_document(self._result))
+        self.add_csv_export("The list on show", "list", self._current_list)
+        self.refresher.listen(self.options.changed, workspace.vocabulary_changed, workspace.extras_changed)
+
+    def _lay_out(self) -> None:
+        self.add_lists(*self._tables)
+        panes = splitter(self.workspace, "corpus.panes", (self.plot, 450), (self.lists, 800), share=True)
+        self.extent.setAlignment(Qt.AlignmentFlag.AlignRight)
+        verdict = column(self.headline, row((self.details, 1), self.extent, gap=2 * theme.GAP), gap=2)
+        column(verdict, self.summary, (panes, 1), self.notes, on=self.results)
+        self.lay_out_under(row(self.columns_field, self.options, None, self.export_button, gap=2 * theme.GAP))
+
+    @property
+    def result(self) -> CorpusResult | None:
+        return self._shown.result if self._shown else None
+
+    @property
+    def _counted(self) -> _Counted:
+        assert self._shown is not None  # the results, and their actions, are hidden while there are none
+        return self._shown
+
+    @property
+    def _result(self) -> CorpusResult:
+        return self._counted.result
+
+    @property
+    def _prices(self) -> list[float | None]:
+        return self.summary.prices([each.name for each in self._result.totals])
+
+    def offer(self, names: Sequence[str], several_files: bool) -> None:
+        kept = self.workspace.preferences.get(_COLUMNS, [])
+        self.columns.offer(names, kept, ["messages"], ["text"], names if len(names) == 1 else ())
+        self.options.offer(names, several_files=several_files)
+
+    def count(self, corpus: Corpus) -> None:
+        self._shown = None
+        if tokenizers := self.workspace.compared():
+            corpus = self.options.apply(replace(corpus, column=self.columns.chosen))
+            options = MeasureOptions(self.options.limit, **vars(self.workspace.options))
+            self.run(partial(_count, corpus, tokenizers, options, self.options.template_file), self._show)
+
+    def fail(self, error: ExplorerError) -> None:
+        if isinstance(error, NoTemplate):
+            self.options.offer_template(True)
+            self.show_nothing(_NO_TEMPLATE)
+        else:
+            super().fail(error)
+
+    def _show(self, counted: _Counted) -> None:
+        self._shown, result = counted, counted.result
+        self.options.offer_template(bool(result.chats))
+        self.extent.setText(tables.extent(result))
+        self.summary.show_table(tables.summary(result, self._prices))
+        self.plot.set_chart(counted.chart)
+        self._fill(self.groups, tables.groups(result), f"Tokens by {self._group_name}", first=True)
+        self._fill(self.checks, tables.chats(result))
+        flagged, order = tables.flagged(result), counted.flagged
+        in_order = LazyRows(len(order), lambda at: flagged.rows[order[at]])
+        self._fill(
+            self.flagged, replace(flagged, rows=in_order), f"To look at ({len(result.flagged):,})", first=True
+        )
+        self._fill(self.longest, tables.longest(result))
+        self._fill(self.divergent, tables.divergent(result))
+        self._fill(self.words, tables.fragmented(result))
+        self._fill(
+            self.skipped, result.ledger.table(), f"Skipped ({result.ledger.files + result.ledger.rows:,})"
+        )
+        self._export_groups.setVisible(bool(result.groups))
+        self.show_notes(counted.notes)
+        self._show_prices()
+
+    def _show_prices(self) -> None:
+        """All that a price changes. Nothing is counted again."""
+        result, prices = self._result, self._prices
+        comparison = Comparison(result, prices=prices)
+        self.headline.setText(comparison.headline)
+        elsewhere = {f"{self.extent.text()}.", *self._counted.notes}
+        self.details.setText(" ".join(line for line in comparison.lines if line not in elsewhere))
+        self.details.setToolTip(tooltip(self.details.text()))
+        self.summary.update_cells(tables.summary(result, prices))
+        title = f"Cost by {self._group_name}"
+        self._fill(
+            self.group_costs, _costs_only(tables.groups(result, prices)), f"{title}, per 1,000", first=True
+        )
+
+    @property
+    def _group_name(self) -> str:
+        return one_line(self._result.corpus.group or "", 16)
+
+    def _fill(self, view: ReportTable, table: Table, title: str = "", *, first: bool = False) -> None:
+        """An empty table has no tab. With `first`, its tab comes to the front when it appears."""
+        tabs, at, was_empty = self.lists, self.lists.indexOf(view), not view.table.rows
+        view.show_table(table, visible if view is self.words else None)
+        tabs.setTabText(at, literal(title or view.accessibleName()))
+        tabs.setTabVisible(at, bool(table.rows))
+        if first and was_empty and table.rows:
+            tabs.setCurrentIndex(at)
+
+    def _current_list(self) -> Table:
+        if isinstance(view := self.lists.currentWidget(), ReportTable):
+            return view.table
+        return Table("Notes", (Column("Note"),), [(note,) for note in self._counted.notes])
+
+    def _page(self) -> Page:
+        page = Comparison(self._result, prices=self._prices).page()
+        template = self._result.chats and Path(self.options.template_file).name
+        lines = self._counted.left_out, f"Chats were laid out with {template}." if template else ""
+        return replace(page, lines=[*page.lines, *lines])
+
+    def _open(self, index: int) -> None:
+        result = self._result
+        file, line, size = result.places[index]
+        title = place(Path(file).name, line)
+        if result.is_chat(index):
+            self._open_chat(index, title)
+        elif kept := [
+            each for each in (*result.longest, *result.divergent) if each.index == index and each.complete
+        ]:
+            self.open_text(kept[0].start, title)
+        else:
+            read = partial(read_document, result.corpus, file, line, size)
+            self.errand("Opening", read, partial(self.open_text, title=title))
+
+    def _open_chat(self, index: int, title: str) -> None:
+        """Under the vocabulary that finds most fault with it, and with the template that was counted."""
+        result, tokenizers = self._result, self._counted.tokenizers
+        faults = list(map(len, result.problems(index)))
+        tokenizer, template = tokenizers[faults.index(max(faults))], result.options.template
+
+        def read(progress: Progress) -> str:
+            request = read_chat(result.corpus, *result.places[index], progress)
+            request = {**request, "chat_template": template} if template else request
+            return json.dumps(request, ensure_ascii=False, indent=2, default=str)
+
+        self.errand("Opening", read, lambda request: self.workspace.open_chat(request, title, tokenizer))
+
+
+def _costs_only(groups: Table) -> Table:
+    """The groups with their costs under each vocabulary's name. Beside the tokens they would not fit."""
+    priced = [at for at, each in enumerate(groups.columns) if each.of]
+    kept = [0, 1, *priced]
+    columns = tuple(
+        replace(each, title=each.of or each.title, of="") for each in map(groups.columns.__getitem__, kept)
+    )
+    rows = [[cells[at] for at in kept] for cells in groups.rows if priced]
+    return Table(
+        "Cost by group", columns, rows, {(row, kept.index(at)) for row, at in groups.best if at in priced}
+    )
