@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from explorer.gui.state.preferences import PRESENTING
-from explorer.gui.tabs.train.form import SEVERAL
+from explorer.gui.tabs.train.form import EXTEND, PRUNE, SEVERAL
 from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
+from tests.training.texts import prose
 
 SOURCE = Path(__file__).resolve().parents[2] / "explorer"
 
@@ -48,11 +49,25 @@ def train_kinds(stage):
     _finish(stage, tab, 4_000)
 
 
+def train_extend(stage):
+    tab = stage.show("Train", prose("hi"), "gpt2")
+    tab.form.questions[EXTEND].click()
+    tab.form.scripts.entries["Devanagari"].trigger()
+    _finish(stage, tab, 200)
+
+
+def train_prune(stage):
+    tab = _with_code(stage, "gpt2")
+    tab.form.questions[PRUNE].click()
+    _finish(stage, tab, 2_000)
+    tab.sizes.choose(10_000)
+
+
 def train_steps(stage):
     _lesson(stage, "textbook", 3)
     stage.workspace.preferences.set(PRESENTING, True)
 
 
 def train_rounds(stage):
-    _lesson(stage, "unigram", 6)
+    _lesson(stage, "unigram", 5)
     theme.apply("dark")

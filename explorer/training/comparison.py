@@ -1,22 +1,20 @@
 """Training runs on one text, set side by side at one size, and beside a vocabulary that already exists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from explorer.base.progress import Progress, silent
-from explorer.base.storage import resource
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus
 from explorer.native.train import Counts, PieceCounts
-from explorer.training.history import History, Sample
-from explorer.training.merging import BATCH_BYTES
-from explorer.training.piece_counts import Counted, count_pieces
-from explorer.training.pieces import encode_pieces, within_words
+from explorer.training.history import History, Sample, general_sample
+from explorer.training.piece_counts import Counted, count_pieces, token_counts
+from explorer.training.pieces import within_words
 from explorer.training.run import HeldOut
 from explorer.training.styles import pipeline_for
-from explorer.training.verdict import SizeFigures, base_figures, figures_at, verdict
+from explorer.training.verdict import Findings, SizeFigures, base_figures, figures_at, findings
 
 _TEXTS = {Sample.TRAINING: "the training text", Sample.HELD_OUT: "held-out text"}
 
@@ -35,8 +33,10 @@ class Run:
 
     def name(self, steps: int) -> str:
         """Such as "WordPiece 8000" or "GPT-2 + 500"."""
-        base, amount = self.history.options.extend, self.amounts[steps]
-        return f"{base.name} + {amount}" if base else f"{self.title} {amount}"
+        options, amount = self.history.options, self.amounts[steps]
+        if options.base:
+            return f"{options.base.name} {'+' if options.extend else 'pruned to'} {amount}"
+        return f"{self.title} {amount}"
 
     def steps_to(self, amount: float) -> int:
         return int(abs(self.amounts - amount).argmin())
@@ -66,8 +66,13 @@ class Comparison:
         every = np.unique(np.concatenate(coarse or [run.amounts for run in self.runs]))
         if len(self.runs) == 1:
             return every
-        goal = self.runs[0].history.options.vocab_size
-        return every[every <= max(goal, every[0])]
+        most = min(self._goal, *(run.amounts.max() for run in self.runs))
+        return every[every <= max(most, every[0])]
+
+    @property
+    def _goal(self) -> int:
+        options = self.runs[0].history.options
+        return options.vocab_size - (options.extend.vocabulary.size if options.extend else 0)
 
     def figures(self, steps: tuple[int, ...]) -> list[SizeFigures]:
         """A row for each run, and then the base's."""
@@ -78,8 +83,8 @@ class Comparison:
         ]
         return named + ([self.base] if self.base else [])
 
-    def verdict(self, steps: tuple[int, ...]) -> list[str]:
-        """Sentences, of which the first is the answer."""
+    def findings(self, steps: tuple[int, ...]) -> Findings:
+        """It may build a vocabulary, which takes up to a second."""
         rows, text = self.figures(steps)[: len(self.runs)], _TEXTS[self.sample]
 
         def rate(row: SizeFigures) -> float:
@@ -87,21 +92,18 @@ class Comparison:
 
         best, *others = sorted(rows, key=rate, reverse=True)
         if others:
-            more = (f"{row.name} needs {_more(rate(best) / rate(row) - 1)}" for row in others)
-            said = [
-                f"{best.name} needs the fewest tokens for {text}, at {rate(best):.2f} bytes per token.",
-                f"{'; '.join(more)}.",
-                *self._cautions(steps),
-            ]
-        else:
-            said = [
-                f"With {best.size:,} tokens, {text} has {rate(best):.2f} bytes per token.",
-                verdict(self.runs[0].history, steps[0], self.base),
-            ]
-        return [*said, *self.problems]
+            result = f"{best.name} needs the fewest tokens for {text}, at {rate(best):.2f} bytes per token."
+            more = "; ".join(f"{row.name} needs {_more(rate(best) / rate(row) - 1)}" for row in others)
+            return Findings("", result, remarks=(f"{more}.", *self._cautions(steps), *self.problems))
+        found = findings(self.runs[0].history, steps[0], self.base)
+        figure = f"With {best.size:,} tokens, {text} has {rate(best):.2f} bytes per token."
+        remarks = (*[figure] * bool(found.result), *found.remarks, *self.problems)
+        return replace(found, result=found.result or figure, remarks=remarks)
 
     def _cautions(self, steps: tuple[int, ...]) -> list[str]:
-        said = []
+        said, first_out = [], min(self.runs, key=lambda run: int(run.amounts.max()))
+        if (most := first_out.amounts.max()) < self._goal:
+            said.append(f"The sizes end where {first_out.title} ran out, at {most:,} tokens.")
         if len({run.amounts[at] for run, at in zip(self.runs, steps, strict=True)}) > 1:
             said.append("Not every kind has this size: see the table.")
         if names := [run.title for run in self.runs if _drops_line_breaks(run.history)]:
@@ -124,16 +126,13 @@ def measure(
         return count_pieces(corpus, pipeline, hold_out=hold_out, progress=progress, note=lambda _: None)
 
     def rate(sample: Counted) -> float | None:
-        length = sample.added
-        for batch in sample.pieces.batches(BATCH_BYTES):
-            progress(0, 0)
-            length += int(np.diff(encode_pieces(tokenizer.model, batch)[1], prepend=0) @ batch.counts)
+        length = token_counts(tokenizer.model, sample).length
         return sample.size / length if length else None
 
     training, held = count(corpus, held_out == "tenth")
     if isinstance(held_out, Corpus):
         held = count(held_out)[0]
-    general = count(Corpus(texts=(resource("general-sample.txt").read_bytes(),)))[0]
+    general = count(Corpus(texts=(general_sample(),)))[0]
     return SizeFigures(
         tokenizer.label, tokenizer.vocabulary.size, tuple(map(rate, (training, held, general)))
     )

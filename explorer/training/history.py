@@ -64,7 +64,6 @@ class Lesson:
     past_title: str = ""
     past: Sequence[LessonRow] = ()  # what the steps so far did
     past_tokenizer: Tokenizer | None = None  # if `tokenizer` no longer has those tokens
-    size_with_steps: int | None = None  # a size to ask for, if the present one leaves nothing to do
 
     def split(self, text: str) -> LessonRow:
         """Any word, as the vocabulary so far encodes it."""

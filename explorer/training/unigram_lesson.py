@@ -53,7 +53,7 @@ def unigram_lesson(
     candidates = [
         now.row(place, rank < going) for rank, place in enumerate(order[first : first + LEADERS], first)
     ]
-    detail, smaller = "Nothing more needs to go, so training ends here.", None
+    detail = "Nothing more needs to go, so training ends here."
     if going:
         detail = f"Next to go: the {counted(going, 'token')} whose loss would lengthen the text least."
         detail += f" The {first:,} cheapest are not listed." if first else ""
@@ -82,5 +82,4 @@ def unigram_lesson(
         past_title=f"Pruned in round {steps:,}" + (": the most useful" if len(pruned) > LEADERS else ""),
         past=[before.row(place) for place in pruned[-LEADERS:]] if before else [],
         past_tokenizer=before.tokenizer if before else None,
-        size_with_steps=smaller,
     )

@@ -125,8 +125,10 @@ class UnigramHistory(History):
             spellings = self._spelled(now.candidates)
             return Standing(self.tokenizer(steps), spellings, now.tokens, length, now.log_likelihood)
 
-        size = self.size(steps)
-        going = size - next_size(self.rounds[steps], size, self.options.vocab_size)
+        size, wanted = self.size(steps), self.options.vocab_size
+        if size <= wanted:
+            wanted = self.options.smallest_size or wanted
+        going = size - next_size(self.rounds[steps], size, wanted)
         return unigram_lesson(pieces, steps, standing(steps - 1) if steps else None, standing(steps), going)
 
 

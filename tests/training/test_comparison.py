@@ -35,10 +35,12 @@ def test_the_verdict_names_the_shortest_and_what_flatters_it():
     steps = tuple(run.steps_to(result.stops[-1]) for run in runs)
     ours, theirs = (len(run.history.tokenizer().encode(held).ids) for run in runs)
     rate = len(held.encode()) / theirs
-    assert result.verdict(steps) == [
-        f"wordpiece needs the fewest tokens for held-out text, at {rate:.2f} bytes per token.",
-        f"byte-level needs {ours / theirs - 1:.1%} more.",
-        "Dropping line breaks and spacing flatters wordpiece.",
-        "Characters that become unknown flatter wordpiece.",
-    ]
-    assert "Not every kind has this size" in result.verdict((0, steps[1]))[2]
+    assert str(result.findings(steps)) == " ".join(
+        [
+            f"wordpiece needs the fewest tokens for held-out text, at {rate:.2f} bytes per token.",
+            f"byte-level needs {ours / theirs - 1:.1%} more.",
+            "Dropping line breaks and spacing flatters wordpiece.",
+            "Characters that become unknown flatter wordpiece.",
+        ]
+    )
+    assert "Not every kind has this size" in str(result.findings((0, steps[1])))

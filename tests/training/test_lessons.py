@@ -1,6 +1,7 @@
 """What Step by Step shows, and the textbook style."""
 
 import io
+import re
 from itertools import chain, pairwise
 
 import pytest
@@ -73,7 +74,7 @@ def test_a_typed_word_is_split_as_the_vocabulary_so_far_would(style):
 
 def test_unigram_lists_what_each_round_pruned_at_the_size_that_it_suggests():
     run = training(EXAMPLE, "unigram", vocab_size=32_000)
-    size = run.history.lesson(run.small_corpus, 0).size_with_steps
+    size = int(re.search(r"ask for (\d+) tokens", run.history.lesson(run.small_corpus, 0).detail)[1])
     run = training(EXAMPLE, "unigram", vocab_size=size)
     history = run.finish()
     assert len(history) > 2
@@ -84,3 +85,13 @@ def test_unigram_lists_what_each_round_pruned_at_the_size_that_it_suggests():
         assert {spelled[row.ids[0]] for row in lesson.past} == gone
         for word in before.words:
             assert [at for at, id in enumerate(word.ids) if spelled[id] in gone] == list(chain(*word.marked))
+
+
+@pytest.mark.parametrize("size", [32_000, 297])
+def test_unigram_rings_what_goes_next_also_below_its_goal(size):
+    run = training(EXAMPLE, "unigram", vocab_size=size, smallest_size=1)
+    history = run.finish()
+    lessons = [history.lesson(run.small_corpus, steps) for steps in range(len(history) + 1)]
+    ringed = [sum(bool(row.marked) for row in lesson.candidates) for lesson in lessons]
+    assert ringed == [*(before - after for before, after in pairwise(history.vocab_sizes)), 0]
+    assert not lessons[-1].candidates

@@ -13,12 +13,14 @@ from explorer.gui.picker import VocabularyChooser
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.train.job import TrainingJob
 from explorer.gui.tabs.train.rows import FormRows
+from explorer.gui.tabs.train.scripts import ScriptChooser
 from explorer.gui.tabs.train.source import WORDS, TextFields
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choice, choose, number
-from explorer.gui.widgets.labels import named
+from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
-from explorer.training import styles, textbook
+from explorer.training import pruning, styles, textbook
+from explorer.training.extension import patterns_for
 from explorer.training.interface import Style
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, MAX_SIZE, TrainingOptions
 from explorer.training.word_list import EXAMPLE_WORDS
@@ -30,7 +32,14 @@ NEW, EXTEND, PRUNE, SEVERAL, REGEX, TOKENS, MERGES = (
 _QUESTIONS = {
     NEW: ("Train a new vocabulary", "For a model that is yet to be trained.", "Train up to", DEFAULT_SIZE),
     EXTEND: ("Extend a model's vocabulary", "Add tokens for your text. Every id stays.", "Add up to", 1_000),
+    PRUNE: (
+        "Prune a model's vocabulary",
+        "Remove the tokens that your text uses least.",
+        "Prune down to",
+        4_000,
+    ),
 }
+_DONE = {EXTEND: "extended", PRUNE: "pruned"}
 _MIN_FREQUENCY = 2  # so that no token is learned from one occurrence
 _EXAMPLE_MERGES = 20  # enough to make each word one token
 _USUAL_KINDS = DEFAULT_STYLE, "wordpiece", "unigram"
@@ -52,14 +61,14 @@ class TrainingForm(QWidget):
         super().__init__()
         self._workspace = workspace
         self._base: Tokenizer | None = None  # vocabulary A, until the user picks one here
+        self._splits_of: Tokenizer | None = None  # the base for which `base_split` is filled
         self._rows = rows = FormRows(workspace.preferences, self)
         rows.heading("What do you want to do?")
         self.questions = {
             name: rows.field("", QRadioButton(each[0]), each[1]) for name, each in _QUESTIONS.items()
         }
-        self.questions.get(workspace.preferences.get("train.question", NEW), self.questions[NEW]).setChecked(
-            True
-        )
+        stored = workspace.preferences.get("train.question", NEW)
+        self.questions[stored if stored in _QUESTIONS else NEW].setChecked(True)
         rows.heading("Text")
         self.text = TextFields(workspace, rows)
         rows.heading("Vocabulary")
@@ -103,10 +112,18 @@ class TrainingForm(QWidget):
         )
         regex = named(QLineEdit(placeholderText=r" ?\w+|\s+|."), "Split regex")
         self.regex = rows.field("Regex", regex, key="regex")
+        self.base_split = rows.field(
+            "Split",
+            choice("Split of the extended vocabulary"),
+            "No token crosses a cut. Another split than the base's changes the ids of ordinary text.",
+        )
+        self.scripts = rows.field("New tokens in", ScriptChooser(), "Text in other scripts keeps its ids.")
+        self.scripts.changed.connect(rows.changed)
         self.amount = rows.watch(number("Goal", 1, MAX_SIZE, DEFAULT_SIZE))
         self.amount.setMinimumWidth(90)
         self.unit = rows.watch(choice("What the goal counts", {TOKENS: TOKENS, MERGES: MERGES}, characters=4))
-        self._goal = rows.field("Goal", holding(row((self.amount, 1), self.unit, gap=4)))
+        self._only_unit = label()  # in place of `unit`, where there is no choice
+        self._goal = rows.field("Goal", holding(row((self.amount, 1), self.unit, self._only_unit, gap=6)))
 
     def _add_rare_fields(self) -> None:
         rows = self._rows
@@ -160,10 +177,12 @@ class TrainingForm(QWidget):
         source, base = self.text.read(), self.base_vocabulary
         if not (chosen := self._chosen()):
             raise ExplorerError("Tick the kinds of vocabulary to train.")
-        if base is None and EXTEND in chosen:
+        if base is None and chosen.keys() & _DONE:
             raise ExplorerError("Choose a base vocabulary.")
         kinds = {
-            f"{base.label}, extended" if base and kind == EXTEND else style.title: self._options(kind, style)
+            f"{base.label}, {_DONE[kind]}" if base and kind in _DONE else style.title: self._options(
+                kind, style
+            )
             for kind, style in chosen.items()
         }
         compare = self.question == NEW and self.compare.isChecked() and not isinstance(source.text, str)
@@ -173,6 +192,7 @@ class TrainingForm(QWidget):
         """By kind. Until there is a base that can be extended, its fields are the default style's."""
         known, base = styles.new_styles(), self.base_vocabulary
         known[EXTEND] = (styles.extension_style(base) if base else None) or known[DEFAULT_STYLE]
+        known[PRUNE] = pruning.PRUNING
         if self._several:
             return {name: known[name] for name, box in self.kinds.items() if box.isChecked()}
         kind = self.kind.currentData() if self.question == NEW else self.question
@@ -180,10 +200,15 @@ class TrainingForm(QWidget):
 
     def _options(self, kind: str, style: Style) -> TrainingOptions:
         pattern = self.regex.text() if self.pattern.currentData() == REGEX else self.pattern.currentData()
-        takes = style.defaults.keys() - ({"pattern"} if kind == EXTEND else set())
+        takes, base = style.defaults, self.base_vocabulary
+        if kind == PRUNE:
+            return TrainingOptions(self.amount.value(), prune=base)
+        if kind == EXTEND:
+            pattern = self.base_split.currentData()
+        else:
+            base = None
         if "pattern" in takes and not pattern:
             raise ExplorerError("Write the regex that splits the text, or choose another split.")
-        base = self.base_vocabulary if kind == EXTEND else None
         amount, by_merges = self.amount.value(), self.unit.currentData() == MERGES
         values: dict[str, Any] = {
             "merges": amount if by_merges else None,
@@ -191,6 +216,7 @@ class TrainingForm(QWidget):
             "min_frequency": self.min_frequency.value(),
             "max_token_length": self.max_length.value() if self.max_length.value() > 1 else None,
             "special_tokens": tuple(self.specials.text().split()),
+            "scripts": self.scripts.scripts if self.question == EXTEND else (),
             # Unigram's rounds go on to the end, for a curve as long as the others, or a lesson with a cost.
             "smallest_size": 1 if self._several or self.text.source.currentData() == WORDS else None,
         }
@@ -216,7 +242,7 @@ class TrainingForm(QWidget):
         preferences, (_, _, caption, amount) = self._workspace.preferences, _QUESTIONS[self.question]
         if any(button.isChecked() for button in self.questions.values()):
             preferences.set("train.question", self.question)
-            self._rows.labelForField(self._goal).setText(caption)  # type: ignore[attr-defined]
+            self._rows.retitle(self._goal, caption)
             self.amount.setValue(
                 min(max(preferences.get(f"train.amount.{self.question}", amount), 1), MAX_SIZE)
             )
@@ -228,6 +254,7 @@ class TrainingForm(QWidget):
         takes = {name for style in chosen.values() for name in style.defaults}
         has_pattern = any("pattern" in style.defaults for kind, style in chosen.items() if kind != EXTEND)
         self.text.arrange(more)
+        self._offer_splits(base if self.question == EXTEND else None)
         self._rows.show(
             {
                 self.base: not new,
@@ -235,12 +262,15 @@ class TrainingForm(QWidget):
                 self._kinds: self._several,
                 self.pattern: has_pattern,
                 self.regex: has_pattern and self.pattern.currentData() == REGEX,
+                self.base_split: self.question == EXTEND and self.base_split.count() > 1,
+                self.scripts: self.question == EXTEND and "scripts" in takes,
                 self.min_frequency: more and "min_frequency" in takes,
                 self.max_length: more and "max_token_length" in takes,
                 self.specials: more and "special_tokens" in takes,
                 self.compare: more and new and self.text.source.currentData() != WORDS,
             }
         )
+        self._rows.retitle(self.pattern, "Byte-level split" if self._several else "Split")
         self._arrange_units(list(chosen.values()))
         self.base.button.set_name(
             base.label if base else "Choose…", theme.vocabulary_color(self._workspace, base) if base else None
@@ -248,12 +278,30 @@ class TrainingForm(QWidget):
         self.base.button.setAccessibleName(f"Base vocabulary: {self.base.button.name}")
         self.changed.emit()
 
+    def _offer_splits(self, base: Tokenizer | None) -> None:
+        if base is not self._splits_of or not self.base_split.count():
+            self._splits_of = base
+            with QSignalBlocker(self.base_split):
+                self.base_split.clear()
+                self.base_split.addItem("The base's own", DEFAULT_PATTERN)
+                for name in patterns_for(base) if base else ():
+                    title = "None: tokens across words" if name == "none" else PATTERN_CHOICES[name]
+                    self.base_split.addItem(title, name)
+
     def _arrange_units(self, chosen: list[Style]) -> None:
         style, base = None if self._several else chosen[0], self.base_vocabulary
-        only = MERGES if style is textbook.STYLE else "" if style and MERGES in style.defaults else TOKENS
+        only = (
+            MERGES
+            if style is textbook.STYLE
+            else ""
+            if style and MERGES in style.defaults and self.question == NEW
+            else TOKENS
+        )
         with QSignalBlocker(self.unit):
-            choose(self.unit, only or (self.unit.currentData() if self.unit.isEnabled() else TOKENS))
-        self.unit.setEnabled(not only)
+            choose(self.unit, only or (TOKENS if self.unit.isHidden() else self.unit.currentData()))
+        self.unit.setHidden(bool(only))
+        self._only_unit.setHidden(not only)
+        self._only_unit.setText(only)
         in_bytes = base.model.byte_level if base and self.question != NEW else style and style.byte_level
         unit = "" if style is None else " bytes" if in_bytes else " characters"
         usual = style and style.defaults.get("max_token_length")

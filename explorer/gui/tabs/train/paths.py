@@ -103,6 +103,8 @@ class PathList(QWidget):
         """A weight of 1 is left out, unless it overrides that of a folder above."""
         rows = self._rows()
         other = {Path(path) for path, weight in rows.items() if weight != 1}
+        if not other:
+            return {}
         return {path: weight for path, weight in rows.items() if other & {Path(path), *Path(path).parents}}
 
     def add(self, paths: list[str]) -> None:

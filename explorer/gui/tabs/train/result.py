@@ -12,12 +12,13 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding
+from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 from explorer.gui.widgets.veil import Veil
 from explorer.training.comparison import Comparison, Run
 from explorer.training.history import Sample
-from explorer.training.verdict import SizeFigures
+from explorer.training.verdict import Findings, SizeFigures
 
 _POINTS = 150
 _TITLES = {
@@ -74,6 +75,12 @@ class SizePlot(Plot):
             self._draw()
         self._marker.setValue(amount)
 
+    @property
+    def _relative(self) -> bool:
+        """Whether the curves are of lengths, against those under the base that is extended or pruned."""
+        runs = self._drawn.runs if self._drawn else ()
+        return len(runs) == 1 and runs[0].history.options.base is not None
+
     def _draw(self) -> None:
         if (result := self._drawn) is None:
             return
@@ -91,8 +98,11 @@ class SizePlot(Plot):
             for sample, title in _TITLES.items():
                 if first.history.lengths[0, sample]:
                     self._curve(title, first, sample, most, series[0], _STYLES[sample])
-            self.set_titles(x, "Bytes per token (higher is better)")
-        if base and (level := base.bytes_per_token[result.sample]):
+            relative = "Length (% of the base's)"
+            self.set_titles(x, relative if self._relative else "Bytes per token (higher is better)")
+        if base and self._relative:
+            self.line([least, most], [100, 100], colors.faint, width=1)
+        elif base and (level := base.bytes_per_token[result.sample]):
             title = f"{base.name}: {_TITLES[result.sample].lower()}"
             self.lines[title] = self.line([least, most], [level, level], colors.faint, title, width=1.5)
 
@@ -104,7 +114,7 @@ class SizePlot(Plot):
         self._marker.setHoverPen(colors.accent, width=2)
         self.addItem(self._marker, ignoreBounds=True)
         self.setXRange(least, max(most, least + 1), padding=0.03)
-        rates = np.concatenate([line.getData()[1] for line in self.lines.values()] or [[1]])
+        rates = np.concatenate([line.getData()[1] for line in self.getPlotItem().listDataItems()] or [[1]])
         self.setYRange(0.97 * rates.min(), 1.03 * rates.max(), padding=0.02)
 
     def _curve(
@@ -122,6 +132,8 @@ class SizePlot(Plot):
             steps = steps[np.argsort(run.amounts[steps])]
             steps = steps[np.unique((np.linspace(0, 1, _POINTS) ** 2 * (len(steps) - 1)).round().astype(int))]
         rates = history.sizes[sample] / history.lengths[steps, sample].clip(1)
+        if self._relative:
+            rates = 100 * history.lengths[steps, sample] / max(1, history.base_lengths[sample])
         self.lines[title] = self.line(run.amounts[steps], rates, color, title, style=style)
 
 
@@ -131,11 +143,12 @@ class ResultView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._shown: tuple[Comparison, tuple[int, ...]] | None = None
+        self.limit = Message()
         self.headline = label(role="title", wrap=True, selectable=True)
         self.details = label(wrap=True, selectable=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot jumps as it changes
-        verdict = holding(column(self.headline, self.details, gap=2))
+        verdict = holding(column(self.limit, self.headline, self.details, gap=4))
         self.plot = SizePlot(workspace)
 
         def rate(sample: Sample) -> ViewColumn[SizeFigures]:
@@ -155,7 +168,7 @@ class ResultView(QWidget):
         self.table.selectionModel().currentRowChanged.connect(lambda index: self.run_chosen.emit(index.row()))
         column(verdict, (self.plot, 1), self.table, on=self).setContentsMargins(0, theme.GAP, 0, 0)
         self._refresher = workspace.watch(self, self._judge)
-        self._refresher.task.failed.connect(lambda error: self._say([str(error)]))
+        self._refresher.task.failed.connect(lambda error: self._say(Findings("", str(error))))
         Veil(verdict, self._refresher)
 
     def show_result(self, result: Comparison, steps: tuple[int, ...], chosen: int) -> None:
@@ -174,8 +187,9 @@ class ResultView(QWidget):
     def _judge(self) -> None:
         if self._shown:
             result, steps = self._shown
-            self._refresher.run(lambda _: result.verdict(steps), self._say, patience=0.01)
+            self._refresher.run(lambda _: result.findings(steps), self._say, patience=0.01)
 
-    def _say(self, sentences: list[str]) -> None:
-        self.headline.setText(sentences[0])
-        self.details.setText(" ".join(sentences[1:]))
+    def _say(self, found: Findings) -> None:
+        self.limit.show_text(found.limit, "warning")
+        self.headline.setText(found.result)
+        self.details.setText("\n".join(filter(None, (found.cost, " ".join(found.remarks)))))

@@ -1,9 +1,10 @@
 """The rows of the Train tab's form, which come and go with the choices above them."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QLayout, QWidget
 
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.widgets import theme
@@ -54,6 +55,9 @@ class FormRows(QFormLayout):
         if signal := next((getattr(widget, name) for name in _SIGNALS if hasattr(widget, name)), None):
             signal.connect(lambda: self.changed.emit())
         return widget
+
+    def retitle(self, widget: QWidget, title: str) -> None:
+        cast(QLabel, self.labelForField(widget)).setText(title)
 
     def show(self, shown: Mapping[QWidget | QLayout, object]) -> None:
         for widget, visible in shown.items():

@@ -123,7 +123,7 @@ class SaveBar(QWidget):
                 ]
                 workspace.arrange([*map(Entry, made), *stay])
             else:
-                if base := result.runs[0].history.options.extend:
+                if base := result.runs[0].history.options.base:
                     workspace.set_vocabulary(Slot.A, base)
                 workspace.set_vocabulary(Slot.B, made[0])
             workspace.show_tab("Compare", "Text")

@@ -7,6 +7,7 @@ from explorer.base.errors import ExplorerError
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.train.controls import Controls
 from explorer.gui.tabs.train.form import NEW, TrainingForm
+from explorer.gui.tabs.train.job import TrainingJob
 from explorer.gui.tabs.train.lesson import LessonView
 from explorer.gui.tabs.train.result import ResultView
 from explorer.gui.tabs.train.runner import Runner, RunState
@@ -37,6 +38,7 @@ class TrainTab(QWidget):
         self._place = 0  # of the run on show, among the result's
         self._amount: int | None = None  # see `Run.amounts`; None follows the run
         self._steps: int | None = None  # if one was chosen, since two steps can have one amount
+        self._asked: TrainingJob | str = ""  # what the form asks for, or why that is impossible
         self._reported: list[str] = []
         self.message = Message(closable=True)
         self.form = TrainingForm(workspace)
@@ -63,7 +65,7 @@ class TrainTab(QWidget):
         menu_action(self, "File", "Add Files to Train On…", lambda: self._ask_input(folder=False))
         menu_action(self, "File", "Add a Folder to Train On…", lambda: self._ask_input(folder=True))
         self.form.submitted.connect(lambda: self.start(paused=self.views.currentWidget() is self.lesson))
-        self.form.changed.connect(self._show_state)
+        self.form.changed.connect(self._read_form)
         self.sizes.chosen.connect(self.choose_amount)
         self.result.plot.chosen.connect(self.sizes.choose)
         self.controls.settings.toggled.connect(self._settings.setVisible)
@@ -76,7 +78,7 @@ class TrainTab(QWidget):
         self._refresher.always_on_show = True
         self._presenting: bool | None = None
         workspace.preferences.follow_zoom(self._present)
-        self._show_state()
+        self._read_form()
 
     def _build_views(self, workspace: Workspace) -> QWidget:
         self.result, self.table, self.lesson = ResultView(workspace), StepsTable(), LessonView(workspace)
@@ -109,17 +111,15 @@ class TrainTab(QWidget):
     @property
     def outdated(self) -> bool:
         """Whether the form asks for something else than the last run."""
-        try:
-            return self.form.job() != self.runner.job
-        except ExplorerError:
-            return True
+        return self._asked != self.runner.job
 
     def start(self, *, paused: bool = False, steps: int = 0) -> None:
+        self._read_form()
         self.message.clear()
-        try:
-            self.runner.start(self.form.job(), paused=paused, steps=steps)
-        except ExplorerError as error:
-            self.message.show_error(error)
+        if isinstance(self._asked, str):
+            self.message.show_error(self._asked)
+        else:
+            self.runner.start(self._asked, paused=paused, steps=steps)
 
     def teach(self) -> None:
         self.form.use_example()
@@ -154,6 +154,16 @@ class TrainTab(QWidget):
             self._place, self._steps = place, None
             self._show_state()
             self._refresher.invalidate()
+
+    def _read_form(self) -> None:
+        before = self._asked
+        try:
+            self._asked = self.form.job()
+        except ExplorerError as error:
+            self._asked = str(error)
+        if self._asked != before and self.message.level == "error":
+            self.message.clear()
+        self._show_state()
 
     def _all_steps(self) -> tuple[int, ...]:
         result = self.runner.result
@@ -219,6 +229,7 @@ class TrainTab(QWidget):
         if result is None or run is None:
             return
         self.views.setTabText(1, f"{run.history.step_name.capitalize()}s")
+        self.views.setTabVisible(2, run.history.options.prune is None)
         extends = all(each.history.options.extend for each in result.runs)
         self.sizes.show_stops(result.stops, int(run.amounts[steps]), "new tokens" if extends else "tokens")
         if self._teaching:

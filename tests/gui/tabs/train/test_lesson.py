@@ -68,6 +68,17 @@ def test_step_honours_changed_settings(window, tab, lesson, click):
     assert "Put a comma" in tab.message.text() and "Highest scores" in lines(lesson)
 
 
+def test_unigram_shows_what_a_round_pruned_and_what_it_cost(tab, lesson, click):
+    choose(tab.form.kind, "unigram")
+    click(tab.controls.step)
+    assert lines(lesson)[0] == "Round 1 pruned 5 tokens. The text still has 16 tokens."
+    assert "Pruned in round 1" in lines(lesson)
+    while "still has" in lines(lesson)[0]:
+        click(tab.controls.step)
+    assert lines(lesson)[0] == "Round 5 pruned 2 tokens. The text went from 16 tokens to 20."
+    assert "▁lower" in lines(lesson)[-1] and "2 × ▁low|e|r" in lines(lesson)
+
+
 def test_presentation_mode_doubles_the_lesson_and_hides_the_form(window, tab, lesson, click):
     window.resize(1280, 720)
     small = lesson.canvas.sheet().chips[0].area.height()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QMenu, QPushButton, QWidget
 import explorer
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.train import TrainTab, save_result
-from explorer.gui.tabs.train.form import EXTEND, REGEX, SEVERAL
+from explorer.gui.tabs.train.form import EXTEND, PRUNE, REGEX, SEVERAL
 from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.tabs.train.source import FILES, NOTHING
 from explorer.gui.widgets import theme
@@ -46,13 +46,16 @@ def test_no_key_of_the_tab_is_also_one_of_the_window(window, tab):
 
 
 def test_only_the_options_that_apply_are_shown(tab, click):
-    form, always = tab.form, {"Text to learn from", "Goal", "What the goal counts"}
-    assert shown_fields(form) == always | {"Kind of vocabulary", "Split pattern"}
+    form, always = tab.form, {"Text to learn from", "Goal"}
+    assert shown_fields(form) == always | {"Kind of vocabulary", "Split pattern", "What the goal counts"}
     choose(form.kind, "unigram")
-    assert shown_fields(form) == always | {"Kind of vocabulary"} and not form.unit.isEnabled()
+    assert shown_fields(form) == always | {"Kind of vocabulary"}
     click(form.more)
     assert {"Held-out text", "Minimum frequency", "Longest token"} <= shown_fields(form)
     assert form.max_length.text() == "Default: 16 characters"
+    click(form.questions[PRUNE])
+    assert shown_fields(form) == always | {"Held-out text", f"Base vocabulary: {form.base_vocabulary.label}"}
+    assert tab.controls.start.text() == "Prune"
 
 
 def test_by_default_no_token_is_learned_from_one_occurrence(window, tab, finish):
@@ -95,11 +98,37 @@ def test_the_verdict_and_the_curves_stand_beside_vocabulary_a(window, trained):
     sizes, rates = view.plot.lines["Held-out text"].getData()
     assert (sizes[0], sizes[-1], rates[0]) == (256, 456, 1)
     assert rates[-1] == history.sizes[Sample.HELD_OUT] / history.lengths[-1, Sample.HELD_OUT] > 1.5
-    assert f"{rates[-1]:.2f} bytes per token" in view.headline.text() and base.label in view.details.text()
+    assert base.label in view.headline.text() and f"{rates[-1]:.2f} bytes per token" in view.details.text()
     assert f"{base.label}: held-out text" in view.plot.lines and not view.table.isVisible()
     theme.apply("dark")
     assert view.plot.lines["Held-out text"].opts["pen"].color() in theme.DARK.series
     theme.apply("light")
+
+
+def test_several_kinds_share_a_plot_and_a_size_and_open_in_compare(window, tab, finish, click, qtmodeltester):
+    workspace, view = window.workspace, tab.result
+    before = workspace.compared()
+    workspace.set_text(prose("en") + prose("fr") + prose("de"))
+    choose(tab.form.kind, SEVERAL)
+    finish(700)
+    titles = ["Byte-level BPE", "WordPiece", "Unigram"]
+    assert list(view.plot.lines)[:3] == titles
+    assert "needs the fewest tokens" in view.headline.text()
+    qtmodeltester.check(view.figures)
+    tab.sizes.slider.setValue(tab.sizes.slider.maximum() - 1)
+    view.table.selectRow(2)
+    settle(workspace)
+    size = tab.sizes.number.value()
+    assert size < 700 and [cells(view.figures, row)[1] for row in range(3)] == [str(size)] * 3
+    assert (tab.views.tabText(1), tab.saving.name.placeholderText()) == ("Rounds", f"Unigram {size}")
+
+    colors = [view.plot.lines[title].opts["pen"].color() for title in titles]
+    click(tab.saving.compare_button)
+    made, rest = workspace.compared()[:3], workspace.compared()[3:]
+    assert [(each.name, each.vocabulary.size) for each in made] == [
+        (f"{title} {size}", size) for title in titles
+    ]
+    assert rest == before and [theme.vocabulary_color(workspace, each) for each in made] == colors
 
 
 def test_a_kind_that_fails_is_named_and_the_others_stay(window, tab, finish, click):
@@ -209,6 +238,8 @@ def test_errors_appear_in_place_and_the_last_result_stays(window, trained, finis
     finish()
     assert "Add the files" in trained.message.text()
     assert trained.run.history is history
+    choose(trained.form.text.source, "words")
+    assert not trained.message.isVisible()
 
 
 @pytest.mark.parametrize("state", [RunState.READING, RunState.RUNNING])
