@@ -28,10 +28,12 @@ class Parsed(HTMLParser):
 
 
 def page_of(text):
-    table = Table(text, (Column(text, help=text), Column("Tokens", ",")), [(text, 1200)], best={(0, 1)})
+    table = Table(
+        text, (Column(text, help=f"See {text}"), Column("Tokens", ",")), [(text, 1200)], best={(0, 1)}
+    )
     series = (Series(text, [3, 1]),)
     charts = Chart(text, text, series, [text, "b"], title=text), Chart(text, text, series, edges=[0, 5, 10])
-    return Page(text, text, [text], [table, *charts], [text])
+    return Page(text, text, [text], [table, *charts], [text], [table])
 
 
 @pytest.mark.parametrize("form", [Page.html, Page.fragment])
@@ -42,14 +44,15 @@ def test_text_stays_text_and_nothing_is_loaded(form):
     assert (
         "svg" in plain.tags and not {"script", "link"} & plain.tags and not {"src", "href"} & plain.attributes
     )
-    assert "✓ 1,200" in plain.text
+    assert "✓ 1,200" in plain.text and "open" in plain.attributes
 
 
 def test_a_long_table_says_what_it_leaves_out_and_any_file_name_can_be_saved(tmp_path):
     table = Table("Files", (Column("Name"),), [("caf\udce9",)] * (PAGE_ROWS + 5))
-    Page("", "Fits", [], [table]).save(tmp_path / "page.html")
+    Page("", "Fits", [], [], lists=[table]).save(tmp_path / "page.html")
     text = (tmp_path / "page.html").read_text("utf-8")
     assert text.count("caf\\udce9") == PAGE_ROWS and "not shown: 5" in text
+    assert "1,005 rows</summary>" in text and "open" not in Parsed(text).attributes
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -1,6 +1,5 @@
 """Counts the tokens of each file of a corpus."""
 
-import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from explorer.analysis.chat.shared_counter import SharedCounter, counted_notes
 from explorer.analysis.count.part_counts import CountOptions, PartCounts, count_part
 from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
 from explorer.base.progress import Progress, silent
-from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.marks import Loss
 from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Tokenizer
@@ -19,6 +17,7 @@ from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix
 from explorer.corpus.parts import split
 from explorer.corpus.readers import TextReader, reader_by_suffix
+from explorer.corpus.relative_paths import relative_path, root_of
 from explorer.corpus.running import Runner, run_parts
 from explorer.corpus.source import Corpus
 
@@ -62,7 +61,7 @@ def count_files(
     with closing(SharedCounter(tokenizer, options.template)) as chats:
         for part in run(partial(count_part, tokenizer, options, chats), plan.parts, progress):
             total.absorb(part)
-    ledger, root = plan.finish([total.read, total.counted]), _root(corpus.paths)
+    ledger, root = plan.finish([total.read, total.counted]), root_of(corpus.paths)
     files = tuple(
         FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
         for path, counts in total.files.items()
@@ -77,18 +76,3 @@ def count_files(
 
 def _is_extracted(path: str) -> bool:
     return isinstance(reader_by_suffix(inner_suffix(Path(path))), TextReader)
-
-
-def _root(paths: Iterable[Path | str]) -> str:
-    whole = [Path(os.path.abspath(each)) for each in paths if str(each) != STANDARD_INPUT]  # noqa: PTH100
-    try:
-        return os.path.commonpath([path if path.is_dir() else path.parent for path in whole])
-    except ValueError:  # there are none, or they are on several drives
-        return ""
-
-
-def relative_path(path: str, root: str) -> str:
-    """From the root, with "/" on every system. Links are not followed."""
-    whole, prefix = os.path.abspath(path), root.rstrip(os.sep) + os.sep  # noqa: PTH100
-    inside = root and whole.startswith(prefix) and path != "standard input"
-    return (whole.removeprefix(prefix) if inside else path).replace(os.sep, "/")

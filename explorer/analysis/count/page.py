@@ -1,23 +1,27 @@
 """A count against a budget as a page to send on, and the lists that show where the tokens are."""
 
 import heapq
-import os
 from collections import Counter
 from collections.abc import Sequence
 
 from explorer.analysis.count.budget import budget_verdict
-from explorer.analysis.count.counting import CountResult, relative_path
+from explorer.analysis.count.counting import CountResult
 from explorer.analysis.count.tables import extent, tree_table
 from explorer.analysis.count.tree import FileCount, Node
 from explorer.base.page import Page
 from explorer.base.phrases import counted
 from explorer.base.report import Chart, Column, Series, Table
-from explorer.corpus.ledger import MAX_LISTED, Skipped
+from explorer.corpus.ledger import MAX_LISTED
+from explorer.corpus.relative_paths import relative_notes, relative_path, relative_skipped
 from explorer.corpus.source import Corpus
 
 LARGEST = 100
 _BARS = 12
 _FIGURES = Column("Tokens", ","), Column("Share", ".1%")
+
+
+def ticked_verdict(tokens: int, files: int, limit: int) -> str:
+    return budget_verdict(tokens, limit) if files else "Nothing is ticked"
 
 
 def largest_files(result: CountResult) -> list[FileCount]:
@@ -42,21 +46,6 @@ def types_table(result: CountResult) -> Table:
     return Table("Types of file", (Column("Type"), *_FIGURES, Column("Files", ",")), rows)
 
 
-def all_skipped(result: CountResult) -> Table:
-    """What could not be read, then what is hidden, ignored or binary. A folder is one row."""
-    listed = sorted(result.ledger.listed, key=lambda each: each.routine)
-    rows = [(relative_path(each.file, result.root), each.line or None, _cause(each)) for each in listed]
-    table = result.ledger.table()
-    if any(each.line for each in listed):
-        return Table(table.title, table.columns, rows)
-    return Table(table.title, table.columns[::2], [row[::2] for row in rows])
-
-
-def _cause(skipped: Skipped) -> str:
-    """What nobody wanted counted needs no advice."""
-    return skipped.reason.partition(". ")[0] if skipped.routine else skipped.reason
-
-
 def unread(result: CountResult) -> str:
     """A warning if the total lacks files that nobody meant to leave out."""
     files = [each for each in result.ledger.listed if not (each.routine or each.line)]
@@ -76,11 +65,6 @@ def _choices(corpus: Corpus) -> str:
     return " ".join(each for each in sentences if isinstance(each, str))
 
 
-def relative_notes(result: CountResult) -> list[str]:
-    prefix = result.root + os.sep
-    return [note.replace(prefix, "") if len(prefix) > 1 + len(os.sep) else note for note in result.notes]
-
-
 def count_page(
     result: CountResult, corpus: Corpus, vocabulary: str, limit: int, left_out: Sequence[Node] = ()
 ) -> Page:
@@ -90,17 +74,25 @@ def count_page(
     series = Series(vocabulary, [each.tokens for each in top])
     chart = Chart("Path", "Tokens", (series,), names, baseline=limit, title="The largest entries")
     unticked = [(each.path + "/" * (each.file is None), each.tokens, each.files) for each in left_out]
-    parts: tuple[Table | Chart, ...] = (
-        *([chart] if len(top) > 1 else []),
-        tree_table(result, 3, 10),
-        types_table(result),
-        Table("Left out by choice", (Column("Path"), _FIGURES[0], Column("Files", ",")), unticked),
-        all_skipped(result),
+    left = (
+        counted(sum(each.tokens for each in left_out), "token"),
+        counted(sum(each.files for each in left_out), "file"),
     )
     return Page(
         f"{result.tree.name or 'Files'}, counted with {vocabulary}",
-        budget_verdict(result.tokens, limit),
-        [f"{extent(result)}.", unread(result), _choices(corpus)],
-        parts,
-        relative_notes(result),
+        ticked_verdict(result.tokens, len(result.files), limit),
+        [
+            f"{extent(result)}.",
+            f"Left out by choice: {' in '.join(left)}." * bool(left_out),
+            unread(result),
+            _choices(corpus),
+        ],
+        [*[chart] * (len(top) > 1), tree_table(result, 2, 10)],
+        relative_notes(result.notes, result.root),
+        [
+            Table("Left out by choice", (Column("Path"), _FIGURES[0], Column("Files", ",")), unticked),
+            relative_skipped(result.ledger, result.root),
+            types_table(result),
+            largest_table(result),
+        ],
     )

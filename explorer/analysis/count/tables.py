@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from explorer.analysis.count.counting import CountResult, relative_path
+from explorer.analysis.count.counting import CountResult
 from explorer.analysis.count.tree import Node
 from explorer.base.phrases import counted
 from explorer.base.report import Cell, Column, Table
+from explorer.corpus.relative_paths import relative_path
 
 _FIGURES = (Column("Tokens", ","), Column("Share", ".1%"), Column("Files", ","))
 

@@ -1,5 +1,6 @@
 """Show an analysis's `Table`."""
 
+import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.tables import Index, RowsModel, TableView, ViewColumn
 
 _SORTABLE_ROWS = 5000
+_PLACE = re.compile(r"(.+):([0-9]+)")
 _ENOUGH, _WIDEST = 170, 240  # for a column of text
 _TITLE_PADDING = 18
 _TITLE_LETTERS = (100, 24, 20, 17, 14)  # the room for a title, tried in turn
@@ -33,6 +35,12 @@ class _ReportModel(RowsModel[int]):
             (font := QFont()).setWeight(QFont.Weight.DemiBold)
             return font
         return theme.colors().good if role == Qt.ItemDataRole.ForegroundRole else value
+
+    def sort_key(self, value: Any) -> Any:
+        """Line 9 of a file comes before its line 10."""
+        if isinstance(value, str) and (found := _PLACE.fullmatch(value)):
+            return f"{found[1]}:{found[2]:0>12}"
+        return value
 
 
 class ReportTable(TableView):

@@ -113,7 +113,7 @@ class ReportView(QWidget):
                     "Exporting", lambda _: chosen.save(path, colors), lambda _: self.workspace.notify(saved)
                 )
 
-        return self._add_export("Report as a Web Page…", export)
+        return self._add_export("Report as a web page…", export)
 
     def _add_export(self, title: str, export: Callable[[], None]) -> QAction:
         action = menu_action(self.results, "Export", title, export)

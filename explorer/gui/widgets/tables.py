@@ -98,12 +98,17 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             return tooltip(column.help)
         return column.title if role == Qt.ItemDataRole.DisplayRole else None
 
+    def sort_key(self, value: Any) -> Any:
+        return value
+
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """In Python, so for some thousands of rows; sort a larger table in a task and call `set_rows`."""
         if 0 <= column < len(self.columns):
             value = self.columns[column].value
             filled = [row for row in self.rows if value(row) is not None]
-            filled.sort(key=value, reverse=order == Qt.SortOrder.DescendingOrder)
+            filled.sort(
+                key=lambda row: self.sort_key(value(row)), reverse=order == Qt.SortOrder.DescendingOrder
+            )
             self.set_rows(filled + [row for row in self.rows if value(row) is None])
 
 

@@ -28,3 +28,10 @@ def test_new_values_leave_the_order_and_the_selection(qtbot):
     view.selectRow(1)
     view.update_cells(replace(TABLE, rows=[("a", 1), ("b", 20), ("c", 100)], best={(0, 1)}))
     assert (cells(view, "Cost"), view.current_row()) == (["20", "100", "✓ 1"], 2)
+
+
+def test_places_sort_by_their_lines(qtbot):
+    qtbot.addWidget(view := ReportTable("Places"))
+    view.show_table(Table("", (Column("Where"),), [("b.csv:1",), ("a.csv:10",), ("a.csv:9",), ("a.txt",)]))
+    view.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    assert cells(view, "Where") == ["a.csv:9", "a.csv:10", "a.txt", "b.csv:1"]

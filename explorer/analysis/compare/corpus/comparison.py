@@ -10,7 +10,8 @@ from explorer.analysis.compare.corpus import costs, tables
 from explorer.analysis.compare.corpus.measure import CorpusResult, Group
 from explorer.analysis.compare.corpus.tally import ChatTotals
 from explorer.base.page import Page
-from explorer.base.report import Chart, Table
+from explorer.base.report import Table
+from explorer.corpus.relative_paths import relative_notes, relative_skipped, root_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,13 +30,14 @@ class Comparison:
 
     @property
     def headline(self) -> str:
-        """With no full stop. For a dataset of chats with no prices that differ, it is about the chats."""
+        """With no full stop. For chats it is about them, unless all are well and prices differ."""
         return self._verdicts()[0]
 
     def _verdicts(self) -> list[str]:
         result, chats = self.measured, tables.chat_verdict(self.measured)
         first = chats if result.chats == result.documents else ""
-        found = costs.cheapest(result.totals, self.prices), first, result.verdict.headline, chats
+        urgent = first * bool(len(result.flagged))
+        found = urgent, costs.cheapest(result.totals, self.prices), first, result.verdict.headline, chats
         return list(dict.fromkeys(filter(None, found)))
 
     @property
@@ -66,10 +68,19 @@ class Comparison:
         ]
 
     def page(self) -> Page:
-        result, (summary, groups, *lists) = self.measured, self.tables()
-        charts = [tables.histogram(result)] if result.documents > 1 else []
-        parts: list[Table | Chart] = [summary, groups, *charts, *lists]
-        return Page(f"Tokens in {result.corpus.describe()}", self.headline, self.lines, parts, result.notes)
+        result, (summary, groups, chats, *lists, _) = self.measured, self.tables()
+        charts, root = (
+            [tables.histogram(result)] if result.documents > 1 else [],
+            root_of(result.corpus.paths),
+        )
+        return Page(
+            f"Tokens in {result.corpus.describe()}",
+            self.headline,
+            self.lines,
+            [summary, groups, chats, *charts],
+            relative_notes(result.notes, root),
+            [relative_skipped(result.ledger, root), *lists],
+        )
 
     def save_html(self, path: str | os.PathLike[str]) -> None:
         self.page().save(Path(path))

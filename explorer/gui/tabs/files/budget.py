@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.count import page
-from explorer.analysis.count.budget import DEFAULT_CONTEXT, budget_verdict
+from explorer.analysis.count.budget import DEFAULT_CONTEXT
 from explorer.analysis.count.counting import CountOptions, CountResult, count_files
 from explorer.analysis.count.tables import files_table
 from explorer.analysis.count.ticks import Ticks
@@ -20,6 +20,7 @@ from explorer.base.phrases import counted
 from explorer.base.progress import Progress
 from explorer.base.report import Table
 from explorer.corpus.one_text import read_one_text
+from explorer.corpus.relative_paths import relative_notes, relative_skipped
 from explorer.corpus.source import Corpus
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.state.workspace import Slot, Workspace
@@ -110,7 +111,7 @@ class BudgetView(FilesView):
 
         def work(progress: Progress) -> tuple[CountResult, Ticks, Table]:
             result = count_files(corpus, tokenizer, options, progress)
-            return result, Ticks(result.tree, choices), page.all_skipped(result)
+            return result, Ticks(result.tree, choices), relative_skipped(result.ledger, result.root)
 
         self.run(work, lambda answer: self._show(tokenizer.label, *answer))
 
@@ -130,9 +131,9 @@ class BudgetView(FilesView):
         self.result, self._vocabulary, ledger = result, vocabulary, result.ledger
         self.tree.show_tree(ticks, vocabulary)
         self.skipped.show_table(skipped)
-        self.lists.setTabText(2, f"Skipped ({ledger.files + ledger.rows:,})")
+        self.title_list(self.skipped, f"Skipped ({ledger.files + ledger.rows:,})" * bool(ledger.listed))
         self.unread.show_text(page.unread(result), "warning")
-        self.show_notes(page.relative_notes(result))
+        self.show_notes(relative_notes(result.notes, result.root))
         self._show_verdict()
         for table in (self.largest, self.types):
             table.show_table(Table("", (), ()))
@@ -144,12 +145,14 @@ class BudgetView(FilesView):
         ticks, limit = self.tree.ticks, self.context.value()
         root = ticks.tree
         tokens, files = ticks.tokens(root), ticks.files(root)
-        self.headline.setText(budget_verdict(tokens, limit) if files else "Nothing is ticked")
+        self.headline.setText(page.ticked_verdict(tokens, files, limit))
         self.meter.set_figures(tokens, limit)
         some = f"{files:,} of " * (files < root.files) + counted(root.files, "file")
         extent = (
             f"{'About ' * self.result.estimate}{counted(tokens, 'token')} in {some}, by {self._vocabulary}"
         )
+        if rows := self.result.ledger.rows:
+            extent += f"; {counted(rows, 'row')} skipped"
         self.extent.setText(extent + ". Untick what you can do without." * (tokens > limit and files > 1))
 
     def _ticked(self, ticks: Ticks) -> CountResult:

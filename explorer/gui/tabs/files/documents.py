@@ -22,6 +22,7 @@ from explorer.base.progress import Progress
 from explorer.base.report import Chart, Column, LazyRows, Table, one_line
 from explorer.corpus.documents import read_chat, read_document
 from explorer.corpus.ledger import place
+from explorer.corpus.relative_paths import relative_notes, relative_skipped, root_of
 from explorer.corpus.source import Corpus
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.state.workspace import Workspace
@@ -29,7 +30,7 @@ from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.options import DocumentOptions
 from explorer.gui.tabs.files.prices import PriceTable
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import ElidedLabel, literal, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, tooltip
 from explorer.gui.widgets.layouts import column, row, splitter
 
 if TYPE_CHECKING:
@@ -52,13 +53,24 @@ class _Counted:
     result: CorpusResult
     tokenizers: "Sequence[Tokenizer]"  # those that were counted
     left_out: str  # a sentence on the others
+    root: str
     chart: Chart
     flagged: Sequence[int]  # rows of `tables.flagged`, in the order in which they are listed
 
     @cached_property
     def notes(self) -> list[str]:
         caveats = (f"{caveat}." for caveat in self.result.verdict.caveats)
-        return [*filter(None, (self.left_out, *caveats, tables.probe_note(self.result), *self.result.notes))]
+        return [
+            *filter(
+                None,
+                (
+                    self.left_out,
+                    *caveats,
+                    tables.probe_note(self.result),
+                    *relative_notes(self.result.notes, self.root),
+                ),
+            )
+        ]
 
 
 def _count(
@@ -78,7 +90,9 @@ def _count(
             raise
         left_out = f"Not counted, having no chat template: {', '.join(each.label for each in unable)}."
         result = measure(corpus, tokenizers, options, progress)
-    return _Counted(result, tokenizers, left_out, tables.histogram(result), _worst_first(result))
+    return _Counted(
+        result, tokenizers, left_out, root_of(corpus.paths), tables.histogram(result), _worst_first(result)
+    )
 
 
 def _worst_first(result: CorpusResult) -> list[int]:
@@ -191,7 +205,9 @@ class DocumentsView(FilesView):
         self._fill(self.divergent, tables.divergent(result))
         self._fill(self.words, tables.fragmented(result))
         self._fill(
-            self.skipped, result.ledger.table(), f"Skipped ({result.ledger.files + result.ledger.rows:,})"
+            self.skipped,
+            relative_skipped(result.ledger, counted.root),
+            f"Skipped ({result.ledger.files + result.ledger.rows:,})",
         )
         self._export_groups.setVisible(bool(result.groups))
         self.show_notes(counted.notes)
@@ -217,12 +233,11 @@ class DocumentsView(FilesView):
 
     def _fill(self, view: ReportTable, table: Table, title: str = "", *, first: bool = False) -> None:
         """An empty table has no tab. With `first`, its tab comes to the front when it appears."""
-        tabs, at, was_empty = self.lists, self.lists.indexOf(view), not view.table.rows
+        was_empty = not view.table.rows
         view.show_table(table, visible if view is self.words else None)
-        tabs.setTabText(at, literal(title or view.accessibleName()))
-        tabs.setTabVisible(at, bool(table.rows))
+        self.title_list(view, (title or view.accessibleName()) * bool(table.rows))
         if first and was_empty and table.rows:
-            tabs.setCurrentIndex(at)
+            self.lists.setCurrentWidget(view)
 
     def _current_list(self) -> Table:
         if isinstance(view := self.lists.currentWidget(), ReportTable):

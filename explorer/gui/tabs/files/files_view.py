@@ -52,7 +52,7 @@ class FilesView(ReportView):
 
     def refresh(self) -> None:
         corpus = self.source.corpus()
-        self.show_nothing()
+        self.show_nothing("Counting…")
         if not corpus.paths:
             files, folder = (partial(ask, self) for ask in (self.source.ask_files, self.source.ask_folder))
             self._ask(self._hint, button("Choose files…", files), button("Choose a folder…", folder))
@@ -75,16 +75,23 @@ class FilesView(ReportView):
         for each in (*tables, self.all_notes):
             self.lists.addTab(each, each.accessibleName())
 
+    def title_list(self, page: QWidget, title: str) -> None:
+        """With no title, it has no tab."""
+        at = self.lists.indexOf(page)
+        # Qt forgets that its tabs need laying out when it is told to change nothing.
+        if self.lists.isTabVisible(at) != bool(title):
+            self.lists.setTabVisible(at, bool(title))
+        self.lists.setTabText(at, literal(title))
+
     def show_notes(self, notes: Sequence[str]) -> None:
         """Those that fit under the results. If there are more, all get a tab."""
         ends = accumulate(map(len, notes))
         shown = [note for note, end in zip(notes, ends, strict=True) if end <= _NOTE_CHARACTERS]
-        rest, at = len(notes) - len(shown), self.lists.indexOf(self.all_notes)
+        rest = len(notes) - len(shown)
         self.notes.setText(" ".join(shown + [f"See Notes for {rest:,} more."] * bool(rest)))
         self.notes.setVisible(bool(notes))
         self.all_notes.setPlainText("\n\n".join(notes))
-        self.lists.setTabText(at, f"Notes ({len(notes):,})")
-        self.lists.setTabVisible(at, bool(rest))
+        self.title_list(self.all_notes, f"Notes ({len(notes):,})" * bool(rest))
 
     def _ask(self, question: str, *buttons: QPushButton) -> None:
         """Show a question and its answers in place of the results."""

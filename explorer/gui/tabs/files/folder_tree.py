@@ -40,7 +40,7 @@ class _Row(QTreeWidgetItem):
                 Check.Checked if files == node.files else Check.PartiallyChecked if files else Check.Unchecked
             )
         if role == Role.ForegroundRole and not ticks.files(node):
-            return theme.colors().faint
+            return theme.colors().muted
         if role == Role.ToolTipRole:
             part = 0 < ticks.files(node) < node.files
             whole = f"\n{counted(node.tokens, 'token')} with all its files" * part

@@ -138,7 +138,7 @@ def test_the_exports_hold_what_is_ticked(view, monkeypatch, tmp_path):
         settle(view.workspace)
     page, files = ((tmp_path / name).read_text() for name in ("budget.html", "files.csv"))
     assert "<h1>Fits: 100% of a 1k context</h1>" in page
-    assert "tests/" in page.partition("Left out by choice")[2] and "b&amp;amp;.py" in page
+    assert "Left out by choice: 200 tokens in 1 file." in page and "b&amp;amp;.py" in page
     assert "old.pdf" in page and str(tmp_path) not in page
     assert "src/app.py,600" in files and "test.py" not in files
 

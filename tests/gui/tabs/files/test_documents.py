@@ -114,6 +114,7 @@ def test_a_faulty_chat_opens_in_the_chat_tab_beside_the_users_own(open_window, c
     assert view.columns.currentText() == "messages" and "Skipped (1)" in tabs(view)
     assert "no chat template: bytes" in view.notes.text() and "no chat template: bytes" in view._page().html()
     assert cells(view.flagged, "Where") == ["train.jsonl:3", "train.jsonl:4", "train.jsonl:2"]
+    assert cells(view.skipped, "File") == ["train.jsonl"] and str(chats.parent) not in view._page().html()
     counted = view.result
     click(qtbot, view.flagged, 1)
     settle(window.workspace)
@@ -160,6 +161,7 @@ def test_exports(corpus, monkeypatch, tmp_path):
     assert "bytes,288," in (tmp_path / "totals.csv").read_text().lower()
     assert (tmp_path / "list.csv").read_text().splitlines()[-1].startswith("'=cheap")
     page = (tmp_path / "comparison.html").read_text()
+    assert "Price: your price for a million tokens" in page
     assert f"<h1>{corpus.headline.text()}</h1>" in page and "<svg" in page and "Body" in page
 
 
