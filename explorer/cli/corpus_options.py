@@ -23,7 +23,9 @@ def add_arguments(parser: ArgumentParser, *, gitignore: bool) -> None:
         add("--no-gitignore", dest="gitignore", action="store_false", help="count what .gitignore leaves out")
     else:
         add("--gitignore", action="store_true", help="pass over what .gitignore leaves out")
-    add("--threads", type=options.positive, metavar="N", help="default: one a core; the result is the same")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--cluster", metavar="ADDRESS", help="count on the Dask cluster that has this scheduler")
+    where("--threads", type=options.positive, metavar="N", help="default: one a core; the result is the same")
 
 
 def corpus(arguments: Namespace, **settings: Any) -> "Corpus":
@@ -40,8 +42,6 @@ def corpus(arguments: Namespace, **settings: Any) -> "Corpus":
 
 
 def runner(arguments: Namespace) -> "Runner[Any]":
-    from functools import partial
+    from explorer.corpus.cluster import chosen_runner
 
-    from explorer.corpus.running import run_parts
-
-    return partial(run_parts, threads=arguments.threads)
+    return chosen_runner(arguments.cluster, arguments.threads)

@@ -93,6 +93,8 @@ def batches(
     start = 0
     while start < len(rows):
         end = max(start + 1, int(np.searchsorted(weights, weights[start] + BATCH_BYTES, "right")) - 1)
+        if weights[-1] - weights[start] < 1.5 * BATCH_BYTES:  # a small rest is not worth a batch of its own
+            end = len(rows)
         own = rows[start:end]
         yield DocumentBatch(
             data[offsets[start] : offsets[end]].tobytes(),

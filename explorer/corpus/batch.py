@@ -46,7 +46,7 @@ class Tags:
 class DocumentBatch:
     """Document i is `data[offsets[i]:offsets[i + 1]]`, in valid UTF-8.
 
-    A text that is longer than `BATCH_BYTES` is alone in its batch. It may go on in `more`, which must be read
+    A text of over twice `BATCH_BYTES` is alone in its batch. It may go on in `more`, which must be read
     before the next batch is asked for. The text of one of `chats` is that of its messages, a line each.
     """
 

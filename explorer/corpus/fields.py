@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from explorer.corpus.batch import Chat
-from explorer.corpus.columns import ColumnNeeded, find_column, no_such_column
+from explorer.corpus.columns import ColumnNeeded, find_column, folded, no_such_column
 from explorer.corpus.input_file import InputFile, Record
 
 MESSAGES = "messages"
@@ -15,7 +15,7 @@ Row = tuple[int, dict[str, Any]]
 
 def choose_column(file: InputFile, texts: Sequence[str], chats: Sequence[str]) -> str:
     """The column to read when none was named: `messages`, or the only one that holds text or chats."""
-    candidates = [MESSAGES] if MESSAGES in chats else [*texts, *chats]
+    candidates = [MESSAGES] if MESSAGES in chats else [*without_id(texts, chats), *chats]
     if not candidates:
         raise ColumnNeeded(f"{file.name} has no column that holds text. Choose another file.")
     if len(candidates) > 1:
@@ -25,6 +25,11 @@ def choose_column(file: InputFile, texts: Sequence[str], chats: Sequence[str]) -
     else:
         file.remark(f"The column {candidates[0]!r} was read, as the only one that holds text")
     return candidates[0]
+
+
+def without_id(texts: Sequence[str], chats: Sequence[str]) -> list[str]:
+    """A ShareGPT row is an "id" and "conversations", and no one means to count the first."""
+    return [name for name in texts if not chats or folded(name) != "id"]
 
 
 def is_messages(value: Any) -> bool:

@@ -5,7 +5,7 @@ import os
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from explorer.base.charsets import charset_title
 from explorer.base.storage import disk_errors
@@ -16,6 +16,8 @@ from explorer.corpus.packing import inner_suffix, is_compressed, unpacked
 
 PART_BYTES = 1 << 21
 """About how much of a corpus one part holds."""
+
+_PIPED = "standard input"
 
 Record = tuple[int, str | Chat, str, str]
 """The line on which a row starts, its text or chat, its label and its group."""
@@ -29,6 +31,7 @@ class Section:
     end: int
     first_line: int
     size: int  # its share of the file's bytes
+    fields: dict[str, Any] = field(default_factory=dict)  # of JSON: each with a value from the first rows
 
 
 @dataclass
@@ -42,9 +45,11 @@ class InputFile:
     group: str | None = None
     ledger: Ledger = field(default_factory=Ledger)
     section: Section | None = None  # all of it, if None
+    folder: Path | None = None  # what `path` is relative to, if not the working folder
 
     def __post_init__(self) -> None:
-        self.name = "standard input" if str(self.path) == STANDARD_INPUT else str(self.path)
+        self.name = _PIPED if str(self.path) == STANDARD_INPUT else str(self.path)
+        self.path = self.folder / self.path if self.folder else self.path
         self.suffix = inner_suffix(self.path)
         self.sheet = ""  # named in what is skipped or remarked
         self.share_read = 0.0  # for progress; set by a reader that does not use `text`
@@ -58,7 +63,7 @@ class InputFile:
         if self._binary is None:
             with disk_errors("read", self.name):
                 packed = is_compressed(self.path)
-                opening = unpacked(self.path, self.ledger.tick) if packed else self.path.open("rb")
+                opening = unpacked(self.path, self.name, self.ledger.tick) if packed else self.path.open("rb")
                 self._binary = self._opened.enter_context(opening)
         return self._binary
 
@@ -72,8 +77,9 @@ class InputFile:
     @property
     def text(self) -> TextStream:
         if self._text is None:
-            if is_compressed(self.path):
-                self._text = TextStream(self.name, self.binary, self.charset, self._tick)
+            if self.name != _PIPED and (is_compressed(self.path) or self.path.is_file()):
+                with disk_errors("read", self.name):
+                    self._text = TextStream(self.name, self.binary, self.charset, self._tick)
             else:
                 opening = open_text(self.path, self.charset, progress=self._tick)
                 self._text = self._opened.enter_context(opening)

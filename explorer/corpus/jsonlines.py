@@ -9,7 +9,10 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import chain, islice, pairwise
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -58,9 +61,13 @@ def read(file: InputFile) -> Iterator[Record | DocumentBatch]:
 
 
 def _chosen(file: InputFile, known: dict[str, Any]) -> str:
-    texts = [name for name, value in known.items() if isinstance(value, str)]
     chats = [name for name, value in known.items() if fields.is_messages(value)]
-    return fields.choose_column(file, texts, chats if fields.MESSAGES in chats or not texts else [])
+    texts = fields.without_id([name for name, value in known.items() if isinstance(value, str)], chats)
+    if len(texts) == 1 and fields.MESSAGES not in chats:
+        for name in chats:
+            file.remark(f"The column {name!r} holds chats, and was not read. To count those, name it")
+        chats = []
+    return fields.choose_column(file, texts, chats)
 
 
 def _sampled_fields(file: InputFile) -> dict[str, Any]:
@@ -78,25 +85,42 @@ def _spelled(file: InputFile, known: dict[str, Any], name: str) -> str | None:
 
 def sections(file: InputFile) -> list[Section]:
     """Runs of whole lines; none unless it is UTF-8, lines end in LF, and the first have the wanted fields."""
-    from explorer.corpus.arrow_rows import is_utf8
-
-    size, start, line = file.size, 0, 1
-    head = file.binary.read(1024)
+    size, head = file.size, file.binary.read(1024)
     if not _OBJECT_FIRST.match(head) or (file.charset and named_charset(file.charset, head).name != "utf-8"):
         return []
-    found: list[Section] = []
-    for block in _blocks(file, 0, size):
-        file.ledger.tick()
-        if not is_utf8(block) or (b"\r" in block and block.count(b"\r") != block.count(b"\r\n")):
-            return []
-        if not found or found[-1].size >= PART_BYTES - BATCH_BYTES:
-            found.append(Section(start, start, line, 0))
-        start, line = start + len(block), line + int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
-        found[-1] = Section(found[-1].start, start, found[-1].first_line, start - found[-1].start)
+    edges = [0]
+    with disk_errors("read", file.name):
+        while edges[-1] < size:
+            edges.append(min(file.binary.seek(edges[-1] + PART_BYTES) + len(file.binary.readline()), size))
+    first_lines, reading = [1], Lock()
+
+    def read_run(span: tuple[int, int]) -> bytes:
+        with reading, disk_errors("read", file.name):
+            return file.binary.read(span[1] - file.binary.seek(span[0]))
+
+    # No other work can start before this has ended, so one thread reads while another counts.
+    with ExitStack() as stack:
+        stack.callback((pool := ThreadPoolExecutor(2)).shutdown, cancel_futures=True)
+        for count in pool.map(lambda span: _line_count(read_run(span)), pairwise(edges)):
+            file.ledger.tick()
+            if count is None:
+                return []
+            first_lines.append(first_lines[-1] + count)
     known = _sampled_fields(file)
     wanted = file.columns or (_chosen(InputFile(file.path), known),)
-    complete = all(_spelled(file, known, name) for name in filter(None, (*wanted, file.label, file.group)))
-    return found if complete else []
+    if not all(_spelled(file, known, name) for name in filter(None, (*wanted, file.label, file.group))):
+        return []
+    runs = zip(pairwise(edges), first_lines, strict=False)
+    return [Section(start, end, line, end - start, known) for (start, end), line in runs]
+
+
+def _line_count(block: bytes) -> int | None:
+    """None unless it is UTF-8 whose lines end in LF."""
+    from explorer.corpus.arrow_rows import is_utf8
+
+    if not is_utf8(block) or (b"\r" in block and block.count(b"\r") != block.count(b"\r\n")):
+        return None
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _blocks(file: InputFile, start: int, end: int) -> Iterator[bytes]:
@@ -115,7 +139,7 @@ def _blocks(file: InputFile, start: int, end: int) -> Iterator[bytes]:
 def _read_sections(file: InputFile, own: list[Section]) -> Iterator[Record | DocumentBatch]:
     from explorer.corpus import arrow_rows
 
-    known = _sampled_fields(file)
+    known = own[0].fields
     wanted = file.columns or (_chosen(file, known),)
     texts = [_spelled(file, known, name) or name for name in wanted]
     label, group = (name and _spelled(file, known, name) for name in (file.label, file.group))

@@ -9,7 +9,7 @@ from explorer.base.progress import Progress, silent
 from explorer.base.textfile import TextFile, TextStream, read_text
 from explorer.core.text import utf8
 from explorer.corpus.input_file import InputFile
-from explorer.corpus.packing import is_compressed, unpacked
+from explorer.corpus.packing import inner_suffix, is_compressed, unpacked
 from explorer.corpus.readers import TableReader, TextReader, reader_by_suffix
 
 
@@ -30,13 +30,13 @@ def read_one_text(
         raise ExplorerError(f"{path} is a table, not one text. Use `count`, `compare` or the Files tab.")
     if not is_compressed(path):
         return read_text(path, charset, limit=limit), []
-    with unpacked(path, file.ledger.tick, limit) as content:
+    with unpacked(path, file.name, file.ledger.tick, limit) as content:
         return TextStream(file.name, content, charset).read(), [f"Text was unpacked ({path})."]
 
 
 def is_plain_text(path: Path) -> bool:
-    """Whether its name allows that it is plain text, which may be saved over it."""
-    reader = reader_by_suffix(path.suffix.lower())
+    """Whether its type allows that it is plain text, which may be saved over it."""
+    reader = reader_by_suffix(inner_suffix(path))
     return not is_compressed(path) and (
         reader is None or (isinstance(reader, TableReader) and reader.is_text)
     )

@@ -3,11 +3,12 @@
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from explorer.base.charsets import SAMPLE_BYTES, BinaryFile, detect_charset
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB, describe_size
 from explorer.base.report import one_line
@@ -37,15 +38,40 @@ COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".zst": _zstd,
     ".zstd": _zstd,
 }
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_SIGNATURES = {
+    ".gz": b"\x1f\x8b",
+    ".bz2": b"BZh",
+    ".xz": b"\xfd7zXZ",
+    ".zst": _ZSTD,
+    ".zstd": _ZSTD,
+    ".xls": _OLE,
+}
+_LFS_POINTER = b"version https://git-lfs"  # text, but it stands for a file that was not fetched
+
+
+def is_misnamed_text(path: Path) -> bool:
+    """Whether it is text, despite its suffix.
+
+    Browsers unpack a download and keep its ".gz", and many programs export text as ".xls".
+    """
+    if (signature := _SIGNATURES.get(path.suffix.lower())) is None or not path.is_file():
+        return False
+    with suppress(OSError, BinaryFile), path.open("rb") as file:
+        if (head := file.read(len(_LFS_POINTER))) and not head.startswith((signature, _LFS_POINTER)):
+            return bool(detect_charset(str(path), head + file.read(SAMPLE_BYTES)))
+    return False
 
 
 def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in COMPRESSIONS
+    return path.suffix.lower() in COMPRESSIONS and not is_misnamed_text(path)
 
 
 def inner_suffix(path: Path) -> str:
-    """The suffix that says what a file holds: ".jsonl" for "a.JSONL.gz"."""
-    return (Path(path.stem) if is_compressed(path) else path).suffix.lower()
+    """The suffix that says what a file holds: ".jsonl" for "a.JSONL.gz"; none for misnamed text."""
+    if is_misnamed_text(path):
+        return ""
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
 @contextmanager
@@ -93,9 +119,11 @@ def check_office_file(name: str, file: IO[bytes]) -> None:
 
 
 @contextmanager
-def unpacked(path: Path, tick: Callable[[], None], limit: int | None = None) -> Iterator[IO[bytes]]:
+def unpacked(
+    path: Path, name: str, tick: Callable[[], None], limit: int | None = None
+) -> Iterator[IO[bytes]]:
     """A temporary file of the content. All is unpacked first, so that damage shows before any is counted."""
-    name, suffix = str(path), path.suffix.lower()
+    suffix = path.suffix.lower()
     with tempfile.SpooledTemporaryFile(16 * _BLOCK_BYTES) as content:
         with disk_errors("read", name), path.open("rb") as packed:
             stream = COMPRESSIONS[suffix](packed)

@@ -1,10 +1,11 @@
 """Reads one part of a corpus into batches of documents."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from explorer.corpus.batch import BATCH_BYTES, BatchBuilder, DocumentBatch, Tags
 from explorer.corpus.columns import ColumnNeeded, folded
 from explorer.corpus.input_file import InputFile, Record
 from explorer.corpus.ledger import Ledger
+from explorer.corpus.packing import is_misnamed_text
 from explorer.corpus.parts import Entry, Part
 from explorer.corpus.readers import (
     TableReader,
@@ -28,6 +30,7 @@ from explorer.corpus.readers import (
 from explorer.corpus.source import PATH_LABELS
 
 _TEXT_BLOCK_BYTES = 1 << 20
+_WRITTEN_CHAT = re.compile(r"""\[\s*\{\s*["'](role|from|content)["']""")
 
 
 class PartReader:
@@ -83,7 +86,14 @@ class PartReader:
     def _file_or_skip(self, entry: Entry) -> Iterator[DocumentBatch]:
         corpus, before = self.corpus, self.ledger.documents
         file = InputFile(
-            entry.path, corpus.charset, corpus.columns, corpus.label, corpus.group, self.ledger, entry.section
+            entry.path,
+            corpus.charset,
+            corpus.columns,
+            corpus.label,
+            corpus.group,
+            self.ledger,
+            entry.section,
+            self._part.folder,
         )
         self._reading = entry, file
         try:
@@ -99,13 +109,15 @@ class PartReader:
 
     def _file(self, file: InputFile) -> Iterator[DocumentBatch]:
         known, reader = reader_by_suffix(file.suffix), table_reader(file, self.corpus.whole_files)
+        if known is None and is_misnamed_text(file.path):
+            file.remark(f"A file named {file.path.suffix} holds text, and was read as it is")
         if known is None and file.columns:
             reader = table_reader_by_content(file)
         label, group = _path_tag(file, file.label, known), _path_tag(file, file.group, known)
         file.label, file.group = None if label else file.label, None if group else file.group
         if reader:
             before = self.ledger.documents
-            yield from self._rows(file, reader.read(file), label, group)
+            yield from self._rows(file, _watched(file, reader.read(file)), label, group)
             self.ledger.had_table |= self.ledger.documents > before
             return
         if isinstance(known, TextReader):
@@ -167,6 +179,18 @@ class PartReader:
                 chats.add_chat(name, line, content, label or own_label, group or own_group)
         if chats.weight:
             yield from chain(texts.flush(), chats.flush())
+
+
+def _watched(file: InputFile, rows: Iterator[Record | DocumentBatch]) -> Iterator[Record | DocumentBatch]:
+    """The same rows, with a remark if the first is a chat that was written out, as pandas does in CSV."""
+    for row in islice(rows, 1):
+        text = row.text(0)[:99].decode(errors="ignore") if isinstance(row, DocumentBatch) else row[1]
+        if isinstance(text, str) and _WRITTEN_CHAT.match(text):
+            file.remark(
+                "Chats in strings were counted as text, with no template. Save them as lists in JSON Lines"
+            )
+        yield row
+    yield from rows
 
 
 def _same(tag: str, batch: DocumentBatch) -> Tags | None:

@@ -14,7 +14,7 @@ from explorer.base.errors import ExplorerError
 from explorer.corpus import packing
 from explorer.corpus.columns import ColumnNeeded
 from explorer.corpus.documents import Corpus, CorpusReader, columns, read_document
-from explorer.corpus.one_text import read_one_text
+from explorer.corpus.one_text import is_plain_text, read_one_text
 from tests.corpus.samples import read, texts, write_jsonl, write_parquet, write_pdf, write_workbook
 
 ROWS = [
@@ -81,11 +81,23 @@ def test_packed_text_is_read_to_its_last_member_and_damage_is_listed(tmp_path, p
     pack = PACKERS[packed]
     (tmp_path / f"a.txt{packed}").write_bytes(pack(b"one\r\n") + pack("twö".encode()))
     (tmp_path / f"cut.txt{packed}").write_bytes(pack(str(list(range(9999))).encode())[:-99])
-    (tmp_path / f"plain.txt{packed}").write_bytes(b"never packed")
+    (tmp_path / f"headless.txt{packed}").write_bytes(bytes(8) + pack(str(list(range(9999))).encode())[8:])
     found, ledger = read(tmp_path)
     assert [each[1] for each in found] == ["one\r\ntwö"]
     assert [each.reason[:10] for each in ledger.listed] == ["is damaged"] * 2
     assert read_one_text(tmp_path / f"a.txt{packed}")[0].text == "one\r\ntwö"
+
+
+@pytest.mark.parametrize("name", ["a.xls", "a.XLS", "a.gz", "a.tsv.gz", "a.bz2", "a.xz", "a.zst"])
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16"])
+def test_text_under_the_name_of_a_packed_file_or_an_old_workbook_is_text(tmp_path, name, charset):
+    (path := tmp_path / name).write_bytes((text := "id\ttext\n1\tOù?\n2\tLà\n").encode(charset))
+    found, ledger = read(path)
+    assert [each[1] for each in found] == [text]
+    assert "holds text, and was read as it is" in ledger.notes()[0]
+    assert texts(path, column="text") == ["Où?", "Là"]
+    file, notes = read_one_text(path)
+    assert (file.text, notes, is_plain_text(path)) == (text, [], True)
 
 
 def test_a_file_that_unpacks_too_far_is_refused_early(tmp_path, monkeypatch):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -11,11 +10,11 @@ from explorer.analysis.compare.corpus.comparison import Comparison
 from explorer.analysis.compare.corpus.costs import Prices, price_for_each
 from explorer.analysis.compare.corpus.measure import measure
 from explorer.analysis.compare.corpus.tally import MeasureOptions
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import ExplorerError, WrongType
 from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.running import run_parts
+from explorer.corpus.cluster import chosen_runner
 from explorer.corpus.source import Corpus
 from explorer.library.loading import load
 
@@ -40,6 +39,7 @@ def compare(
     parse_special: bool = True,
     add_special: bool = False,
     threads: int | None = None,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Count files and folders under several vocabularies, as the `compare` command does.
@@ -52,7 +52,7 @@ def compare(
         raise ExplorerError("There is no vocabulary to count with. Give at least one.")
     for name, value in (("limit", limit), ("threads", threads)):
         if value is not None and not isinstance(value, Integral):
-            raise TypeError(f"{name} must be int, not {type(value).__name__}")
+            raise WrongType(f"{name} must be int, not {type(value).__name__}")
         if value is not None and value < 1:
             raise ExplorerError(f"{name} must be at least 1, not {value}.")
     prices = price_for_each(_prices(price), len(given))
@@ -74,7 +74,7 @@ def compare(
         raise ExplorerError("label and by name a column, and texts has none. Save them as JSON Lines.")
     tokenizers = [each if isinstance(each, Tokenizer) else load(each, progress=progress) for each in given]
     options = MeasureOptions(limit, parse_special, add_special, chosen_template(template, tokenizers))
-    result = measure(corpus, tokenizers, options, progress, partial(run_parts, threads=threads))
+    result = measure(corpus, tokenizers, options, progress, chosen_runner(cluster, threads))
     specs = [each.label if isinstance(each, Tokenizer) else os.fspath(each) for each in given]
     return Comparison(result, distinct(specs), prices)
 
@@ -82,5 +82,5 @@ def compare(
 def _prices(price: float | Prices | None) -> Prices:
     given = [] if price is None else list(price) if isinstance(price, Iterable) else [price]
     if isinstance(price, str | dict) or not all(each is None or isinstance(each, Real) for each in given):
-        raise TypeError("price must be a number, or a list with one for each vocabulary")
+        raise WrongType("price must be a number, or a list with one for each vocabulary")
     return [None if each is None else float(each) for each in given]

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -63,30 +63,30 @@ class Leaders:
     """The documents that score highest so far; the earlier one in a tie."""
 
     def __init__(self) -> None:
-        self._best: list[tuple[float, Notable]] = []
+        # The score with a minus, so that these sort best first; the index; how the text starts; its size.
+        self._best: list[tuple[float, int, bytes, int]] = []
 
     def offer(self, scores: NDArray[np.floating], batch: DocumentBatch, places: Places) -> None:
         """The scores of the batch that `places` got last."""
-        floor, first = self._best[-1][0] if len(self._best) == LISTED else 0, len(places) - len(batch)
+        floor, first = -self._best[-1][0] if len(self._best) == LISTED else 0, len(places) - len(batch)
         if len(scores) > LISTED:
             floor = max(floor, np.nextafter(np.partition(scores, -LISTED)[-LISTED], 0))
         better = np.flatnonzero(scores > floor)
         for at in better[np.argsort(-scores[better], kind="stable")[:LISTED]].tolist():
-            start = batch.text(at)[:KEPT_BYTES].decode(errors="ignore")  # the cut may fall inside a character
-            complete = places.sizes[first + at] <= KEPT_BYTES
-            self._best.append((float(scores[at]), Notable(first + at, start, complete)))
-        self._trim()
+            start = batch.text(at)[:KEPT_BYTES]
+            self._best.append((-float(scores[at]), first + at, start, places.sizes[first + at]))
+        self._best = sorted(self._best)[:LISTED]
 
     def absorb(self, later: "Leaders", first: int) -> None:
         """`first` is the index here of the other's first document."""
-        self._best += [(score, replace(each, index=each.index + first)) for score, each in later._best]
-        self._trim()
+        moved = [(score, index + first, start, size) for score, index, start, size in later._best]
+        self._best = sorted(self._best + moved)[:LISTED]
 
     def best(self) -> tuple[Notable, ...]:
-        return tuple(notable for _, notable in self._best)
-
-    def _trim(self) -> None:
-        self._best = sorted(self._best, key=lambda entry: -entry[0])[:LISTED]
+        return tuple(
+            Notable(index, start.decode(errors="ignore"), size == len(start))  # the cut may split a character
+            for _, index, start, size in self._best
+        )
 
 
 class Classes:

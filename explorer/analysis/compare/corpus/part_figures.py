@@ -104,7 +104,8 @@ def measure_part(
         lengths = np.array([tally.lengths[-len(batch) :] for tally in figures.tallies], np.float64)
         most, least = lengths.max(axis=0), lengths.min(axis=0)
         figures.longest.offer(most, batch, figures.places)
-        figures.divergent.offer((most - least) / (least + _DAMPING), batch, figures.places)
+        if len(gauges) > 1:
+            figures.divergent.offer((most - least) / (least + _DAMPING), batch, figures.places)
     return figures
 
 

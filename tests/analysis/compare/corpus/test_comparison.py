@@ -1,0 +1,219 @@
+"""`explorer.compare`: groups, costs and chats, judged by encoding each document by itself."""
+
+import doctest
+import gzip
+import json
+import pickle
+import random
+
+import pytest
+
+import explorer
+from explorer.analysis.chat import sandbox
+from explorer.analysis.chat.formatter import NoTemplate
+from explorer.analysis.compare.corpus import costs, part_figures, tables, words
+from explorer.analysis.compare.corpus.comparison import Comparison
+from explorer.analysis.compare.corpus.measure import measure
+from explorer.analysis.compare.corpus.tally import MeasureOptions
+from explorer.analysis.compare.languages import read_parallel
+from explorer.base.errors import ExplorerError
+from explorer.cli import main
+from explorer.corpus import source
+from explorer.corpus.documents import read_chat, read_document
+from explorer.corpus.running import merged, run_parts
+from explorer.corpus.source import Corpus
+from tests.analysis.compare.small_vocabularies import ascii_wordpiece
+from tests.corpus.samples import small_batches, write_jsonl, write_parquet
+
+BOTH = ["builtin-english", "builtin-multilingual"]
+TEMPLATE = (
+    "{% for m in messages %}{% if m.role == 'critic' %}{{ raise_exception('No critics') }}{% endif %}"
+    "<{{ m.role }}>{{ m.content }}<|endoftext|>{% endfor %}"
+    "{% if add_generation_prompt %}<assistant>{% endif %}"
+)
+
+
+def posts(count):
+    choose, passages = random.Random(0), read_parallel().passages[:6]
+    return [
+        {"text": " ".join(choose.choices(passages[n].text.split(), k=choose.randint(1, 9))), "lang": f"l{n}"}
+        for n in (choose.randrange(6) for _ in range(count))
+    ]
+
+
+def chats(count):
+    roles = ["user", "assistant"] * 2
+    return [
+        {"messages": [{"role": role, "content": row["text"]} for role in roles[: 1 + n % 4]]}
+        for n, row in enumerate(posts(count))
+    ]
+
+
+@pytest.mark.parametrize("write", [write_jsonl, write_parquet])
+def test_each_group_has_the_totals_of_its_documents(tmp_path, monkeypatch, write):
+    small_batches(monkeypatch, 500, 3000)
+    rows = [*posts(300), {"text": "no group", "lang": None}, {"text": "padded", "lang": " l1 "}]
+    path = write(tmp_path / f"a.{write.__name__.removeprefix('write_')}", rows)
+    found = explorer.compare(BOTH, path, column="text", by="LANG", limit=20, price=[1, 2])
+    assert len(found.groups) == 7
+    for group in found.groups:
+        own = [row["text"] for row in rows if (row["lang"] and row["lang"].strip()) == group["group"]]
+        lengths = [[len(tokenizer.encode(text)) for text in own] for tokenizer in map(explorer.load, BOTH)]
+        assert (group["documents"], group["bytes"]) == (len(own), len("".join(own).encode()))
+        for result, each, price in zip(group["results"], lengths, (1, 2), strict=True):
+            assert (result["tokens"], result["over_limit"]) == (sum(each), sum(n > 20 for n in each))
+            assert result["cost_per_1000_documents"] == pytest.approx(sum(each) / len(own) * price / 1000)
+        english, multilingual = map(sum, lengths)
+        assert (BOTH[0] in group["winners"]) == (english <= multilingual)
+        assert (BOTH[0] in group["cheapest"]) == (english <= 2 * multilingual)
+
+
+def test_a_vocabulary_wins_only_the_groups_whose_text_it_keeps(tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [{"t": "a b c", "g": "en"}] * 2 + [{"t": "すべての人間", "g": "ja"}])
+    found = explorer.compare([ascii_wordpiece(tmp_path), "bytes"], tmp_path / "a.jsonl", column="t", by="g")
+    lossy = found.results[0]["vocabulary"]
+    assert [group["winners"] for group in found.groups] == [[lossy], ["bytes"]]
+    assert found.winners == ["bytes"]
+    table = tables.groups(found.measured)
+    assert table.best == {(0, 2), (1, 3)}
+    assert [row[-1] for row in table.rows] == ["", lossy]
+
+
+def test_too_many_groups_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(part_figures, "MAX_GROUPS", 5)
+    with pytest.raises(ExplorerError, match="'lang' has more than 5 different values"):
+        explorer.compare("bytes", write_jsonl(tmp_path / "a.jsonl", posts(99)), column="text", by="lang")
+
+
+@pytest.mark.parametrize(
+    ("price", "cheapest", "marked"),
+    [
+        (None, [], (0, "Tokens")),
+        (2, ["whitespace"], (0, "Tokens")),
+        ([9, 1], ["bytes"], (1, "Cost")),
+        ([None, 1], [], (0, "Tokens")),
+    ],
+)
+def test_the_winner_is_marked_where_it_wins(price, cheapest, marked):
+    found = explorer.compare(["whitespace", "bytes"], texts=["low lower\n", "a"], price=price)
+    assert [each["tokens"] for each in found.results] == [3, 11]
+    assert (found.winners, found.cheapest) == (["whitespace"], cheapest)
+    summary = found.tables()[0]
+    assert [(row, summary.columns[column].title) for row, column in summary.best] == [marked]
+
+
+@pytest.mark.parametrize("module", [costs, source])
+def test_the_examples(module):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_the_figures_do_not_depend_on_how_the_work_is_shared(tmp_path, monkeypatch):
+    small_batches(monkeypatch, 2000, 6000)
+    monkeypatch.setattr(words, "MAX_TRACKED", 200)
+    rows = posts(900)
+    packed = gzip.compress(write_jsonl(tmp_path / "a.jsonl", rows).read_bytes())
+    (tmp_path / "b.jsonl.gz").write_bytes(packed)
+    write_parquet(tmp_path / "c.parquet", rows, row_group_size=200)
+    given = Corpus((tmp_path,), "text", "lang", group="lang"), [*map(explorer.load, BOTH)], MeasureOptions(9)
+
+    def shuffled(work, parts, progress):
+        done = {}
+        for part in random.Random(0).sample(parts, len(parts)):
+            done[part.index] = pickle.dumps(merged(run_parts(work, [part], threads=1)))
+        return (pickle.loads(done[part.index]) for part in parts)
+
+    expected = Comparison(measure(*given, run=shuffled)).as_json()
+    assert not expected["results"][0]["occurrences_exact"]
+    for threads in 1, 3:
+        found = measure(*given, run=lambda *work, threads=threads: run_parts(*work, threads=threads))
+        assert Comparison(found).as_json() == expected
+
+
+def test_chats_measure_as_each_does_alone_in_one_process(tmp_path, monkeypatch):
+    small_batches(monkeypatch, 3000, 6000)
+    rows, tokenizer = chats(80), explorer.load("builtin-english")
+    rows[41]["messages"][0]["content"] += "<|endoftext|>"
+    refused = {"messages": [{"role": "critic", "content": "No"}]}
+    path, started, start = write_jsonl(tmp_path / "a.jsonl", [*rows, refused]), [], sandbox.Sandbox.__init__
+    monkeypatch.setattr(sandbox.Sandbox, "__init__", lambda *given: started.append(0) or start(*given))
+    found = explorer.compare(tokenizer, path, template=TEMPLATE, limit=200, threads=3)
+    assert len(started) == 1
+
+    result, (figures,) = found.measured, found.results
+    alone = {at: explorer.chat(tokenizer, rows[at], TEMPLATE) for at in (0, 1, 41)}
+    assert [result.totals[0].lengths[at] for at in alone] == [len(each.ids) for each in alone.values()]
+    texts = [
+        "".join(f"<{each['role']}>{each['content']}<|endoftext|>" for each in row["messages"])
+        + "<assistant>" * (len(row["messages"]) % 2)
+        for row in rows
+    ]
+    encodings = list(map(tokenizer.encode, texts))
+    over = [at for at, each in enumerate(encodings) if len(each) > 200]
+    assert over and result.totals[0].lengths.tolist() == list(map(len, encodings))
+    assert result.totals[0].bytes_cut == sum(
+        len(encodings[at].data) - encodings[at].starts[200] for at in over
+    )
+    assert (figures["chats"]["over_limit"], figures["chats"]["failing"]) == (len(over), 1)
+    assert [each["line"] - 1 for each in found.flagged] == sorted({*over, 41})
+    assert "special_in_message" in result.problems(41)[0]
+    assert found.headline.endswith(f"need a look: {len(over)} over 200 tokens, 1 failing a check")
+    assert [(each.line, "No critics" in each.reason) for each in result.ledger.listed] == [(81, True)]
+    for at in result.flagged[[0, -1]]:
+        assert read_chat(result.corpus, *result.places[at]) == rows[at]
+
+
+def test_the_share_trained_is_that_of_the_assistant_mask(tmp_path):
+    (row,), tokenizer = chats(4)[3:], explorer.load("builtin-english")
+    alone = explorer.chat(tokenizer, row, TEMPLATE)
+    found = explorer.compare(tokenizer, write_parquet(tmp_path / "a.parquet", [row] * 3), template=TEMPLATE)
+    assert 0 < found.results[0]["chats"]["share_trained"] == alone.trained_tokens / len(alone.ids) < 1
+    assert found.headline == "All 3 chats pass the checks"
+    with pytest.raises(NoTemplate):
+        explorer.compare(tokenizer, tmp_path / "a.parquet")
+
+
+def test_no_column_of_chats_is_passed_over_in_silence(tmp_path):
+    turns = [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}]
+    sharegpt = write_jsonl(tmp_path / "a.jsonl", [{"id": "x1", "conversations": turns}])
+    assert explorer.compare("builtin-english", sharegpt, template=TEMPLATE).measured.chats == 1
+    titled = write_jsonl(tmp_path / "b.jsonl", [{"title": "x1", "conversations": turns}])
+    assert (
+        "'conversations' holds chats, and was not read" in explorer.compare("bytes", titled).measured.notes[0]
+    )
+    (tmp_path / "c.csv").write_text(f'messages\n"{turns}"\n')
+    assert "Chats in strings" in " ".join(explorer.compare("bytes", tmp_path / "c.csv").measured.notes)
+
+
+def test_every_document_of_a_divided_file_can_be_read_again(tmp_path, monkeypatch):
+    small_batches(monkeypatch, 500, 1000)
+    rows = posts(40)
+    result = explorer.compare("bytes", write_jsonl(tmp_path / "a.jsonl", rows), column="text").measured
+    assert [read_document(result.corpus, *result.places[at]) for at in range(40)] == [r["text"] for r in rows]
+
+
+def test_the_function_gives_what_the_command_prints(tmp_path, capsys):
+    path = write_jsonl(tmp_path / "a.jsonl", [*posts(30), {"text": "<b>$5</b>", "lang": "<i>"}])
+    found = explorer.compare(BOTH, [path], column="text", by="lang", price=2.5, limit=9)
+    line = ["compare", "-v", BOTH[0], "-v", BOTH[1], str(path), "--column", "text", "--by", "lang"]
+    assert main([*line, "--price", "2.5", "--limit", "9", "--json", "--html", str(tmp_path / "a.html")]) == 0
+    assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(found.as_json()))
+    for html in (tmp_path / "a.html").read_text("utf-8"), found._repr_html_():
+        assert found.headline in html and "&lt;i&gt;" in html and "<i>" not in html
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"price": "2.50"}, "must be a number"),
+        ({"price": [1, 2, 3]}, "There are 3 prices"),
+        ({"price": float("nan")}, "not a price"),
+        ({"limit": "128k"}, "limit must be int"),
+        ({"limit": 0}, "at least 1"),
+        ({"by": "lang"}, "texts has none"),
+        ({"texts": None}, "nothing to count"),
+    ],
+)
+def test_a_wrong_argument_is_named(options, message):
+    with pytest.raises(ExplorerError, match=message):
+        explorer.compare(["bytes", "whitespace"], **{"texts": ["a"], **options})
