@@ -40,7 +40,7 @@ def learn_steps(stage):
 
 
 def learn_why(stage):
-    return _panel(_page(stage, "Why", "strawberry")[0], 420)
+    return _panel(_page(stage, "Why", "strawberry")[0], 440)
 
 
 def learn_cuts(stage):

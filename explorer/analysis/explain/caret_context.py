@@ -152,18 +152,26 @@ class CaretContext:
 
 
 def _remarks(alike: list[tuple[int, Explained]]) -> tuple[Remark, ...]:
-    """One for each detail among these numbered boundaries, beginning with those that have none."""
-    rows: dict[LinkedText, list[tuple[int, ...]]] = {(): []}
+    """The rule, over all these numbered boundaries; then each detail, over those that have it."""
+    rule = alike[0][1].account.rule
+    details = dict.fromkeys(each.account.detail for _, each in alike)
+    if len(details) == 1:
+        return (Remark(_rows(alike), (rule, *alike[0][1].account.detail)),)
+    particular = (
+        Remark(_rows([(place, each) for place, each in alike if each.account.detail == detail]), detail)
+        for detail in filter(None, details)
+    )
+    return (Remark(_rows(alike), (rule,)), *particular)
+
+
+def _rows(boundaries: list[tuple[int, Explained]]) -> tuple[tuple[int, ...], ...]:
+    """The tokens at these numbered boundaries. Neighbouring boundaries share a row."""
+    rows: list[tuple[int, ...]] = []
     previous = None
-    for place, each in alike:
-        detail = each.account.detail
-        if previous == (place - 1, detail):
-            rows[detail][-1] += (each.right,)
-        else:
-            rows.setdefault(detail, []).append((each.left, each.right))
-        previous = place, detail
-    first, *rest = (Remark(tuple(dict.fromkeys(found)), detail) for detail, found in rows.items() if found)
-    return (replace(first, words=(alike[0][1].account.rule, *first.words)), *rest)
+    for place, each in boundaries:
+        rows.append((*rows.pop(), each.right) if previous == place - 1 else (each.left, each.right))
+        previous = place
+    return tuple(dict.fromkeys(rows))
 
 
 def _word_around(encoding: Encoding, token: int) -> range:
