@@ -27,6 +27,7 @@ from explorer.gui.widgets.message import empty_state
 
 _BATCH = 4
 _ROW_GAP = 26
+_FORM_CHIPS = 4  # more would leave the reasons no room
 _BIASES = {"Ban": -100, "Discourage": -5, "Favour": 5}
 _TITLES = {SPLIT: "Pre-tokenizer cut", SPECIAL: "Added token", NO_MERGE: "No merge", MODEL: "Model's choice"}
 
@@ -120,7 +121,7 @@ class _FormPair(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.lines = TokenLine(workspace, 8, "0"), TokenLine(workspace, 8, "0")
+        self.lines = TokenLine(workspace, _FORM_CHIPS, "0"), TokenLine(workspace, _FORM_CHIPS, "0")
         row(*((line, 1) for line in self.lines), on=self, gap=2 * theme.GAP)
 
 
@@ -148,7 +149,9 @@ class WhyPage(QWidget):
         self._forms = card(
             column(headings, self.forms, row((self.caseless, 1), None, self.bias_button), gap=4)
         )
-        self._forms.setToolTip("Each form is encoded by itself. The figure is its number of tokens.")
+        self._forms.setToolTip(
+            "Each form is encoded by itself. The figure is its number of tokens; “lost” if it loses text."
+        )
         self._list = scrolling(
             column(self.title, self.tokens, self.cards, self._ends, None, gap=6), "Boundaries"
         )
@@ -233,5 +236,5 @@ class WhyPage(QWidget):
         lines = [line for pair in self.forms.resize_to(len(forms) // 2) for line in pair.lines]
         for line, form in zip(lines, forms, strict=True):
             role = "warning" if form.lost else "good" if len(form.ids) == fewest else "muted"
-            figure = f"{len(form.ids)}, lossy" if form.lost else str(len(form.ids))
+            figure = f"{len(form.ids)} (lost)" if form.lost else str(len(form.ids))
             line.show_tokens(tokenizer, form.ids, figure, role)
