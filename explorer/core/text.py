@@ -82,6 +82,12 @@ class Text:
         return cls(Rope.of([chunk for part in parts for chunk in _chunks(part)], 3))
 
     @classmethod
+    def of_string(cls, text: str) -> "Text":
+        """Converts a part at a time, so that the text is never held a third time."""
+        parts = (text[start : start + _PART_BYTES] for start in range(0, len(text), _PART_BYTES))
+        return cls.of_parts(utf8(part)[0] for part in parts)
+
+    @classmethod
     def checked(cls, data: bytes) -> "Text":
         """Of bytes that may not be valid UTF-8. What is not becomes U+FFFD."""
         parts = (data[start : start + _PART_BYTES] for start in range(0, len(data), _PART_BYTES))

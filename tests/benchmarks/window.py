@@ -1,13 +1,19 @@
 """A keystroke to new colours and count in the real window, and launch against a bare PySide6 window."""
 
+import argparse
+import gc
+import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
+from tests.benchmarks.contenders import peak_megabytes
 from tests.benchmarks.corpus import corpora
 
 ROOT = Path(__file__).parents[2]
@@ -65,67 +71,120 @@ def launches(home):
         )
 
 
-def keystrokes():
+def texts():
+    """Each case's text and caret. All but the last two have the same words in view."""
+    english = corpora()["english"].read_bytes()[:9_000_000].decode(errors="ignore").encode()
+    words = b" ".join(english.split())
+    lines = b"".join(found + b"\n" for found in re.findall(rb"\S.{0,59}(?= )", words))
+    lines *= 1 + 1_000_000 // lines.count(b"\n")
+    long = (english * 12)[: 100_000_000 - 1000]  # the editor's limit, less room to type
+    long = long.decode(errors="ignore").encode()
+    yield "10 KB", english[:10_000].decode(errors="ignore").encode(), 5_000
+    yield "100 MB", long, 5 * len(english) + 5_000
+    yield "a million lines", lines[: -len(lines.split(b"\n", 1_000_000)[-1])], 25_000_000
+    yield "10 MB on one line", (words * 2)[:10_000_000].decode(errors="ignore").encode(), 5_000_000
+
+
+def type_into(path, caret, tab):
+    """Open a file and type, in a process of its own. Prints the figures as JSON."""
+    from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
+    from explorer.core.text import whole_characters
     from explorer.gui import create_window
     from explorer.gui.editor import Editor
     from explorer.gui.state.workspace import Slot
-    from tests.gui.driving import settle
 
-    english = corpora()["english"].read_text("utf-8")
-    english *= 1 + 10_000_000 // len(english)
-    texts = {
-        "10 KB": english[:10_000],
-        "10 MB": english[:10_000_000],
-        "1 MB on one line": " ".join(english[:1_500_000].split())[:1_000_000],
-    }
-    application, window = QApplication.instance() or QApplication([]), create_window()
-    workspace = window.workspace
+    def wait(milliseconds):
+        QTimer.singleShot(milliseconds, (loop := QEventLoop()).quit)
+        loop.exec()  # unlike QTest.qWait, it lets the other threads run
+
+    def rest():
+        """Until the work on the whole text has begun and ended."""
+        wait(1500)
+        while not (window.started and workspace.worker.idle):
+            wait(50)
+
+    def press(key):
+        start = time.perf_counter()
+        QTest.keyClick(editor, key)
+        while any(workspace.encoding(slot) is None for slot in slots):
+            application.processEvents()
+        application.processEvents()  # refreshes and paints
+        return 1000 * (time.perf_counter() - start)
+
+    sys.setswitchinterval(0.0002)  # these two as in `application.run`
+    gc.disable()
+    application, window = QApplication([]), create_window(["builtin-english", "builtin-multilingual"])
+    workspace, slots = window.workspace, list(Slot)[: 1 + (tab == "Compare")]
     window.resize(1280, 800)
     window.show()
-    while not window.started:
-        settle(workspace)
-    print("Keystroke to new colours and count (median, and the slowest but one)")
-    for tab, slots in (("Tokens", [Slot.A]), ("Compare", list(Slot))):
-        window.show_tab(tab)
-        editors = [editor for editor in window.findChildren(Editor) if editor.isVisible()]
-        medians = []
-        for name, text in texts.items():
-            workspace.set_text(text)
-            middle = len(text[: len(text) // 2].encode())
-            settle(workspace)
-            while not all(editor.complete for editor in editors):
-                settle(workspace)
-            workspace.show_stretch(middle, middle)
-            settle(workspace)
-            times = []
-            for key in KEYS:
-                start = time.perf_counter()
-                QTest.keyClick(editors[0], key)
-                while any(workspace.encoding(slot) is None for slot in slots):
-                    application.processEvents()
-                application.processEvents()  # refreshes and paints
-                times.append(time.perf_counter() - start)
-                QTest.qWait(60)  # a quick typist: what the last key started may still be running
-            assert len(workspace.encoding(Slot.A)) == len(
-                workspace.tokenizer(Slot.A).encode(workspace.text.read())
-            )
-            medians.append(statistics.median(times))
-            figures = f"{medians[-1] * 1000:8.1f} ms{medians[-1] / medians[0]:7.2f}x"
-            print(f"  {tab + ', ' + name:30}{figures}{sorted(times)[-2] * 1000:8.1f} ms")
+    window.show_tab(tab)
+    rest()
+    editor = next(each for each in window.findChildren(Editor) if each.isVisible())
+    beats, pulse = [time.perf_counter()], QTimer(interval=5)
+    pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+    pulse.start()
+    window.files.open(Path(path))
+    rest()
+    pulse.stop()
+    workspace.show_stretch(*whole_characters(workspace.text, caret, caret)[:1] * 2)
+    wait(300)
+    times = []
+    for index, key in enumerate(KEYS):
+        times.append(press(key))
+        # A quick typist, who now and then stops for long enough that the work on the whole text begins.
+        wait(1400 if index % 20 == 19 else 60)
+    rest()
     window.close()
+    figures = {
+        "first": times[0],
+        "median": statistics.median(times[1:]),
+        "slowest": max(times[1:]),
+        "stall": 1000 * max(later - beat for beat, later in pairwise(beats)),
+        "memory": peak_megabytes(),
+    }
+    for slot in slots:
+        assert len(workspace.encoding(slot)) == workspace.tokenizer(slot).count(workspace.text.read())
+    print(json.dumps(figures))
+
+
+def keystrokes(folder, rounds, cases):
+    print("From a key to new colours and count: ms, and the ratio to 10 KB. Medians of the rounds.")
+    print(f"{'':28}{'first key':>15}{'median later':>15}{'slowest later':>15}{'opening stall':>15}  peak MB")
+    small = {}
+    for name, text, caret in texts():
+        if cases and name not in ("10 KB", *cases):
+            continue
+        (path := Path(folder, "text.txt")).write_bytes(text)
+        for tab in ("Tokens", "Compare"):
+            script = f"from tests.benchmarks.window import type_into; type_into{(str(path), caret, tab)}"
+            runs = []
+            for _ in range(rounds):
+                environment = {**os.environ, "TOKENIZER_EXPLORER_HOME": tempfile.mkdtemp(dir=folder)}
+                output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
+                runs.append(json.loads(output))
+            figures = {key: statistics.median(run[key] for run in runs) for key in runs[0]}
+            memory, base = figures.pop("memory"), small.setdefault(tab, figures)
+            cells = "".join(f"{value:9.1f}{value / base[key]:5.1f}x" for key, value in figures.items())
+            share = f"{memory * 1e6 / len(text):6.1f}x the text" if base is not figures else ""
+            print(f"  {tab + ', ' + name:26}{cells}{memory:9.0f}{share}", flush=True)
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("cases", nargs="*", help='such as "100 MB"; by default all, and the launch')
+    arguments = parser.parse_args()
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as home:
         corpora()  # before the home folder moves
         os.environ["TOKENIZER_EXPLORER_HOME"] = home
-        launches(home)
-        keystrokes()
+        if not arguments.cases:
+            launches(home)
+        keystrokes(home, arguments.rounds, arguments.cases)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ A *cut* is the room between two neighbouring tokens: one offset, or a range wher
 encodings share a boundary where their cuts touch, so "a", "b" with the space dropped agrees with "a", " b".
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from explorer.base.progress import Progress, silent
 from explorer.core.marks import Change
+from explorer.core.text import Text
 from explorer.native.boundary import Ints, ints
 
 LONGEST_WORD = 64  # bytes; longer ones, as in scripts without spaces, are reported in their smallest parts
 LONGEST_REPEAT = 256  # bytes; longer stretches are not searched for elsewhere in the text
 CURVE_POINTS = 400
+PART_BYTES = 1 << 17
 
 _BEYOND = np.iinfo(np.int32).max
 _ENDS_WORD = np.array([byte < 128 and not chr(byte).isalnum() for byte in range(256)])
@@ -31,6 +33,13 @@ class Spans(Protocol):
     def starts(self) -> Ints: ...
     @property
     def ends(self) -> Ints: ...
+
+
+class Side(Protocol):
+    """What `stretches` needs of a `LiveEncoding`."""
+
+    def overlapping(self, start: int, end: int) -> Spans: ...
+    def changes(self, start: int, end: int) -> Ints: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,48 +70,96 @@ def unshared(own: Spans, other: Spans) -> Ints:
 
 
 def stretches(
-    data: bytes,
-    a: Spans,
-    b: Spans,
-    changes: Sequence[Ints] = (ints([]), ints([])),
-    *,
-    limit: int = 200,
-    progress: Progress = silent,
+    text: Text, a: Side, b: Side, *, limit: int = 200, progress: Progress = silent
 ) -> list[Disagreement]:
-    """The words on which two whole encodings of `data` differ, the largest total difference first.
+    """The words on which two encodings of `text` differ, the largest total difference first.
 
-    `changes` holds the `Encoding.changes` of each. A model's start and end tokens belong to no stretch.
+    A model's start and end tokens belong to no stretch. The text is studied in parts, to save memory.
     """
-    raw = np.frombuffer(data + bytes(8), np.uint8)
-    edges = _shared_edges(raw, len(data), a, b)
-    progress(1, 4)
-    edges = _whole_words(raw, edges)
-    starts, ends = edges[:-1], edges[1:]
-    in_a, in_b = _tokens_between(a, edges), _tokens_between(b, edges)
-    progress(2, 4)
-    differs = in_a != in_b
-    differs[np.searchsorted(edges, unshared(a, b), "right") - 1] = True
-    starts, ends, in_a, in_b = starts[differs], ends[differs], in_a[differs], in_b[differs]
-    progress(3, 4)
-
-    keys = _fingerprints(raw, starts, ends) ^ ((in_a << 32) + in_b).astype(np.uint64) * _MIX
-    order = np.argsort(keys, kind="stable")
-    bounds = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0)[: len(order)])
-    firsts, times = order[bounds], np.diff(bounds, append=len(order))
-    progress(4, 4)
-    weights = np.abs(in_a - in_b)[firsts] * times
-    lost_a, lost_b = (_touches_loss(rows, starts[firsts], ends[firsts]) for rows in changes)
+    parts = []
+    for start in range(0, text.size, PART_BYTES):
+        progress(start, text.size)
+        parts.append(_Part.of(*_differing(text, a, b, start, start + PART_BYTES)))
+    if not sum(len(part.keys) for part in parts):
+        return []
+    keys, index, group = np.unique(
+        np.concatenate([part.keys for part in parts]), return_index=True, return_inverse=True
+    )
+    progress(text.size, text.size)
+    times = np.bincount(group, np.concatenate([part.times for part in parts]))
+    firsts = np.concatenate([part.firsts for part in parts])[index]
+    weights = np.abs(firsts[:, 2] - firsts[:, 3]) * times
+    best = np.lexsort((firsts[:, 0], -weights))[:limit]
+    places = []
+    for part in parts:
+        progress(text.size, text.size)
+        places.append(part.places(keys[best]))
     return [
         Disagreement(
-            data[starts[first] : ends[first]].decode(),
-            int(ends[first] - starts[first]),
-            starts[order[bounds[group] : bounds[group] + times[group]]],
-            (int(in_a[first]), int(in_b[first])),
-            (bool(lost_a[group]), bool(lost_b[group])),
+            text.read(start, end).decode(),
+            end - start,
+            np.concatenate([starts[low[rank] : high[rank]] for starts, low, high in places]),
+            (in_a, in_b),
+            (_loses(a, start, end), _loses(b, start, end)),
         )
-        for group in np.lexsort((firsts, -weights))[:limit]
-        for first in [firsts[group]]
+        for rank, (start, end, in_a, in_b) in enumerate(firsts[best].tolist())
     ]
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """The differing stretches of a part of the text, in groups that have the same text and counts."""
+
+    keys: NDArray[np.uint64]  # of the groups, sorted
+    times: Ints
+    firsts: Ints  # each group's first row of `_differing`
+    starts: Ints  # of every stretch, group after group
+
+    @classmethod
+    def of(cls, keys: NDArray[np.uint64], rows: Ints) -> "_Part":
+        order = np.argsort(keys, kind="stable")
+        bounds = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0)[: len(order)])
+        firsts = order[bounds]
+        return cls(keys[firsts], ints(np.diff(bounds, append=len(order))), rows[firsts], rows[order, 0])
+
+    def places(self, keys: NDArray[np.uint64]) -> tuple[Ints, list[int], list[int]]:
+        """`starts`, and where in it each of these groups begins and ends."""
+        bounds = np.append(0, self.times.cumsum())
+        low, high = self.keys.searchsorted(keys, "left"), self.keys.searchsorted(keys, "right")
+        return self.starts, bounds[low].tolist(), bounds[high].tolist()
+
+
+def _differing(text: Text, a: Side, b: Side, start: int, end: int) -> tuple[NDArray[np.uint64], Ints]:
+    """For each differing stretch that begins in a range: a key, and a row of start, end and both counts."""
+    unsure = 4 * LONGEST_WORD  # this near to where the text is cut off, words and edges may be false
+    low, reach = max(0, start - unsure), 4 * unsure
+    while True:
+        high = min(end + reach, text.size)
+        raw = np.frombuffer(text.read(low, high) + bytes(8), np.uint8)
+        ours, theirs = (_Clipped.of(side.overlapping(low, high), low, high) for side in (a, b))
+        edges = _whole_words(raw, _shared_edges(raw, high - low, ours, theirs))
+        kept = (edges[:-1] >= start - low) & (edges[:-1] < end - low)
+        if high == text.size or edges[1:][kept].max(initial=0) <= high - low - unsure:
+            break
+        reach *= 4
+    in_a, in_b = _tokens_between(ours, edges), _tokens_between(theirs, edges)
+    differs = in_a != in_b
+    differs[np.searchsorted(edges[:-1], unshared(ours, theirs), "right") - 1] = True
+    starts, ends, in_a, in_b = (values[differs & kept] for values in (edges[:-1], edges[1:], in_a, in_b))
+    keys = _fingerprints(raw, starts, ends, low) ^ ((in_a << 32) + in_b).astype(np.uint64) * _MIX
+    return keys, ints(np.stack([starts + low, ends + low, in_a, in_b], axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class _Clipped:
+    """Spans within a part of the text, counted from its start."""
+
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def of(cls, tokens: Spans, low: int, high: int) -> "_Clipped":
+        return cls(tokens.starts.clip(low, high) - low, tokens.ends.clip(low, high) - low)
 
 
 def running_count(size: int, tokens_before: Callable[[int], int]) -> tuple[Ints, Ints]:
@@ -145,11 +202,11 @@ def _tokens_between(tokens: Spans, edges: Ints) -> NDArray[np.int64]:
     return np.diff(before)
 
 
-def _fingerprints(raw: NDArray[np.uint8], starts: Ints, ends: Ints) -> NDArray[np.uint64]:
+def _fingerprints(raw: NDArray[np.uint8], starts: Ints, ends: Ints, base: int) -> NDArray[np.uint64]:
     """A 64-bit hash of each stretch, eight bytes a round, so that no Python loop holds the GIL."""
     words = np.ndarray((len(raw) - 7,), "<u8", raw, strides=(1,))
     sizes = ends - starts
-    keys = np.where(sizes > LONGEST_REPEAT, -1 - starts, sizes).astype(np.uint64) * _MIX
+    keys = np.where(sizes > LONGEST_REPEAT, -1 - base - starts, sizes).astype(np.uint64) * _MIX
     active = np.flatnonzero(sizes <= LONGEST_REPEAT)
     for done in range(0, LONGEST_REPEAT, 8):
         active = active[sizes[active] > done]
@@ -160,7 +217,5 @@ def _fingerprints(raw: NDArray[np.uint8], starts: Ints, ends: Ints) -> NDArray[n
     return keys
 
 
-def _touches_loss(changes: Ints, starts: Ints, ends: Ints) -> NDArray[np.bool_]:
-    rows = changes.reshape(-1, 3)
-    rows = rows[rows[:, 2] != Change.NORMALIZED]
-    return np.searchsorted(rows[:, 0], ends) > np.searchsorted(rows[:, 1], starts, "right")
+def _loses(side: Side, start: int, end: int) -> bool:
+    return bool((side.changes(start, end)[:, 2] != Change.NORMALIZED).any())

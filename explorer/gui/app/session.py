@@ -19,7 +19,7 @@ from typing import Any
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from explorer.base.errors import ExplorerError
-from explorer.base.storage import data_folder, disk_errors, read_json, set_aside, write_atomically, write_json
+from explorer.base.storage import atomic_writer, data_folder, disk_errors, read_json, set_aside, write_json
 from explorer.core.text import Text, whole_characters
 from explorer.gui.app.stored_state import VERSION, read_state, stored_origin
 from explorer.gui.state.workspace import EncodeOptions, Slot, VocabularySpec, Workspace
@@ -221,7 +221,8 @@ class Session(QObject):
         # The setting is read again, since another window may change it before or during a long write.
         if _keeps_text(self._folder):
             if text is not self._stored_text or not _written(text_path):
-                write_atomically(text_path, text.read())
+                with atomic_writer(text_path) as file:
+                    file.writelines(text.parts())
                 self._stored_text = text
             if drafts != self._stored_drafts or (drafts and not _written(drafts_path)):
                 write_json(drafts_path, {"drafts": drafts}, version=_DRAFTS_VERSION)

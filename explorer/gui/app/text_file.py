@@ -15,6 +15,7 @@ from explorer.base.limits import EDITOR_BYTES
 from explorer.base.progress import Progress
 from explorer.base.storage import remove_partials, write_atomically
 from explorer.base.textfile import STANDARD_INPUT, TextFile, guess_warning
+from explorer.core.text import Text
 from explorer.gui.app.disk_file import OpenFile, data_hash, file_hash, file_stamp, is_read_only
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -80,12 +81,13 @@ class Files(QObject):
             self.open(Path(name))
 
     def open(self, path: Path, encoding: str | None = None) -> None:
-        def read(progress: Progress) -> tuple[str, TextFile, list[str]]:
+        def read(progress: Progress) -> tuple[str, Text, TextFile, list[str]]:
             from explorer.corpus.one_text import read_one_text
 
             # The hash comes first: a change between the two then leads to a question, not to a loss.
             sha256 = "" if str(path) == STANDARD_INPUT else file_hash(path)
-            return sha256, *read_one_text(path, encoding, limit=EDITOR_BYTES, progress=progress)
+            file, extraction = read_one_text(path, encoding, limit=EDITOR_BYTES, progress=progress)
+            return sha256, Text.of_string(file.text), replace(file, text=""), extraction
 
         self.task.start(
             read,
@@ -204,12 +206,12 @@ class Files(QObject):
         choices.append(("Replace the File", partial(self.save_to, source, on_disk)))
         ask_to_choose(self._window, "The Text Has Not Been Saved", "\n\n".join(reasons), choices)
 
-    def _opened(self, path: Path, sha256: str, file: TextFile, extraction: list[str]) -> None:
+    def _opened(self, path: Path, sha256: str, text: Text, file: TextFile, extraction: list[str]) -> None:
         workspace = self._workspace
         nothing_to_undo = not workspace.text.size and not workspace.document.can_undo
         unsaved = self.source is None or self._saved is not workspace.text
         unsaved = unsaved and workspace.text.size > 0
-        if not workspace.set_text(file.text):
+        if not workspace.set_text(text):
             return
         if nothing_to_undo:
             workspace.document.forget_history()

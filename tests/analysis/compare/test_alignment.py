@@ -2,10 +2,15 @@ import random
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
-from explorer.analysis.compare.alignment import CURVE_POINTS, running_count, stretches, unshared
+from explorer.analysis.compare import alignment
+from explorer.analysis.compare.alignment import CURVE_POINTS, running_count, unshared
 from explorer.core.marks import Change
+from explorer.core.live import LiveEncoding
+from explorer.core.text import Text
 from explorer.native.boundary import ints
+from tests.gui.offline_vocabularies import vocabulary
 
 
 def cut(drawing):
@@ -21,6 +26,24 @@ def cut(drawing):
 def tiling(rng, size):
     edges = [0, *sorted(rng.sample(range(1, size), rng.randrange(size))), size]
     return SimpleNamespace(starts=ints(edges[:-1]), ends=ints(edges[1:]))
+
+
+def side(spans, changes):
+    """What a `LiveEncoding` with these spans and changes would answer."""
+
+    def overlapping(start, end):
+        empty = spans.starts == spans.ends
+        kept = (spans.ends + empty > start) & (spans.starts - empty < end)
+        return SimpleNamespace(starts=spans.starts[kept], ends=spans.ends[kept])
+
+    def changes_in(start, end):
+        return ints([row for row in changes if row[0] < end and row[1] > start]).reshape(-1, 3)
+
+    return SimpleNamespace(overlapping=overlapping, changes=changes_in)
+
+
+def stretches(data, a, b, changes=([], []), **options):
+    return alignment.stretches(Text.of(data), side(a, changes[0]), side(b, changes[1]), **options)
 
 
 def summary(text, a, b, **options):
@@ -92,6 +115,22 @@ def test_stretches_account_for_the_whole_difference():
                 end = start + stretch.size
                 assert data[start:end].decode() == stretch.text
                 assert stretch.tokens == tuple(((s.starts >= start) & (s.ends <= end)).sum() for s in (a, b))
+
+
+@pytest.mark.parametrize("names", [("english", "unigram"), ("wordpiece", "english")])
+def test_the_size_of_the_parts_changes_nothing(monkeypatch, names):
+    rng = random.Random(2)
+    words = [" the", " unaffable", " Люди", "\n\n", " " * 1500, "日本語" * 200, "x" * 3000, " é🦩", "12345"]
+    text = Text.of("".join(rng.choices(words, [30, 30, 30, 9, 1, 1, 1, 9, 9], k=900)).encode())
+    sides = [LiveEncoding.of(vocabulary(name), text, add_special=True) for name in names]
+
+    def found():
+        listed = alignment.stretches(text, *sides)
+        return [(each.text, each.tokens, each.lost, each.starts.tolist()) for each in listed]
+
+    whole = found()
+    monkeypatch.setattr(alignment, "PART_BYTES", 333)
+    assert whole and found() == whole
 
 
 def test_running_count_ends_at_the_total():

@@ -13,6 +13,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import isolated
 from explorer.gui.widgets.layouts import column
 from explorer.gui.widgets.message import empty_state
+from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 from explorer.gui.widgets.veil import Veil
 
@@ -80,7 +81,7 @@ class StretchList(QStackedWidget):
         self.table.pressed.connect(self._visit)
         self.table.chosen.connect(self._visit)
         self._note, self._card = empty_state(""), theme.set_role(QFrame(), "card")
-        column(self._note, on=self._card)
+        column((self._note, 1), TaskProgress(self.refresher.task, "Comparing", cancellable=False), on=self._card)
         self.addWidget(self._card)
         self.addWidget(self.table)
         Veil(self.table, self.refresher)
@@ -106,8 +107,7 @@ class StretchList(QStackedWidget):
             return
 
         def work(progress: Progress) -> list[Disagreement]:
-            changes = [side.changes(0, a.text.size) for side in (a, b)]
-            return stretches(a.text.read(), a.whole(), b.whole(), changes, progress=progress)
+            return stretches(a.text, a, b, progress=progress)
 
         self.refresher.run(work, self._show, lambda error: self._say(str(error)))
 
