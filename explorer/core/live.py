@@ -6,6 +6,7 @@ joins hold, the window widens, at worst to the whole text.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -30,6 +31,7 @@ PART_BYTES = 1 << 18  # a long text is encoded, and studied, this much at a time
 _WIDEST_SPLICE = 8 * PART_BYTES  # after a larger edit all is encoded again, which takes less memory
 _BYTES, _TOKENS = range(2)
 _EXCERPT_MARGINS = (256, 1 << 14, 1 << 18)  # bytes on each side, tried in turn
+_unpacked = lru_cache(maxsize=16)(PackedWindow.unpacked)  # each frame asks for the same few blocks many times
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +157,7 @@ class LiveEncoding:
                 first = before[-1]
             elif before[measure] > high:
                 break
-            parts.append(block.unpacked(before[_BYTES], before[_TOKENS]))
+            parts.append(_unpacked(block, before[_BYTES], before[_TOKENS]))
         return first, first + len(parts), Window.joined(parts)
 
     @property

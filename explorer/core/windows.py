@@ -97,7 +97,7 @@ class Window(Tokens):
         starts = self.starts
         if not tokenizer.model.pairwise or any(step.looks_ahead for step in tokenizer.splitters):
             starts = starts[self.marks & np.uint8(Mark.PIECE_START) != 0]
-        starts = np.unique(starts[starts < self.end])
+        starts = starts[(starts < self.end) & (np.diff(starts, prepend=-1) > 0)]
         return ints(starts[np.frombuffer(data, np.uint8)[starts - self.start] & 0xC0 != 0x80])
 
     def agrees(self, other: "Window", start: int | None, end: int | None) -> bool:

@@ -75,7 +75,7 @@ def texts():
     """Each case's text and caret. All but the last two have the same words in view."""
     english = corpora()["english"].read_bytes()[:9_000_000].decode(errors="ignore").encode()
     words = b" ".join(english.split())
-    lines = b"".join(found + b"\n" for found in re.findall(rb"\S.{0,59}(?= )", words))
+    lines = "".join(found + "\n" for found in re.findall(r"\S.{0,59}(?= )", words.decode())).encode()
     lines *= 1 + 1_000_000 // lines.count(b"\n")
     long = (english * 12)[: 100_000_000 - 1000]  # the editor's limit, less room to type
     long = long.decode(errors="ignore").encode()
@@ -85,7 +85,7 @@ def texts():
     yield "10 MB on one line", (words * 2)[:10_000_000].decode(errors="ignore").encode(), 5_000_000
 
 
-def type_into(path, caret, tab):
+def type_into(path, caret, tab, cpu):
     """Open a file and type, in a process of its own. Prints the figures as JSON."""
     from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtTest import QTest
@@ -107,13 +107,14 @@ def type_into(path, caret, tab):
             wait(50)
 
     def press(key):
-        start = time.perf_counter()
+        start = clock()
         QTest.keyClick(editor, key)
         while any(workspace.encoding(slot) is None for slot in slots):
-            application.processEvents()
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         application.processEvents()  # refreshes and paints
-        return 1000 * (time.perf_counter() - start)
+        return 1000 * (clock() - start)
 
+    clock, own_clock = (time.process_time, time.thread_time) if cpu else (time.perf_counter,) * 2
     sys.setswitchinterval(0.0002)  # these two as in `application.run`
     gc.disable()
     application, window = QApplication([]), create_window(["builtin-english", "builtin-multilingual"])
@@ -123,12 +124,13 @@ def type_into(path, caret, tab):
     window.show_tab(tab)
     rest()
     editor = next(each for each in window.findChildren(Editor) if each.isVisible())
-    beats, pulse = [time.perf_counter()], QTimer(interval=5)
-    pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+    beats, pulse = [own_clock()], QTimer(interval=5)
+    pulse.timeout.connect(lambda: beats.append(own_clock()))
     pulse.start()
     window.files.open(Path(path))
     rest()
     pulse.stop()
+    assert workspace.text.size == Path(path).stat().st_size
     workspace.show_stretch(*whole_characters(workspace.text, caret, caret)[:1] * 2)
     wait(300)
     times = []
@@ -150,7 +152,7 @@ def type_into(path, caret, tab):
     print(json.dumps(figures))
 
 
-def keystrokes(folder, rounds, cases):
+def keystrokes(folder, rounds, cases, cpu):
     print("From a key to new colours and count: ms, and the ratio to 10 KB. Medians of the rounds.")
     print(f"{'':28}{'first key':>15}{'median later':>15}{'slowest later':>15}{'opening stall':>15}  peak MB")
     small = {}
@@ -159,7 +161,7 @@ def keystrokes(folder, rounds, cases):
             continue
         (path := Path(folder, "text.txt")).write_bytes(text)
         for tab in ("Tokens", "Compare"):
-            script = f"from tests.benchmarks.window import type_into; type_into{(str(path), caret, tab)}"
+            script = f"from tests.benchmarks.window import type_into; type_into{(str(path), caret, tab, cpu)}"
             runs = []
             for _ in range(rounds):
                 environment = {**os.environ, "TOKENIZER_EXPLORER_HOME": tempfile.mkdtemp(dir=folder)}
@@ -175,6 +177,7 @@ def keystrokes(folder, rounds, cases):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true", help="time keys by CPU time, for a busy machine")
     parser.add_argument("cases", nargs="*", help='such as "100 MB"; by default all, and the launch')
     arguments = parser.parse_args()
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
@@ -184,7 +187,7 @@ def main():
         os.environ["TOKENIZER_EXPLORER_HOME"] = home
         if not arguments.cases:
             launches(home)
-        keystrokes(home, arguments.rounds, arguments.cases)
+        keystrokes(home, arguments.rounds, arguments.cases, arguments.cpu)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,8 @@ class Visible:
     looks: list[int] = field(default_factory=list)
     opens: list[bool] = field(default_factory=list)  # begins a piece
     changes: list[tuple[int, int, int]] = field(default_factory=list)
+    wedges: list[int] = field(default_factory=list)  # boundaries to mark
+    wedge_color: str = ""
 
     @classmethod
     def of(cls, encoding: "LiveEncoding | None", text: Text, start: int, end: int) -> "Visible":
@@ -57,11 +59,14 @@ class Visible:
         return range(first, bisect_left(self.starts, row.reach + row.is_last))
 
     def chips(self, row: Row) -> tuple[Chip, ...]:
-        opens, base, last = self.opens, row.start, len(self.opens) - 1
-        return tuple(
-            (self.starts[i] - base, self.ends[i] - base, self.looks[i], opens[i], i == last or opens[i + 1])
-            for i in self.in_row(row)
-        )
+        found, from_row = self.in_row(row), (-row.start).__add__
+        part, closes = slice(found.start, found.stop), [*self.opens[found.start + 1 : found.stop + 1], True]
+        starts, ends = map(from_row, self.starts[part]), map(from_row, self.ends[part])
+        return tuple(zip(starts, ends, self.looks[part], self.opens[part], closes, strict=False))
+
+    def wedges_in(self, row: Row) -> tuple[int, ...]:
+        within = self.wedges[bisect_left(self.wedges, row.start) : bisect_left(self.wedges, row.reach)]
+        return tuple(offset - row.start for offset in within)
 
     def changes_in(self, row: Row) -> tuple[tuple[int, int, int], ...]:
         first = bisect_right(self.changes, row.start, key=lambda change: change[1])
@@ -76,10 +81,10 @@ class Visible:
         starts, ends, marks = tokens.starts.tolist(), tokens.ends.tolist(), tokens.marks.tolist()
         kept = slice(bisect_left(starts, low), bisect_right(ends, high))
         self.indices += range(tokens.first, tokens.first + len(starts))[kept]
-        self.starts += [offset + shift for offset in starts[kept]]
-        self.ends += [offset + shift for offset in ends[kept]]
+        self.starts += map(shift.__add__, starts[kept])
+        self.ends += map(shift.__add__, ends[kept])
         self.looks += token_styles.looks_of(tokens.ids.tolist(), marks)[kept]
-        self.opens += [bool(mark & _PIECE_START) for mark in marks[kept]]
+        self.opens += (tokens.marks[kept] & _PIECE_START != 0).tolist()
         rows = encoding.changes(start, end).tolist()
         self.changes += [(a + shift, b + shift, kind) for a, b, kind in rows if low <= a and b <= high]
 
@@ -107,8 +112,9 @@ class Backdrops:
         used: dict[object, tuple[QPixmap, bool]] = {}
         for row in rows:
             chips = visible.chips(row)
-            changes = visible.changes_in(row)
-            key = row.look, chips, changes, whitespace, scale
+            changes = visible.changes_in(row) if visible.changes else ()
+            wedges = visible.wedges_in(row) if visible.wedges else ()
+            key = row.look, chips, changes, wedges, wedges and visible.wedge_color, whitespace, scale
             drawn = self._pictures.get(key) or used.get(key)
             if drawn is None:
                 picture = token_styles.blank_picture(row.area.width(), row.area.height(), scale)
@@ -116,6 +122,8 @@ class Backdrops:
                     behind.setRenderHint(QPainter.RenderHint.Antialiasing)
                     _paint_row(behind, row, chips, changes, whitespace)
                     drawn = picture, _paint_counts(behind, row, chips)
+                    for x in map(row.x, wedges):
+                        token_styles.paint_wedge(behind, x, row.area.height(), visible.wedge_color)
             used[key] = drawn
             painter.drawPixmap(round(row.area.x()), round(row.area.y()), drawn[0])
         self._pictures, self.split = used, any(split for _, split in used.values())

@@ -180,7 +180,7 @@ class Editor(ExactEdit):
         return next((row for row in visible_rows(self) if row.area.contains(point)), None)
 
     def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
-        """Draw between the tokens' colours and the text. A subclass may add its own."""
+        """Draw the highlights, between the tokens' colours and the text."""
         colors = theme.colors()
         if self.shows_highlights and self.workspace.highlights is not None:
             painter.fillRect(self.viewport().rect(), theme.faded(colors.base, 0.7))

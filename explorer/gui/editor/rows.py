@@ -16,6 +16,7 @@ from explorer.gui.editor.positions import units
 _RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
+_UNEVEN = re.compile(rb"[^ -~\n]|  $")  # Qt gives spaces that hang over the edge no place of their own
 
 Cluster = tuple[int, int, float, float]
 """What is drawn as one character: its start and end in the row's bytes, and the x of each."""
@@ -24,7 +25,7 @@ Cluster = tuple[int, int, float, float]
 class _Paragraph:
     """What the rows of one block share."""
 
-    def __init__(self, block: QTextBlock, cell: int) -> None:
+    def __init__(self, block: QTextBlock, cell: int, fixed_pitch: bool) -> None:
         self.block, self.layout, self.cell = block, block.layout(), cell
         text = block.text()
         self.bidi = not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
@@ -32,6 +33,7 @@ class _Paragraph:
         # The layout, unlike the text, holds what an input method is still composing.
         composing = self.layout.preeditAreaText()
         self._composed = units(composing)
+        self.even = fixed_pitch and not composing
         self._composed_at = self.layout.preeditAreaPosition() if composing else self.length
         self.look = (composing and (composing, self._composed_at), self.bidi and text)
 
@@ -130,10 +132,18 @@ class Row:
     def _plain(self) -> bool:
         return not self._bidi and self.data.isascii()
 
+    @cached_property
+    def _pitch(self) -> float:
+        """The width of each character, if they all have one; else 0. It saves asking Qt about each."""
+        count = len(self.data.removesuffix(b"\n"))
+        if count and self._paragraph.even and not _UNEVEN.search(self.data):
+            return (self._x(count) - self._x(0)) / count
+        return 0
+
     def _plain_x(self, offset: int) -> float:
         if offset == len(self.data) and self.data.endswith(b"\n"):
             return self._x(offset - 1) + self._paragraph.cell
-        return self._x(offset)
+        return self._x(0) + offset * self._pitch if self._pitch else self._x(offset)
 
     def _in_layout(self, place: int) -> int:
         return self._paragraph.in_layout(place + self._first)
@@ -164,16 +174,18 @@ def rows_from(editor: ExactEdit, block: QTextBlock, origin: QPointF, height: flo
     """The rows between 0 and `height`, when this block's corner is at `origin`."""
     positions, width = editor.positions, editor.viewport().width()
     left, top, cell = origin.x(), origin.y(), editor.fontMetrics().horizontalAdvance(" ")
+    fixed_pitch = editor.fontInfo().fixedPitch()
     while block.isValid() and top < height:
         block_height, following = editor.blockBoundingRect(block).height(), block.next()
-        paragraph, position = _Paragraph(block, cell), block.position()
+        paragraph, position = _Paragraph(block, cell, fixed_pitch), block.position()
+        end = -1
         for line in map(paragraph.layout.lineAt, range(paragraph.layout.lineCount())):
             area = QRectF(left, top + line.y(), width, line.height())
             if area.bottom() > 0 and area.top() < height:
                 first = line.textStart()
                 first, last = paragraph.in_block(first), paragraph.in_block(first + line.textLength())
                 ends_block = last == paragraph.length
-                start = positions.offset(position + first)
+                start = end if end >= 0 else positions.offset(position + first)
                 end = positions.offset(position + last + ends_block)
                 row = Row(paragraph, line, area, start, positions.read(start, end))
                 row.is_last = ends_block and not following.isValid() and end == positions.text.size

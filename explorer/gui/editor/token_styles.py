@@ -133,6 +133,14 @@ def paint_pin(painter: QPainter, x: float, area: QRectF, color: QColor) -> None:
     painter.drawPolygon([QPointF(x - 4, area.top()), QPointF(x + 4, area.top()), QPointF(x, area.top() + 5)])
 
 
+def paint_wedge(painter: QPainter, x: float, bottom: float, color: str) -> None:
+    """Marks a boundary under the letters, not across them: in some scripts nearly all are marked."""
+    size = bottom / 6
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(color))
+    painter.drawPolygon([QPointF(x - size, bottom), QPointF(x, bottom - 2 * size), QPointF(x + size, bottom)])
+
+
 def paint_change(painter: QPainter, area: QRectF, change: int) -> None:
     """Unknown text needs no line: its token is hatched."""
     colors, y = theme.colors(), area.bottom() - 2.5

@@ -1,15 +1,13 @@
 """Two editors that show the text split by A and by B. A keystroke redraws only the visible rows."""
 
-from bisect import bisect_left
 from itertools import permutations
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.compare.alignment import unshared
 from explorer.analysis.compare.verdict import Count, verdict
 from explorer.gui.editor import Editor
+from explorer.gui.editor.backdrops import Visible
 from explorer.gui.editor.counts import CountLabel, LossLabel
 from explorer.gui.editor.rows import Row
 from explorer.gui.state.refresh import is_showing
@@ -42,20 +40,12 @@ class MarkedEditor(Editor):
         around = other.overlapping(int(tokens.starts[0]), int(tokens.ends[-1]))
         return list(unshared(tokens, around).tolist())
 
-    def _paint_marks(self, painter: QPainter, rows: list[Row]) -> None:
-        super()._paint_marks(painter, rows)
-        offsets, tokenizer = self.boundaries(rows[0].start, rows[-1].end), self.workspace.tokenizer(self.slot)
-        if not offsets or tokenizer is None:
-            return
-        # Under the letters, not across them: in some scripts nearly every boundary is marked.
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.vocabulary_color(self.workspace, tokenizer))
-        size = self.fontMetrics().height() / 6
-        wedge = QPolygonF([QPointF(-size, 0), QPointF(0, -2 * size), QPointF(size, 0)])
-        for line in rows:
-            for offset in offsets[bisect_left(offsets, line.start) : bisect_left(offsets, line.reach)]:
-                x = line.area.x() + line.x(offset - line.start)
-                painter.drawPolygon(wedge.translated(x, line.area.bottom()))
+    def _visible(self, rows: list[Row]) -> Visible:
+        visible = super()._visible(rows)
+        if rows and self.complete and (tokenizer := self.workspace.tokenizer(self.slot)):
+            visible.wedges = self.boundaries(rows[0].start, rows[-1].end)
+            visible.wedge_color = theme.vocabulary_color(self.workspace, tokenizer).name()
+        return visible
 
 
 class SideBySide(QWidget):

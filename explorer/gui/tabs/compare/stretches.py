@@ -18,7 +18,7 @@ from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 from explorer.gui.widgets.veil import Veil
 
 _LONGEST_CELL = 200
-_PAUSE_MS = 150
+_PAUSE_MS = 300  # longer than the gap between a typist's keys
 _BYTES_PER_PAUSE_MS = 12_000
 
 
