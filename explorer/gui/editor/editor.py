@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetricsF,
     QHelpEvent,
+    QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
@@ -36,6 +37,7 @@ class Editor(ExactEdit):
     """The shared text, coloured by the vocabulary in `slot`. Any number of editors can show it at once."""
 
     hovered = Signal(object)  # the index of the token under the pointer, or None
+    escaped = Signal()  # Esc was pressed
     looks_changed = Signal(object, object, bool)  # in view: looks, changes, and any split character
 
     def __init__(self, workspace: Workspace, slot: Slot, parent: QWidget | None = None) -> None:
@@ -123,6 +125,11 @@ class Editor(ExactEdit):
         if event.type() == QEvent.Type.Leave:
             self._hover(None)
         return super().viewportEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        super().keyPressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -16,7 +17,7 @@ from explorer.gui.editor.positions import units
 _RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
-_UNEVEN = re.compile(rb"[^ -~\n]|  $")  # Qt gives spaces that hang over the edge no place of their own
+_UNEVEN = re.compile(rb"[^ -~\n]")
 
 Cluster = tuple[int, int, float, float]
 """What is drawn as one character: its start and end in the row's bytes, and the x of each."""
@@ -101,6 +102,10 @@ class Row:
         """Whether this place between two bytes of the whole text is drawn in this row."""
         return self.start <= offset < self.end + self.is_last
 
+    @property
+    def runs_leftward(self) -> bool:
+        return self._bidi and self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft
+
     @cached_property
     def clusters(self) -> list[Cluster]:
         body = self.data.removesuffix(b"\n")
@@ -119,8 +124,7 @@ class Row:
             x, direction = xs[-1], 1
             if self._bidi:
                 edges_so_far = [edge for cluster in clusters for edge in cluster[2:]] or [x]
-                leftward = self._paragraph.block.textDirection() == Qt.LayoutDirection.RightToLeft
-                x, direction = (min(edges_so_far), -1) if leftward else (max(edges_so_far), 1)
+                x, direction = (min(edges_so_far), -1) if self.runs_leftward else (max(edges_so_far), 1)
             clusters.append((len(body), len(self.data), x, x + direction * self._paragraph.cell))
         return clusters
 
@@ -135,7 +139,7 @@ class Row:
     @cached_property
     def _pitch(self) -> float:
         """The width of each character, if they all have one; else 0. It saves asking Qt about each."""
-        count = len(self.data.removesuffix(b"\n"))
+        count = len(self.data.rstrip())  # Qt gives no width to the spaces at which a row wraps
         if count and self._paragraph.even and not _UNEVEN.search(self.data):
             return (self._x(count) - self._x(0)) / count
         return 0
@@ -162,6 +166,14 @@ class Row:
         left = min(run.boundingRect().left() for run in runs)
         right = max(run.boundingRect().right() for run in runs)
         return (right, left) if runs[0].isRightToLeft() else (left, right)
+
+
+def areas_of(rows: list[Row], start: int, end: int) -> Iterator[QRectF]:
+    """The rectangles, in whole pixels, that a stretch of the text takes in these rows."""
+    for row in rows[bisect_right(rows, start, key=attrgetter("end")) :]:
+        if row.start >= end:
+            break
+        yield from (QRectF(area.toRect()) for area in row.areas(start, min(end, row.reach)))
 
 
 def visible_rows(editor: ExactEdit) -> list[Row]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QValidator
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSpinBox, QToolButton, QWidget
 
@@ -75,6 +75,8 @@ class NumberField(QSpinBox):
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._before = self.value()
         super().focusInEvent(event)
+        if self.text() == self.specialValueText():  # after the click, so that typing replaces the word
+            QTimer.singleShot(0, self, self.selectAll)
 
     def _read(self, text: str) -> int | None:
         if self.specialValueText() and text.strip() in ("", "0", self.specialValueText()):

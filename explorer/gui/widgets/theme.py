@@ -45,6 +45,7 @@ class Colors:
     accent: QColor
     on_accent: QColor
     selection: QColor
+    match: QColor  # behind what Find has found
     good: QColor
     warning: QColor
     error: QColor
@@ -74,6 +75,7 @@ LIGHT = _colors(
     accent="#2563c9",
     on_accent="#ffffff",
     selection="#d6e4fb",
+    match="#ffe566",
     good="#1a7f4b",
     warning="#9a5b00",
     error="#c0332b",
@@ -96,6 +98,7 @@ DARK = _colors(
     accent="#6ea8fe",
     on_accent="#0e1726",
     selection="#263d61",
+    match="#6e5800",
     good="#5ccb92",
     warning="#e8b45a",
     error="#ff8a80",

@@ -6,8 +6,8 @@ import pytest
 
 from explorer.analysis.compare import alignment
 from explorer.analysis.compare.alignment import CURVE_POINTS, running_count, unshared
-from explorer.core.marks import Change
 from explorer.core.live import LiveEncoding
+from explorer.core.marks import Change
 from explorer.core.text import Text
 from explorer.native.boundary import ints
 from tests.gui.offline_vocabularies import vocabulary

@@ -9,6 +9,7 @@ from explorer.analysis.compare.verdict import Count, verdict
 from explorer.gui.editor import Editor
 from explorer.gui.editor.backdrops import Visible
 from explorer.gui.editor.counts import CountLabel, LossLabel
+from explorer.gui.editor.find_bar import Finder
 from explorer.gui.editor.rows import Row
 from explorer.gui.state.refresh import is_showing
 from explorer.gui.state.workspace import Slot, Workspace
@@ -61,7 +62,8 @@ class SideBySide(QWidget):
             editor.scroll_with(leader)
         self.overview = Overview(workspace)
 
-        sides = holding(row(*((self._side(slot), 1) for slot in Slot)))
+        self.finder = Finder(workspace, self, list(self.editors.values()))
+        sides = holding(column((row(*((self._side(slot), 1) for slot in Slot)), 1), self.finder, gap=4))
         panes = splitter(
             workspace, "compare.panes", (sides, 380), (self.overview, 190), vertical=True, share=True
         )

@@ -81,7 +81,9 @@ class StretchList(QStackedWidget):
         self.table.pressed.connect(self._visit)
         self.table.chosen.connect(self._visit)
         self._note, self._card = empty_state(""), theme.set_role(QFrame(), "card")
-        column((self._note, 1), TaskProgress(self.refresher.task, "Comparing", cancellable=False), on=self._card)
+        column(
+            (self._note, 1), TaskProgress(self.refresher.task, "Comparing", cancellable=False), on=self._card
+        )
         self.addWidget(self._card)
         self.addWidget(self.table)
         Veil(self.table, self.refresher)

@@ -11,8 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QStackedWidget, QTabBar, QToolBu
 from explorer.base.phrases import counted
 from explorer.core.text import whole_characters
 from explorer.gui.editor import Editor
+from explorer.gui.editor.budget import Budget
+from explorer.gui.editor.chunk_edges import ChunkEdges
 from explorer.gui.editor.counts import CountLabel, LossLabel
 from explorer.gui.editor.editor import WHITESPACE
+from explorer.gui.editor.find_bar import Finder
 from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.token_description import describe_token, selected_tokens
 from explorer.gui.state.workspace import Slot, Workspace
@@ -51,6 +54,8 @@ class TokensTab(QWidget):
         self.editor.show_caret()  # where the last session left it
         self.sample_buttons = SampleButtons(workspace, self.editor)
         self.pin = PinControl(workspace)
+        self.chunk_edges, self.budget = ChunkEdges(self.editor), Budget(self.editor)
+        self.finder = Finder(workspace, self, [self.editor])
         self.facts = ElidedLabel()
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
         self.ids = IdList(workspace)
@@ -145,7 +150,8 @@ class TokensTab(QWidget):
             TaskProgress(self.exporter.task, "Exporting"),
             gap=2 * theme.GAP,
         )
-        upper = holding(column(counts, (self.editor, 1), row((self.facts, 1)), gap=4))
+        limits = holding(row((self.budget, 4), (self.chunk_edges, 5)))
+        upper = holding(column(counts, (self.editor, 1), self.finder, row((self.facts, 1)), limits, gap=4))
 
         pages = QStackedWidget()
         for title, page in (("Ids", self.ids), ("Normalized text", self.normalized)):
@@ -170,7 +176,7 @@ class TokensTab(QWidget):
         panes = splitter(workspace, "tokens.columns", (text, 840), (self._side, 400), share=True)
         column(switches := holding(controls), (panes, 1), on=self, margin=theme.MARGIN)
         Presentation(
-            workspace, panes, hidden=[switches, lower, self.sizes], enlarged=[self.count, self.facts]
+            workspace, panes, hidden=[switches, limits, lower, self.sizes], enlarged=[self.count, self.facts]
         )
         if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
