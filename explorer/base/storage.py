@@ -54,7 +54,8 @@ def resource(relative: str) -> Path:
 
 def disk_error(action: str, path: Path | str, error: OSError) -> ExplorerError:
     """Such as "Cannot write a.json: the disk is full. Free some space and try again."."""
-    cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
+    is_folder = action == "read" and error.errno == errno.EACCES and os.name == "nt" and Path(path).is_dir()
+    cause = _CAUSES.get(errno.EISDIR if is_folder else error.errno or 0) or error.strerror or str(error)
     return ExplorerError(f"Cannot {action} {path}: {cause}.")
 
 

@@ -1,6 +1,7 @@
 """The command line. Only the chosen command's module is imported, so that the window opens fast."""
 
 import argparse
+import errno
 import io
 import os
 import pkgutil
@@ -102,9 +103,8 @@ def main(words: Sequence[str] | None = None) -> int:
         if getattr(sys, name) is None:  # closed by the shell, or started by pythonw
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(
-                errors="backslashreplace"
-            )  # the terminal's encoding may lack the text's script
+            # The terminal's encoding may lack the text's script.
+            stream.reconfigure(errors="backslashreplace")
             # Windows gives a pipe the old code page, and would double the \r of a text's own \r\n.
             if sys.platform == "win32" and not stream.isatty():
                 stream.reconfigure(newline="\n")
@@ -127,7 +127,8 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         if error.filename is None:  # Python flushes once more on its way out, which would fail again
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+        if isinstance(error, BrokenPipeError) or on_windows:
             return _PIPE_CLOSED
         complain(str(disk_error("use", error.filename or "standard output", error)))
         return 1

@@ -42,7 +42,7 @@ def list_files(
             return
         tick()
         with os.scandir(path) as found:
-            entries = sorted(found, key=lambda entry: os.path.normcase(entry.name))
+            entries = sorted(found, key=lambda entry: entry.name)  # the same order on every system
         rules = rules.with_file(path / ".gitignore") if gitignore else rules
         for entry in entries:
             child, name = path / entry.name, entry.name

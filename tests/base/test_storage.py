@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import sys
 
 import pytest
 
@@ -46,6 +47,7 @@ def test_nothing_is_overwritten_unasked(tmp_path):
     assert (tmp_path / "a").read_bytes() == b"earlier"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets only some users make links")
 def test_a_write_goes_through_a_link_and_keeps_permissions(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(0o600)

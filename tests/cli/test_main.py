@@ -44,7 +44,7 @@ def test_help_lists_every_command_and_each_has_examples(capsys):
         (["encode", "-v", "bytes", "--js"], 2, "unrecognized"),
         (["encode", "-v", "claude"], 1, "not public"),
         (["encode", "-v", "gpt-4o"], 1, "offline"),
-        (["encode", "-v", "bytes", "no\nsuch\x1b[2J"], 1, r"no\nsuch\u001b[2J: no such file"),
+        (["encode", "-v", "bytes", "no\nsuch\x1b[2J"], 1, r"no\nsuch\u001b[2J: "),
         (["encode", "-v", "bytes", sys.executable], 1, "binary file"),
         (["encode", "-v", "bytes", __file__, "--encoding", "klingon"], 1, "no text encoding"),
         (["vocabularies", "zzzz"], 1, "No vocabulary fits"),

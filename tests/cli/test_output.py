@@ -20,6 +20,7 @@ def terminal_settings(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
 
 
 def drawn(monkeypatch, header, rows):

@@ -1,6 +1,7 @@
 import random
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -8,6 +9,7 @@ from explorer.base.errors import ExplorerError
 from explorer.corpus.walk import list_files
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets only some users make links")
 def test_folders_expand_in_order_with_every_omission_listed(tmp_path):
     root = tmp_path / "corpus"
     for name in ("b.txt", "a/c.txt", ".git/config"):

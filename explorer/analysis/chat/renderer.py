@@ -7,9 +7,13 @@ The first line gives the limits and the vocabulary's special tokens. Each later 
 `jobs`, and is answered by one or more lines, which together list an answer for each job.
 """
 
+import _thread
 import json
+import math
 import signal
 import sys
+import threading
+import time
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NoReturn
@@ -31,12 +35,37 @@ def _interrupt(*_: object) -> NoReturn:
     raise _TooSlow
 
 
+class _WindowsTimer:
+    """Windows has no timer signals, so a thread has the main one look at the time every so often."""
+
+    deadline = math.inf
+
+    @classmethod
+    def start(cls) -> None:
+        signal.signal(signal.SIGTERM, cls._look)
+        threading.Thread(target=cls._prompt, daemon=True).start()
+
+    @staticmethod
+    def _prompt() -> None:
+        while True:
+            time.sleep(0.05)
+            _thread.interrupt_main(signal.SIGTERM)
+
+    @classmethod
+    def _look(cls, *_: object) -> None:
+        if time.process_time() > cls.deadline:
+            cls.deadline = math.inf
+            _interrupt()
+
+
 def _cap(memory: int) -> None:
-    if sys.platform != "win32":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
+    if sys.platform == "win32":
+        _WindowsTimer.start()
+    else:
         import resource
 
         signal.signal(signal.SIGVTALRM, _interrupt)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
         for kind, most in {resource.RLIMIT_CORE: 0, resource.RLIMIT_AS: memory}.items():
             with suppress(ValueError, OSError):  # a tighter cap is in force, or the system has none
                 resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
@@ -44,7 +73,9 @@ def _cap(memory: int) -> None:
 
 def _set_timers(seconds: float) -> None:
     """The first interrupts Python. The second kills the process, if one operation never returns to it."""
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        _WindowsTimer.deadline = time.process_time() + (seconds or math.inf)
+    else:
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
 

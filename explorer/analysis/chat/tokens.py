@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT
 from explorer.analysis.chat.conversation import Conversation
@@ -37,7 +36,7 @@ class ChatTokens:
     starts: Ints
     ends: Ints
     owners: Ints
-    assistant_mask: NDArray[np.uint8]  # 1 for each token that carries the loss in fine-tuning
+    assistant_mask: Ints  # 1 for each token that carries the loss in fine-tuning
     estimate: bool
     loss: Loss
     failed_checks: Mapping[str, str]  # what is wrong, by the name of the check
@@ -201,12 +200,12 @@ def overlapping(encoding: Encoding, spans: Sequence[Span]) -> tuple[Ints, Ints]:
     return ints(firsts), ints(np.where(starts < ends, np.searchsorted(encoding.starts, ends), firsts))
 
 
-def mask_of(encoding: Encoding, spans: Sequence[Span]) -> NDArray[np.uint8]:
+def mask_of(encoding: Encoding, spans: Sequence[Span]) -> Ints:
     """1 for each token that overlaps a span."""
     firsts, lasts = overlapping(encoding, spans)
     size = len(encoding) + 1
     depth = np.cumsum(np.bincount(firsts, minlength=size) - np.bincount(lasts, minlength=size))
-    return np.greater(depth[:-1], 0).view(np.uint8)
+    return ints(depth[:-1] > 0)  # wider than a byte, whose sum would wrap at 256
 
 
 def doubled_start(specials: SpecialTokens, ids: Ints) -> str:

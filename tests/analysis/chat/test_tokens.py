@@ -151,3 +151,9 @@ def test_tools_that_the_template_ignores_are_pointed_out():
     conversation = Conversation(chat(("user", "Hi")).messages, ({"name": "f"},))
     tokens = chat_tokens(BASELINES["bytes"](), conversation, template="{{ messages[0].content }}")
     assert tokens.notes == ("This template has no place for tools, so they never reach the model.",)
+
+
+def test_a_long_mask_can_be_summed():
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "x" * 300}]
+    template = "{% for m in messages %}{{ m.role }}:{{ m.content }}{% endfor %}"
+    assert sum(explorer.chat(explorer.load("bytes"), messages, template).assistant_mask) == 300
