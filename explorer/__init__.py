@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from explorer.analysis.chat.tokens import chat
     from explorer.analysis.compare.corpus.api import compare
     from explorer.analysis.explain.boundaries import explain
+    from explorer.analysis.vocabulary.audit.summary import audit
     from explorer.analysis.vocabulary.diff.api import diff
     from explorer.base.errors import ExplorerError
     from explorer.core.encoding import Encoding
@@ -23,6 +24,7 @@ __all__ = [
     "ExplorerError",
     "Tokenizer",
     "__version__",
+    "audit",
     "chat",
     "compare",
     "diff",
@@ -37,6 +39,7 @@ _HOMES = {
     "Encoding": "core.encoding",
     "ExplorerError": "base.errors",
     "Tokenizer": "core.tokenizer",
+    "audit": "analysis.vocabulary.audit.summary",
     "chat": "analysis.chat.tokens",
     "compare": "analysis.compare.corpus.api",
     "diff": "analysis.vocabulary.diff.api",

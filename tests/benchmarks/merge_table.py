@@ -1,5 +1,6 @@
 """Searching and sorting a merge table, against the same in plain Python."""
 
+import re
 import statistics
 import time
 
@@ -31,6 +32,15 @@ def main():
         )
 
     cases = {f"search {text!r}": search(text) for text in ("e", " inter")}
+
+    def match(pattern):
+        texts, compiled = [token.decode(errors="replace") for token in tokens], re.compile(pattern)
+        return (
+            lambda: table.select(Query(pattern, regex=True), uses),
+            lambda: [row for row, text in enumerate(texts) if compiled.search(text)],
+        )
+
+    cases |= {f"regex {each}": match(each) for each in (r"^ ?\d{3}$", r"(?i)^ un.*able$", r"(.)\1{5}")}
     cases["first sort by text"] = (
         lambda: MergeTable.of(tokenizer).merges.select(Query(field=Field.RESULT), uses),
         lambda: sorted(range(len(tokens)), key=tokens.__getitem__),
@@ -39,7 +49,7 @@ def main():
     for name, (fast, plain) in cases.items():
         assert sorted(fast().tolist()) == sorted(plain())
         mine, theirs = milliseconds(fast), milliseconds(plain)
-        print(f"{name:20} {mine:6.1f} ms   plain Python {theirs:6.1f} ms   ratio {theirs / mine:.1f}")
+        print(f"{name:24} {mine:6.1f} ms   plain Python {theirs:6.1f} ms   ratio {theirs / mine:.1f}")
 
 
 if __name__ == "__main__":

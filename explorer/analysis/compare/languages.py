@@ -80,6 +80,26 @@ class LanguageCosts:
         return [0, *sorted(range(1, len(self.parallel.passages)), key=dearness)]
 
     @property
+    def ginis(self) -> list[float | None]:
+        """For each vocabulary; None for one that loses content, whose cheap languages are no bargain."""
+        return [
+            None if any(cost.lossy for cost in row) else gini([cost.tokens for cost in row])
+            for row in self.costs
+        ]
+
+    @property
+    def inequality(self) -> str:
+        """The Gini coefficients in a sentence, the most even first."""
+        pairs = sorted(
+            zip(self.names, self.ginis, strict=True), key=lambda pair: 2 if pair[1] is None else pair[1]
+        )
+        figures = (
+            f"{name} {'none, as it loses content' if value is None else f'{value:.3f}'}"
+            for name, value in pairs
+        )
+        return f"Gini of the costs (0 if every language costs the same): {'; '.join(figures)}."
+
+    @property
     def notes(self) -> list[str]:
         lossy = [
             f"{name} loses content in {counted(count, 'language')}; those counts cannot be compared."
@@ -110,6 +130,17 @@ class LanguageCosts:
         x_title = "Language (model-translated passage)" if self.parallel.built_in else "Language"
         categories = [passages[index].language for index in order]
         return Chart(x_title, f"Tokens (× {passages[0].language})", series, categories, baseline=1)
+
+
+def gini(costs: Sequence[int]) -> float:
+    """The mean difference between two costs, over twice the mean cost.
+
+    >>> gini([5, 5, 5]), gini([1, 3])
+    (0.0, 0.25)
+    """
+    count = len(costs)
+    differences = sum((2 * place + 1 - count) * cost for place, cost in enumerate(sorted(costs)))
+    return differences / (count * sum(costs) or 1)
 
 
 def language_of(path: Path) -> str:

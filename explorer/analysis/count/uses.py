@@ -20,6 +20,7 @@ from explorer.corpus.parts import Part, split
 from explorer.corpus.running import run_parts
 from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints
+from explorer.native.words import find_words
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class TokenUses:
     counts: NDArray[np.int64]  # by id
     ledger: Ledger
     size: int = 0  # bytes of text
+    words: int = 0  # runs of letters
     loss: Loss = field(default_factory=Loss)
 
     @property
@@ -41,6 +43,7 @@ class TokenUses:
         self.counts += later.counts
         self.ledger.absorb(later.ledger)
         self.size += later.size
+        self.words += later.words
         self.loss += later.loss
 
 
@@ -58,13 +61,18 @@ def _part_uses(tokenizer: Tokenizer, part: Part, progress: Progress) -> TokenUse
     for batch in reader:
         remark_on_chats(batch, uses.ledger)
         if batch.is_long:
-            encoder = StreamEncoder(tokenizer, True)
+            encoder, open_word = StreamEncoder(tokenizer, True), b""
             for block in chain(reader.blocks(batch), [b""]):
                 uses.size += len(block)
+                # A letter stands in for the word that the last block ended in, which is counted already.
+                spans = find_words(text := open_word + block).spans
+                uses.words += len(spans) - len(open_word)
+                open_word = b"a" if len(spans) and spans[-1, 1] == len(text) else b""
                 for encoding, window in encoder.feed(block, last=not block):
                     uses.add(window.ids, count_loss(encoding.data, window.changes))
         else:
             found = encode_documents(tokenizer, Documents.at(batch.data, batch.offsets))
             uses.size += len(batch.data)
+            uses.words += len(find_words(batch.data, batch.offsets).spans)
             uses.add(found.ids, found.loss)
     return uses

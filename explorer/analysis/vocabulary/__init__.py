@@ -1,1 +1,1 @@
-"""What is in a vocabulary, and how two vocabularies differ."""
+"""What is in a vocabulary, what is wrong with it, and how two vocabularies differ."""

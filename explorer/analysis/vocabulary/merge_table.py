@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.explain.algorithms import explainer_for, kind_of
+from explorer.analysis.vocabulary.token_classes import SCRIPTS, Content, TokenClasses, TokenTexts
+from explorer.analysis.vocabulary.token_patterns import PatternSearch
 from explorer.analysis.vocabulary.token_search import containing, text_order, unescaped, without_markers
+from explorer.base.progress import Progress, silent
+from explorer.base.report import Cell, Column, LazyRows, Table
+from explorer.core.normalizers import MARKER
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Vocabulary
@@ -30,7 +35,9 @@ class Field(Enum):
     RESULT = "Result"
     TOKEN = "Token"
     ID = "Id"
+    SCRIPT = "Script"
     KIND = "Kind"
+    ORIGIN = "Origin"
     SCORE = "Score"
     BYTES = "Bytes"
     USES = "Uses"
@@ -41,9 +48,47 @@ class Query:
     """Which rows to show. Without a `field`, exact matches come first and then the table's own order."""
 
     search: str = ""
-    used_only: bool = False
+    used: bool | None = None
     field: Field | None = None
     descending: bool = False
+    regex: bool = False  # how `search` is read
+    script: str | None = None  # one of `SCRIPTS`
+    content: Content | None = None
+    shortest: int = 0  # in bytes
+    longest: int = 0  # 0 for no limit
+
+    @property
+    def filtered(self) -> bool:
+        """Whether anything but the search leaves rows out."""
+        return replace(self, search="") != self.cleared()
+
+    def cleared(self) -> "Query":
+        """Every row, in the same order."""
+        return Query(field=self.field, descending=self.descending, regex=self.regex)
+
+
+@dataclass(frozen=True, eq=False)
+class TokenForms:
+    """What a table of tokens shares with its table of merges. Each part is worked out when first needed."""
+
+    marked: Vocabulary
+    plain: Vocabulary  # each token as the bytes it stands for: " low" for "▁low"
+
+    @cached_property
+    def texts(self) -> TokenTexts:
+        return TokenTexts.of(self.plain)
+
+    @cached_property
+    def classes(self) -> TokenClasses:
+        return TokenClasses.of(self.texts, self.marked.kinds)
+
+    @cached_property
+    def plain_search(self) -> PatternSearch:
+        return PatternSearch(self.texts.each)
+
+    @cached_property
+    def marked_search(self) -> PatternSearch:
+        return PatternSearch(TokenTexts.of(self.marked).each)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +98,7 @@ class MergeTable:
     tokenizer: Tokenizer
     of_merges: bool
     vocabulary: Vocabulary
-    plain: Vocabulary  # each token as the bytes it stands for: " low" for "▁low"
+    forms: TokenForms
     ids: Ints  # by row
     ranks: Ints  # by row; -1 for a token that no merge makes
 
@@ -61,13 +106,21 @@ class MergeTable:
     def of(cls, tokenizer: Tokenizer) -> "MergeTable":
         """The table of a vocabulary's tokens. Its `.merges` is the table of merges."""
         vocabulary, known = tokenizer.vocabulary, tokenizer.model.ranks
-        plain = without_markers(tokenizer, vocabulary)
+        forms = TokenForms(vocabulary, without_markers(tokenizer, vocabulary))
         ids, ranks = ints(np.flatnonzero(vocabulary.kinds)), np.full(len(vocabulary), -1, np.int32)
         ranks[: len(known)] = known
-        return cls(tokenizer, False, vocabulary, plain, ids, ranks[ids])
+        return cls(tokenizer, False, vocabulary, forms, ids, ranks[ids])
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def plain(self) -> Vocabulary:
+        return self.forms.plain
+
+    @property
+    def classes(self) -> TokenClasses:
+        return self.forms.classes
 
     @cached_property
     def merges(self) -> "MergeTable":
@@ -83,7 +136,8 @@ class MergeTable:
             return (Field.RANK, Field.LEFT, Field.RIGHT, Field.RESULT, Field.ID, Field.BYTES, Field.USES)
         ranked = (Field.RANK,) if len(self.tokenizer.merges) else ()
         scored = (Field.SCORE,) if self.vocabulary.scores is not None else ()
-        return (Field.ID, Field.TOKEN, Field.KIND, *ranked, *scored, Field.BYTES, Field.USES)
+        classes = Field.SCRIPT, Field.KIND, Field.ORIGIN
+        return (Field.ID, Field.TOKEN, *classes, *ranked, *scored, Field.BYTES, Field.USES)
 
     @cached_property
     def lengths(self) -> Ints:
@@ -131,8 +185,36 @@ class MergeTable:
             found[containing(self.plain, text)] = True
         return ints(np.flatnonzero(found[self.ids] & (self.lengths > len(text))))
 
-    def kind(self, row: int) -> str:
-        return kind_of(self.tokenizer, int(self.ids[row]))
+    def cell(self, row: int, field: Field, uses: Counts | None = None) -> Cell:
+        id, scores = int(self.ids[row]), self.vocabulary.scores
+        if (tokens := self.tokens(field)) is not None:
+            return self.tokenizer.token_text(int(tokens[row]))
+        match field:
+            case Field.RANK:
+                return int(self.ranks[row]) if self.ranks[row] >= 0 else None
+            case Field.SCRIPT:
+                return SCRIPTS[int(self.classes.scripts[id])]
+            case Field.KIND:
+                return Content(self.classes.contents[id]).label
+            case Field.ORIGIN:
+                return kind_of(self.tokenizer, id)
+            case Field.SCORE:
+                return None if scores is None else float(scores[id])
+            case Field.BYTES:
+                return int(self.lengths[row])
+            case Field.USES:
+                return None if uses is None else int(uses[row])
+        return id
+
+    def report(self, rows: Ints, fields: tuple[Field, ...], uses: Counts | None) -> Table:
+        """For export. A spreadsheet reinterprets text, so each token is also given in hexadecimal."""
+
+        def cells(at: int) -> list[Cell]:
+            row = int(rows[at])
+            return [*(self.cell(row, field, uses) for field in fields), self.plain[self.ids[row]].hex(" ")]
+
+        columns = (*(Column(field.value) for field in fields), Column("Hex"))
+        return Table("Merges" if self.of_merges else "Tokens", columns, LazyRows(len(rows), cells))
 
     def remark(self, row: int) -> str:
         """What is surprising about a row, if anything."""
@@ -146,20 +228,37 @@ class MergeTable:
             return explainer_for(self.tokenizer).merge_uses(ids)
         return np.bincount(ids, minlength=len(self.vocabulary))[self.ids]
 
-    def select(self, query: Query, uses: Counts) -> Ints:
-        """The rows that `query` asks for, in its order."""
-        found, exact = self._search(query.search)
-        rows = np.flatnonzero(found & (uses > 0) if query.used_only else found)
+    def select(
+        self, query: Query, uses: Counts, progress: Progress = silent, *, among: Ints | None = None
+    ) -> Ints:
+        """The rows that `query` asks for, in its order. Given `among`, only those, by default in theirs."""
+        found, exact = self._match(query.search, progress) if query.regex else self._search(query.search)
+        found = found & self._passes(query, uses)
+        rows = np.flatnonzero(found) if among is None else among[found[among]]
         if query.field not in self.fields:
             return ints(rows[np.argsort(~exact[rows], kind="stable")])
         keys = self._keys(query.field, uses)[rows].astype(np.float64)
         return ints(rows[np.argsort(-keys if query.descending else keys, kind="stable")])
 
+    def _passes(self, query: Query, uses: Counts) -> Mask:
+        passes = self.lengths >= query.shortest
+        if query.longest:
+            passes &= self.lengths <= query.longest
+        if query.used is not None:
+            passes &= (uses > 0) == query.used
+        if query.script is not None:
+            passes &= self.classes.scripts[self.ids] == SCRIPTS.index(query.script)
+        if query.content is not None:
+            passes &= self.classes.contents[self.ids] == query.content
+        return passes
+
     def _keys(self, field: Field, uses: Counts) -> NDArray[Any]:
         if (tokens := self.tokens(field)) is not None:
             return self._text_order[tokens]
-        if field is Field.KIND:
-            return self.vocabulary.kinds[self.ids]
+        if field in (Field.SCRIPT, Field.KIND):
+            return (self.classes.scripts if field is Field.SCRIPT else self.classes.contents)[self.ids]
+        if field is Field.ORIGIN:
+            return 2 * self.vocabulary.kinds[self.ids] + (self.ranks >= 0)
         if field is Field.SCORE and self.vocabulary.scores is not None:
             return self.vocabulary.scores[self.ids]
         plain: dict[Field, NDArray[Any]] = {Field.RANK: self.ranks, Field.ID: self.ids, Field.USES: uses}
@@ -168,6 +267,16 @@ class MergeTable:
     @cached_property
     def _text_order(self) -> Ints:
         return text_order(self.vocabulary)
+
+    def _match(self, pattern: str, progress: Progress) -> tuple[Mask, Mask]:
+        """As `_search`. A pattern that names a marker, such as ^##, is matched against the marked tokens."""
+        if not pattern:
+            return self._search("")
+        model, forms = self.tokenizer.model, self.forms
+        markers = model.prefix.decode(), model.suffix.decode(), MARKER, "<0x"
+        marked = any(marker and marker in pattern for marker in markers)
+        found = (forms.marked_search if marked else forms.plain_search).matches(pattern, progress)
+        return found[self.ids], np.zeros(len(self), bool)
 
     def _search(self, search: str) -> tuple[Mask, Mask]:
         """By row: whether it matches, and whether it is the very thing asked for."""

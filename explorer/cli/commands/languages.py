@@ -36,11 +36,12 @@ def run(arguments: Namespace) -> None:
     reports.export(arguments, result.table, result.chart)
     if not arguments.json:
         reports.print_report(result.table())
-        reports.print_lines(result.notes)
+        reports.print_lines([result.inequality, *result.notes])
         return
     results = [
         {
             "vocabulary": spec,
+            "gini": gini,
             "languages": [
                 {
                     "language": passage.language,
@@ -54,7 +55,7 @@ def run(arguments: Namespace) -> None:
                 for passage, cost in zip(parallel.passages, costs, strict=True)
             ],
         }
-        for spec, costs in zip(arguments.vocabularies, result.costs, strict=True)
+        for spec, costs, gini in zip(arguments.vocabularies, result.costs, result.ginis, strict=True)
     ]
     reference = parallel.passages[0].language
     print_json(

@@ -30,6 +30,14 @@ def test_the_built_in_passage_ranks_languages_as_the_declaration_does(name, leas
     assert np.corrcoef(ranks)[0, 1] > least
 
 
+def test_gini_follows_its_definition_and_is_withheld_for_lost_text(tmp_path):
+    result = measure_languages(read_parallel(), [BASELINES["bytes"](), ascii_wordpiece(tmp_path)])
+    costs = np.array([cost.tokens for cost in result.costs[0]])
+    gini = np.abs(costs[:, None] - costs).sum() / (2 * len(costs) ** 2 * costs.mean())
+    assert result.ginis == [pytest.approx(gini), None]
+    assert f"bytes {gini:.3f}" in result.inequality
+
+
 def test_the_built_in_passage_says_what_it_is():
     parallel = read_parallel()
     assert len(parallel.passages) == 24

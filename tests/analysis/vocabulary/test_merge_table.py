@@ -57,7 +57,7 @@ def test_search_puts_exact_matches_first(toy, search, found):
 
 def test_uses_count_merges_on_the_way_but_tokens_only_at_the_end(toy):
     tokens = MergeTable.of(toy)
-    by_use = {"used_only": True, "field": Field.USES, "descending": True}
+    by_use = {"used": True, "field": Field.USES, "descending": True}
     assert results(tokens.merges, "erlowerer", **by_use) == ["er", "lo", "low", "lower"]
     assert results(tokens, "erlowerer", **by_use) == ["er", "lower"]
 

@@ -134,7 +134,7 @@ def test_a_paste_reaches_the_editor_from_a_button(open_window):
     paste(button, "low")
     assert window.workspace.text.string() == "low" and window.focusWidget() is window.tokens.editor
     window.show_tab("Merges")
-    paste(window.view("Merges").used_only, "er")
+    paste(window.view("Merges").all_tokens, "er")
     assert window.workspace.text.string() == "low"  # never into a text that is out of sight
 
 

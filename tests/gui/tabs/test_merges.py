@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -50,7 +52,7 @@ def test_one_row_a_merge(tab, window):
     assert cell(tab, "Left", 1234).data() == tokenizer.token_text(merge.left).replace(" ", "·")
     tab.all_tokens.click()
     assert settled(tab).table.model().rowCount() == tokenizer.vocabulary.size
-    assert cell(tab, "Kind", 0).data() == "special"
+    assert cell(tab, "Origin", 0).data() == "special"
 
 
 def test_search_selects_the_exact_match_and_the_models_are_sound(tab, qtmodeltester):
@@ -63,13 +65,44 @@ def test_search_selects_the_exact_match_and_the_models_are_sound(tab, qtmodeltes
 
 
 def test_uses_follow_the_text(tab, window):
-    tab.used_only.click()
+    tab.filters.use.setCurrentText("Used in this text")
     assert dict(zip(shown(tab, "Result"), shown(tab, "Uses"), strict=True))["·the"] == "1"
     window.workspace.set_text(" the the the")
     assert set(shown(tab, "Uses")) == {"3"}
     window.workspace.set_text("")
     assert shown(tab, "Uses") == []
     assert "no text" in tab.message.text()
+
+
+def test_a_pattern_and_filters_narrow_the_table_and_its_export(tab, tmp_path, monkeypatch):
+    filters = tab.filters
+    QTest.keyClicks(tab.search, "^ (the|[ns]t?ation|, )$")
+    assert settled(tab).message.action_title == "Search as a regular expression"
+    tab.message.findChild(QPushButton).click()
+    assert {"·the", "·station"} <= set(shown(tab, "Result"))
+    filters.shortest.setValue(5)
+    filters.script.setCurrentText("Latin")
+    filters.use.setCurrentText("Used in this text")
+    kept = shown(tab, "Result")
+    assert "·station" in kept and "·the" not in kept
+    monkeypatch.setattr("explorer.gui.tabs.merges.tab.ask_save_path", lambda *_: tmp_path / "rows.csv")
+    tab.export.trigger()
+    settled(tab)
+    with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
+        assert [row["Result"].replace(" ", "·") for row in csv.DictReader(file)] == kept
+    filters.kind.setCurrentText("Numbers")
+    assert (shown(tab, "Result"), tab.message.action_title) == ([], "Clear them")
+    tab.message.findChild(QPushButton).click()
+    assert settled(tab).count.text().startswith("7,") and filters.script.currentText() == "Any script"
+
+
+def test_a_bad_pattern_is_explained_and_a_link_still_arrives(tab, window):
+    tab.filters.regex.click()
+    QTest.keyClicks(tab.search, "[a")
+    assert shown(tab, "Result") == [] and "Not a regular expression" in tab.message.text()
+    tokenizer = window.workspace.tokenizer(Slot.A)
+    window.workspace.show_token(tokenizer, tokenizer.encode(" the").ids[0])
+    assert (cell(tab, "Result").data(), tab.search.text(), tab.message.text()) == ("·the", "", "")
 
 
 def test_sorting_by_a_column(tab):
@@ -99,7 +132,7 @@ def test_links_and_history(tab):
 
     leaf = tab.details.tree.nodes[-1]
     click_node(tab, leaf)
-    assert (cell(tab, "Token").data(), cell(tab, "Kind").data()) == (leaf.text, "base")
+    assert (cell(tab, "Token").data(), cell(tab, "Origin").data()) == (leaf.text, "base")
 
     for _ in range(3):
         tab.back.trigger()
@@ -160,7 +193,7 @@ def test_a_model_without_merges_shows_tokens_and_scores(tab, window):
 
 
 def test_hidden_it_does_no_work(tab, window, monkeypatch):
-    tab.used_only.click()
+    tab.filters.use.setCurrentText("Used in this text")
     settled(tab)
     window.workspace.show_tab("Tokens")
     with monkeypatch.context() as patch:

@@ -1,16 +1,12 @@
 """`explorer.diff`."""
 
-import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from explorer.analysis.vocabulary.diff.summary import VocabularyDiff, diff_vocabularies
+from explorer.analysis.vocabulary.given_corpus import PathName, given_corpus
 from explorer.base.progress import Progress, silent
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.source import Corpus
 from explorer.library.loading import load
-
-PathName = str | os.PathLike[str]
 
 
 def diff(
@@ -29,6 +25,4 @@ def diff(
     ids change.
     """
     ours, theirs = (each if isinstance(each, Tokenizer) else load(each, progress=progress) for each in (a, b))
-    paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus or ()
-    documents = Corpus(tuple(map(Path, paths)), column, lines=lines, charset=encoding) if paths else None
-    return diff_vocabularies(ours, theirs, documents, progress)
+    return diff_vocabularies(ours, theirs, given_corpus(corpus, column, lines, encoding), progress)

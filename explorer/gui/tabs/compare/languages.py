@@ -46,7 +46,8 @@ class LanguagesView(ReportView):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(self.plot)
         panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
-        column((panes, 1), self.notes, on=self.results)
+        self.gini = label(wrap=True, selectable=True)
+        column(self.gini, (panes, 1), self.notes, on=self.results)
         self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
@@ -94,6 +95,7 @@ class LanguagesView(ReportView):
         self._offer([(passage.language, passage.file) for passage in passages], passages[0].file)
         self.plot.set_chart(result.chart())
         self.table.show_table(result.table())
+        self.gini.setText(result.inequality)
         self.notes.setText(" ".join(result.notes))
         self.notes.setVisible(bool(result.notes))
 

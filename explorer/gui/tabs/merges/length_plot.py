@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 
@@ -17,7 +18,7 @@ MOST_DOTS = 1500
 _NO_ROWS = ints([])
 
 
-class _Dots(pg.GraphicsObject):  # type: ignore[misc]
+class Dots(pg.GraphicsObject):  # type: ignore[misc]
     """Draws identical dots in one call. pyqtgraph's scatter plot is slower, as it styles each dot."""
 
     def __init__(self) -> None:
@@ -25,7 +26,7 @@ class _Dots(pg.GraphicsObject):  # type: ignore[misc]
         self.positions = self.lengths = np.zeros(0)
         self._pen = QPen()
 
-    def show_dots(self, positions: Ints, lengths: Ints, pen: QPen) -> None:
+    def show_dots(self, positions: NDArray[Any], lengths: NDArray[Any], pen: QPen) -> None:
         self.positions, self.lengths = positions.astype(float), lengths.astype(float)
         self._pen = pen
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
@@ -59,7 +60,7 @@ class LengthPlot(Plot):
         self._rows = _NO_ROWS
         self._selected: int | None = None
         self._top = 1.0
-        self.dots = _Dots()
+        self.dots = Dots()
         self._mean = pg.PlotCurveItem(antialias=True)
         self.ring = pg.ScatterPlotItem(size=11, brush=None)
         for item in (self.dots, self._mean, self.ring):
@@ -106,10 +107,13 @@ class LengthPlot(Plot):
         self.select(self._selected)
 
     def _pick(self, event: Any) -> None:
-        view = self.getPlotItem().getViewBox()
-        if self._table is None or not len(self._rows) or event.button() != Qt.MouseButton.LeftButton:
-            return
-        point, (x_scale, y_scale) = view.mapSceneToView(event.scenePos()), view.viewPixelSize()
-        across = (self._table.positions[self._rows] - point.x()) / x_scale
-        up = (self._table.lengths[self._rows] - point.y()) / y_scale
-        self.picked.emit(int(self._rows[np.argmin(across**2 + up**2)]))
+        table, rows = self._table, self._rows
+        if table is not None and len(rows) and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(int(rows[nearest(self, event, table.positions[rows], table.lengths[rows])]))
+
+
+def nearest(plot: Plot, click: Any, x: NDArray[Any], y: NDArray[Any]) -> int:
+    """The index of the point that is nearest to a click, on the screen."""
+    view = plot.getPlotItem().getViewBox()
+    point, (x_scale, y_scale) = view.mapSceneToView(click.scenePos()), view.viewPixelSize()
+    return int(np.argmin(((x - point.x()) / x_scale) ** 2 + ((y - point.y()) / y_scale) ** 2))

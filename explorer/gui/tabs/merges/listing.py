@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.analysis.vocabulary.merge_table import Counts, MergeTable, Query
+from explorer.analysis.vocabulary.token_patterns import BadPattern
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.boundary import Ints
+from explorer.native.boundary import Ints, ints
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Listing:
     uses: Counts | None  # None without an encoding
     order: Ints
     ascending: Ints  # the same rows, for the plot
+    error: BadPattern | None
 
 
 def list_rows(
@@ -49,6 +51,23 @@ def list_rows(
     else:
         uses = None if encoding is None else table.uses(encoding.whole().ids)
     progress(0, 0)
-    order = table.select(place.query, np.zeros(len(table), np.int64) if uses is None else uses)
+    order, error = select_rows(table, place.query, uses, progress)
     table.mean_lengths  # noqa: B018  (cached here, so that the GUI thread need not compute it)
-    return Listing(replace(place, id=None, rank=-1), tokens, table, encoding, uses, order, np.sort(order))
+    return Listing(
+        replace(place, id=None, rank=-1), tokens, table, encoding, uses, order, np.sort(order), error
+    )
+
+
+def select_rows(
+    table: MergeTable, query: Query, uses: Counts | None, progress: Progress, among: Ints | None = None
+) -> tuple[Ints, BadPattern | None]:
+    """A bad pattern selects no row. Nor does a filter by use, until the uses are known."""
+    if not table.of_merges:
+        table.classes  # noqa: B018  (cached here, so that the GUI thread need not compute it)
+    if uses is None and query.used is not None:
+        return ints([]), None
+    try:
+        counts = np.zeros(len(table), np.int64) if uses is None else uses
+        return table.select(query, counts, progress, among=among), None
+    except BadPattern as error:
+        return ints([]), error

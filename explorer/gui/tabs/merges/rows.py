@@ -1,15 +1,15 @@
 """The Qt model, view and delegate that show a `MergeTable`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable
+from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable, Query
 from explorer.base.phrases import visible
+from explorer.base.report import Table
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip, token_facts
 from explorer.gui.widgets.labels import PENDING, tooltip
@@ -19,13 +19,18 @@ from explorer.native.boundary import Ints, ints
 
 _LONGEST_CELL = 200  # characters; no column is wider
 _CHIPS = {Field.LEFT, Field.RIGHT, Field.RESULT, Field.TOKEN}
-_DIGITS = {Field.SCORE: 10, Field.KIND: 8, Field.BYTES: 6}
+_DIGITS = {Field.SCORE: 10, Field.SCRIPT: 10, Field.KIND: 15, Field.ORIGIN: 7, Field.BYTES: 5}
+_NUMBERS = {Field.RANK: ",", Field.ID: "d", Field.SCORE: ",.4f", Field.BYTES: ","}  # an id, as it is in code
+_ELIDE = Qt.TextElideMode.ElideRight
 _LINK = "Double-click a token, or press Enter on it, to go to its row"
 _HELP = {
     Field.RANK: "The lowest rank is merged first",
     Field.LEFT: _LINK,
     Field.RIGHT: _LINK,
     Field.ID: "The number that the model sees",
+    Field.SCRIPT: "The script of the token's letters",
+    Field.KIND: "The kind of text that the token is spelled like",
+    Field.ORIGIN: "How the token came to be in the vocabulary",
     Field.SCORE: "A higher score is preferred",
     Field.BYTES: "How much text the token stands for",
     Field.USES: "How often the token occurs in the current text",
@@ -40,6 +45,7 @@ class MergeModel(RowsModel[int]):
 
     def __init__(self) -> None:
         super().__init__([])
+        self.uses_help = ""  # if they are not those of the current text
         self.table: MergeTable | None = None
         self.fields: tuple[Field, ...] = ()
         self.order = ints([])
@@ -64,6 +70,12 @@ class MergeModel(RowsModel[int]):
             last = len(self.fields) - 1
             self.dataChanged.emit(self.index(0, last), self.index(len(self.order) - 1, last))
 
+    def report(self) -> Table:
+        """The rows and columns that are shown, for export."""
+        if self.table is None:
+            return Table("Tokens", (), ())
+        return self.table.report(self.order, self.fields, self._uses)
+
     def position(self, row: int) -> int | None:
         """Where a row of the table is shown, if it is."""
         found = np.flatnonzero(self.order == row)
@@ -84,27 +96,25 @@ class MergeModel(RowsModel[int]):
         self.sort_requested.emit(field, order == Qt.SortOrder.DescendingOrder)
 
     def _column(self, table: MergeTable, field: Field) -> ViewColumn[int]:
-        help = _MERGE_USES if field is Field.USES and table.of_merges else _HELP.get(field, "")
-        if (tokens := table.tokens(field)) is not None:
+        help = _HELP.get(field, "")
+        if field in _CHIPS:
 
             def spelling(row: int) -> str:
-                return visible(table.tokenizer.token_text(int(tokens[row]))[:_LONGEST_CELL])
+                return visible(str(table.cell(row, field))[:_LONGEST_CELL])
 
             return ViewColumn(field.value, spelling, mono=True, help=help)
-        scores = table.vocabulary.scores
-        whole = field is Field.SCORE and scores is not None and np.array_equal(scores, scores.round())
-        cells: dict[Field, tuple[Callable[[int], Any], str | None]] = {
-            Field.RANK: (lambda row: table.ranks[row] if table.ranks[row] >= 0 else None, ","),
-            Field.ID: (lambda row: table.ids[row], "d"),  # as it is typed into code
-            Field.KIND: (table.kind, None),
-            Field.SCORE: (
-                lambda row: None if scores is None else scores[table.ids[row]],
-                ",.0f" if whole else ",.4f",
-            ),
-            Field.BYTES: (lambda row: table.lengths[row], ","),
-            Field.USES: (lambda row: PENDING if self._uses is None else self._uses[row] or None, ","),
-        }
-        return ViewColumn(field.value, *cells[field], help=help)
+        if field is Field.USES:
+            help = self.uses_help or (_MERGE_USES if table.of_merges else help)
+            return ViewColumn(
+                field.value,
+                lambda row: PENDING if self._uses is None else self._uses[row] or None,
+                ",",
+                help=help,
+            )
+        number, scores = _NUMBERS.get(field), table.vocabulary.scores
+        if field is Field.SCORE and scores is not None and np.array_equal(scores, scores.round()):
+            number = ",.0f"
+        return ViewColumn(field.value, lambda row: table.cell(row, field), number, help=help)
 
 
 class MergeView(TableView):
@@ -126,6 +136,18 @@ class MergeView(TableView):
         row = int(self.merges.order[index.row()])
         own, id = int(self.merges.table.ids[row]), self.merges.token(index)
         self.opened.emit(*((own, row) if id in (None, own) else (id, -1)))
+
+    def sort_on_request(self) -> None:
+        """Let a click on a header emit the model's `sort_requested`; a third click undoes the sort."""
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+
+    def show_sort(self, query: Query) -> None:
+        header, fields = self.horizontalHeader(), self.merges.fields
+        order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
+        with QSignalBlocker(header):
+            header.setSortIndicator(fields.index(query.field) if query.field in fields else -1, order)
+        header.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:
         """Turned off: Qt's type-ahead search would read every row on the GUI thread."""
@@ -157,7 +179,10 @@ class _Cells(QStyledItemDelegate):
             painter.fillRect(option.rect, colors.selection)
         if id is None or self._model.table is None:
             painter.setPen(colors.text)
-            painter.drawText(area, LEFT if self._model.columns[section].number is None else RIGHT, text)
+            if self._model.columns[section].number is None:
+                painter.drawText(area, LEFT, option.fontMetrics.elidedText(text, _ELIDE, int(area.width())))
+            else:
+                painter.drawText(area, RIGHT, text)
         else:
             area.setWidth(min(area.width(), self._metrics.horizontalAdvance(text) + 8))
             painter.setFont(self._font)

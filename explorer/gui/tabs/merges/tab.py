@@ -1,11 +1,12 @@
 """The Merges tab: its search controls, its panes, and the Back and Forward history."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
 from explorer.analysis.vocabulary.merge_table import Field, Query
 from explorer.base.phrases import counted
@@ -13,25 +14,22 @@ from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.slots import SlotEncoder
 from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.tabs.merges.filters import Filters
 from explorer.gui.tabs.merges.length_plot import LengthPlot
 from explorer.gui.tabs.merges.listing import Listing, Place, list_rows
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.tabs.merges.token_details import Details
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.actions import menu_action, with_shortcut
+from explorer.gui.widgets.actions import ask_save_path, menu_action, with_shortcut
+from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import ElidedLabel, named
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
+from explorer.gui.widgets.tables import RIGHT
 
 HISTORY = 100
-_SEARCH_HELP = """<table cellspacing="3">
-<tr><td><code>ing</code></td><td>tokens that hold this text; lower case finds any case</td></tr>
-<tr><td><code>" the"</code></td><td>exactly this token</td></tr>
-<tr><td><code>\\n \\t \\xe0</code></td><td>a line break, a tab, one byte</td></tr>
-<tr><td><code>262</code></td><td>this id, this rank, then this text</td></tr>
-<tr><td><code>id:262</code></td><td>this id alone</td></tr>
-<tr><td><code>rank:100-200&nbsp;</code></td><td>these ranks</td></tr></table>"""
+_LIKE_A_PATTERN = re.compile(r"^\^|.\$$|\\[dwspDWSP]|\.[*+]|\[.+\]|\(.+\|")
 
 
 class MergesTab(QWidget):
@@ -50,6 +48,8 @@ class MergesTab(QWidget):
         self._listing: Listing | None = None
         self._shown: Place | None = None
         self._visitor = SlotEncoder(workspace.worker, self)
+        self._saving = workspace.worker.task(self)
+        self._saving.failed.connect(lambda error: workspace.notify(str(error), "error"))
         self._build()
         self._add_actions()
 
@@ -76,26 +76,23 @@ class MergesTab(QWidget):
         self._go(there, arriving=True)
 
     def _build(self) -> None:
-        self.search = QLineEdit(placeholderText="Search by text, id or rank", clearButtonEnabled=True)
+        self.filters = Filters(self)
+        self.filters.changed.connect(lambda changes: self._filter(**changes))
+        self.search = self.filters.search
         self.search.setObjectName("mergeSearch")
-        self.search.setAccessibleName("Search the table")
-        self.search.setToolTip(_SEARCH_HELP)
-        self.search.textChanged.connect(lambda text: self._filter(search=text))
         self.search.returnPressed.connect(self._enter_table)
-        self.used_only = QCheckBox("Used in this text")
-        self.used_only.toggled.connect(lambda on: self._filter(used_only=on))
         self.all_tokens = QCheckBox("All tokens")
         self.all_tokens.setToolTip("List tokens rather than merges, base and special ones included")
         self.all_tokens.toggled.connect(self._switch)
         self.count = ElidedLabel(role="muted")
         self.count.setObjectName("mergeCount")
+        self.count.setAlignment(RIGHT)
         self.visit = Message()
         self.message = Message()
 
         self.table = MergeView("Merges and tokens")
         self.table.setObjectName("mergeTable")
-        self.table.horizontalHeader().setSortIndicatorClearable(True)
-        self.table.setSortingEnabled(True)
+        self.table.sort_on_request()
         self.table.merges.sort_requested.connect(self._sort)
         self.table.selectionModel().currentRowChanged.connect(self._row_chosen)
         self.table.opened.connect(lambda id, _row: self._open(id, -1))
@@ -116,26 +113,56 @@ class MergesTab(QWidget):
         self.back.setEnabled(False)
         self.forward.setEnabled(False)
         menu_action(self, "Edit", "Find a Token", self._start_search, keys.Find)
+        self.export = menu_action(self, "Export", "Rows Shown as CSV…", self._export)
+        self.clear_filters = menu_action(self, "View", "Clear the Search and Filters", self._clear)
+        self._used_only = menu_action(
+            self,
+            "View",
+            "Only Rows Used in This Text",
+            lambda on: self._filter(used=on or None),
+            checked=False,
+        )
         self._switches: dict[QCheckBox, QAction] = {}
-        for box, title in ((self.used_only, "Only Rows Used in This Text"), (self.all_tokens, "All Tokens")):
+        for box, title in ((self.filters.regex, "Regular Expression"), (self.all_tokens, "All Tokens")):
             self._switches[box] = menu_action(self, "View", title, box.setChecked, checked=False)
 
     def _lay_out(self) -> None:
-        arrows = [_arrow(self.back, "←"), _arrow(self.forward, "→")]
-        controls = row(row(*arrows, gap=2), (self.search, 1), self.used_only, self.all_tokens, gap=12)
-        status = row((self.count, 1), TaskProgress(self._refresher.task, "Listing", cancellable=False))
-        listed = holding(column(status, (self.table, 1), self.visit, self.message, gap=4))
+        arrows = [_quiet(self.back, "←"), _quiet(self.forward, "→")]
+        filters, export = self.filters, button("Export…", self.export.trigger, name="Export the rows shown")
+        controls = row(row(*arrows, gap=2), (self.search, 1), filters.regex, self.all_tokens, export, gap=12)
+        waits = (
+            TaskProgress(self._refresher.task, "Listing", cancellable=False),
+            TaskProgress(self._saving, "Exporting"),
+        )
+        narrowing = (
+            filters.script,
+            filters.kind,
+            filters.use,
+            filters.length,
+            _quiet(self.clear_filters, "Clear"),
+        )
+        status = row(*narrowing, (self.count, 1), *waits)
+        listed = holding(column((self.table, 1), self.visit, self.message, gap=4))
         left = splitter(
             self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
         )
         panes = splitter(self._workspace, "merges.panes", (left, 740), (self.details, 500), share=True)
-        column(controls, (panes, 1), on=self, margin=theme.MARGIN)
+        column(controls, status, (panes, 1), on=self, margin=theme.MARGIN)
 
     # What the user does
 
     def _filter(self, **changes: Any) -> None:
         if self._place:
             self._go(replace(self._place, query=replace(self._place.query, **changes)))
+
+    def _clear(self) -> None:
+        if self._place:
+            self._go(replace(self._place, query=self._place.query.cleared()))
+
+    def _export(self) -> None:
+        shown = self.table.merges.report()
+        if path := ask_save_path(self, "Export the rows shown", f"{shown.title.lower()}.csv", "CSV (*.csv)"):
+            self._saving.start(lambda progress: shown.save_csv(path, progress))
 
     def _sort(self, field: Field | None, descending: bool) -> None:
         self._filter(field=field, descending=descending)
@@ -181,10 +208,10 @@ class MergesTab(QWidget):
         self._refresher.invalidate()
 
     def _follow_a(self) -> None:
-        """When vocabulary A changes, show it and clear the history, but keep the search."""
+        """When vocabulary A changes, show it and clear the history, but keep the search and filters."""
         tokenizer = self._workspace.tokenizer(Slot.A)
         if tokenizer is not None and tokenizer is not self._home:
-            query = Query(self.search.text(), self.used_only.isChecked())
+            query = replace(self._place.query, field=None, descending=False) if self._place else Query()
             self._home, self._behind, self._ahead = tokenizer, [], []
             self._place = Place(tokenizer, self.lists_tokens, query)
             self._arriving = False
@@ -223,7 +250,7 @@ class MergesTab(QWidget):
             self._go(replace(place, all_tokens=True), arriving=True)
             return
         if self._arriving and wanted is not None and wanted not in listing.order:
-            self._go(replace(place, query=replace(place.query, search="", used_only=False)), arriving=True)
+            self._go(replace(place, query=place.query.cleared()), arriving=True)
             return
 
         before = self._shown
@@ -231,13 +258,8 @@ class MergesTab(QWidget):
         model.show(table, table.fields, listing.order, listing.uses)
         self.plot.show_rows(table, listing.ascending)
         self._describe(listing)
-        header, query = self.table.horizontalHeader(), place.query
-        with QSignalBlocker(header):
-            order = Qt.SortOrder.DescendingOrder if query.descending else Qt.SortOrder.AscendingOrder
-            header.setSortIndicator(
-                table.fields.index(query.field) if query.field in table.fields else -1, order
-            )
-        header.viewport().update()
+        query = place.query
+        self.table.show_sort(query)
 
         # A new search or order is read from the top; anything else keeps to the selected row.
         from_top = not self._arriving and before is not None and before.query != query and query != Query()
@@ -261,10 +283,11 @@ class MergesTab(QWidget):
 
     def _show_controls(self, place: Place) -> None:
         has_merges = bool(len(place.tokenizer.merges))
-        if self.search.text() != place.query.search:
-            with QSignalBlocker(self.search):
-                self.search.setText(place.query.search)
-        states = {self.used_only: place.query.used_only, self.all_tokens: place.all_tokens or not has_merges}
+        self.filters.show_query(place.query)
+        self.clear_filters.setEnabled(place.query != place.query.cleared())
+        with QSignalBlocker(self._used_only):
+            self._used_only.setChecked(bool(place.query.used))
+        states = {self.filters.regex: place.query.regex, self.all_tokens: place.all_tokens or not has_merges}
         for box, checked in states.items():
             with QSignalBlocker(box):
                 box.setChecked(checked)
@@ -290,13 +313,19 @@ class MergesTab(QWidget):
         total = counted(len(table), "merge" if table.of_merges else "token")
         self.count.setText(total if shown == len(table) else f"{shown:,} of {total}")
         at_home = table.tokenizer is self._home
-        if error := self._workspace.encoding_error(Slot.A) if at_home else self._visitor.error:
+        unencoded = self._workspace.encoding_error(Slot.A) if at_home else self._visitor.error
+        if error := listing.error or unencoded:
             self.message.show_error(error)
-        elif shown or (query.used_only and listing.uses is None):
+        elif shown or (query.used is not None and listing.uses is None):
             self.message.clear()
-        elif query.used_only:
+        elif not query.regex and _LIKE_A_PATTERN.search(query.search):
+            as_pattern = "Search as a regular expression", self.filters.regex.toggle
+            self.message.show_text("No row holds this text.", action=as_pattern)
+        elif query.used and not replace(query, used=None).filtered:
             hint = "This text uses no such row." if self._workspace.text.size else "There is no text yet."
-            self.message.show_text(hint, action=("Show unused rows too", self.used_only.toggle))
+            self.message.show_text(hint, action=("Show unused rows too", lambda: self._filter(used=None)))
+        elif query.filtered:
+            self.message.show_text("No row passes the filters.", action=("Clear them", self._clear))
         elif table.of_merges:
             hint = "No merge matches. Base and special tokens are listed under All tokens."
             self.message.show_text(hint, action=("Search all tokens", self.all_tokens.toggle))
@@ -317,9 +346,9 @@ class TokenList(MergesTab):
         self._switches[self.all_tokens].setVisible(False)
 
 
-def _arrow(action: QAction, symbol: str) -> QToolButton:
+def _quiet(action: QAction, symbol: str) -> QToolButton:
     button = theme.set_role(named(QToolButton(), action.text()), "quiet")
     action.setIconText(symbol)
-    action.setToolTip(with_shortcut(action))
+    action.setToolTip(with_shortcut(action) if action.shortcuts() else action.text())
     button.setDefaultAction(action)
     return button

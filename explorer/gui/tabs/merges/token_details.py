@@ -41,7 +41,7 @@ class Details(QStackedWidget):
         self._preferences = workspace.preferences
         self._built_on = built_on = holding(column(self._heading, self.parents, gap=4))
         panes = splitter(
-            workspace, "merges.details", (self.tree, 320), (built_on, 200), vertical=True, share=True
+            workspace, "merges.details", (self.tree, 350), (built_on, 170), vertical=True, share=True
         )
         self.addWidget(empty_state("Select a row to see how its token is built, and what is built on it."))
         self.addWidget(holding(column(column(self.title, self.facts, gap=2), (panes, 1))))

@@ -1,1 +1,1 @@
-"""The Vocabulary tab: what is in a vocabulary, and how two differ."""
+"""The Vocabulary tab: what is in a vocabulary, what is wrong with it, and how two differ."""

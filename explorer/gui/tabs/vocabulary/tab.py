@@ -5,6 +5,10 @@ from explorer.gui.widgets.subviews import SubViews
 
 VIEWS = {
     "Facts": "vocabulary.facts:FactsView",
+    "Contents": "vocabulary.contents:ContentsView",
+    "Problems": "vocabulary.problems:ProblemsView",
+    "Under-trained": "vocabulary.undertrained:UndertrainedView",
+    "Usage": "vocabulary.usage:UsageView",
     "All tokens": "merges.tab:TokenList",
     "Diff": "vocabulary.diff:DiffView",
 }

@@ -124,4 +124,5 @@ def test_the_command_gives_the_share_of_documents_that_change_and_fails_a_check(
     assert (answer["verdict"], answer["share_changed"]) == ("different", 0.5)
     assert [(each["line"], each["offset"]) for each in answer["first_changed"]] == [(2, 84), (4, 0)]
     assert main(["diff", "-v", "builtin-english", "-v", "builtin-english", "--strict"]) == 0
-    assert main(["diff", "builtin-english"]) == 2
+    with pytest.raises(SystemExit, match="2"):
+        main(["diff", "builtin-english"])

@@ -20,3 +20,4 @@ def test_languages(show_report, qtbot, tmp_path):
     choose(view.reference, "old.txt")
     settle(view.workspace)
     assert cells(view.table, "× old") == ["1.00", "2.00"]
+    assert "unigram 0.167" in view.gini.text()
