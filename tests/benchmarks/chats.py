@@ -1,11 +1,11 @@
-"""Speed and peak memory of measuring 20,000 chats, against a loop over transformers' `apply_chat_template`.
+"""Speed and peak memory of `compare` on 20,000 chats, against a loop over `apply_chat_template`.
 
 Each run is a fresh process that reads JSON Lines. It is timed from the first row to the last, so imports and
 the loading of the vocabulary are left out, and the start of our renderer process is not. The peer only
-counts tokens; we also find the trained share and run the checks.
-Usage: python -m tests.benchmarks.chats [CHATS [TEMPLATE_FILE]]
+counts tokens; we also find the trained share and all else that `compare` reports, and run the checks.
 """
 
+import argparse
 import json
 import random
 import resource
@@ -17,8 +17,6 @@ from pathlib import Path
 from statistics import median
 
 from explorer.base.storage import resource as bundled
-
-ROUNDS = 3
 
 
 def write(path: Path, count: int) -> None:
@@ -40,28 +38,27 @@ def measure(who: str, file: str, folder: str, template_file: str = "") -> None:
     template = Path(template_file).read_text(encoding="utf-8") if template_file else None
     if who == "ours":
         import explorer
-        from explorer.analysis.chat.batch import ChatCounter
 
-        tokenizer = explorer.load(folder)
+        tokenizer, compare = explorer.load(folder), explorer.compare
 
-        def count(rows):
-            with ChatCounter(tokenizer, template) as counter:
-                return sum(each.tokens for each in counter.count(rows))
+        def count():
+            return compare(tokenizer, file, template=template, limit=1024).results[0]["tokens"]
     else:
         from transformers import PreTrainedTokenizerFast
 
         apply = PreTrainedTokenizerFast.from_pretrained(folder).apply_chat_template
 
-        def count(rows):
-            return sum(len(apply(row["messages"], chat_template=template)["input_ids"]) for row in rows)
+        def count():
+            with Path(file).open(encoding="utf-8") as lines:
+                chats = (json.loads(line)["messages"] for line in lines)
+                return sum(len(apply(each, chat_template=template)["input_ids"]) for each in chats)
 
     def usage():
         return [resource.getrusage(each) for each in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
 
-    with Path(file).open(encoding="utf-8") as lines:
-        started, before = time.perf_counter(), usage()
-        tokens = count(map(json.loads, lines))
-        seconds, after = time.perf_counter() - started, usage()
+    started, before = time.perf_counter(), usage()
+    tokens = count()
+    seconds, after = time.perf_counter() - started, usage()
     processor = sum(
         b.ru_utime + b.ru_stime - a.ru_utime - a.ru_stime for a, b in zip(before, after, strict=True)
     )
@@ -71,16 +68,24 @@ def measure(who: str, file: str, folder: str, template_file: str = "") -> None:
 
 def run(*arguments: object) -> list[float]:
     command = [sys.executable, "-m", "tests.benchmarks.chats", "measure", *map(str, arguments)]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def main(count: int = 20_000, template: str = "") -> None:
+def main() -> None:
     from tests.vocabularies import folder
 
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chats", type=int, default=20_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--template", default="", help="a file; default: SmolLM2's own")
+    arguments = parser.parse_args()
+    count, template = arguments.chats, arguments.template
     with tempfile.TemporaryDirectory() as temporary:
         file, model = Path(temporary, "chats.jsonl"), folder("smollm2")
         write(file, count)
-        turns = [[run(who, file, model, template) for who in ("ours", "theirs")] for _ in range(ROUNDS)]
+        turns = [
+            [run(who, file, model, template) for who in ("ours", "theirs")] for _ in range(arguments.rounds)
+        ]
         ours, theirs = (
             [median(each) for each in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)
         )
@@ -101,4 +106,4 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["measure"]:
         measure(*sys.argv[2:])
     else:
-        main(*(int(each) for each in sys.argv[1:2]), *sys.argv[2:])
+        main()

@@ -1,22 +1,24 @@
-"""`count` against gigatoken's `encode_files`, on short documents in JSON Lines and in Parquet.
+"""`count` and `compare` against gigatoken's `encode_files`, on short documents in JSON Lines and in Parquet.
 
 The documents are the lines of the three corpora. Each run is a fresh process that is held to one core or
 two, on Linux. Contenders take turns, the figures are medians, and the totals are checked to be the same.
-"Counting" leaves out imports and opening the vocabulary, for both; "process" leaves out nothing.
+"Process" includes imports and opening the vocabulary, which the other columns leave out for both.
 """
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
+COMMANDS = "count", "compare"
 
-def ours(vocabulary, file):
+
+def ours(command, vocabulary, file):
     import explorer
     import explorer.corpus.arrow_rows
     from explorer.analysis.count.counting import count_files
@@ -24,7 +26,9 @@ def ours(vocabulary, file):
 
     if file.endswith(".parquet"):
         import pyarrow.parquet  # noqa: F401
-    tokenizer = explorer.load(vocabulary)
+    tokenizer, compare = explorer.load(vocabulary), explorer.compare
+    if command == "compare":
+        return lambda: compare(tokenizer, file, column="text", limit=512).as_json()["results"][0]["tokens"]
     return lambda: count_files(Corpus((file,), "text"), tokenizer).tokens
 
 
@@ -42,13 +46,13 @@ def gigatoken(vocabulary, file):
 
 def contend(library, cores, vocabulary, file):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(cores)])
-    count = {"ours": ours, "gigatoken": gigatoken}[library](vocabulary, file)
-    start = time.perf_counter()
-    print(json.dumps([count(), time.perf_counter() - start]))
+    count = gigatoken(vocabulary, file) if library == "gigatoken" else ours(library, vocabulary, file)
+    start, processor = time.perf_counter(), time.process_time()
+    print(json.dumps([count(), time.perf_counter() - start, time.process_time() - processor]))
 
 
 def run(*arguments):
-    """Tokens, seconds of counting, and seconds of the process."""
+    """Tokens, seconds of counting on the clock and on the processor, and seconds of the process."""
     start = time.perf_counter()
     command = [sys.executable, "-m", __spec__.name, "--contend", *map(str, arguments)]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
@@ -81,35 +85,33 @@ def main():
     arguments = parser.parse_args()
     if arguments.contend:
         return contend(*arguments.contend)
+    import numpy as np
+
     from tests import vocabularies
     from tests.benchmarks.encoding import row
 
-    row(
-        "Vocabulary",
-        "File",
-        "MB/s",
+    ratios = (
         "× gigatoken",
+        "In CPU time",
         "Process × gigatoken",
         "Two cores × one",
         "Process, two cores × one",
     )
+    row("Vocabulary", "File", "Command", "MB/s", *ratios)
     with tempfile.TemporaryDirectory() as folder:
         files, megabytes = write(Path(folder), arguments.copies)
         for name in arguments.vocabulary or ("r50k", "llama3"):
             vocabularies.ours(name).save(vocabulary := Path(folder, f"{name}.json"))
             for title, file in files.items():
-                contenders = ("ours", 1), ("gigatoken", 1), ("ours", 2)
+                contenders = [("gigatoken", 1), *product(COMMANDS, (1, 2))]
                 runs = [
                     [run(*each, vocabulary, file) for each in contenders] for _ in range(arguments.rounds)
                 ]
-                if len({tokens for results in runs for tokens, _, _ in results}) > 1:
+                if len({each[0] for results in runs for each in results}) > 1:
                     sys.exit(f"The totals differ for {name} on {title}: {runs[0]}")
-                one, peer, two = (
-                    [statistics.median(figures) for figures in zip(*results, strict=True)]
-                    for results in zip(*runs, strict=True)
-                )
-                ratios = peer[1] / one[1], peer[2] / one[2], one[1] / two[1], one[2] / two[2]
-                row(name, title, round(megabytes / one[1]), *ratios)
+                peer, *own = np.median(runs, axis=0)[:, 1:]
+                for command, one, two in zip(COMMANDS, own[::2], own[1::2], strict=True):
+                    row(name, title, command, round(megabytes / one[0]), *peer / one, *(one / two)[::2])
 
 
 if __name__ == "__main__":

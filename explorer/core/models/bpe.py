@@ -161,15 +161,22 @@ class BPE(Model):
         """Whether some character has no token, and nothing to stand in for it."""
         if self.unknown is not None or self.fallback_ids.min() >= 0:
             return False
+        return self._missing_bytes != b""
+
+    @cached_property
+    def _missing_bytes(self) -> bytes | None:
+        """Those of UTF-8 that have no token; None unless each byte is looked up as it is."""
         if not self.byte_level or self.prefix or self.suffix:
-            return True
+            return None
         singles = np.flatnonzero((self.vocabulary.lengths == 1) & (self.vocabulary.kinds == Kind.NORMAL))
         present = {self.vocabulary.blob[offset] for offset in self.vocabulary.offsets[singles].tolist()}
-        return not present >= {*range(0xC0), *range(0xC2, 0xF5)}
+        return bytes({*range(0xC0), *range(0xC2, 0xF5)} - present)
 
     def skipped(self, stream: Stream) -> Ints | None:
         if not self.drops_text:
             return None
+        if self._missing_bytes and not any(byte in stream.data for byte in self._missing_bytes):
+            return None  # SmolLM2 lacks only control characters, and most text is spared a second encoding
         # With every merge dropped, only base symbols are left, and what has none shows between them.
         _, starts, ends = self.encode(stream, NO_SCANNER, sampling=Sampling(1.0))
         pieces = np.searchsorted(stream.ends, starts, "right")
