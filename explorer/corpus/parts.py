@@ -47,7 +47,7 @@ class Part:
     entries: tuple[Entry, ...]
     size: int  # bytes of the files, for progress
     only_file: bool = False  # whether the corpus has no other, so that failing to read it is an error
-    folder: Path | None = None  # what paths are relative to, for a machine with another working folder
+    folder: Path | None = None  # set for a cluster, whose working folder differs: what paths are relative to
     # In place of `entries`, what another thread has read already: see `running.py`.
     loaded: tuple[tuple[DocumentBatch, ...], Ledger] | None = None
 

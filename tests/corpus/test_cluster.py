@@ -104,6 +104,8 @@ def test_an_error_on_a_worker_and_a_cancel_come_through(cluster, data):
 
     with pytest.raises(ExplorerError, match=r"^data.a\.jsonl has no column 'nope'"):
         explorer.compare("bytes", data / "a.jsonl", column="nope", cluster=cluster.address)
+    with pytest.raises(ExplorerError, match="each worker numbers the words"):
+        explorer.compare("whitespace", data, column="text", label="lang", cluster=cluster.address)
     with pytest.raises(Cancelled):
         explorer.compare("bytes", data, column="text", cluster=cluster.address, progress=cancel)
 

@@ -36,15 +36,20 @@ class TokenUses:
         return self.ledger.documents
 
     def add(self, ids: Ints, loss: Loss) -> None:
-        self.counts += np.bincount(ids, minlength=len(self.counts))
+        self._count(np.bincount(ids))
         self.loss += loss
 
     def absorb(self, later: "TokenUses") -> None:
-        self.counts += later.counts
+        self._count(later.counts)
         self.ledger.absorb(later.ledger)
         self.size += later.size
         self.words += later.words
         self.loss += later.loss
+
+    def _count(self, more: NDArray[np.integer]) -> None:
+        if len(more) > len(self.counts):  # the `whitespace` baseline grows as it meets words
+            self.counts = np.pad(self.counts, (0, len(more) - len(self.counts)))
+        self.counts[: len(more)] += more
 
 
 def token_uses(corpus: Corpus, tokenizer: Tokenizer, progress: Progress = silent) -> TokenUses:

@@ -75,6 +75,11 @@ def test_the_uses_of_each_token_come_from_rows_long_files_and_chats(tmp_path):
     assert any("with no template" in note for note in uses.ledger.notes())
 
 
+def test_the_uses_of_a_vocabulary_that_grows():
+    uses = token_uses(Corpus(texts=(b"a b a", b"c a")), explorer.load("whitespace"))
+    assert uses.counts.tolist() == [3, 1, 1]
+
+
 def test_a_long_file_that_is_damaged_near_its_end_is_listed_and_not_half_counted(tmp_path):
     (tmp_path / "a.log").write_bytes("é word ".encode() * 400_000 + b"\xff")
     (tmp_path / "b.txt").write_text("one two")

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +21,12 @@ from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.columns import folded
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.parts import split
+from explorer.corpus.relative_paths import relative_path, root_of
 from explorer.corpus.running import Runner, merged, run_parts
-from explorer.corpus.source import Corpus
+from explorer.corpus.source import PATH_LABELS, Corpus
 from explorer.native.boundary import Ints, ints
 
 __all__ = ["OVER_LIMIT", "CorpusResult", "Group", "Notable", "measure"]
@@ -138,7 +141,10 @@ def measure(
             for name, each, tally in zip(names, tokenizers, whole.tallies, strict=True)
         )
     places, listed = whole.places, (whole.longest.best(), whole.divergent.best())
-    size, groups = int(np.sum(places.sizes)), _groups(whole, options.limit) if corpus.group else ()
+    size, groups = (
+        int(np.sum(places.sizes)),
+        _groups(whole, corpus.group, options.limit) if corpus.group else (),
+    )
     return CorpusResult(corpus, options, len(places), size, totals, places, *listed, ledger, groups)
 
 
@@ -152,7 +158,7 @@ def _probed(column: str, labels: Classes) -> Ints:
     return ints(labels.codes)
 
 
-def _groups(whole: Figures, limit: int | None) -> tuple[Group, ...]:
+def _groups(whole: Figures, column: str, limit: int | None) -> tuple[Group, ...]:
     codes = np.array(whole.groups.codes, np.intp)
 
     def sums(values: NDArray[np.generic] | None) -> list[int]:
@@ -161,9 +167,12 @@ def _groups(whole: Figures, limit: int | None) -> tuple[Group, ...]:
     lengths = [np.asarray(tally.lengths) for tally in whole.tallies]
     documents, sizes, tokens = sums(None), sums(np.asarray(whole.places.sizes)), list(map(sums, lengths))
     over = None if limit is None else [sums(each > limit) for each in lengths]
+    paths = list(map(Path, whole.groups.numbers))
+    by_path = folded(column) in PATH_LABELS and all(map(Path.is_absolute, paths))
+    root = root_of(each.parent for each in paths) if by_path else ""
     groups = [
         Group(
-            name,
+            relative_path(name, root) if root else name,
             documents[at],
             sizes[at],
             tuple(each[at] for each in tokens),

@@ -11,8 +11,10 @@ from explorer.analysis.compare.corpus.documents import Classes, Leaders, Places,
 from explorer.analysis.compare.corpus.probe import MAX_LABELS
 from explorer.analysis.compare.corpus.stretches import LongDocument, Stretch, encode_short
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Tally
+from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
+from explorer.core.baselines import Words as NumberedWords
 from explorer.core.batch import Documents, encode_documents
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import DocumentBatch, Tags
@@ -78,6 +80,15 @@ def measure_part(
     part: Part,
     progress: Progress = silent,
 ) -> Figures:
+    if (
+        part.folder
+        and part.corpus.label
+        and any(isinstance(each.model, NumberedWords) for each in tokenizers)
+    ):
+        raise ExplorerError(
+            "The probe cannot use `whitespace` on a cluster, where each worker numbers the words in its own "
+            "way. Leave out that vocabulary, the label or the cluster."
+        )
     figures, reader = Figures(part.corpus, len(tokenizers), part.index), PartReader(part, progress)
     figures.read = reader.ledger
     gauges = [_Gauge(each, options, tally) for each, tally in zip(tokenizers, figures.tallies, strict=True)]

@@ -79,6 +79,19 @@ def test_a_vocabulary_wins_only_the_groups_whose_text_it_keeps(tmp_path):
     assert [row[-1] for row in table.rows] == ["", lossy]
 
 
+def test_files_and_folders_are_named_from_the_folder_that_they_share(tmp_path):
+    for name, count in {"hi/a.txt": 3, "hi/b.txt": 2, "hu/a.txt": 1}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("x" * count)
+
+    def totals(by):
+        groups = explorer.compare("bytes", tmp_path, by=by).groups
+        return {each["group"]: each["results"][0]["tokens"] for each in groups}
+
+    assert totals("folder") == {"hi": 5, "hu": 1}
+    assert totals("file") == {"hi/a.txt": 3, "hi/b.txt": 2, "hu/a.txt": 1}
+
+
 def test_too_many_groups_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(part_figures, "MAX_GROUPS", 5)
     with pytest.raises(ExplorerError, match="'lang' has more than 5 different values"):
