@@ -35,7 +35,7 @@ class Run:
         """Such as "WordPiece 8000" or "GPT-2 + 500"."""
         options, amount = self.history.options, self.amounts[steps]
         if options.base:
-            return f"{options.base.name} {'+' if options.extend else 'pruned to'} {amount}"
+            return f"{options.base.name.rpartition('/')[2]} {'+' if options.extend else 'pruned to'} {amount}"
         return f"{self.title} {amount}"
 
     def steps_to(self, amount: float) -> int:
@@ -106,6 +106,11 @@ class Comparison:
             said.append(f"The sizes end where {first_out.title} ran out, at {most:,} tokens.")
         if len({run.amounts[at] for run, at in zip(self.runs, steps, strict=True)}) > 1:
             said.append("Not every kind has this size: see the table.")
+        said += (
+            f"{run.title} is larger, with {run.history.size(at):,} tokens in all."
+            for run, at in zip(self.runs, steps, strict=True)
+            if run.history.options.extend
+        )
         if names := [run.title for run in self.runs if _drops_line_breaks(run.history)]:
             said.append(f"Dropping line breaks and spacing flatters {' and '.join(names)}.")
         if names := [run.title for run in self.runs if self.sample in run.history.lossy]:

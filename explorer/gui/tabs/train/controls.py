@@ -92,10 +92,12 @@ class Controls(QWidget):
             return f"Working on {self._runner.subject}…"
         if history is None:
             return ""
-        if outdated and state is not RunState.RUNNING:
+        if state is RunState.RUNNING:
+            return f"Working: {len(history):,} of {counted(history.goal, history.step_name)}"
+        if outdated:
             return f"The settings have changed: press {verb} or Step."
         ended = "Done" if history.finished else "Stopped"
-        word = {RunState.RUNNING: "Working", RunState.PAUSED: "Paused"}.get(state, ended)
+        word = "Paused" if state is RunState.PAUSED else ended
         learned, held = (history.sizes[sample] for sample in (Sample.TRAINING, Sample.HELD_OUT))
         apart = f", {describe_size(held)} held out" if held else ""
         return f"{word}: {counted(len(history), history.step_name)} from {describe_size(learned)}{apart}"

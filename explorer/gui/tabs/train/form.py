@@ -61,7 +61,7 @@ class TrainingForm(QWidget):
         super().__init__()
         self._workspace = workspace
         self._base: Tokenizer | None = None  # vocabulary A, until the user picks one here
-        self._splits_of: Tokenizer | None = None  # the base for which `base_split` is filled
+        self._fitted_to: tuple[str, Tokenizer | None] | None = None  # a question and a base
         self._rows = rows = FormRows(workspace.preferences, self)
         rows.heading("What do you want to do?")
         self.questions = {
@@ -96,6 +96,11 @@ class TrainingForm(QWidget):
         self.base = rows.field(
             "Base", VocabularyChooser(self._workspace, ""), "The vocabulary to start from."
         )
+        self.amount = rows.watch(number("Goal", 1, MAX_SIZE, DEFAULT_SIZE))
+        self.amount.setMinimumWidth(90)
+        self.unit = rows.watch(choice("What the goal counts", {TOKENS: TOKENS, MERGES: MERGES}, characters=4))
+        self._only_unit = label()  # in place of `unit`, where there is no choice
+        self._goal = rows.field("Goal", holding(row((self.amount, 1), self.unit, self._only_unit, gap=6)))
         kinds = titles | {SEVERAL: "Several, side by side"}
         self.kind = rows.field("Kind", choice("Kind of vocabulary", kinds), key="kind")
         del titles[textbook.STYLE.name]  # it counts merges, and the others are compared by size
@@ -119,11 +124,6 @@ class TrainingForm(QWidget):
         )
         self.scripts = rows.field("New tokens in", ScriptChooser(), "Text in other scripts keeps its ids.")
         self.scripts.changed.connect(rows.changed)
-        self.amount = rows.watch(number("Goal", 1, MAX_SIZE, DEFAULT_SIZE))
-        self.amount.setMinimumWidth(90)
-        self.unit = rows.watch(choice("What the goal counts", {TOKENS: TOKENS, MERGES: MERGES}, characters=4))
-        self._only_unit = label()  # in place of `unit`, where there is no choice
-        self._goal = rows.field("Goal", holding(row((self.amount, 1), self.unit, self._only_unit, gap=6)))
 
     def _add_rare_fields(self) -> None:
         rows = self._rows
@@ -254,7 +254,9 @@ class TrainingForm(QWidget):
         takes = {name for style in chosen.values() for name in style.defaults}
         has_pattern = any("pattern" in style.defaults for kind, style in chosen.items() if kind != EXTEND)
         self.text.arrange(more)
-        self._offer_splits(base if self.question == EXTEND else None)
+        if (self.question, base) != self._fitted_to:
+            self._fitted_to = self.question, base
+            self._fit_to_base(base)
         self._rows.show(
             {
                 self.base: not new,
@@ -278,15 +280,16 @@ class TrainingForm(QWidget):
         self.base.button.setAccessibleName(f"Base vocabulary: {self.base.button.name}")
         self.changed.emit()
 
-    def _offer_splits(self, base: Tokenizer | None) -> None:
-        if base is not self._splits_of or not self.base_split.count():
-            self._splits_of = base
-            with QSignalBlocker(self.base_split):
-                self.base_split.clear()
-                self.base_split.addItem("The base's own", DEFAULT_PATTERN)
-                for name in patterns_for(base) if base else ():
-                    title = "None: tokens across words" if name == "none" else PATTERN_CHOICES[name]
-                    self.base_split.addItem(title, name)
+    def _fit_to_base(self, base: Tokenizer | None) -> None:
+        """Offers the splits that this base allows, or suggests a size to prune it to."""
+        with QSignalBlocker(self.base_split):
+            self.base_split.clear()
+            self.base_split.addItem("The base's own", DEFAULT_PATTERN)
+            for name in patterns_for(base) if base and self.question == EXTEND else ():
+                title = "None: tokens across words" if name == "none" else PATTERN_CHOICES[name]
+                self.base_split.addItem(title, name)
+        if base and self.question == PRUNE:
+            self.amount.setValue(round(base.vocabulary.size // 4, -3) or base.vocabulary.size)
 
     def _arrange_units(self, chosen: list[Style]) -> None:
         style, base = None if self._several else chosen[0], self.base_vocabulary

@@ -87,7 +87,7 @@ class SizePlot(Plot):
         self.clear()
         self.lines, colors, base = {}, theme.colors(), result.base
         series = [colors.series[number] for number in color_numbers(self._workspace, result)]
-        first, least, most = result.runs[0], result.stops[0], result.stops[-1]
+        first, least, most = result.runs[0], min(run.amounts.min() for run in result.runs), result.stops[-1]
         extending = [run.history.options.extend is not None for run in result.runs]
         x = "Tokens added" if all(extending) else "Vocabulary size" + ", or tokens added" * any(extending)
         if len(result.runs) > 1:

@@ -1,37 +1,40 @@
-"""A button whose menu ticks the scripts to which an extension's new tokens are kept."""
+"""A drop-down whose menu ticks the scripts to which an extension's new tokens are kept."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QComboBox, QMenu
 
-from explorer.base.report import one_line
 from explorer.training.habits import COMMON_SCRIPTS
 
 _ANY = "Any script"
 
 
-class ScriptChooser(QPushButton):
+class ScriptChooser(QComboBox):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Scripts of the new tokens")
-        self.setStyleSheet("QPushButton { text-align: left; padding-left: 11px }")
-        menu = QMenu(self)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.addItem("")
+        self._menu = menu = QMenu(self)
         menu.setStyleSheet("menu-scrollable: 1")
         self.entries = {name: menu.addAction(name) for name in (_ANY, *COMMON_SCRIPTS)}
         menu.insertSeparator(self.entries[COMMON_SCRIPTS[0]])
         for entry in self.entries.values():
             entry.setCheckable(True)
         menu.triggered.connect(lambda entry: self._choose(() if entry.text() == _ANY else self.scripts))
-        self.setMenu(menu)
         self._choose(())
 
     @property
     def scripts(self) -> tuple[str, ...]:
         return tuple(name for name in COMMON_SCRIPTS if self.entries[name].isChecked())
 
+    def showPopup(self) -> None:
+        self._menu.setMinimumWidth(self.width())
+        self._menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
     def _choose(self, scripts: tuple[str, ...]) -> None:
         for name, entry in self.entries.items():
             entry.setChecked(name in (scripts or (_ANY,)))
-        self.setText(one_line(", ".join(scripts), 26) or _ANY)
+        self.setItemText(0, ", ".join(scripts) or _ANY)
         self.changed.emit()

@@ -36,7 +36,7 @@ def test_changed_ids_are_a_cost_that_chosen_scripts_avoid(window, tab, finish, c
     assert (tab.sizes.number.value(), tab.run.history.size(-1)) == (200, 600)
 
     tab.form.scripts.entries["Cyrillic"].trigger()
-    assert tab.form.scripts.text() == "Cyrillic" and tab.outdated
+    assert tab.form.scripts.currentText() == "Cyrillic" and tab.outdated
     finish(200)
     assert (
         tab.run.history.tokenizer().encode(prose("en")).ids.tolist() == base.encode(prose("en")).ids.tolist()
@@ -68,6 +68,7 @@ def test_pruning_has_a_curve_and_saves_a_model_folder(
     base, text = window.workspace.tokenizer(Slot.A), prose("fr")
     window.workspace.set_text(text)
     click(tab.form.questions[PRUNE])
+    assert tab.form.amount.value() == 2_000  # about a quarter of the base
     choose(tab.form.text.held_out, NOTHING)
     finish(400)
     tab.sizes.slider.setValue(1)
