@@ -55,7 +55,8 @@ def unigram_lesson(
     ]
     detail = "Nothing more needs to go, so training ends here."
     if going:
-        detail = f"Next to go: the {counted(going, 'token')} whose loss would lengthen the text least."
+        which = counted(going, "token") if going > 1 else "token"
+        detail = f"Next to go: the {which} whose loss would lengthen the text least."
         detail += f" The {first:,} cheapest are not listed." if first else ""
     elif before is None and len(order) > 1:
         smaller = now.tokenizer.vocabulary.size - len(order) + -(-len(order) // 4)

@@ -198,7 +198,9 @@ class Session(QObject):
     def _state(self) -> dict[str, Any]:
         self.saving.emit()
         workspace = self._workspace
-        origins = [entry.origin for entry in workspace.entries()]
+        # An unsaved vocabulary cannot come back, so those after it move up.
+        origins = [entry.origin for entry in workspace.entries() if entry.origin or not entry.tokenizer]
+        origins += [None] * (len(Slot) - len(origins))
         stored = (self.origins or [])[: len(Slot)]
         for place, origin in enumerate(stored):  # until A and B have been opened
             origins[place] = origins[place] or origin

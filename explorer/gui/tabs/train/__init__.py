@@ -1,4 +1,4 @@
-"""The Train tab: learn or extend a vocabulary, watch it grow, choose a size, and keep it."""
+"""The Train tab: train, extend or prune a vocabulary, follow its steps, choose a size, and save it."""
 
 from explorer.gui.tabs.train.tab import TrainTab
 

@@ -105,7 +105,9 @@ def test_the_verdict_and_the_curves_stand_beside_vocabulary_a(window, trained):
     theme.apply("light")
 
 
-def test_several_kinds_share_a_plot_and_a_size_and_open_in_compare(window, tab, finish, click, qtmodeltester):
+def test_several_kinds_share_a_plot_and_a_size_and_open_in_compare(
+    window, open_window, tab, finish, click, qtmodeltester
+):
     workspace, view = window.workspace, tab.result
     before = workspace.compared()
     workspace.set_text(prose("en") + prose("fr") + prose("de"))
@@ -129,6 +131,8 @@ def test_several_kinds_share_a_plot_and_a_size_and_open_in_compare(window, tab, 
         (f"{title} {size}", size) for title in titles
     ]
     assert rest == before and [theme.vocabulary_color(workspace, each) for each in made] == colors
+    window.close()
+    assert [each.label for each in open_window().workspace.compared()] == [each.label for each in before]
 
 
 def test_a_kind_that_fails_is_named_and_the_others_stay(window, tab, finish, click):
