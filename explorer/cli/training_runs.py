@@ -10,6 +10,7 @@ from explorer import formats
 from explorer.base.errors import ExplorerError
 from explorer.cli import options
 from explorer.cli.output import printable, progress_bar, warn
+from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import Corpus
 from explorer.training import export_checks
 from explorer.training.history import History, Sample
@@ -49,7 +50,11 @@ class Saved:
         print(*map(printable, sentences), "", sep="\n")
 
     def rows(self) -> list[tuple[str, str]]:
-        rows = [("Saved as", ", ".join(map(str, self.written))), ("Not in this format", self.left_out)]
+        rows = [
+            ("Saved as", ", ".join(str(path) for path in self.written if not path.is_dir())),
+            ("Earlier tokenizer moved to", str(self.written[-1]) * self.written[-1].is_dir()),
+            ("Not in this format", self.left_out),
+        ]
         return [row for row in rows if row[1]]
 
 
@@ -115,15 +120,17 @@ def _check_output(output: str, format: str, overwrite: bool, wanted: TrainingOpt
             options.check_output(path, overwrite)
     if format == formats.FOLDER:
         options.check_output(Path(output, "tokenizer.json"), overwrite)
-    one_merge = {"merges": 1, "min_frequency": 1, "max_token_length": None, "scripts": ()}
-    changes: dict[str, Any] = {
-        name: one_merge[name] for name in one_merge.keys() & style_for(wanted).defaults
-    }
-    if wanted.prune:
-        changes["vocab_size"] = len(wanted.prune)
-    try:
-        trial = Training(Corpus(texts=(EXAMPLE.encode(),)), replace(wanted, **changes)).finish().tokenizer()
-    except ExplorerError:
-        return  # such as a regex that matches none of the example; the real run will say what matters
-    if refusal := export_checks.refusal(trial, format):
+    trial = export_checks.writable(wanted.prune)[0] if wanted.prune else _trial(wanted)
+    if trial and (refusal := export_checks.refusal(trial, format)):
         raise ExplorerError(refusal)
+
+
+def _trial(wanted: TrainingOptions) -> Tokenizer | None:
+    """A vocabulary of the kind that the run will give, from one step on a few words."""
+    takes = style_for(wanted).defaults
+    one_step = {"merges": 1, "min_frequency": 1, "max_token_length": None, "scripts": ()}
+    changes: dict[str, Any] = {name: value for name, value in one_step.items() if name in takes}
+    try:
+        return Training(Corpus(texts=(EXAMPLE.encode(),)), replace(wanted, **changes)).finish().tokenizer()
+    except ExplorerError:
+        return None  # such as a regex that matches none of the example; the real run will say what matters

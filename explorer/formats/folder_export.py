@@ -140,6 +140,11 @@ def cautions(tokenizer: Tokenizer, written: list[Path]) -> Iterator[str]:
             f"In the folder, text that spells {marked[0].content} or a token like it is read as that token, "
             "as transformers always does. Other text gets the same ids."
         )
+    if tokenizer.token_map and not tokenizer.roles and any(token.special for token in tokenizer.added.tokens):
+        yield (
+            "The base does not say which special token starts, ends or pads a text, so neither does the "
+            "folder. If the model has a tokenizer_config.json, give its whole folder as the base."
+        )
     if written[-1].is_dir() and (stale := {*os.listdir(written[-1])} - {path.name for path in written}):  # noqa: PTH208
         yield f"{', '.join(sorted(stale))} belonged to the earlier tokenizer: moved to {written[-1]}."
     with suppress(OSError, ValueError, LookupError, TypeError):  # the model's file is not ours to judge

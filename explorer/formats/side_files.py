@@ -66,6 +66,7 @@ class SideFiles:
 
     config: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
     family: str = ""  # the tokenizer class in lower case, such as "roberta"; or else the model's type
+    model_type: str = ""  # from config.json
     added: tuple[AddedToken, ...] = ()
     named_roles: Mapping[str, Named] = field(default_factory=dict)  # None where a file says null
     other_named: tuple[AddedToken | str, ...] = ()  # special tokens without a role
@@ -114,8 +115,9 @@ def _with_model_config(found: SideFiles, data: bytes) -> SideFiles:
     """config.json is the model's, not the tokenizer's, so a fault in it is no reason to refuse the folder."""
     try:
         fields = Fields.of(json_fields.parse(data))
-        family = _class_family(fields) or fields.get("model_type", str, "").replace("-", "")
-        return replace(_with_stop_ids(found, data), family=family)
+        model_type = fields.get("model_type", str, "")
+        family = _class_family(fields) or model_type.replace("-", "")
+        return replace(_with_stop_ids(found, data), family=family, model_type=model_type)
     except ExplorerError:
         return found
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from explorer.core.notes import AddSpecialNote, CountNote
+from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.formats.file_errors import quoted
 from explorer.formats.json_fields import Fields
@@ -25,6 +26,15 @@ _NEUTRAL = {
     **dict.fromkeys(("never_split", "sp_model_kwargs", "word_tokenizer_type", "fast_tokenizer_files"), False),
     "do_basic_tokenize": True,
 }
+IMPOSED_SPLITS = {
+    "qwen2": "qwen2",
+    **dict.fromkeys(("qwen3_5", "qwen3_5_moe", "qwen3_5_moe_text", "qwen4_exp"), "qwen35"),
+}
+"""By config.json's model_type: the split that transformers 5 uses, whichever class a folder names."""
+IMPOSED_SPLIT_ADVICE = (
+    "Beside the config.json of a Qwen 2 or 3.5 model, AutoTokenizer in transformers 5 uses Qwen's split and "
+    "not this one: open the folder with PreTrainedTokenizerFast."
+)
 _LANGUAGE_KEYS = ("src_lang", "language", "task", "predict_timestamps")
 _SAMPLE = "Aé"
 
@@ -126,6 +136,9 @@ def _left_out(
             f"Not applied from tokenizer_config.json: {', '.join(languages)}. transformers may add other "
             "start and end tokens."
         )
+    imposed = IMPOSED_SPLITS.get(side_files.model_type)
+    if imposed and known and known.style == Style.GENERIC and tokenizer.splitters != splitters_for(imposed):
+        yield CountNote(f"{IMPOSED_SPLIT_ADVICE} This count follows tokenizer.json.")
     name = quoted(config.get("tokenizer_class") or side_files.family)
     is_ranks = document is None and tokenizer.model.byte_level
     if "AutoTokenizer" in str(config.get("auto_map")) and not is_ranks:

@@ -14,6 +14,7 @@ from explorer.core.splitters import PATTERN_CHOICES, Metaspace, Split, splitters
 from explorer.core.stream import Step
 from explorer.core.token_map import TokenMap
 from explorer.core.tokenizer import Tokenizer
+from explorer.formats.side_settings import IMPOSED_SPLIT_ADVICE, IMPOSED_SPLITS
 from explorer.native.boundary import Ints
 from explorer.native.train import PieceCounts
 from explorer.training import habits
@@ -96,6 +97,12 @@ def _splitters(base: Tokenizer, pattern: str) -> tuple[Step, ...]:
     if digits and replace(base, splitters=splitters).digit_group != digits:
         return Split(Regex(rf"\p{{N}}{{1,{digits}}}")), *splitters  # the model reads numbers in these groups
     return splitters
+
+
+def split_notes(options: TrainingOptions) -> list[str]:
+    """Warns where the library that opens the result may not keep the split that was asked for."""
+    own = options.extend.splitters if options.extend and options.new_split else ()
+    return [IMPOSED_SPLIT_ADVICE] if own in map(splitters_for, IMPOSED_SPLITS.values()) else []
 
 
 def _pipeline(options: TrainingOptions) -> Tokenizer:

@@ -14,6 +14,7 @@ from explorer.base.progress import Progress, silent
 from explorer.corpus.documents import Corpus
 from explorer.native.train import PieceCounts
 from explorer.training.export_checks import writable
+from explorer.training.extension import split_notes
 from explorer.training.history import History, Sample, general_sample
 from explorer.training.options import TrainingOptions, check_number
 from explorer.training.piece_counts import Counted, count_pieces, token_counts
@@ -52,6 +53,7 @@ class Training:
         options = with_defaults(options)
         pipeline = pipeline_for(options)
         notes = list(writable(options.base)[1]) if options.base else []
+        notes += split_notes(options)
 
         style, weighing = style_for(options), SourceWeights(weights, corpus.paths) if weights else None
 

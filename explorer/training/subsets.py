@@ -97,6 +97,8 @@ def _reachable(model: Model) -> Mask:
 
 def model_of(model: Model, kept: Mask, *, warm: bool = False) -> Model:
     """With only the kept tokens, numbered afresh in their old order."""
+    if kept.all():
+        return model
     old, new_id = model.vocabulary, _new_ids(kept)
     own = kept[: len(old)]
     vocabulary = Vocabulary(

@@ -9,7 +9,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.training.extension import patterns_for
 from explorer.training.history import History, Sample, general_sample
 
-NEW = "New vocabulary"
+_NEW = "New vocabulary"
 # The split is the limit once there are this many pieces for each token. Parts of words reach it sooner.
 _NEAR_THE_LIMIT, _NEAR_WITH_MARKS = 0.9, 0.5
 _UNSEEN = {Sample.HELD_OUT: "the held-out text", Sample.GENERAL: "the general sample"}
@@ -27,7 +27,7 @@ class SizeFigures:
 def figures_at(run: History, steps: int) -> SizeFigures:
     """The run after that many steps, or all that it has."""
     base, steps = run.options.base, min(steps, len(run))
-    name = NEW if base is None else f"{base.label}, {'extended' if run.options.extend else 'pruned'}"
+    name = _NEW if base is None else f"{base.label}, {'extended' if run.options.extend else 'pruned'}"
     return SizeFigures(name, run.size(steps), _rates(run, run.lengths[steps].tolist()))
 
 
@@ -81,11 +81,6 @@ def findings(
             "model was trained on."
         )
     return replace(found, cost=cost, share_changed=share)
-
-
-def verdict(history: History, steps: int, base: SizeFigures | None) -> str:
-    """The findings that need no tokenizer built, and so are quick: all but the cost."""
-    return str(_from_figures(history, min(steps, len(history)), base))
 
 
 def share_changed(base: Tokenizer, tokenizer: Tokenizer, *, renumbered: bool = False) -> float:

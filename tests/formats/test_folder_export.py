@@ -4,13 +4,14 @@ import json
 from dataclasses import replace
 
 import pytest
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 import explorer
+from explorer.library import own
 from tests import vocabularies
 from tests.formats.checks import ids
 from tests.strategies import tricky_texts
-from tests.training.texts import english
+from tests.training.texts import english, prose
 
 CHAT = [{"role": "user", "content": "Is the ferry on time?"}]
 
@@ -68,3 +69,23 @@ def test_an_earlier_tokenizer_is_moved_aside_only_when_asked(tmp_path):
         "tokenizer.json",
         "tokenizer_config.json",
     ]
+
+
+def test_it_is_said_where_transformers_would_not_keep_a_new_split(tmp_path):
+    base, text = replace(english().with_pattern("qwen2"), roles={"eos_token": "<|endoftext|>"}), prose("hi")
+    with pytest.warns(UserWarning, match="open the folder with PreTrainedTokenizerFast"):
+        extended = explorer.train(texts=[text], extend=base, merges=200, pattern="o200k")
+    extended.save(tmp_path)
+    assert explorer.load(tmp_path).count_notes == ()
+    (tmp_path / "config.json").write_text('{"model_type": "qwen2"}')
+    assert "uses Qwen's split" in explorer.load(tmp_path).count_notes[0]
+    assert AutoTokenizer.from_pretrained(tmp_path).encode(text) != ids(extended, text)
+    assert PreTrainedTokenizerFast.from_pretrained(tmp_path).encode(text) == ids(extended, text)
+
+
+def test_the_map_to_the_base_comes_back_from_the_library(tmp_path):
+    base = replace(english(), roles={"eos_token": "<|endoftext|>"})
+    extended = explorer.train(texts=["zqzq"], extend=base, merges=1)
+    explorer.load(own.keep(extended, "mine")).save(tmp_path)
+    assert json.loads((tmp_path / "token_map.json").read_text())[-2:] == [[8191], ids(base, "zq")]
+    assert AutoTokenizer.from_pretrained(tmp_path).eos_token_id == 0

@@ -5,7 +5,7 @@ from explorer.corpus.documents import Corpus
 from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
 from explorer.training.run import EXAMPLE, Training
-from explorer.training.verdict import base_figures, figures_at, verdict
+from explorer.training.verdict import base_figures, figures_at, findings
 from tests.training.texts import english, prose
 
 
@@ -73,13 +73,13 @@ def test_the_verdict_compares_with_the_base():
     run = Training(corpus("abcd"), TrainingOptions(merges=1, extend=base), held_out=corpus("cdcd")).finish()
     points = figures_at(run, 1), base_figures([run])
     assert [(point.size, point.bytes_per_token[Sample.HELD_OUT]) for point in points] == [(258, 2), (257, 1)]
-    assert "50.0% fewer tokens for the held-out text" in verdict(run, 1, points[1])
+    assert "50.0% fewer tokens for the held-out text" in findings(run, 1).result
 
 
 def test_the_verdict_says_what_fewer_and_more_merges_are_worth():
     run = Training(corpus("a" * 16), TrainingOptions(), held_out=corpus("a" * 8)).finish()
     assert (
-        verdict(run, 2, None)
+        str(findings(run, 2))
         == "With half the merges, held-out text is 100.0% longer; with all 4, 50.0% shorter."
     )
 
@@ -89,7 +89,7 @@ def test_the_verdict_says_what_fewer_and_more_merges_are_worth():
 )
 def test_the_verdict_warns_of_a_split_that_cuts_at_vowel_marks(language, pattern, said):
     run = Training(corpus(prose(language)), TrainingOptions(merges=100, pattern=pattern)).finish()
-    assert ("vowel marks" in verdict(run, 100, None)) is said
+    assert ("vowel marks" in str(findings(run, 100))) is said
 
 
 def test_a_lesson_shows_the_words_and_the_tie():
@@ -127,4 +127,4 @@ def test_a_figure_that_rests_on_unknown_tokens_is_flagged(style, lossy):
     corpus, held = Corpus(texts=(b"low lower",)), Corpus(texts=(b"low",))
     history = Training(corpus, TrainingOptions(merges=1, style=style), held_out=held).finish()
     assert history.lossy == lossy
-    assert ("Characters of the general sample become unknown" in verdict(history, 1, None)) == bool(lossy)
+    assert ("Characters of the general sample become unknown" in str(findings(history, 1))) == bool(lossy)
