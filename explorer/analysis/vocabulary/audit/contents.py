@@ -67,10 +67,10 @@ def contents_of(table: MergeTable, progress: Progress = silent) -> Contents:
     """`table` is a table of tokens."""
     scripts = _by_script(table)
     seams = _seams(table, scripts)
-    progress(1, 3)
+    progress(0, 0)
     numbers = _single_numbers(table)
     variants, repeats = _by_variants(table)
-    progress(2, 3)
+    progress(0, 0)
     found = (
         Breakdown("Script", scripts, _script_summary(table, scripts, seams)),
         _by_kind(table),

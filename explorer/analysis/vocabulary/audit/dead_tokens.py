@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 
 from explorer.analysis.vocabulary.merge_table import MergeTable
 from explorer.analysis.vocabulary.token_classes import Content
+from explorer.analysis.vocabulary.token_search import containing
 from explorer.base.progress import Progress
 from explorer.core.batch import Documents
 from explorer.core.models import Unigram
 from explorer.core.stream import Stream
-from explorer.core.tokenizer import Tokenizer
+from explorer.core.tokenizer import SPACE_MARKER, Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
 from explorer.native.scan import NO_SCANNER
 
 # What is put before and after a token's text, to see whether the split ever leaves it in one piece.
-SETTINGS = tuple(product((b"", b"a", b" ", b"1", b".", b"\n"), (b"", b"a", b" ", b"1", b".", b"\n")))
+# The last two finish the contractions 're, 've and 'll, which split patterns name.
+SETTINGS = (*product((b"", b"a", b" ", b"1", b".", b"\n"), repeat=2), (b"a", b"e"), (b"a", b"l"))
 _BLOCK = 4096  # tokens at a time
 
 
@@ -70,12 +72,14 @@ def outscored(table: MergeTable, progress: Progress) -> Ints:
 
 def cut_apart(table: MergeTable, progress: Progress) -> Ints:
     """Tokens whose text the normalizer changes, or the split cuts, in each of `SETTINGS`."""
-    ids = whole_characters(table)
+    ids, unknown = whole_characters(table), table.tokenizer.model.unknown
+    if unknown is not None and table.vocabulary[unknown]:  # a merge with it is made from other text
+        ids = ints(np.setdiff1d(ids, containing(table.vocabulary, table.vocabulary[unknown])))
     for before, after in SETTINGS:
         ids = ints(
             np.concatenate([[], *(_not_held(table, some, before, after) for some in _blocks(ids, progress))])
         )
-    # "'l" is cut in every setting, but is on the way to "'ll", which is not.
+    # A token that is cut in every setting may still be on the way to a longer one that is not.
     merges, cut = table.tokenizer.merges, np.zeros(len(table.vocabulary), bool)
     cut[ids] = True
     made = np.zeros(len(cut), bool)
@@ -139,12 +143,14 @@ def not_returned(table: MergeTable, explained: Ints, progress: Progress) -> Ints
 
 def _stand_alone(table: MergeTable, ids: Ints) -> NDArray[np.bool_]:
     tokenizer, model = table.tokenizer, table.tokenizer.model
-    first = b"".join(_pieces(tokenizer.prepare(b"a"))).partition(b"a")[0]  # what is put before every text
+    first, _, last = b"".join(_pieces(tokenizer.prepare(b"a"))).partition(b"a")  # put round every text
+    strips = not first and _pieces(tokenizer.prepare(b" a")) == _pieces(tokenizer.prepare(b"a"))
     return np.array(
         [
             token.startswith(first)
-            and token != first
-            and token.endswith(model.suffix)
+            and token != first + last
+            and not (strips and token.startswith((b" ", SPACE_MARKER)))
+            and token.endswith(last + model.suffix)
             and not (model.prefix and token.startswith(model.prefix))
             for token in map(table.vocabulary.__getitem__, ids.tolist())
         ],

@@ -15,6 +15,7 @@ from explorer.analysis.vocabulary.token_classes import Content
 from explorer.base.phrases import counted, quoted, visible
 from explorer.base.progress import Progress, silent
 from explorer.core.baselines import BASELINE
+from explorer.core.byte_symbols import ALPHABET
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
@@ -214,7 +215,7 @@ def _missing_special(table: MergeTable, special: Ints) -> Finding:
         sentences.append(
             f"The chat template writes {named}, which the model gets as ordinary text in several tokens."
         )
-    if not missing and not len(np.setdiff1d(special, [-1 if unknown is None else unknown])):
+    if not missing and not tokenizer.roles.get("eos_token") and set(special.tolist()) <= {unknown}:
         missing = ["an end token"]
         sentences.append("There is no special token, so nothing can mark the end of a document or a reply.")
     return Finding.of("missing_special", (), " ".join(sentences), missing)
@@ -222,7 +223,10 @@ def _missing_special(table: MergeTable, special: Ints) -> Finding:
 
 def _is_token(table: MergeTable, text: str) -> bool:
     added = (token.content for token in table.tokenizer.added.tokens)
-    return text.encode(errors="replace") in table.vocabulary.ids or text in added
+    spellings = [text.encode(errors="replace")]
+    if table.tokenizer.model.byte_level and set(text) <= set(ALPHABET):  # a role is spelled as in the file
+        spellings.append(bytes(map(ALPHABET.index, text)))
+    return any(each in table.vocabulary.ids for each in spellings) or text in added
 
 
 def _in_templates(tokenizer: Tokenizer) -> list[str]:

@@ -30,7 +30,7 @@ from explorer.gui.widgets.plot import Plot
 # isort: split
 import pyqtgraph as pg
 
-_WEIGHTS = "vocabulary.weights"  # by the vocabulary's name: a path, and perhaps a tensor
+_WEIGHTS = "vocabulary.weights"  # by where the vocabulary is from: a path, and perhaps a tensor
 _MOST_REMEMBERED = 50
 _MARKED = 100
 _OTHER_DOTS = 4000
@@ -131,10 +131,7 @@ class UndertrainedView(ReportView):
     def choose(self, path: str, tensor: str = "") -> None:
         """The weights of the vocabulary on show."""
         if path and self._compared:
-            name, preferences = (
-                self._compared[self.vocabulary.currentIndex()].name,
-                self.workspace.preferences,
-            )
+            name, preferences = self._origin(), self.workspace.preferences
             others = [each for each in preferences.get(_WEIGHTS, {}).items() if each[0] != name]
             preferences.set(_WEIGHTS, dict([*others[-_MOST_REMEMBERED:], (name, [path, tensor])]))
             self.refresher.invalidate()
@@ -176,10 +173,14 @@ class UndertrainedView(ReportView):
             self.tensor.addItems(error.names)
             self.tensor.show()
 
+    def _origin(self) -> str:
+        """Not just its name or hash, which a fine-tune with other weights often shares with its base."""
+        tokenizer = self._compared[self.vocabulary.currentIndex()] if self._compared else None
+        return f"{tokenizer.name}\n{tokenizer.source.location}" if tokenizer else ""
+
     def _kept(self) -> tuple[str, str]:
         """The path and the tensor that were chosen; either may be empty."""
-        name = self._compared[self.vocabulary.currentIndex()].name if self._compared else ""
-        match self.workspace.preferences.get(_WEIGHTS, {}).get(name):
+        match self.workspace.preferences.get(_WEIGHTS, {}).get(self._origin()):
             case [str(path), str(tensor)]:
                 return path, tensor
         return "", ""

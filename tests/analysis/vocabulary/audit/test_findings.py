@@ -4,6 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from explorer import formats
 from explorer.analysis.vocabulary.audit.findings import findings_of
 from explorer.analysis.vocabulary.merge_table import MergeTable
 from explorer.core.added import AddedToken, AddedTokens
@@ -12,6 +13,7 @@ from explorer.core.models import BPE, Unigram
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from tests.analysis.small_vocabularies import small
+from tests.formats import samples
 from tests.vocabularies import library, ours, reference, udhr
 
 BYTES = [bytes([byte]) for byte in range(256)]
@@ -99,6 +101,23 @@ def test_odd_and_missing_special_tokens():
         "padding_is_end": ["<|end|>", "<|end|>"],
         "placeholders": ["<|reserved_1|>"],
     }
+
+
+@pytest.mark.parametrize(
+    "name", ["characters", "suffix", "prefix", "unigram", "byte-level wordpiece", "clip", "gguf default"]
+)
+def test_no_token_that_a_text_gets_is_called_dead(name, tmp_path):
+    tokenizer = formats.read(samples.place(tmp_path, samples.folders()[name]))
+    findings = {each.kind: each for each in findings_of(MergeTable.of(tokenizer))}
+    dead = [id for kind in {"cut_apart", "outscored"} & set(findings) for id in findings[kind].ids]
+    assert not np.isin(tokenizer.encode_batch(samples.CORPUS).ids, dead).any()
+    assert "missing_special" not in findings
+
+
+@pytest.mark.parametrize("options", [{"add_dummy_prefix": False}, {"treat_whitespace_as_suffix": True}])
+def test_a_token_that_needs_a_neighbour_is_not_tried_alone(options, tmp_path):
+    (tmp_path / "own.model").write_bytes(samples.sentencepiece_model(**options))
+    assert "not_returned" not in found(formats.read(tmp_path / "own.model"))
 
 
 def merged(token, ranks):
