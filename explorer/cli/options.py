@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.base.numbers import parse_count
@@ -78,6 +78,21 @@ def add_column(parser: ArgumentParser) -> None:
     """`arguments.column`: None, or a list of names."""
     about = "the column or JSON field that holds the text; repeat it for several"
     parser.add_argument("--column", action="append", metavar="NAME", help=about)
+
+
+def add_corpus(parser: ArgumentParser, purpose: str) -> None:
+    """An optional `--corpus`, and how to read it, for `corpus_arguments`."""
+    parser.add_argument("--corpus", action="append", metavar="PATH", help=purpose)
+    add_column(parser)
+    parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
+    add_encoding(parser)
+
+
+def corpus_arguments(arguments: Namespace) -> dict[str, Any]:
+    """As `explorer.audit` and `explorer.diff` take them."""
+    if not arguments.corpus and (arguments.column or arguments.lines):
+        raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
+    return {name: vars(arguments)[name] for name in ("corpus", "column", "lines", "encoding")}
 
 
 def add_encoding(parser: ArgumentParser) -> None:

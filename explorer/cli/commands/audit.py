@@ -9,7 +9,6 @@ examples:
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import ExplorerError
 from explorer.base.phrases import quoted, visible
 from explorer.cli import options, reports
 from explorer.cli.output import bold, print_json, print_table, printable, progress_bar, warn
@@ -31,10 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="rank under-trained tokens by a safetensors file, or a folder of them",
     )
     add("--tensor", metavar="NAME", help="the embedding's name in the weights, if it is an unusual one")
-    add("--corpus", action="append", metavar="PATH", help="also count each token's uses in these documents")
-    options.add_column(parser)
-    add("--lines", action="store_true", help="take each line of plain text as a document")
-    options.add_encoding(parser)
+    options.add_corpus(parser, "also count each token's uses in these documents")
     options.add_json(parser)
     reports.add_exports(parser, "every token, with its script, kind, findings and uses,", "the scripts")
 
@@ -42,13 +38,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from explorer.analysis.vocabulary.audit.summary import audit
 
-    if not arguments.corpus and (arguments.column or arguments.lines):
-        raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
+    reading = options.corpus_arguments(arguments)
     reports.check_exports(arguments)
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    inputs = ("corpus", "weights", "tensor", "column", "lines", "encoding")
     with progress_bar("Auditing") as progress:
-        result = audit(tokenizer, **{name: vars(arguments)[name] for name in inputs}, progress=progress)
+        result = audit(
+            tokenizer, weights=arguments.weights, tensor=arguments.tensor, **reading, progress=progress
+        )
     reports.export(arguments, result.every_token, result.chart)
     if arguments.json:
         print_json(result.as_json())

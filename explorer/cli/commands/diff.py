@@ -9,7 +9,6 @@ examples:
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from explorer.base.errors import ExplorerError
 from explorer.cli import options, reports
 from explorer.cli.output import bold, print_json, print_table, printable, progress_bar, warn
 
@@ -25,10 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs=2, metavar="VOCAB", help=f"A, then B; each is {options.VOCABULARY_HELP}")
     options.add_pattern(parser)
-    add("--corpus", action="append", metavar="PATH", help="also find the documents here whose ids change")
-    options.add_column(parser)
-    add("--lines", action="store_true", help="take each line of plain text as a document")
-    options.add_encoding(parser)
+    options.add_corpus(parser, "also find the documents here whose ids change")
     add("--check", action="store_true", help="exit with status 3 if any ids differ, special tokens' included")
     add("--strict", action="store_true", help="as --check, and also for a chat template, role or setting")
     options.add_json(parser)
@@ -38,11 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from explorer.analysis.vocabulary.diff.api import diff
 
-    if not arguments.corpus and (arguments.column or arguments.lines):
-        raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
+    reading = options.corpus_arguments(arguments)
     reports.check_exports(arguments)
     a, b = (options.open_vocabulary(spec, arguments.pattern) for spec in arguments.names)
-    reading = {name: vars(arguments)[name] for name in ("corpus", "column", "lines", "encoding")}
     with progress_bar("Comparing") as progress:
         result = diff(a, b, **reading, progress=progress)
     reports.export(arguments, result.every_token, result.chart)
