@@ -47,6 +47,7 @@ def files_tickets(stage):
 
 def files_budget(stage):
     view = _view(stage, "Files", "Budget", "o200k_base")
+    stage.workspace.remove(1)
     _count(stage, view, Path(__file__).resolve().parents[2] / "explorer")
     root = view.tree.topLevelItem(0)
     for row in map(root.child, range(root.childCount())):

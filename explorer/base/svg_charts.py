@@ -11,7 +11,7 @@ from explorer.base.report import Chart, one_line
 _WIDTH, _RIGHT, _AXIS = 880, 70, 46  # pixels: the whole, the margin for a bar's figure, and under the plot
 _LANE, _BAR, _LINE = 58, 13, 20  # heights
 _CHARACTER = 7.6  # about how wide one is
-_NAME = 28  # characters
+_NAME = 36  # characters
 
 Scale = Callable[[float], float]
 

@@ -111,29 +111,27 @@ class ReportTable(TableView):
             self.chosen.emit(row)
 
     def _fit_columns(self) -> None:
-        """Numbers are never cut short. Long titles over them give way, and text shares what is left."""
-        header, columns, room = self.horizontalHeader(), self.table.columns, self.viewport().width()
-        if not columns:
-            return
-        width_of = header.fontMetrics().horizontalAdvance
+        for at, width in enumerate(self._widths() if self.table.columns else ()):
+            self.horizontalHeader().resizeSection(at, width)
+
+    def _widths(self) -> list[int]:
+        """Numbers are never cut short. Long names over them give way, and text shares what is left."""
+        columns, room = self.table.columns, self.viewport().width()
+        width_of = self.horizontalHeader().fontMetrics().horizontalAdvance
         cells = [self.sizeHintForColumn(at) for at in range(len(columns))]
-        titles = [width_of(each.title) + _TITLE_PADDING for each in columns]
-        wanted = list(map(max, cells, titles))
-        if (
-            spare := room - sum(wanted)
-        ) >= 0:  # shared, or a wide window would put a name far from its numbers
-            widths = [width + (spare + at) // len(wanted) for at, width in enumerate(wanted)]
-        else:
-            texts = {at: min(wanted[at], _WIDEST) for at, each in enumerate(columns) if not each.format}
-            for letters in _TITLE_LETTERS:
-                widths = [
-                    max(cell, min(title, letters * width_of("n")))
-                    for cell, title in zip(cells, titles, strict=True)
-                ]
-                left = room - sum(width for at, width in enumerate(widths) if at not in texts)
-                if left >= sum(min(width, _ENOUGH) for width in texts.values()):
-                    break
-            for at, weight in texts.items():
-                widths[at] = max(left * weight // sum(texts.values()), min(wanted[at], 90))
-        for at, width in enumerate(widths):
-            header.resizeSection(at, width)
+        wanted = [max(cells[at], width_of(each.title) + _TITLE_PADDING) for at, each in enumerate(columns)]
+        spare = room - sum(wanted)
+        if spare >= 0:  # shared by all, or a wide window would put a name far from its numbers
+            return [width + (spare + at) // len(wanted) for at, width in enumerate(wanted)]
+        texts = {at: min(wanted[at], _WIDEST) for at, each in enumerate(columns) if not each.format}
+        names = [at for at, each in enumerate(columns) if each.title.count(" ") < 2]  # not a phrase
+        widths = list(wanted)
+        for letters in _TITLE_LETTERS:
+            for at in names:
+                widths[at] = max(cells[at], min(wanted[at], letters * width_of("n")))
+            left = room - sum(width for at, width in enumerate(widths) if at not in texts)
+            if left >= sum(min(width, _ENOUGH) for width in texts.values()):
+                break
+        for at, weight in texts.items():
+            widths[at] = max(left * weight // sum(texts.values()), min(wanted[at], 90))
+        return widths

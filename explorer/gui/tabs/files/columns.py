@@ -9,6 +9,7 @@ from explorer.base.report import one_line
 from explorer.corpus.columns import folded
 from explorer.gui.widgets.labels import literal
 
+LEAST_WIDTH = 70  # of the controls in its row, so that one more of them does not widen a small window
 _MOST_OFFERED = 200
 
 
@@ -25,6 +26,7 @@ class ColumnChooser(QComboBox):
         self.menu = QMenu(self)  # in place of the usual list, which cannot hold several choices
         self.setMinimumContentsLength(13)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumWidth(LEAST_WIDTH)
         self.addItem(none)
 
     def showPopup(self) -> None:

@@ -30,7 +30,7 @@ from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.options import DocumentOptions
 from explorer.gui.tabs.files.prices import PriceTable
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import ElidedLabel, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
 from explorer.gui.widgets.layouts import column, row, splitter
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ _NO_TEMPLATE = (
     "Add a chat model to the bar, such as SmolLM2, Qwen or GPT-4o, or choose a file under Template."
 )
 _COLUMNS = "documents.columns"
+_USUAL_COLUMNS = ("messages", "conversations", "text")
+_PATIENCE_SECONDS = 0.03  # for new costs, which are slow only with thousands of groups
 _OPENS = "A click or Enter shows the row under A and B, or a chat in the Chat tab"
 
 
@@ -114,6 +116,7 @@ class DocumentsView(FilesView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Documents", "Document lengths", _HINT, "Automatic")
         self._shown: _Counted | None = None
+        self._pricing = workspace.worker.task(self)
         self.options, self.summary = DocumentOptions(workspace.preferences), PriceTable(workspace)
         self.details, self.extent = ElidedLabel(), ElidedLabel(role="muted")
         self.groups, self.group_costs = ReportTable("Tokens by group"), ReportTable("Cost by group")
@@ -122,8 +125,6 @@ class DocumentsView(FilesView):
             ReportTable(name, _OPENS)
             for name in ("To look at", "Longest", "Most divergent", "Fragmented words")
         )
-        self._tables = [self.group_costs, self.groups, self.flagged, self.checks]
-        self._tables += self.longest, self.divergent, self.words, self.skipped
         self._lay_out()
         self.flagged.chosen.connect(
             lambda at: self._open(int(self._result.flagged[self._counted.flagged[at]]))
@@ -145,7 +146,10 @@ class DocumentsView(FilesView):
         self.refresher.listen(self.options.changed, workspace.vocabulary_changed, workspace.extras_changed)
 
     def _lay_out(self) -> None:
-        self.add_lists(*self._tables)
+        occasional = self.group_costs, self.groups, self.flagged, self.checks
+        self.add_lists(*occasional, self.longest, self.divergent, self.words, self.skipped)
+        for table in occasional:
+            self.title_list(table, "")
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 450), (self.lists, 800), share=True)
         self.extent.setAlignment(Qt.AlignmentFlag.AlignRight)
         verdict = column(self.headline, row((self.details, 1), self.extent, gap=2 * theme.GAP), gap=2)
@@ -171,11 +175,13 @@ class DocumentsView(FilesView):
 
     def offer(self, names: Sequence[str], several_files: bool) -> None:
         kept = self.workspace.preferences.get(_COLUMNS, [])
-        self.columns.offer(names, kept, ["messages"], ["text"], names if len(names) == 1 else ())
+        usual = ([name] for name in _USUAL_COLUMNS)
+        self.columns.offer(names, kept, *usual, names if len(names) == 1 else ())
         self.options.offer(names, several_files=several_files)
 
     def count(self, corpus: Corpus) -> None:
         self._shown = None
+        self._pricing.cancel()
         if tokenizers := self.workspace.compared():
             corpus = self.options.apply(replace(corpus, column=self.columns.chosen))
             options = MeasureOptions(self.options.limit, **vars(self.workspace.options))
@@ -215,17 +221,28 @@ class DocumentsView(FilesView):
 
     def _show_prices(self) -> None:
         """All that a price changes. Nothing is counted again."""
-        result, prices = self._result, self._prices
+        result, prices, elsewhere = (
+            self._result,
+            self._prices,
+            {f"{self.extent.text()}.", *self._counted.notes},
+        )
         comparison = Comparison(result, prices=prices)
         self.headline.setText(comparison.headline)
-        elsewhere = {f"{self.extent.text()}.", *self._counted.notes}
-        self.details.setText(" ".join(line for line in comparison.lines if line not in elsewhere))
-        self.details.setToolTip(tooltip(self.details.text()))
         self.summary.update_cells(tables.summary(result, prices))
-        title = f"Cost by {self._group_name}"
-        self._fill(
-            self.group_costs, _costs_only(tables.groups(result, prices)), f"{title}, per 1,000", first=True
-        )
+
+        def work(_: Progress) -> tuple[str, Table]:
+            details = " ".join(line for line in comparison.lines if line not in elsewhere)
+            return details, _costs_only(tables.groups(result, prices))
+
+        self._pricing.start(work, lambda answer: self._show_group_costs(*answer), patience=_PATIENCE_SECONDS)
+        if self._pricing.busy:
+            self.details.setText(PENDING)
+            self.group_costs.show_table(replace(self.group_costs.table, rows=(), best=()))
+
+    def _show_group_costs(self, details: str, costs: Table) -> None:
+        self.details.setText(details)
+        self.details.setToolTip(tooltip(details))
+        self._fill(self.group_costs, costs, f"Cost by {self._group_name}, per 1,000", first=True)
 
     @property
     def _group_name(self) -> str:
@@ -233,10 +250,10 @@ class DocumentsView(FilesView):
 
     def _fill(self, view: ReportTable, table: Table, title: str = "", *, first: bool = False) -> None:
         """An empty table has no tab. With `first`, its tab comes to the front when it appears."""
-        was_empty = not view.table.rows
+        was_hidden = not self.lists.isTabVisible(self.lists.indexOf(view))
         view.show_table(table, visible if view is self.words else None)
         self.title_list(view, (title or view.accessibleName()) * bool(table.rows))
-        if first and was_empty and table.rows:
+        if first and was_hidden and table.rows:
             self.lists.setCurrentWidget(view)
 
     def _current_list(self) -> Table:
@@ -280,12 +297,10 @@ class DocumentsView(FilesView):
 
 def _costs_only(groups: Table) -> Table:
     """The groups with their costs under each vocabulary's name. Beside the tokens they would not fit."""
-    priced = [at for at, each in enumerate(groups.columns) if each.of]
-    kept = [0, 1, *priced]
-    columns = tuple(
-        replace(each, title=each.of or each.title, of="") for each in map(groups.columns.__getitem__, kept)
-    )
+    names = [each.of or each.title for each in groups.columns]
+    kept = [at for at, each in enumerate(groups.columns) if at < 2 or each.of or not each.format]
+    priced = {names[at]: new for new, at in enumerate(kept) if groups.columns[at].of}
+    columns = tuple(replace(groups.columns[at], title=names[at], of="") for at in kept)
     rows = [[cells[at] for at in kept] for cells in groups.rows if priced]
-    return Table(
-        "Cost by group", columns, rows, {(row, kept.index(at)) for row, at in groups.best if at in priced}
-    )
+    best = {(row, priced[names[at]]) for row, at in groups.best if names[at] in priced}
+    return Table("Cost by group", columns, rows, best)

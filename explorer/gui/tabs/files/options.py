@@ -12,6 +12,7 @@ from explorer.base.report import one_line
 from explorer.corpus.columns import folded
 from explorer.corpus.source import PATH_LABELS, Corpus
 from explorer.gui.state.preferences import Preferences
+from explorer.gui.tabs.files.columns import LEAST_WIDTH
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import captioned, choice, choose, number
 from explorer.gui.widgets.labels import tooltip
@@ -50,6 +51,8 @@ class DocumentOptions(QWidget):
         row(self._group, limit, self._label, self.lines, self._template, on=self, gap=2 * theme.GAP)
         for key, box in ((_GROUP, self.group), (_LABEL, self.label)):
             box.activated.connect(partial(self._keep, key, box))
+        for control in (self.group, self.label, self.template, self.limit_field):
+            control.setMinimumWidth(LEAST_WIDTH)
         self.template.activated.connect(self._template_picked)
         self.lines.toggled.connect(self.changed)
         self.limit_field.valueChanged.connect(self.changed)

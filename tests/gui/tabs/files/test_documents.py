@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from explorer.analysis.compare.corpus import documents, part_figures
+from explorer.analysis.compare.corpus import documents
 from explorer.core.baselines import BASELINES
 from explorer.gui.reports import view as base
 from tests.analysis.chat.examples import PLAIN, assistant, user
@@ -31,6 +31,7 @@ def corpus(show_report, tmp_path):
     assert [each.text() for each in answers] == ["id", "Body", "kind"]
     answers[1].click()
     settle(view.workspace)
+    assert view.lists.currentWidget() is view.longest
     return view
 
 
@@ -83,9 +84,22 @@ def test_each_group_has_its_own_winner(corpus, qtbot):
     assert cells(corpus.groups, "whitespace") == ["✓ 36", "✓ 6"]
     for name, price in (("bytes", "1000"), ("whitespace", "6500")):
         qtbot.keyClicks(corpus.summary.fields[name], price)
+    settle(corpus.workspace)
     assert corpus.lists.currentWidget() is corpus.group_costs
     assert cells(corpus.group_costs, "bytes") == ["42.00", "✓ 6.00"]
     assert cells(corpus.group_costs, "whitespace") == ["✓ 39.00", "6.50"]
+
+
+def test_a_lower_cost_that_does_not_win_says_why(show_report, tmp_path):
+    (tmp_path / "a.csv").write_text("language,text\nen,cafe\nhi,नमस्ते\n", "utf-8")
+    view = show(show_report("Files", "bytes", "wordpiece"), tmp_path / "a.csv")
+    choose(view.options.group, "language")
+    settle(view.workspace)
+    for field, price in zip(view.summary.fields.values(), "21", strict=True):
+        field.setText(price)
+    settle(view.workspace)
+    assert cells(view.group_costs, "Loses text") == ["wordpiece", ""]
+    assert [cost.startswith("✓") for cost in cells(view.group_costs, "bytes")] == [True, False]
 
 
 def test_several_columns_are_counted_and_named(corpus):
@@ -115,6 +129,7 @@ def test_a_faulty_chat_opens_in_the_chat_tab_beside_the_users_own(open_window, c
     assert "no chat template: bytes" in view.notes.text() and "no chat template: bytes" in view._page().html()
     assert cells(view.flagged, "Where") == ["train.jsonl:3", "train.jsonl:4", "train.jsonl:2"]
     assert cells(view.skipped, "File") == ["train.jsonl"] and str(chats.parent) not in view._page().html()
+    assert view.minimumSizeHint().width() < 1000
     counted = view.result
     click(qtbot, view.flagged, 1)
     settle(window.workspace)
@@ -167,23 +182,23 @@ def test_exports(corpus, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("ending", ["cancel", "close"])
 def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
-    begun, go_on, ended, batches = threading.Event(), threading.Event(), threading.Event(), []
+    begun, ended = threading.Event(), threading.Event()
 
-    def slow(*arguments):
-        batches.append(threading.current_thread())
+    def endless(source, tokenizers, options, progress):
         begun.set()
-        go_on.wait(10)
+        try:
+            while not ended.wait(0.002):
+                progress(0, 0)
+        finally:
+            ended.set()
 
-    monkeypatch.setattr(part_figures._Gauge, "add_batch", slow)
-    monkeypatch.setattr(part_figures.Figures, "close", lambda figures: ended.set())
+    monkeypatch.setattr("explorer.gui.tabs.files.documents.measure", endless)
     choose(corpus.options.label, "kind")
     qtbot.waitUntil(begun.is_set)
-    assert not corpus.summary.isVisible()
-    threading.Timer(0.05, go_on.set).start()
+    assert not corpus.summary.isVisible() and not ended.is_set()
     corpus.progress.cancel_button.click() if ending == "cancel" else corpus.workspace.close()
     qtbot.waitUntil(ended.is_set)
-    assert (len(batches), corpus.result) == (1, None)
-    assert corpus.message.text() == "Cancelled." if ending == "cancel" else not batches[0].is_alive()
+    assert (corpus.result, corpus.message.text()) == (None, "Cancelled." * (ending == "cancel"))
 
 
 def test_the_choices_come_back_after_a_restart(open_window, tmp_path):
@@ -195,6 +210,7 @@ def test_the_choices_come_back_after_a_restart(open_window, tmp_path):
     view.options.limit_field.setValue(5)
     settle(window.workspace)
     view.summary.fields[view.result.totals[1].name].setText("2.50")
+    settle(window.workspace)
     before = view.summary.table.shown(), view.group_costs.table.shown()
     window.close()
     (window := open_window()).show_tab("Files")
