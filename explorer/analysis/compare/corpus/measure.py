@@ -19,7 +19,7 @@ from explorer.analysis.compare.verdict import Count, Verdict, verdict
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
-from explorer.base.report import distinct
+from explorer.base.report import distinct, one_line
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.columns import folded
 from explorer.corpus.ledger import Ledger
@@ -105,6 +105,12 @@ class CorpusResult:
         notes = self.ledger.notes()
         for totals, own in zip(self.totals, by_vocabulary, strict=True):
             notes += [n if all(n in each for each in by_vocabulary) else f"{totals.name}: {n}" for n in own]
+        firsts: dict[str, str] = {}
+        for name in (group.name for group in self.groups):
+            if (first := firsts.setdefault(folded(name).rstrip("."), name)) != name:
+                alike = f"{one_line(first, 30)!r} and {one_line(name, 30)!r}"
+                notes.append(f"Groups that are spelled almost alike were kept apart, such as {alike}.")
+                break
         if self.options.template is not None and not self.chats:
             notes.append("The template was not used, as no document is a chat.")
         return list(dict.fromkeys(notes))

@@ -1,5 +1,6 @@
 """The work of `compare` on one part of a corpus, which may run on another thread or machine."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -31,6 +32,11 @@ _DAMPING = 20  # tokens added to both sides of a ratio, so that "2 against 1" do
 _NO_LIMIT = 1 << 62
 
 
+def group_name(value: str) -> str:
+    """Values that look the same are one group."""
+    return unicodedata.normalize("NFC", value.strip())
+
+
 class Figures:
     """All that is known of one part of a corpus, or of several in a row.
 
@@ -50,7 +56,7 @@ class Figures:
             "Choose a label that sorts the documents into a few classes.",
         )
         self.groups = Classes(
-            str.strip,
+            group_name,
             MAX_GROUPS,
             f"{corpus.group!r} has more than {MAX_GROUPS:,} different values. "
             "Group by a column that has fewer, such as a language or a source.",
@@ -159,7 +165,7 @@ def _add_long(
         size += len(block)
         for gauge in gauges:
             reader.report()
-            gauge.add_block(block, example, group.strip(), last=not block)
+            gauge.add_block(block, example, group_name(group), last=not block)
     return size
 
 
@@ -231,7 +237,7 @@ class _Gauge:
     def _share_loss(self, documents: Documents, groups: Tags, lost: int) -> None:
         """A vocabulary that loses Thai can still win for English. Loss is known only for a whole call."""
         if len(groups.names) == 1:
-            self.tally.lost_by_group[groups.names[0].strip()] += lost
+            self.tally.lost_by_group[group_name(groups.names[0])] += lost
             return
         members: dict[str, list[bytes]] = {}
         for code, text in zip(groups.codes.tolist(), documents.texts, strict=True):
@@ -240,7 +246,7 @@ class _Gauge:
             found = encode_documents(
                 self.tokenizer, Documents.of(texts), parse_special=self.options.parse_special
             )
-            self.tally.lost_by_group[name.strip()] += found.loss.lost
+            self.tally.lost_by_group[group_name(name)] += found.loss.lost
 
     def _add_chats(self, chats: CountedChats, examples: Ints | None) -> None:
         """A template writes its own start and end tokens."""

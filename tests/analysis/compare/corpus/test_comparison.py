@@ -92,6 +92,13 @@ def test_files_and_folders_are_named_from_the_folder_that_they_share(tmp_path):
     assert totals("file") == {"hi/a.txt": 3, "hi/b.txt": 2, "hu/a.txt": 1}
 
 
+def test_values_that_look_the_same_are_one_group_and_near_misses_are_named(tmp_path):
+    path = write_jsonl(tmp_path / "a.jsonl", [{"t": "x", "g": each} for each in ("é", "e\u0301", "É")])
+    found = explorer.compare("bytes", path, column="t", by="g")
+    assert [(each["group"], each["documents"]) for each in found.groups] == [("é", 2), ("É", 1)]
+    assert found.measured.notes[0].endswith("kept apart, such as 'é' and 'É'.")
+
+
 def test_too_many_groups_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(part_figures, "MAX_GROUPS", 5)
     with pytest.raises(ExplorerError, match="'lang' has more than 5 different values"):
