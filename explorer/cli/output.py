@@ -25,7 +25,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _SPELLED = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
-_NUMBER = re.compile(r"[-+\u2212$]?[\d,.]+ ?[%×x]?( ± [\d.]+%?)?|[-\u2013\u2014]?")
+_NUMBER = re.compile(r"(✓ )?[-+\u2212$]?[\d,.]+ ?[%×x]?( ± [\d.]+%?)?|[-\u2013\u2014]?")
 _TINTS = (153, 223, 194, 225, 230)  # pale colours of the 256-colour palette, under black text
 _MOST_RICH_CELLS = 5_000  # rich lays out a few thousand cells a second, so a larger table is printed plainly
 _PROGRESS_DELAY_SECONDS = 0.3

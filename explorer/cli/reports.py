@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
+from explorer.base.report import WINNER_MARK
 from explorer.cli.options import check_output
 from explorer.cli.output import bold, print_table, printable
 
@@ -44,9 +45,14 @@ def print_report(table: "Table", *, rows: int | None = None, titled: bool = Fals
     """The first `rows` of a table, then an empty line. An empty table prints nothing."""
     if not table.rows:
         return
+    shown = table.shown(rows)
+    for row, column in table.best:
+        if row < len(shown):
+            shown[row][column] = f"{WINNER_MARK} {shown[row][column]}"
     if titled:
-        print(bold(printable(table.title)))
-    print_table([column.title for column in table.columns], table.shown(rows))
+        cut = f" (the first {len(shown):,} of {len(table.rows):,})" * (len(shown) < len(table.rows))
+        print(bold(printable(table.title)) + cut)
+    print_table([column.full_title for column in table.columns], shown)
     print()
 
 

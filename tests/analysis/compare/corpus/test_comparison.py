@@ -222,6 +222,15 @@ def test_the_function_gives_what_the_command_prints(tmp_path, capsys):
         assert found.headline in html and "&lt;i&gt;" in html and "<i>" not in html
 
 
+def test_the_terminal_marks_the_winners_and_says_when_a_list_is_cut(tmp_path, capsys):
+    path = write_jsonl(tmp_path / "a.jsonl", [{"t": "low er", "g": f"g{n:02}"} for n in range(60)])
+    assert main(f"compare -v bytes -v whitespace --column t --by g --price 2 -- {path}".split(" ", 12)) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    at = lines.index("Groups (the first 50 of 60)")
+    assert lines[at + 1].endswith("Bytes: Per 1,000 documents Whitespace: Per 1,000 documents")
+    assert lines[at + 2] == "g00 1 6 ✓ 2 0.01200 0.00400"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
