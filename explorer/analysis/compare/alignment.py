@@ -19,7 +19,7 @@ from explorer.native.boundary import Ints, ints
 LONGEST_WORD = 64  # bytes; longer ones, as in scripts without spaces, are reported in their smallest parts
 LONGEST_REPEAT = 256  # bytes; longer stretches are not searched for elsewhere in the text
 CURVE_POINTS = 400
-PART_BYTES = 1 << 17
+PART_BYTES = 1 << 16
 
 _BEYOND = np.iinfo(np.int32).max
 _ENDS_WORD = np.array([byte < 128 and not chr(byte).isalnum() for byte in range(256)])
@@ -162,13 +162,19 @@ class _Clipped:
         return cls(tokens.starts.clip(low, high) - low, tokens.ends.clip(low, high) - low)
 
 
-def running_count(size: int, tokens_before: Callable[[int], int]) -> tuple[Ints, Ints]:
+def running_count(
+    size: int, tokens_before: Callable[[int], int], progress: Progress = silent
+) -> tuple[Ints, Ints]:
     """Offsets spread evenly over a text of `size` bytes, and the tokens finished by each.
 
     `tokens_before` is `LiveEncoding.index_at`, so the cost does not grow with the text.
     """
     offsets = ints(np.linspace(0, size, min(size, CURVE_POINTS) + 1).round())
-    return offsets, ints([tokens_before(offset) for offset in offsets.tolist()])
+    counts = []
+    for offset in offsets.tolist():
+        progress(0, 0)
+        counts.append(tokens_before(offset))
+    return offsets, ints(counts)
 
 
 def _cuts(tokens: Spans) -> tuple[Ints, Ints]:

@@ -154,10 +154,15 @@ def _paint_row(
     for start, end, kind in changes:
         for part in row.stretches(start, end):
             token_styles.paint_change(painter, band(*part), kind)
+    spaces = []
     for found in _SIGNED.finditer(row.data, 0, row.reach - row.start):
         character = found[0].decode()
-        if (whitespace or character not in token_styles.EVERYDAY) and not _joins_emoji(row.data, found):
+        if character == " ":
+            spaces.append(sum(row.stretches(*found.span())[0]) / 2)
+        elif (whitespace or character not in token_styles.EVERYDAY) and not _joins_emoji(row.data, found):
             token_styles.paint_sign(painter, band(*row.stretches(*found.span())[0]), character)
+    if whitespace and spaces:
+        token_styles.paint_spaces(painter, spaces, band(0, 0))
     for start, end, *_ in chips:
         if start == end:
             token_styles.paint_pin(painter, row.x(start), band(0, 0), theme.colors().special)

@@ -41,7 +41,7 @@ class ChunkEdges(QWidget):
             field.setFixedWidth(self.fontMetrics().horizontalAdvance("10,000") + 40)
             remember(workspace.preferences, key, field)
             field.valueChanged.connect(self._forget)
-        self.refresher = workspace.watch(self, self._refresh, workspace.text_changed)
+        self.refresher = workspace.watch(self, self._refresh, workspace.text_changing)
         self.refresher.delay = lambda: workspace.until_typing_pauses(
             min(_LONGEST_PAUSE_MS, workspace.text.size // _BYTES_PER_PAUSE_MS)
         )

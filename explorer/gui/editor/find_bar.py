@@ -64,7 +64,7 @@ class FindBar(QWidget):
         self.status, self.outcome = ElidedLabel(role="muted"), ElidedLabel(role="muted")
         self._task = workspace.worker.task(self)
         self._task.failed.connect(partial(_say, self.outcome))
-        self._refresher = workspace.watch(self, self._refresh, workspace.text_changed)
+        self._refresher = workspace.watch(self, self._refresh, workspace.text_changing)
         self._refresher.delay = lambda: workspace.until_typing_pauses(_PAUSE_MS * (self._due_step is None))
         self._lay_out()
         for signal in (self.pattern.textChanged, self.match_case.toggled, self.is_regex.toggled):

@@ -159,14 +159,17 @@ def paint_change(painter: QPainter, area: QRectF, change: int) -> None:
         painter.drawLine(QPointF(area.left() + 1, y), QPointF(area.right() - 1, y))
 
 
+def paint_spaces(painter: QPainter, middles: list[float], band: QRectF) -> None:
+    """A dot at each x. Spaces are many, so a row's are drawn in one call."""
+    painter.setPen(QPen(theme.colors().faint, band.height() * 0.09, c=Qt.PenCapStyle.RoundCap))
+    y = band.center().y() + 0.5
+    painter.drawPoints([QPointF(x + 0.5, y) for x in middles])
+
+
 def paint_sign(painter: QPainter, area: QRectF, character: str) -> None:
     colors, sign, size = theme.colors(), SIGNS[character], area.height() * 0.15
     x, y = area.center().x(), area.center().y() + 0.5
     color = colors.faint if character in EVERYDAY else colors.warning
-    if sign == "space":
-        painter.setPen(QPen(color, size * 0.6, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPoint(QPointF(x + 0.5, y))
-        return
     painter.setPen(QPen(color, max(1.0, size * 0.36)))
     for stroke in _STROKES[sign]:
         painter.drawPolyline([QPointF(x - 0.5 + size * dx, y + size * dy) for dx, dy in stroke])

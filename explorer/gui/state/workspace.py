@@ -74,6 +74,7 @@ class Workspace(OpenVocabularies):
     A workspace for another text, such as a preview, is made `sharing` those with the user's.
     """
 
+    text_changing = Signal()  # before the new text is encoded: the time to cancel long work on the old one
     text_changed = Signal()
     text_replaced = Signal()  # just before `text_changed`, if nothing of the old text is left
     selection_changed = Signal()
@@ -232,6 +233,7 @@ class Workspace(OpenVocabularies):
     def _edited(self, edit: Edit) -> None:
         self._edited_at = time.monotonic()
         self.selection = Selection(edit.new_end, edit.new_end)
+        self.text_changing.emit()
         if edit.removed and len(edit.inserted) == self.text.size:
             self.text_replaced.emit()
         if self.highlights is not None:

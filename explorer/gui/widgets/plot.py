@@ -28,6 +28,8 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
             return [f"{10**value:,.10g}" if abs(value - round(value)) < 1e-9 else "" for value in values]
+        if spacing >= 1e6:  # in full, they would run into each other
+            return [f"{value / 1e6:,.12g}M" if value else "0" for value in values]
         rounded = (round(value, 10) + 0 for value in values)
         return ["" if self.whole and value % 1 else f"{value:,.12g}" for value in rounded]
 

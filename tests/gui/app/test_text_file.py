@@ -3,6 +3,7 @@ import os
 import shutil
 from pathlib import Path
 
+import docx
 import pytest
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
@@ -85,11 +86,20 @@ def test_a_file_named_at_launch_does_not_cost_the_unsaved_text(open_window, open
     assert window.tokens.editor.toPlainText() == "never saved"
 
 
-def test_a_pdf_opens_as_extracted_text_and_is_never_saved_over(open_window, tmp_path, monkeypatch):
-    original = (path := write_pdf(tmp_path / "a.pdf", ["Some words"])).read_bytes()
+def write_word(path, paragraphs):
+    document = docx.Document()
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    document.save(path)
+    return path
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.pdf", write_pdf), ("a.DOCX", write_word)])
+def test_extracted_text_is_labelled_and_never_saved_over(open_window, tmp_path, monkeypatch, name, write):
+    original = (path := write(tmp_path / name, ["Some words"])).read_bytes()
     window = open_window("bytes", "bytes", file=path)
     assert number(window.tokens.count) == len("Some words")
-    assert window.files.encoding_button.text() == "a.pdf  ·  extracted text"
+    assert window.files.encoding_button.text() == f"{name}  ·  extracted text"
     for chosen in path, tmp_path / "a.txt":
         monkeypatch.setattr(text_file, "ask_save_path", lambda *_, chosen=chosen: chosen)
         window.files.save()

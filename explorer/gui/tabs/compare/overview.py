@@ -25,7 +25,7 @@ class Overview(QWidget):
         super().__init__()
         self._workspace = workspace
         signals = workspace.encoding_changed, workspace.vocabulary_changed, workspace.extras_changed
-        self._refresher = workspace.watch(self, self._refresh, *signals)
+        self._refresher = workspace.watch(self, self._refresh, workspace.text_changing, *signals)
         self._refresher.delay = partial(whole_text_delay, workspace)
         self._extras: _Extras = {}
         self.stretches = StretchList(workspace)
@@ -97,6 +97,5 @@ def _measure(
     named = [(f"{slot.value}: {side.tokenizer.label}", side) for slot, side in zip(Slot, (a, b), strict=True)]
     series = []
     for name, encoding in named + [(extra.label, encoding) for extra, encoding in encodings.items()]:
-        progress(0, 0)
-        series.append(TextLength.of(name, encoding))
+        series.append(TextLength.of(name, encoding, progress))
     return series, encodings, errors

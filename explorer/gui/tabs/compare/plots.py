@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 
 from explorer.analysis.compare.alignment import running_count
 from explorer.analysis.compare.verdict import Count
+from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import whole_characters
 from explorer.gui.state.workspace import Workspace
@@ -31,8 +32,8 @@ class TextLength:
     tokens: Ints
 
     @classmethod
-    def of(cls, name: str, encoding: LiveEncoding) -> "TextLength":
-        offsets, tokens = running_count(encoding.text.size, encoding.index_at)
+    def of(cls, name: str, encoding: LiveEncoding, progress: Progress) -> "TextLength":
+        offsets, tokens = running_count(encoding.text.size, encoding.index_at, progress)
         characters = ints([encoding.text.chars_before(offset) for offset in offsets.tolist()])
         count = Count(name, len(encoding), encoding.loss, encoding.tokenizer.count_notes)
         return cls(encoding.tokenizer.label, count, offsets, characters, tokens)

@@ -72,7 +72,7 @@ class StretchList(QStackedWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        signals = workspace.encoding_changed, workspace.vocabulary_changed
+        signals = workspace.text_changing, workspace.encoding_changed, workspace.vocabulary_changed
         self.refresher = workspace.watch(self, self._refresh, *signals)
         self.refresher.delay = lambda: whole_text_delay(workspace)
         self.model = RowsModel(_COLUMNS)

@@ -199,9 +199,7 @@ def test_lost_text_does_not_flatter_the_bytes_per_token(show):
 
 def test_spaces_that_hang_over_the_edge_are_not_drawn(show, monkeypatch):
     tab, signs = show("english", "a"), []
-    monkeypatch.setattr(
-        token_styles, "paint_sign", lambda painter, area, character: signs.append(area.right())
-    )
+    monkeypatch.setattr(token_styles, "paint_spaces", lambda painter, middles, band: signs.extend(middles))
     show("english", "a" + " " * 3000)
     width = tab.editor.viewport().width()
     assert len(signs) < 1000 and max(signs) > 0.9 * width
