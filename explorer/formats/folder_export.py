@@ -27,6 +27,7 @@ from explorer.formats.side_files import (
     TOKENIZER_CONFIG,
     config_of_settings,
 )
+from explorer.formats.tokenizer_classes import CLASSES
 
 TOKEN_MAP_VERSION = 1
 """token_map.json is a bare list, which other programs index by id. So its version stands in the config."""
@@ -41,6 +42,7 @@ _TOKENIZER_FILES = {
 
 def render(tokenizer: Tokenizer) -> dict[str, bytes]:
     """The content of each file, by name."""
+    tokenizer = replace(tokenizer, roles=tokenizer.roles or _usual_roles(tokenizer))
     marked = tuple(pieces_read_from_text(tokenizer))
     tokenizer = replace(tokenizer, added=replace(tokenizer.added, tokens=tokenizer.added.tokens + marked))
     files = {
@@ -52,6 +54,17 @@ def render(tokenizer: Tokenizer) -> dict[str, bytes]:
             json.dumps(tokenizer.token_map.rows()[: len(tokenizer.vocabulary)]).encode() + b"\n"
         )
     return files
+
+
+def _usual_roles(tokenizer: Tokenizer) -> dict[str, str]:
+    """The roles of a well-known family, if this has all its special tokens, or just its one."""
+    specials = {token.content for token in tokenizer.added.tokens if token.special}
+    usual: dict[str, str] = {}
+    for family in "bert", "roberta", "t5", "llama", "gpt2":
+        tokens = set((roles := CLASSES[family].roles).values())
+        if tokens == specials or (len(tokens) > 1 and tokens <= specials):
+            usual = {**roles, **usual}
+    return usual
 
 
 def pieces_read_from_text(tokenizer: Tokenizer) -> list[AddedToken]:
@@ -140,10 +153,11 @@ def cautions(tokenizer: Tokenizer, written: list[Path]) -> Iterator[str]:
             f"In the folder, text that spells {marked[0].content} or a token like it is read as that token, "
             "as transformers always does. Other text gets the same ids."
         )
-    if tokenizer.token_map and not tokenizer.roles and any(token.special for token in tokenizer.added.tokens):
+    if not tokenizer.roles and any(token.special for token in tokenizer.added.tokens):
+        assumed = ", ".join(f"{role} {token}" for role, token in _usual_roles(tokenizer).items())
         yield (
-            "The base does not say which special token starts, ends or pads a text, so neither does the "
-            "folder. If the model has a tokenizer_config.json, give its whole folder as the base."
+            "Nothing says which special token starts, ends or pads a text, so the folder names "
+            f"{f'the usual ones: {assumed}' if assumed else 'none'}. Check its {TOKENIZER_CONFIG}."
         )
     if written[-1].is_dir() and (stale := {*os.listdir(written[-1])} - {path.name for path in written}):  # noqa: PTH208
         yield f"{', '.join(sorted(stale))} belonged to the earlier tokenizer: moved to {written[-1]}."

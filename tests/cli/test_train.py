@@ -99,7 +99,7 @@ def test_a_column_trains_as_its_cells_saved_one_a_line(train, tmp_path, monkeypa
 
 def test_an_extension_says_the_splits_limit_first_and_then_the_cost(train, tmp_path):
     status, out, err = train("--extend", "builtin-english", "--merges", "9", "-o", "model/")
-    assert "does not say which special token starts" in err
+    assert "the usual ones: bos_token <|endoftext|>" in err
     limit, result, cost = out.splitlines()[:3]
     assert (status, limit[:36]) == (0, "The base's split limits this result:")
     assert "fewer tokens" in result and "rdinary text" in cost

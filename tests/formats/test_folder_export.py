@@ -1,6 +1,7 @@
 """A saved model folder, opened by transformers' AutoTokenizer."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -16,15 +17,23 @@ from tests.training.texts import english, prose
 CHAT = [{"role": "user", "content": "Is the ferry on time?"}]
 
 
+def with_roles():
+    return replace(english(), roles={"eos_token": "<|endoftext|>"})
+
+
 @pytest.mark.parametrize(
     ("name", "model_type"), [("smollm2", "llama"), ("bert", "bert"), ("roberta", "roberta"), ("t5", "t5")]
 )
 def test_it_behaves_as_the_models_own_folder(name, model_type, tmp_path):
-    ours = vocabularies.ours(name)
-    (tmp_path / "config.json").write_text(json.dumps({"model_type": model_type}))
+    (source := tmp_path / "source").mkdir()
+    for file in "tokenizer.json", "tokenizer_config.json":
+        shutil.copy(vocabularies.folder(name) / file, source)
+    for folder in source, tmp_path:
+        (folder / "config.json").write_text(json.dumps({"model_type": model_type}))
+    ours = explorer.load(source)
     ours.save(tmp_path)
     saved, reopened = AutoTokenizer.from_pretrained(tmp_path), explorer.load(tmp_path)
-    original = AutoTokenizer.from_pretrained(vocabularies.folder(name))
+    original = AutoTokenizer.from_pretrained(source)
     for text in tricky_texts(60, extra=saved.all_special_tokens):
         assert saved.encode(text) == ours.encode(text, add_special=True).ids.tolist(), text
         assert ids(reopened, text) == ids(ours, text)
@@ -35,8 +44,15 @@ def test_it_behaves_as_the_models_own_folder(name, model_type, tmp_path):
     assert reopened.count_notes == ()
 
 
+@pytest.mark.parametrize(("name", "pad"), [("bert", "[PAD]"), ("roberta", "<pad>"), ("smollm2", None)])
+def test_a_lone_tokenizer_json_gets_its_familys_usual_roles_and_a_warning(name, pad, tmp_path):
+    with pytest.warns(UserWarning, match="the usual ones" if pad else "names none"):
+        replace(vocabularies.ours(name), roles={}).save(tmp_path)
+    assert AutoTokenizer.from_pretrained(tmp_path).pad_token == pad
+
+
 def test_named_chat_templates_are_kept(tmp_path):
-    replace(english(), chat_template="A{{ messages[0].content }}", chat_templates={"tool_use": "B"}).save(
+    replace(with_roles(), chat_template="A{{ messages[0].content }}", chat_templates={"tool_use": "B"}).save(
         tmp_path
     )
     saved = AutoTokenizer.from_pretrained(tmp_path)
@@ -61,7 +77,7 @@ def test_an_earlier_tokenizer_is_moved_aside_only_when_asked(tmp_path):
     with pytest.raises(explorer.ExplorerError, match="already holds a tokenizer"):
         english().save(tmp_path)
     with pytest.warns(UserWarning, match="belonged to the earlier tokenizer"):
-        english().save(tmp_path, overwrite=True)
+        with_roles().save(tmp_path, overwrite=True)
     assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("**/*.*")) == [
         "model.safetensors",
         "previous-tokenizer-1/chat_template.jinja",
@@ -72,7 +88,7 @@ def test_an_earlier_tokenizer_is_moved_aside_only_when_asked(tmp_path):
 
 
 def test_it_is_said_where_transformers_would_not_keep_a_new_split(tmp_path):
-    base, text = replace(english().with_pattern("qwen2"), roles={"eos_token": "<|endoftext|>"}), prose("hi")
+    base, text = with_roles().with_pattern("qwen2"), prose("hi")
     with pytest.warns(UserWarning, match="open the folder with PreTrainedTokenizerFast"):
         extended = explorer.train(texts=[text], extend=base, merges=200, pattern="o200k")
     extended.save(tmp_path)
@@ -84,7 +100,7 @@ def test_it_is_said_where_transformers_would_not_keep_a_new_split(tmp_path):
 
 
 def test_the_map_to_the_base_comes_back_from_the_library(tmp_path):
-    base = replace(english(), roles={"eos_token": "<|endoftext|>"})
+    base = with_roles()
     extended = explorer.train(texts=["zqzq"], extend=base, merges=1)
     explorer.load(own.keep(extended, "mine")).save(tmp_path)
     assert json.loads((tmp_path / "token_map.json").read_text())[-2:] == [[8191], ids(base, "zq")]
