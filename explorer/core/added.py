@@ -76,6 +76,11 @@ class AddedTokens(PickledByFields):
         return self._normalized_finders[normalizers].cut(stream, parse_special)
 
     @cached_property
+    def spellings(self) -> text.Literals:
+        """Finds the content of any of them, whatever its flags."""
+        return text.Literals([token.content.encode() for token in self.tokens])
+
+    @cached_property
     def _by_priority(self) -> list[AddedToken]:
         """Of tokens that are spelled alike, tokenizers takes a special one first."""
         return sorted(self.tokens, key=lambda token: not token.special)

@@ -79,16 +79,18 @@ class Encoding(PickledByFields):
 
     def with_template(self) -> "Encoding":
         """With the model's start and end tokens."""
+        ids, starts, ends = self._framed(len(self.data))
+        return replace(self, ids=ids, starts=starts, ends=ends, add_special=True)
+
+    def _framed(self, size: int) -> tuple[Ints, Ints, Ints]:
         before, after = self.tokenizer.template.before, self.tokenizer.template.after
         if not before and not after:
-            return replace(self, add_special=True)
-        edges = ints([0] * len(before)), ints([len(self.data)] * len(after))
-        return replace(
-            self,
-            ids=np.concatenate([ints(before), self.ids, ints(after)]),
-            starts=np.concatenate([edges[0], self.starts, edges[1]]),
-            ends=np.concatenate([edges[0], self.ends, edges[1]]),
-            add_special=True,
+            return self.ids, self.starts, self.ends
+        edges = ints([0] * len(before)), ints([size] * len(after))
+        return (
+            np.concatenate([ints(before), self.ids, ints(after)]),
+            np.concatenate([edges[0], self.starts, edges[1]]),
+            np.concatenate([edges[0], self.ends, edges[1]]),
         )
 
     @property
@@ -146,11 +148,23 @@ class Encoding(PickledByFields):
         return warnings
 
 
-class ShortEncoding(Encoding):
-    """A short text that no step rewrote. Only its ids are unpacked at once, as most callers want no more."""
+class _LazyEncoding(Encoding):
+    """Holds only some of the fields at first, as most callers want no more. `_rest` makes the others."""
+
+    def _rest(self, name: str) -> dict[str, object]:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> object:
+        if name not in ("starts", "ends", "data", "stream_spans", "_unscanned", "_scan"):
+            raise AttributeError(f"'Encoding' object has no attribute {name!r}")
+        vars(self).update(self._rest(name))
+        return vars(self)[name]
+
+
+class ShortEncoding(_LazyEncoding):
+    """A short text that no step rewrote. Only its ids are unpacked at once."""
 
     _packed_bounds: bytes
-    _DERIVED = ("starts", "ends", "stream_spans", "_unscanned", "_scan")
 
     @classmethod
     def of(cls, tokenizer: "Tokenizer", data: bytes, ids: bytes, bounds: bytes) -> Encoding:
@@ -160,13 +174,40 @@ class ShortEncoding(Encoding):
         fields["data"], fields["tokenizer"] = data, tokenizer
         return encoding
 
-    def __getattr__(self, name: str) -> object:
-        if name not in self._DERIVED:
-            raise AttributeError(f"'Encoding' object has no attribute {name!r}")
+    def _rest(self, name: str) -> dict[str, object]:
         bounds = np.frombuffer(self._packed_bounds, _INT32)
-        spans, scan = (bounds[:-1], bounds[1:]), next(iter(self.tokenizer.splitters), None)
-        vars(self).update(zip(self._DERIVED, (*spans, spans, Stream.of(self.data), scan), strict=True))
-        return vars(self)[name]
+        starts, ends, scan = bounds[:-1], bounds[1:], next(iter(self.tokenizer.splitters), None)
+        stream = {"stream_spans": (starts, ends), "_unscanned": Stream.of(self.data), "_scan": scan}
+        return {"starts": starts, "ends": ends, **stream}
+
+
+class LongEncoding(_LazyEncoding):
+    """A text that was encoded in blocks. It has its ids and spans; its UTF-8 and pieces were not kept."""
+
+    _text: str
+    _parse_special: bool
+
+    @classmethod
+    def of(cls, tokenizer: "Tokenizer", text: str, parse_special: bool, *tokens: Ints) -> Encoding:
+        encoding = object.__new__(cls)
+        vars(encoding).update(zip(("ids", "starts", "ends"), tokens, strict=True))
+        vars(encoding).update(tokenizer=tokenizer, _text=text, _parse_special=parse_special)
+        encoding.__post_init__()
+        return encoding
+
+    def _rest(self, name: str) -> dict[str, object]:
+        if name == "data":
+            return {"data": self._text.encode()}
+        whole = self.tokenizer.encode_stream(Stream.of(self.data), parse_special=self._parse_special)
+        return {"stream_spans": whole.stream_spans, "_unscanned": whole._unscanned, "_scan": whole._scan}
+
+    def with_template(self) -> Encoding:
+        if "_text" not in vars(self):  # it was copied or unpickled, and has every field
+            return super().with_template()
+        size = len(self._text if self._text.isascii() else self.data)
+        encoding = self.of(self.tokenizer, self._text, self._parse_special, *self._framed(size))
+        vars(encoding)["add_special"] = True
+        return encoding
 
 
 def template_warnings(tokenizer: "Tokenizer", first_ids: Ints) -> tuple[str, ...]:

@@ -67,6 +67,8 @@ def _table(splitter: _ByClass) -> Table:
 
 @dataclass(frozen=True)
 class WhitespaceSplit(_ByClass):
+    word_by_word = True
+
     def classes(self) -> list[tuple[Runs, int]]:
         return [_NO_WHITESPACE]
 
@@ -88,6 +90,7 @@ class Whitespace(_ByClass):
     r"""Keeps the matches of `\w+|[^\w\s]+`."""
 
     recent: bool = False
+    word_by_word = True
 
     def classes(self) -> list[tuple[Runs, int]]:
         return [(runs("word", self.recent), 1), _NO_WHITESPACE]
@@ -99,6 +102,7 @@ class Whitespace(_ByClass):
 @dataclass(frozen=True)
 class BertSplit(_ByClass):
     recent: bool = False
+    word_by_word = True
 
     def classes(self) -> list[tuple[Runs, int]]:
         return [(runs("bert punctuation", self.recent), _ALONE), _NO_WHITESPACE]
@@ -109,6 +113,8 @@ class BertSplit(_ByClass):
 
 @dataclass(frozen=True)
 class GgufBertSplit(_ByClass):
+    word_by_word = True
+
     def classes(self) -> list[tuple[Runs, int]]:
         alone = [*runs("gguf punctuation"), *runs_of(string.punctuation), *characters.IDEOGRAPHS]
         return [(alone, _ALONE), _NO_WHITESPACE]

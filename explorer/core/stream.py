@@ -119,6 +119,11 @@ class Step(PickledByFields):
         return True
 
     @property
+    def word_by_word(self) -> bool:
+        """Whether cutting the text in two before a space or a line feed changes nothing that it does."""
+        return False
+
+    @property
     def looks_ahead(self) -> bool:
         """Whether a cut can depend on more than the two characters beside it, as a pattern's can."""
         return False

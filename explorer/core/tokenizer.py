@@ -13,6 +13,7 @@ from explorer.base.errors import ExplorerError, WrongType
 from explorer.base.phrases import counted
 from explorer.core.added import AddedTokens
 from explorer.core.batch import EncodingBatch, encode_texts
+from explorer.core.blocks import BLOCK, encode_in_blocks
 from explorer.core.decoders import Decoder, decode
 from explorer.core.encoding import Encoding, ShortEncoding
 from explorer.core.models import Model, Sampling
@@ -27,7 +28,6 @@ from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.native.boundary import ints
 from explorer.native.scan import NO_SCANNER
 from explorer.native.short_texts import ShortTextEncoder
-from explorer.native.text import Literals
 
 if TYPE_CHECKING:
     from explorer.core.chunks import Chunk
@@ -163,6 +163,10 @@ class Tokenizer(PickledByFields):
         model's start and end tokens. A long text is shared among `threads`, by default one a core; the ids
         are the same however many. `dropout` skips each BPE merge with that probability, drawn from `seed`.
         """
+        if isinstance(text, str) and len(text) >= 2 * BLOCK and not dropout:
+            encoding = encode_in_blocks(self, text, parse_special, threads)
+            if encoding is not None:
+                return encoding.with_template() if add_special else encoding
         data, replaced = checked_utf8(text)
         short = None if dropout or (threads is not None and threads < 1) else self._short_texts
         if short and (packed := short.encode(data)):
@@ -223,8 +227,7 @@ class Tokenizer(PickledByFields):
         scanners, compiled = [step.scanner for step in self.steps], self.model.compiled
         if compiled is None or self.sampling or len(scanners) > 1 or NO_SCANNER in scanners:
             return None
-        added = Literals([token.content.encode() for token in self.added.tokens])
-        return ShortTextEncoder(compiled, scanners[0] if scanners else NO_SCANNER, added)
+        return ShortTextEncoder(compiled, scanners[0] if scanners else NO_SCANNER, self.added.spellings)
 
     def encode_stream(
         self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1
@@ -232,14 +235,17 @@ class Tokenizer(PickledByFields):
         """Encode each piece of a fresh stream as a text of its own, in one call for them all."""
         if threads is not None and threads < 1:
             raise ExplorerError(f"The number of threads must be 1 or more, not {threads}.")
-        data, stream = stream.data, self._normalize(stream, parse_special)
-        # A scanner that comes last runs inside the model's loop, so that its pieces are never stored.
-        scanner = self.splitters[-1].scanner if self.splitters else NO_SCANNER
+        data, (stream, scanner) = stream.data, self.for_model(stream, parse_special)
         scan = None if scanner == NO_SCANNER else self.splitters[-1]
-        stream = stream.through(self.splitters[:-1] if scan else self.splitters)
         ids, *spans = self.model.encode(stream, scanner, threads=threads, sampling=self.sampling)
         starts, ends = stream.original_spans(*spans)
         return Encoding(ids, starts, ends, data, self, (spans[0], spans[1]), stream, scan)
+
+    def for_model(self, stream: Stream, parse_special: bool) -> tuple[Stream, int]:
+        """What the model gets. A scanner that comes last runs in its loop, so its pieces are never stored."""
+        scanner = self.splitters[-1].scanner if self.splitters else NO_SCANNER
+        splitters = self.splitters if scanner == NO_SCANNER else self.splitters[:-1]
+        return self._normalize(stream, parse_special).through(splitters), scanner
 
     def normalized(self, data: bytes, parse_special: bool = True) -> Stream:
         """The text as the splitters get it."""

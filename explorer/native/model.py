@@ -1,9 +1,6 @@
 """A model in C, and the encoders that run it."""
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -12,15 +9,13 @@ import numpy as np
 from explorer.native.boundary import Ints, ints
 from explorer.native.compiled import check, create, ffi, lib, pointer
 from explorer.native.scan import c_pieces, safe_cut
+from explorer.native.threads import MAX_THREADS, in_order, thread_count
 
 BPE: int = lib.TE_BPE
 WORDPIECE: int = lib.TE_WORDPIECE
 UNIGRAM: int = lib.TE_UNIGRAM
 MAX_TOKENS: int = lib.TE_MAX_TOKENS
 MAX_MERGES: int = lib.TE_MAX_MERGES
-
-BYTES_PER_THREAD = 1 << 18  # below this, a thread's cold cache costs more than it saves
-MAX_THREADS = 8  # also the most idle encoders that a model keeps, each with its cache
 
 PieceArrays = tuple[Ints, Ints, Ints]
 
@@ -53,12 +48,6 @@ class CompiledModel:
         if len(self._idle) < MAX_THREADS:
             self._idle.append(encoder)
 
-    @contextmanager
-    def _encoder(self) -> Iterator[Any]:
-        encoder = self.borrow_encoder()
-        yield encoder
-        self.return_encoder(encoder)
-
     def encode(
         self,
         data: bytes,
@@ -70,40 +59,51 @@ class CompiledModel:
         seed: int = 0,
     ) -> tuple[Ints, Ints, Ints]:
         """Ids, starts and ends. `pattern` cuts the pieces further, without their ever being stored."""
-        most = min(threads or os.cpu_count() or 1, MAX_THREADS, len(data) // BYTES_PER_THREAD)
-        cuts = _cuts(data, pieces, pattern, most)
+        cuts = _cuts(data, pieces, pattern, thread_count(threads, len(data)))
         parts = [(start, end, _within(pieces, start, end, len(data))) for start, end in pairwise(cuts)]
-        # Room for the worst case is only address space: pages that are never written are never used.
-        room = [self._tokens_per_byte * (end - start) + len(p[0]) + lib.TE_SLACK for start, end, p in parts]
-        places = [sum(room[:i]) for i in range(len(parts))]
-        ids, bounds = np.empty(sum(room), np.int32), np.empty(sum(room) + 1, np.int32)
+        room = [self._room(end - start, part) for start, end, part in parts]
+        places = [0, *accumulate(room)]
+        ids, bounds = np.empty(places[-1], np.int32), np.empty(places[-1] + 1, np.int32)
         options = ffi.new("te_options *", (pattern, sampling, seed % 2**64))
 
-        def run(i: int) -> Any:
-            start, end, part = parts[i]
-            out = ffi.new("te_tokens *", (pointer(ids) + places[i], pointer(bounds) + places[i] + 1, room[i]))
-            with self._encoder() as encoder:
-                check(lib.te_encode(encoder, pointer(data), start, end, c_pieces(*part), options, out))
-            return out
+        def run(i: int) -> tuple[int, int]:
+            return self._run(data, *parts[i], options, ids[places[i] :], bounds[places[i] :])
 
-        if len(parts) == 1:
-            outputs = [run(0)]
-        else:
-            with ThreadPoolExecutor(len(parts) - 1) as pool:
-                others = pool.map(run, range(1, len(parts)))
-                outputs = [run(0), *others]
-                counts = [out.count for out in outputs]
-                closing = pool.submit(_close_up, ids, places, counts)
-                _close_up(bounds[1:], places, counts)
-                closing.result()
-        count = sum(out.count for out in outputs)
-        bounds[0] = 0
-        ids.resize(count, refcheck=False)
-        bounds.resize(count + 1, refcheck=False)
-        if not any(out.gaps for out in outputs):
-            return ids, bounds[:-1], bounds[1:]
-        kept = np.flatnonzero(ids != lib.TE_GAP)
-        return ids[kept], bounds[kept], bounds[1:][kept]
+        counts, gaps = zip(*in_order(run, range(len(parts)), len(parts)), strict=True)
+        for place, count, end in zip(places[1:], counts[1:], accumulate(counts), strict=False):
+            ids[end : end + count] = ids[place : place + count]
+            bounds[end + 1 : end + count + 1] = bounds[place + 1 : place + count + 1]
+        ids.resize(sum(counts), refcheck=False)
+        bounds.resize(sum(counts) + 1, refcheck=False)
+        return _with_spans(ids, bounds, sum(gaps))
+
+    def encode_briefly(
+        self, data: bytes, pieces: PieceArrays, pattern: int, spare: tuple[Ints, Ints] | None = None
+    ) -> tuple[Ints, Ints, Ints]:
+        """As `encode` on one thread, for a result that is not kept: it may hold on to far larger arrays.
+
+        Those are `spare`, for the ids and their bounds, if that is large enough.
+        """
+        room = self._room(len(data), pieces)
+        if spare is None or len(spare[0]) < room:
+            spare = np.empty(room, np.int32), np.empty(room + 1, np.int32)
+        ids, bounds = spare
+        count, gaps = self._run(data, 0, len(data), pieces, ffi.new("te_options *", (pattern,)), ids, bounds)
+        return _with_spans(ids[:count], bounds[: count + 1], gaps)
+
+    def _room(self, size: int, pieces: PieceArrays) -> int:
+        """For the worst case. It is only address space: pages that are never written are never used."""
+        return self._tokens_per_byte * size + len(pieces[0]) + int(lib.TE_SLACK)
+
+    def _run(
+        self, data: bytes, start: int, end: int, pieces: PieceArrays, options: Any, ids: Ints, bounds: Ints
+    ) -> tuple[int, int]:
+        """Writes the ids, and their ends from `bounds[1]` on. Returns how many, and how many are gaps."""
+        out = ffi.new("te_tokens *", (pointer(ids), pointer(bounds) + 1, len(ids)))
+        encoder = self.borrow_encoder()
+        check(lib.te_encode(encoder, pointer(data), start, end, c_pieces(*pieces), options, out))
+        self.return_encoder(encoder)
+        return out.count, out.gaps
 
     def merges(self) -> tuple[Ints, Ints, Ints, Ints]:
         """Left, right and result by rank; then, by id, the rank of the merge that completes the token."""
@@ -120,8 +120,9 @@ class CompiledModel:
         rows = np.empty((5, len(piece) + 1), np.int32)
         trace = ffi.new("te_trace *")
         trace.ids, trace.ends, trace.left, trace.right, trace.ranks = map(pointer, rows)
-        with self._encoder() as encoder:
-            check(lib.te_trace_piece(encoder, pointer(piece), len(piece), trace))
+        encoder = self.borrow_encoder()
+        check(lib.te_trace_piece(encoder, pointer(piece), len(piece), trace))
+        self.return_encoder(encoder)
         return rows[:2, : trace.symbol_count], rows[2:, : trace.step_count], trace.looked_up
 
     def matches(self, piece: bytes) -> Iterator[tuple[int, int, int]]:
@@ -132,10 +133,13 @@ class CompiledModel:
                 yield start, ends[i], ids[i]
 
 
-def _close_up(array: Ints, places: list[int], counts: list[int]) -> None:
-    """Move each thread's entries to the end of those before them."""
-    for place, count, end in zip(places[1:], counts[1:], accumulate(counts), strict=False):
-        array[end : end + count] = array[place : place + count]
+def _with_spans(ids: Ints, bounds: Ints, gaps: int) -> tuple[Ints, Ints, Ints]:
+    bounds[0] = 0
+    if not gaps:
+        return ids, bounds[:-1], bounds[1:]
+    kept = np.empty((3, len(ids) - gaps + 1), np.int32)
+    lib.te_drop_gaps(pointer(ids), pointer(bounds), len(ids), *map(pointer, kept))
+    return kept[0, :-1], kept[1, :-1], kept[2, :-1]
 
 
 def _cuts(data: bytes, pieces: PieceArrays, pattern: int, parts: int) -> list[int]:

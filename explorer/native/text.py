@@ -273,8 +273,16 @@ def join(blob: bytes, offsets: Ints, order: Ints) -> bytes:
     return joined.tobytes()
 
 
+def _moving(edits: Ints) -> Ints:
+    moving = np.empty_like(edits)
+    return moving[: lib.te_moving_edits(_view(_EDITS, edits), len(edits), _view(_EDITS, moving))]
+
+
 def map_spans(edit_lists: Sequence[Ints], starts: Ints, ends: Ints, exclusive: bool) -> tuple[Ints, Ints]:
-    """Through each list of edits in turn. There must be at least one."""
+    """Through each list of edits in turn. The results may be the arguments."""
+    edit_lists = [_moving(edits) for edits in edit_lists]
+    if not any(map(len, edit_lists)):
+        return starts, ends
     count = len(starts)
     mapped = np.empty(count, np.int32), np.empty(count, np.int32)
     source, target = (pointer(starts), pointer(ends)), tuple(map(pointer, mapped))

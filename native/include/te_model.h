@@ -98,6 +98,11 @@ typedef struct {
 te_status te_encode(te_encoder *encoder, const uint8_t *text, size_t from, size_t to, const te_pieces *pieces,
                     const te_options *options, te_tokens *tokens);
 
+/* The tokens that are not gaps, with their spans. Token i lies from bounds[i] to bounds[i + 1]. The outputs
+ * need room for one more than are kept. */
+void te_drop_gaps(const int32_t *ids, const int32_t *bounds, size_t count, int32_t *kept, int32_t *starts,
+                  int32_t *ends);
+
 /* How BPE gets from a piece's base symbols to its tokens. Each array needs room for size + 1 entries. */
 typedef struct {
     int32_t *ids, *ends; /* the base symbols */

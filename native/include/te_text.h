@@ -33,7 +33,7 @@ typedef struct {
     int32_t old_start, old_end, new_start, new_end;
 } te_edit;
 
-/* Without edits, `text` is not written: the input stands. `pieces` needs no more room than the input's. */
+/* Without edits, `text` means nothing: the input stands. `pieces` needs no more room than the input's. */
 typedef struct {
     uint8_t *text;
     size_t capacity, size;
@@ -190,6 +190,9 @@ te_status te_join(const uint8_t *blob, const int32_t *offsets, size_t count, con
                   size_t order_count, uint8_t *out, size_t *size);
 
 /* --- The way back -------------------------------------------------------------------------------------- */
+
+/* Copies the edits that can move a span, which those of one byte for one cannot. Returns how many. */
+size_t te_moving_edits(const te_edit *edits, size_t count, te_edit *moving);
 
 /* Ordered spans of a rewritten text as spans of the text before; the outputs may be the inputs. A span that
  * touches part of an edit gets all of it, unless `exclusive` and an earlier span has it. */

@@ -8,7 +8,7 @@ import pytest
 import explorer
 from explorer.core.baselines import BASELINES
 from explorer.core.marks import Mark
-from explorer.native import model
+from explorer.native import threads
 from explorer.reference import encoders
 from tests import vocabularies
 from tests.analysis.small_vocabularies import small
@@ -28,7 +28,7 @@ def test_importing_and_encoding_load_no_qt():
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_threads_change_nothing(name, monkeypatch):
-    monkeypatch.setattr(model, "BYTES_PER_THREAD", 8)
+    monkeypatch.setattr(threads, "BYTES_PER_THREAD", 8)
     for text in tricky_texts(25, parts=80):
         assert columns(pipeline(name).encode(text, threads=5)) == columns(
             pipeline(name).encode(text, threads=1)

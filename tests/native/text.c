@@ -28,6 +28,7 @@ static const char *const ALPHABET[] = {
     "\xE3\x80\x80" /* a wide space */,
     "\xF0\x9F\x98\x80",
     "\x01",
+    "Eyes, a set\nof ASCII..",
     "\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96"};
 
 static uint32_t replacements[TE_CODE_POINTS], decompositions[TE_CODE_POINTS], properties[TE_CODE_POINTS];
@@ -49,6 +50,7 @@ static void fill_tables(void) {
     properties[0x1161] = properties[0x11AB] = TE_UNSTABLE | TE_JOINS;
     properties[0x301] = 230 | TE_UNSTABLE | TE_JOINS, properties[0x316] = 220 | TE_JOINS;
     classes[' '] = TE_DROP, classes['a'] = 1, classes['e'] = TE_CUT_AFTER, classes[0x2581] = TE_CUT_BEFORE;
+    classes['.'] = TE_APART, classes['s'] = TE_CUT_BEFORE | 2;
     breaks['\r'] = breaks['\n'] = TE_GB_CONTROL, breaks['E'] = TE_GB_PREPEND,
     breaks[0x4E2D] = TE_GB_CONSONANT;
     breaks[0x301] = TE_GB_EXTEND | TE_GB_LINKS, breaks[0x316] = TE_GB_ZWJ, breaks[0x1F600] = TE_GB_PICTOGRAPH;
@@ -133,6 +135,12 @@ static te_status check_way_back(te_string before, const te_rewritten *out) {
     te_map_spans(out->edits, out->edit_count, true, tokens->starts, tokens->ends, tokens->count, spans.starts,
                  spans.ends);
     check_spans(spans.starts, spans.ends, tokens->count, before.size);
+    te_edit *moving = block(out->edit_count, sizeof *moving);
+    te_cuts same = new_cuts(tokens->count);
+    te_map_spans(moving, te_moving_edits(out->edits, out->edit_count, moving), true, tokens->starts, tokens->ends,
+                 tokens->count, same.starts, same.ends);
+    for (size_t i = 0; i < tokens->count; i++) CHECK(same.starts[i] == spans.starts[i] && same.ends[i] == spans.ends[i]);
+    free(moving), free_cuts(same);
 
     uint8_t *unknown = block(tokens->count, 1), *fates = block(out->size, 1),
             *earlier = block(before.size, 1);
@@ -218,6 +226,17 @@ static void check_join(const step *s) {
     free(joined);
 }
 
+/* With room for under 65 pieces, te_cut_by_class goes a character at a time; with more, eight at a time. */
+static void check_both_cutters(const uint8_t *text, const te_pieces *pieces) {
+    te_cuts slow = new_cuts(64);
+    te_cut_by_class(classes, text, pieces, &slow);
+    te_cuts fast = new_cuts(slow.count + 65);
+    CHECK(te_cut_by_class(classes, text, pieces, &fast) == TE_OK && fast.count == slow.count);
+    for (size_t i = 0; i < slow.count && i < slow.capacity; i++)
+        CHECK(fast.starts[i] == slow.starts[i] && fast.ends[i] == slow.ends[i] && fast.ids[i] == slow.ids[i]);
+    free_cuts(slow), free_cuts(fast);
+}
+
 static te_status apply(const step *s, te_string text, const te_pieces *pieces, te_rewritten *out) {
     te_charsmap charsmap = {s->units, s->option & 64 ? UNITS : UNITS / 2, {POOL, sizeof POOL - 1}};
     const int32_t ids[LITERALS] = {7, 8, -1, 9};
@@ -251,6 +270,7 @@ static te_status take_step(step *s, stream *current) {
     CHECK(find(s, current, &pieces) == TE_OK);
     if (!(s->option & 128)) check_literal_matches(s, current);
     check_join(s);
+    check_both_cutters(current->text, &pieces);
 
     te_rewritten out = {0};
     status = apply(s, text, &pieces, &out);

@@ -49,6 +49,7 @@ class BertNormalizer(Step):
     """None follows `lowercase`."""
     lowercase: bool = True
     recent: bool = False
+    word_by_word = True
 
     @property
     def strips(self) -> bool:
@@ -90,6 +91,7 @@ class GgufBertNormalizer(Step):
 
     lowercase: bool = True
     strip_accents: bool = True
+    word_by_word = True
 
     def apply(self, stream: Stream) -> Stream:
         return stream.rewritten(self, _gguf_bert(self.lowercase, self.strip_accents).apply(stream))

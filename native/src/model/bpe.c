@@ -183,20 +183,15 @@ te_status te_bpe_merge(te_encoder *e, const uint8_t *text, size_t start, size_t 
 }
 
 static int32_t whole_piece(const te_model *m, const uint8_t *piece, size_t size) {
-    int32_t id = te_find_token(m, piece, size);
-    return id >= 0 && m->spec.kinds[id] != TE_KIND_UNUSED ? id : -1;
+    return te_whole_token(m, piece, size, te_hash(piece, size));
 }
 
 te_status te_bpe(te_encoder *e, const uint8_t *text, size_t start, size_t end, te_tokens *out) {
-    const te_model *m = e->model;
     if (e->sampling > 0) return te_bpe_merge(e, text, start, end, out);
-    /* Even without whole-piece lookup, a token that its own merges reach need not be merged again. */
-    int32_t id = whole_piece(m, text + start, end - start);
-    if (id >= 0 && (m->spec.whole_piece || m->ranks[id] >= 0)) {
-        te_emit(out, id, end);
-        return TE_OK;
-    }
-    return te_bpe_plain(e, text, start, end, out);
+    int32_t id = whole_piece(e->model, text + start, end - start);
+    if (id < 0) return te_bpe_plain(e, text, start, end, out);
+    te_emit(out, id, end);
+    return TE_OK;
 }
 
 te_status te_bpe_parts(te_encoder *e, int32_t id, te_parts *parts) {

@@ -5,11 +5,11 @@
 #include "model/model.h"
 #include "util/table.h"
 
-static uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t size, uint32_t *tag) {
-    uint64_t hash = te_hash(bytes, size);
-    *tag = (uint32_t)(hash >> 32) >> TE_ID_BITS << TE_ID_BITS;
-    for (;; hash++) {
-        uint32_t *slot = m->spellings + (hash & m->spelling_mask), untagged = *slot ^ *tag;
+enum { GROUP = 64 /* entries whose places in a table are prefetched together */ };
+
+TE_INLINE uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t size, uint64_t hash) {
+    for (uint32_t tag = te_spelling_tag(hash);; hash++) {
+        uint32_t *slot = te_spelling_home(m, hash), untagged = *slot ^ tag;
         if (!*slot) return slot;
         if (untagged >> TE_ID_BITS) continue;
         int32_t id = (int32_t)untagged - 1;
@@ -17,16 +17,26 @@ static uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t s
     }
 }
 
+TE_INLINE int32_t id_in(const uint32_t *slot) { return (int32_t)(*slot & ((1u << TE_ID_BITS) - 1)) - 1; }
+
 int32_t te_find_token(const te_model *m, const uint8_t *bytes, size_t size) {
-    uint32_t tag;
-    return (int32_t)(*spelling_slot(m, bytes, size, &tag) & ((1u << TE_ID_BITS) - 1)) - 1;
+    return id_in(spelling_slot(m, bytes, size, te_hash(bytes, size)));
+}
+
+int32_t te_whole_token(const te_model *m, const uint8_t *bytes, size_t size, uint64_t hash) {
+    int32_t id = id_in(spelling_slot(m, bytes, size, hash));
+    return id >= 0 && m->is_whole[id] ? id : -1;
 }
 
 static void index_spellings(te_model *m) {
-    for (int32_t id = 0; id < (int32_t)m->spec.token_count; id++) {
-        if (!te_matchable(m, id)) continue;
-        uint32_t tag, *slot = spelling_slot(m, te_token(m, id), te_token_size(m, id), &tag);
-        *slot = tag | (uint32_t)(id + 1);
+    for (int32_t first = 0, count = (int32_t)m->spec.token_count; first < count; first += GROUP) {
+        uint64_t hashes[GROUP];
+        for (int32_t i = 0, id = first; i < GROUP && id < count; i++, id++)
+            te_prefetch(te_spelling_home(m, hashes[i] = te_hash(te_token(m, id), te_token_size(m, id))));
+        for (int32_t i = 0, id = first; i < GROUP && id < count; i++, id++)
+            if (te_matchable(m, id))
+                *spelling_slot(m, te_token(m, id), te_token_size(m, id), hashes[i]) =
+                    te_spelling_tag(hashes[i]) | (uint32_t)(id + 1);
     }
     m->all_bytes = true;
     for (int value = 0; value < 256; value++) {
@@ -46,6 +56,7 @@ static te_status allocate(te_model *m, size_t merges) {
     m->right = te_malloc((merges + 1) * sizeof *m->right);
     m->result = te_malloc((merges + 1) * sizeof *m->result);
     m->ranks = te_malloc((tokens + 1) * sizeof *m->ranks);
+    if (!(m->is_whole = te_malloc(tokens + 1))) return TE_NO_MEMORY;
     if (m->spec.scores && !(m->priority = te_malloc((merges + 1) * sizeof *m->priority))) return TE_NO_MEMORY;
     if (!m->spellings || !m->pairs.slots || !m->left || !m->right || !m->result || !m->ranks) return TE_NO_MEMORY;
     memset(m->ranks, -1, tokens * sizeof *m->ranks);
@@ -204,12 +215,10 @@ static void find_marker_cuts(te_model *m) {
     }
 }
 
-static void filter_lookups(te_model *m) {
-    for (int32_t id = 0; m->spec.whole_piece && id < (int32_t)m->spec.token_count; id++) {
-        if (m->ranks[id] >= 0 || te_token_size(m, id) < 2) continue;
-        uint64_t hash = te_hash(te_token(m, id), te_token_size(m, id));
-        m->looked_up[hash % TE_LOOKUP_FILTER / 8] |= (uint8_t)(1 << hash % 8);
-    }
+/* Even without whole-piece lookup, a token that its own merges reach need not be merged again. */
+static void find_whole_tokens(te_model *m) {
+    for (size_t id = 0; id < m->spec.token_count; id++)
+        m->is_whole[id] = m->spec.kinds[id] != TE_KIND_UNUSED && (m->spec.whole_piece || m->ranks[id] >= 0);
 }
 
 te_status te_bpe_prepare(te_model *m, const te_model_spec *given) {
@@ -227,7 +236,7 @@ te_status te_bpe_prepare(te_model *m, const te_model_spec *given) {
     te_release(&e, 0);
     if (status) return status;
     find_marker_cuts(m);
-    filter_lookups(m);
+    find_whole_tokens(m);
     if (m->plain) te_short_prepare(m);
     return TE_OK;
 }

@@ -9,7 +9,7 @@
 enum {
     TE_WORD_BYTES = 15,
     TE_WORD_TOKENS = 4,
-    TE_WORD_BITS = 17, /* of a line's number */
+    TE_WORD_BITS = 16, /* of a line's number */
     TE_LONG_BYTES = 255,
     TE_LONG_SLOTS = 1 << 18,
     TE_ID_MASK = 0xFFFFFF

@@ -1,7 +1,11 @@
 /* The one encoder: scan a batch of pieces, answer what it can from the cache, and ask the model for the rest. */
 #include "model/model.h"
 
-enum { KEPT_BYTES = 1 << 20, SCANNER_ROOM = 64 /* pieces that the vector scanner may write at once */ };
+enum {
+    KEPT_BYTES = 1 << 20,
+    SCANNER_ROOM = 64, /* pieces that the vector scanner may write at once */
+    AHEAD = 48         /* pieces between asking for a line of the word table and reading it */
+};
 
 te_status te_encoder_new(const te_model *model, te_encoder **encoder) {
     te_encoder *e = te_calloc(1, sizeof *e);
@@ -37,7 +41,7 @@ typedef struct {
     size_t done;  /* where the tokens emitted so far end */
     size_t count, missed;
     bool gapped; /* some piece does not start where the one before it ends */
-    int32_t starts[TE_BATCH], ends[TE_BATCH];
+    int32_t starts[TE_BATCH + 256], ends[TE_BATCH]; /* a copy between addresses 4 KB apart is slow */
     te_word_key keys[TE_BATCH];
     te_word_entry *lines[TE_BATCH];
     uint32_t found[TE_BATCH][TE_WORD_TOKENS];
@@ -45,27 +49,42 @@ typedef struct {
     uint16_t pieces[TE_BATCH + 1];
     uint64_t hashes[TE_BATCH];
     const uint32_t *records[TE_BATCH]; /* from the long table; or NULL */
+    int32_t wholes[TE_BATCH];          /* the token that is the whole piece; or -1 */
     te_short *stretches[TE_BATCH];     /* merged by short.c; or NULL */
 } batch;
 
-TE_INLINE void look_up_words(const te_cache *cache, batch *b) {
-    size_t count = b->count, missed = 0, limit = b->limit;
-    const uint8_t *text = b->text;
-    for (size_t i = 0; i < count; i++) {
-        size_t start = (size_t)b->starts[i];
-        te_word_key key = b->keys[i] = te_word_key_of(text + start, (size_t)b->ends[i] - start, limit - start);
-        te_prefetch(b->lines[i] = te_word_line(cache, key));
+TE_INLINE void find_line(const te_cache *cache, batch *b, size_t i, bool at_limit) {
+    size_t start = (size_t)b->starts[i], size = (size_t)b->ends[i] - start;
+    te_word_key key = b->keys[i] = te_word_key_of(b->text + start, size, at_limit ? b->limit - start : 16);
+    te_prefetch(b->lines[i] = te_word_line(cache, key));
+}
+
+/* Returns the number of misses so far. */
+TE_INLINE size_t read_line(batch *b, size_t i, size_t missed) {
+    const te_word_entry *entry = b->lines[i];
+    te_word_key key = b->keys[i];
+    entry += !te_word_holds(entry, key);
+    bool held = te_word_holds(entry, key);
+    memcpy(b->found[i], entry->tokens, sizeof entry->tokens);
+    b->pieces[missed] = (uint16_t)i;
+    return missed + !held;
+}
+
+static void look_up_words(te_cache cache, batch *b) {
+    size_t count = b->count, missed = 0, asked = 0, read = 0, inside = count;
+    while (inside && b->limit - (size_t)b->starts[inside - 1] < 16) inside--;
+    for (; asked < inside && asked < AHEAD; asked++) find_line(&cache, b, asked, false);
+    for (; asked < inside; asked++) {
+        find_line(&cache, b, asked, false);
+        missed = read_line(b, asked - AHEAD, missed);
     }
-    for (size_t i = 0; i < count; i++) {
-        const te_word_entry *entry = b->lines[i];
-        entry += !te_word_holds(entry, b->keys[i]);
-        memcpy(b->found[i], entry->tokens, sizeof entry->tokens);
-        b->pieces[missed] = (uint16_t)i;
-        missed += !te_word_holds(entry, b->keys[i]);
-    }
+    if (asked > AHEAD) read = asked - AHEAD;
+    for (; asked < count; asked++) find_line(&cache, b, asked, true);
+    for (; read < count; read++) missed = read_line(b, read, missed);
     b->pieces[b->missed = missed] = (uint16_t)count;
 }
 
+/* A missed piece is in the long table, or is one token, or is merged by short.c, or is left to the model. */
 static te_status resolve_misses(te_encoder *e, batch *b) {
     const te_model *m = e->model;
     te_short *stretches = te_reserve(&e->stretches, b->missed, sizeof *stretches);
@@ -73,18 +92,30 @@ static te_status resolve_misses(te_encoder *e, batch *b) {
     te_long_make_room(&e->cache, b->missed);
     for (size_t i = 0; i < b->missed; i++) {
         size_t start = (size_t)b->starts[b->pieces[i]], size = (size_t)b->ends[b->pieces[i]] - start;
-        b->hashes[i] = size <= TE_LONG_BYTES ? te_hash(b->text + start, size) : 0;
+        b->hashes[i] = te_hash(b->text + start, size);
         te_prefetch(te_long_slot(&e->cache, b->hashes[i]));
+        if (m->plain) te_prefetch(te_spelling_home(m, b->hashes[i]));
     }
-    for (size_t i = 0; i < b->missed; i++) te_prefetch(b->records[i] = te_long_record(&e->cache, b->hashes[i]));
+    for (size_t i = 0; i < b->missed; i++) {
+        te_prefetch(b->records[i] = te_long_record(&e->cache, b->hashes[i]));
+        int32_t id = b->wholes[i] = m->plain && b->records[i] == e->cache.records ? te_likely_token(m, b->hashes[i]) : -1;
+        if (id >= 0) te_prefetch(m->spec.offsets + id), te_prefetch(m->is_whole + id);
+    }
+    for (size_t i = 0; i < b->missed; i++) te_prefetch(te_token(m, b->wholes[i] < 0 ? 0 : b->wholes[i]));
     size_t loaded = 0;
     for (size_t i = 0; i < b->missed; i++) {
         size_t start = (size_t)b->starts[b->pieces[i]], end = (size_t)b->ends[b->pieces[i]];
         b->stretches[i] = NULL;
         if (te_long_holds(b->records[i], b->text + start, end - start)) continue;
+        bool may_be_token = b->wholes[i] >= 0 || b->records[i] != e->cache.records;
         b->records[i] = NULL;
-        if (end - start <= TE_LONG_BYTES && te_is_plain(m, b->text, start, end) &&
-            !te_may_look_up(m, b->hashes[i]) && te_short_load(m, b->text, start, end, stretches + loaded) == end)
+        if (!te_is_plain(m, b->text, start, end)) {
+            b->wholes[i] = -1;
+            continue;
+        }
+        b->wholes[i] = may_be_token ? te_whole_token(m, b->text + start, end - start, b->hashes[i]) : -1;
+        if (b->wholes[i] < 0 && end - start <= TE_LONG_BYTES &&
+            te_short_load(m, b->text, start, end, stretches + loaded) == end)
             b->stretches[i] = stretches + loaded++;
     }
     if (loaded) te_short_merge(m, stretches, loaded);
@@ -96,6 +127,7 @@ static te_status emit_miss(te_encoder *e, const batch *b, size_t miss, te_tokens
     size_t first = out->count, gaps = out->gaps;
     te_status status = TE_OK;
     if (b->stretches[miss]) te_short_emit(b->stretches[miss], start, out);
+    else if (b->wholes[miss] >= 0) te_emit(out, b->wholes[miss], end);
     else status = ask_model(e, b->text, start, end, out);
     if (status || out->gaps != gaps || end - start > TE_LONG_BYTES) return status;
     if (end - start <= TE_WORD_BYTES && out->count - first <= TE_WORD_TOKENS)
@@ -129,7 +161,7 @@ TE_INLINE void emit_words(batch *b, size_t first, size_t last, bool gapped, te_t
 }
 
 static te_status encode_cached(te_encoder *e, batch *b, te_tokens *out) {
-    look_up_words(&e->cache, b);
+    look_up_words(e->cache, b);
     te_status status = b->missed ? resolve_misses(e, b) : TE_OK;
     for (size_t miss = 0, i = 0; !status; miss++, i++) {
         if (b->gapped) emit_words(b, i, b->pieces[miss], true, out);
@@ -190,6 +222,22 @@ static te_status add_piece(te_encoder *e, batch *b, size_t from, size_t to, cons
     return status;
 }
 
+/* Takes pieces as they are, from the `i`th on, until the batch is full or one is an added token, is empty or
+ * lies outside [*from, limit). Returns the number of the first that it left. */
+static size_t add_whole_pieces(batch *b, const te_pieces *pieces, size_t i, size_t *from) {
+    size_t count = b->count, end = *from, previous = count ? (size_t)b->ends[count - 1] : b->done;
+    size_t last = pieces->count - i < TE_BATCH - count ? pieces->count : i + TE_BATCH - count;
+    bool gapped = false;
+    for (; i < last; i++, count++) {
+        size_t start = (size_t)pieces->starts[i], stop = (size_t)pieces->ends[i];
+        if (pieces->ids[i] >= 0 || start < end || stop <= start || stop > b->limit) break;
+        gapped |= start > previous;
+        b->starts[count] = (int32_t)start, b->ends[count] = (int32_t)(previous = end = stop);
+    }
+    b->count = count, b->gapped |= gapped, *from = end;
+    return i;
+}
+
 te_status te_encode(te_encoder *e, const uint8_t *text, size_t from, size_t to, const te_pieces *pieces,
                     const te_options *options, te_tokens *out) {
     if (from > to || options->pattern >= TE_PATTERN_COUNT) return TE_BAD_ARGUMENT;
@@ -201,7 +249,10 @@ te_status te_encode(te_encoder *e, const uint8_t *text, size_t from, size_t to, 
     batch b;
     b.text = text, b.limit = to, b.done = from, b.count = 0, b.gapped = false;
     te_status status = TE_OK;
+    bool whole_pieces = options->pattern == TE_PATTERN_NONE && !e->model->cuts_at_marker;
     for (size_t i = 0; i < pieces->count && !status; i++) {
+        if (whole_pieces && (i = add_whole_pieces(&b, pieces, i, &from)) == pieces->count) break;
+        if (b.count == TE_BATCH && (status = flush(e, &b, options, out))) break;
         size_t start = (size_t)pieces->starts[i], end = (size_t)pieces->ends[i];
         if (start < from || end < start || end > to) return TE_BAD_ARGUMENT;
         if (pieces->ids[i] < 0) {
@@ -215,4 +266,13 @@ te_status te_encode(te_encoder *e, const uint8_t *text, size_t from, size_t to, 
     if (!status && !(status = flush(e, &b, options, out))) emit_gap(&b, to, out);
     te_release(e, KEPT_BYTES); /* what one huge piece needed is not kept for good */
     return status;
+}
+
+void te_drop_gaps(const int32_t *ids, const int32_t *bounds, size_t count, int32_t *kept, int32_t *starts,
+                  int32_t *ends) {
+    for (size_t i = 0, at = 0; i < count; i++) {
+        int32_t id = ids[i];
+        kept[at] = id, starts[at] = bounds[i], ends[at] = bounds[i + 1];
+        at += id != TE_GAP;
+    }
 }

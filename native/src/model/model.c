@@ -87,7 +87,7 @@ void te_model_free(te_model *m) {
     const void *owned[] = {m->spec.blob, m->spec.offsets, m->spec.kinds, m->spec.scores, m->spec.byte_fallback,
                            m->spec.prefix, m->spec.suffix, m->trie, m->spellings, m->pairs_block, m->left,
                            m->right, m->result, m->ranks, m->priority, m->byte_pairs, m->chars,
-                           m->partial_merges};
+                           m->partial_merges, m->is_whole};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) free((void *)owned[i]);
     free(m);
 }

@@ -9,8 +9,6 @@
 #include "model/short.h"
 #include "model/trie.h"
 
-enum { TE_LOOKUP_FILTER = 1 << 16 };
-
 /* A character of two or three bytes that BPE joins into one token, and the rank at which that is complete. */
 typedef struct {
     int32_t id;
@@ -38,7 +36,7 @@ struct te_model {
     bool joins_marker[256];   /* ... unless it follows one of these bytes, as it does within some token */
     bool plain;               /* bytes and ranks are all there is to it, so short.c and bpe_plain.c apply */
     bool all_bytes;           /* every byte has a token */
-    uint8_t looked_up[TE_LOOKUP_FILTER / 8]; /* a bit for the hash of each token that only lookup finds */
+    bool *is_whole;           /* by id: a piece that spells the token is encoded as that token */
     uint32_t *byte_pairs;     /* plain: the rank of two single bytes, by first << 8 | second */
     te_whole_char *chars;     /* plain: by code point, below U+10000 */
     uint32_t *partial_merges; /* plain: by the two bytes it joins, the lowest rank that takes part of a character */
@@ -97,9 +95,15 @@ TE_INLINE bool te_is_plain(const te_model *m, const uint8_t *text, size_t start,
     return m->plain && (m->all_bytes || start == end);
 }
 
-/* False if whole-piece lookup surely gives this piece nothing that its merges would not. */
-TE_INLINE bool te_may_look_up(const te_model *m, uint64_t hash) {
-    return m->looked_up[hash % TE_LOOKUP_FILTER / 8] >> hash % 8 & 1;
+TE_INLINE uint32_t *te_spelling_home(const te_model *m, uint64_t hash) { return m->spellings + (hash & m->spelling_mask); }
+
+TE_INLINE uint32_t te_spelling_tag(uint64_t hash) { return (uint32_t)(hash >> 32) >> TE_ID_BITS << TE_ID_BITS; }
+
+/* The first token whose spelling may have this hash; -1 only if none has. */
+TE_INLINE int32_t te_likely_token(const te_model *m, uint64_t hash) {
+    for (uint32_t tag = te_spelling_tag(hash), slot; (slot = *te_spelling_home(m, hash)); hash++)
+        if (!((slot ^ tag) >> TE_ID_BITS)) return (int32_t)(slot ^ tag) - 1;
+    return -1;
 }
 
 /* Uniform in [0, 1), by SplitMix64. */
@@ -110,8 +114,9 @@ TE_INLINE double te_random(te_encoder *e) {
     return (double)((z ^ z >> 31) >> 11) / 9007199254740992.0;
 }
 
-/* BPE only: the matchable token with this spelling, or -1. */
+/* BPE only: the matchable token with this spelling, or -1; and the same if the piece is encoded as it. */
 int32_t te_find_token(const te_model *m, const uint8_t *bytes, size_t size);
+int32_t te_whole_token(const te_model *m, const uint8_t *bytes, size_t size, uint64_t hash);
 
 te_status te_bpe_prepare(te_model *m, const te_model_spec *given);
 

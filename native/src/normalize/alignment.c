@@ -2,6 +2,13 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
+size_t te_moving_edits(const te_edit *edits, size_t count, te_edit *moving) {
+    size_t kept = 0;
+    for (const te_edit *e = edits; e < edits + count; e++)
+        if (e->old_end - e->old_start != 1 || e->new_end - e->new_start != 1) moving[kept++] = *e;
+    return kept;
+}
+
 void te_map_spans(const te_edit *edits, size_t edit_count, bool exclusive, const int32_t *starts,
                   const int32_t *ends, size_t count, int32_t *old_starts, int32_t *old_ends) {
     size_t next = 0;   /* the first edit that does not end before the offset in hand */

@@ -1,13 +1,49 @@
 /* The simple rewrites: by a table of characters, at matches, of whitespace, and from ids. */
+#include "util/platform.h"
 #include "util/text.h"
 
 static const te_string NOTHING = {(const uint8_t *)"", 0}, SPACE = {(const uint8_t *)" ", 1};
 
+typedef struct {
+    te_character_map map;
+    uint8_t singles[256]; /* the one byte that an ASCII character becomes, perhaps itself; or NOT_SINGLE */
+} mapping;
+
+enum { NOT_SINGLE = 0xFF };
+
+/* Maps bytes for as long as each becomes one byte, and there is room. Returns where it stopped. Capitals and
+ * line ends are too common to branch on, so an edit is written for every byte, and kept if it changed it. */
+static size_t map_singles(te_writer *writer, const uint8_t *singles, size_t at, size_t end) {
+    open_edit(writer, at);
+    te_rewritten *out = &writer->out;
+    if (out->size > out->capacity || out->edit_count > out->edit_capacity) return at;
+    const uint8_t *text = writer->input.bytes + at;
+    uint8_t *mapped_text = out->text + out->size, single;
+    te_edit *edits = out->edits + out->edit_count;
+    size_t size = 0, kept = 0, most = end - at;
+    if (most > out->capacity - out->size) most = out->capacity - out->size;
+    if (most > out->edit_capacity - out->edit_count) most = out->edit_capacity - out->edit_count;
+    for (; size < most && (single = singles[text[size]]) != NOT_SINGLE; size++) {
+        edits[kept].old_start = (int32_t)size;
+        kept += single != text[size];
+        mapped_text[size] = single;
+    }
+    for (size_t i = 0; i < kept; i++) {
+        size_t old = at + (size_t)edits[i].old_start, new = out->size + (size_t)edits[i].old_start;
+        edits[i] = (te_edit){(int32_t)old, (int32_t)(old + 1), (int32_t)new, (int32_t)(new + 1)};
+    }
+    out->size += size, out->edit_count += kept;
+    return writer->copied = at + size;
+}
+
 static void map_piece(te_writer *writer, size_t index, size_t at, size_t end, void *context) {
     (void)index;
-    const te_character_map map = *(const te_character_map *)context;
+    const mapping *job = context;
+    const te_character_map map = job->map;
     const uint8_t *text = writer->input.bytes;
     while (at < end) {
+        if (end - at >= 8 && te_eight_ascii(text + at) && (at = map_singles(writer, job->singles, at, end)) == end)
+            break;
         size_t start = at;
         uint32_t entry = map.table[read_character(text, &at, end)];
         if (entry == TE_KEEP) continue;
@@ -22,8 +58,15 @@ static void map_piece(te_writer *writer, size_t index, size_t at, size_t end, vo
 
 te_status te_map_characters(const te_character_map *map, te_string text, const te_pieces *pieces,
                             te_rewritten *out) {
-    te_character_map context = *map;
-    return rewrite_pieces(map_piece, &context, text, pieces, out);
+    mapping job = {.map = *map};
+    memset(job.singles, NOT_SINGLE, sizeof job.singles);
+    for (uint8_t byte = 0; byte < 0x80; byte++) {
+        uint32_t entry = map->table[byte];
+        if (entry == TE_KEEP) job.singles[byte] = byte;
+        else if (entry != TE_PAD && mapped(map, entry).size == 1 && *mapped(map, entry).bytes != byte)
+            job.singles[byte] = *mapped(map, entry).bytes;
+    }
+    return rewrite_pieces(map_piece, &job, text, pieces, out);
 }
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* Cutting pieces into smaller ones. */
+#include "util/platform.h"
 #include "util/text.h"
 
 /* Joins consecutive stretches of a piece, each with a class, into new pieces. */
@@ -24,6 +25,41 @@ static inline void next_stretch(joiner *run, size_t at, uint8_t class, te_cuts *
     run->previous = class;
 }
 
+/* Bit i is the top bit of byte i. */
+static inline uint64_t top_bits(uint64_t bytes) { return (bytes & TE_EACH_BYTE(0x80)) * 0x0002040810204081u >> 56; }
+
+/* As next_stretch for each of up to 64 bytes of ASCII, eight at a time, so that no branch depends on the length
+ * of a word. The first eight must be ASCII, and `cuts` needs room for 65 more. Returns where it stopped. */
+static inline size_t next_ascii(joiner *run, const uint8_t *table, const uint8_t *text, size_t at, size_t end,
+                                te_cuts *cuts) {
+    uint64_t cut = 0, dropped = 0, last = run->previous;
+    size_t size = 0;
+    for (; size < 64 && end - at - size >= 8 && te_eight_ascii(text + at + size); size += 8) {
+        uint64_t classes = 0;
+        TE_UNROLL
+        for (size_t i = 0; i < 8; i++) classes |= (uint64_t)table[text[at + size + i]] << 8 * i;
+        uint64_t before = classes << 8 | last;
+        uint64_t reasons = ((classes ^ before) & TE_EACH_BYTE(TE_GROUP | TE_DROP)) |
+                           (classes & TE_EACH_BYTE(TE_CUT_BEFORE)) | (before & TE_EACH_BYTE(TE_CUT_AFTER));
+        /* Adding 127 carries any reason into the top bit, where TE_APART is. */
+        cut |= top_bits((reasons + TE_EACH_BYTE(127)) | (classes & before)) << size;
+        dropped |= top_bits(classes << 1) << size;
+        last = classes >> 56;
+    }
+    bool open = !(run->previous & TE_DROP);
+    int32_t *starts = cuts->starts + cuts->count, *ends = cuts->ends + cuts->count, *ids = cuts->ids + cuts->count;
+    *starts = (int32_t)run->start;
+    starts += open;
+    for (uint64_t bits = cut & ~dropped; bits; bits &= bits - 1) *starts++ = (int32_t)(at + te_lowest_bit(bits));
+    for (uint64_t bits = cut & ~(dropped << 1 | !open); bits; bits &= bits - 1)
+        *ends++ = (int32_t)(at + te_lowest_bit(bits)), *ids++ = -1;
+    cuts->count = (size_t)(ends - cuts->ends);
+    *run = (joiner){cut ? at + te_highest_bit(cut) : run->start, (uint8_t)last};
+    return at + size;
+}
+
+_Static_assert(TE_APART == 128 && TE_DROP == 64, "next_ascii finds these flags by their places");
+
 te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pieces *pieces,
                           te_cuts *result) {
     te_cuts cuts = *result;
@@ -37,7 +73,9 @@ te_status te_cut_by_class(const uint8_t *table, const uint8_t *text, const te_pi
         joiner run = start_joining(at);
         while (at < end) {
             size_t start = at;
-            next_stretch(&run, start, table[read_character(text, &at, end)], &cuts);
+            if (end - at >= 8 && te_eight_ascii(text + at) && cuts.count + 65 <= cuts.capacity)
+                at = next_ascii(&run, table, text, at, end, &cuts);
+            else next_stretch(&run, start, table[read_character(text, &at, end)], &cuts);
         }
         end_run(&run, end, &cuts);
     }
@@ -70,10 +108,13 @@ te_status te_cut_by_script(const uint8_t *table, const uint8_t *text, const te_p
 
 te_status te_find_runs(const uint8_t *table, size_t shortest, const uint8_t *text, const te_pieces *pieces,
                        te_matches *found) {
+    uint64_t any_ascii = 0;
+    for (size_t byte = 0; byte < 0x80; byte += 8) any_ascii |= te_load64(table + byte);
     found->count = 0;
     for (size_t i = 0; i < pieces->count; i++) {
         size_t at = (size_t)pieces->starts[i], end = (size_t)pieces->ends[i];
         while (pieces->ids[i] < 0 && at < end) {
+            while (!any_ascii && end - at > 8 && te_eight_ascii(text + at)) at += 8;
             size_t start = at, length = 1;
             if (!table[read_character(text, &at, end)]) continue;
             for (size_t next = at; shortest && at < end && table[read_character(text, &next, end)]; at = next)

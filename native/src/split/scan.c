@@ -178,7 +178,7 @@ size_t te_scan(te_pattern pattern, const uint8_t *text, size_t from, size_t to, 
     while (from < to && count < capacity) {
 #ifdef TE_VECTOR
         /* Eight bytes of ASCII are the sign that a vector pass will repay its start. */
-        if (vector && to - from >= 8 && !(te_load64(text + from) & 0x8080808080808080u)) {
+        if (vector && to - from >= 8 && te_eight_ascii(text + from)) {
             count += te_scan_vector(pattern, text, from, to, ends + count, capacity - count);
             if (count) from = (size_t)ends[count - 1];
             if (from == to || (count && capacity - count < 64)) break; /* the next call has room again */

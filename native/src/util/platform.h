@@ -45,4 +45,9 @@ TE_INLINE uint64_t te_load64(const uint8_t *bytes) {
     return word;
 }
 
+#define TE_EACH_BYTE(byte) ((uint64_t)(byte) * 0x0101010101010101u)
+
+/* Whether the eight bytes at `bytes` are all ASCII. */
+TE_INLINE bool te_eight_ascii(const uint8_t *bytes) { return !(te_load64(bytes) & TE_EACH_BYTE(0x80)); }
+
 #endif

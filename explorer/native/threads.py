@@ -1,0 +1,32 @@
+"""Shares work among threads, which run at the same time while they are in the C."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from explorer.base.errors import ExplorerError
+
+BYTES_PER_THREAD = 1 << 20  # below this, a thread's cold cache costs more than it saves
+MAX_THREADS = 8  # also the most idle encoders that a model keeps, each with its cache
+
+_Part, _Result = TypeVar("_Part"), TypeVar("_Result")
+
+
+def thread_count(wanted: int | None, size: int) -> int:
+    """How many threads to use on this much text. None asks for one a core."""
+    if wanted is not None and wanted < 1:
+        raise ExplorerError(f"The number of threads must be 1 or more, not {wanted}.")
+    if size < 2 * BYTES_PER_THREAD:
+        return 1
+    return min(wanted or os.cpu_count() or 1, MAX_THREADS, size // BYTES_PER_THREAD)
+
+
+def in_order(work: Callable[[_Part], _Result], parts: Iterable[_Part], threads: int) -> Iterator[_Result]:
+    """As `map`."""
+    if threads == 1:
+        yield from map(work, parts)
+        return
+    from concurrent.futures import ThreadPoolExecutor  # it loads logging
+
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work, parts)
