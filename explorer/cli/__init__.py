@@ -1,7 +1,9 @@
 """The command line. Only the chosen command's module is imported, so that the window opens fast."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import pkgutil
@@ -99,6 +101,11 @@ def _run(words: list[str]) -> int:
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    if (
+        words is None
+    ):  # the process is ours. Collecting during imports and at exit took a seventh of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the shell, or started by pythonw
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115

@@ -32,7 +32,7 @@ class InspectorPages(Tabs):
         stored = workspace.preferences.get(key, "")
         self.setCurrentIndex(list(self.pages).index(stored) if stored in self.pages else 0)
         self.currentChanged.connect(self._turned)
-        workspace.watch(self, self._build_when_needed, workspace.vocabulary_changed)
+        workspace.watch(self, self._build_when_needed, workspace.encoding_changed)
 
     def show_page(self, title: str) -> QWidget:
         """Bring a page to the front, and return it."""
@@ -51,8 +51,8 @@ class InspectorPages(Tabs):
         self._build()
 
     def _build_when_needed(self) -> None:
-        # By the time that a vocabulary has loaded, a worker has imported numpy and the core.
-        if self._workspace.tokenizer(Slot.A):
+        # Importing and building a page takes longer than counting, so the first count goes before it.
+        if self._workspace.encoding(Slot.A) is not None or self._workspace.encoding_error(Slot.A):
             self._build()
 
     def _build(self) -> QWidget:

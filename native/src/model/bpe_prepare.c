@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "util/table.h"
 
-enum { GROUP = 64 /* entries whose places in a table are prefetched together */ };
+enum { AHEAD = 32 /* entries between asking for a place in a table and using it */ };
 
 TE_INLINE uint32_t *spelling_slot(const te_model *m, const uint8_t *bytes, size_t size, uint64_t hash) {
     for (uint32_t tag = te_spelling_tag(hash);; hash++) {
@@ -29,11 +29,11 @@ int32_t te_whole_token(const te_model *m, const uint8_t *bytes, size_t size, uin
 }
 
 static void index_spellings(te_model *m) {
-    for (int32_t first = 0, count = (int32_t)m->spec.token_count; first < count; first += GROUP) {
-        uint64_t hashes[GROUP];
-        for (int32_t i = 0, id = first; i < GROUP && id < count; i++, id++)
+    for (int32_t first = 0, count = (int32_t)m->spec.token_count; first < count; first += AHEAD) {
+        uint64_t hashes[AHEAD];
+        for (int32_t i = 0, id = first; i < AHEAD && id < count; i++, id++)
             te_prefetch(te_spelling_home(m, hashes[i] = te_hash(te_token(m, id), te_token_size(m, id))));
-        for (int32_t i = 0, id = first; i < GROUP && id < count; i++, id++)
+        for (int32_t i = 0, id = first; i < AHEAD && id < count; i++, id++)
             if (te_matchable(m, id))
                 *spelling_slot(m, te_token(m, id), te_token_size(m, id), hashes[i]) =
                     te_spelling_tag(hashes[i]) | (uint32_t)(id + 1);
@@ -67,6 +67,10 @@ static te_status allocate(te_model *m, size_t merges) {
     if (!m->byte_pairs || !m->partial_merges || !m->chars) return TE_NO_MEMORY;
     for (size_t i = 0; i < 0x10000; i++) m->byte_pairs[i] = TE_NO_RANK;
     return TE_OK;
+}
+
+TE_INLINE void prefetch_merge(const te_model *m, int32_t left, int32_t right) {
+    te_pair_prefetch(&m->pairs, te_pair_key(left, right));
 }
 
 static void add_merge(te_model *m, uint32_t rank) {
@@ -121,6 +125,7 @@ static bool spells(const te_model *m, int32_t left, int32_t right, int32_t resul
 
 static te_status take_listed(te_model *m, te_encoder *e, const te_model_spec *given) {
     for (uint32_t rank = 0; rank < m->merge_count; rank++) {
+        if (rank + AHEAD < m->merge_count) prefetch_merge(m, given->left[rank + AHEAD], given->right[rank + AHEAD]);
         m->left[rank] = given->left[rank], m->right[rank] = given->right[rank];
         if (!spells(m, m->left[rank], m->right[rank], m->result[rank])) return TE_BAD_MERGE;
         add_merge(m, rank);
@@ -166,6 +171,7 @@ static te_status recover(te_model *m, te_encoder *e) {
         }
         status = find_parts(e, ids, count, parts);
         for (size_t i = 0; !status && i < count; i++) {
+            if (i + AHEAD < count) prefetch_merge(m, parts[i + AHEAD].ids[0], parts[i + AHEAD].ids[1]);
             uint32_t rank = order[done + i];
             int32_t left = parts[i].ids[0], right = parts[i].ids[1];
             /* Bytes always spell their token; fallback and unknown symbols do not. */
@@ -180,6 +186,7 @@ static te_status recover(te_model *m, te_encoder *e) {
     if (status) return status;
     uint32_t count = 0; /* close the holes that base symbols and unreachable tokens leave */
     for (size_t rank = 0; rank < m->merge_count; rank++) {
+        if (rank + AHEAD < m->merge_count) prefetch_merge(m, m->left[rank + AHEAD], m->right[rank + AHEAD]);
         if (m->left[rank] < 0) continue;
         m->left[count] = m->left[rank], m->right[count] = m->right[rank], m->result[count] = m->result[rank];
         m->ranks[m->result[count]] = (int32_t)count;
