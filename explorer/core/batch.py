@@ -3,7 +3,7 @@
 Each document is one piece of a stream, and no step looks from one piece into another.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,13 +16,16 @@ from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
 from explorer.core.stream import Stream
 from explorer.core.text_input import check_size, checked_utf8
-from explorer.native.boundary import Ints, ints
+from explorer.native.boundary import Ints, byte_offsets, counts_below, ints, widened
+from explorer.native.threads import in_order, thread_count
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
 SEPARATOR = b"\n"
 _CALL_CHARACTERS = 1 << 18  # enough to hide the cost of a call, little enough to stay in the cache
+_GROUP = 64
+_FIRST_ROOM = 1 << 28  # ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,7 @@ def encode_documents(
     encoding = together.encode_stream(documents.stream, parse_special=parse_special, threads=threads)
     if together is not tokenizer and (encoding.stream.ids >= 0).any():
         return _one_by_one(tokenizer, documents, parse_special)
-    counts = ints(np.diff(np.searchsorted(encoding.starts, documents.ends + separated), prepend=0))
+    counts = counts_below(encoding.starts, documents.ends + separated)
 
     def count_loss() -> Loss:
         if not separated:
@@ -187,12 +190,31 @@ class EncodingBatch(Sequence[Encoding]):
 def encode_texts(
     tokenizer: "Tokenizer", texts: list[Any], parse_special: bool, add_special: bool, threads: int | None
 ) -> EncodingBatch:
-    id_parts, count_parts = [ints([])], [ints([0])]
-    for documents in _in_calls(texts):
-        found = encode_documents(tokenizer, documents, parse_special=parse_special, threads=threads)
-        id_parts.append(found.ids)
-        count_parts.append(found.counts)
-    ids, offsets = np.concatenate(id_parts), np.cumsum(np.concatenate(count_parts), dtype=np.int64)
+    try:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    except TypeError:
+        _checked(texts, 0)
+        raise
+    starts, size = np.cumsum(lengths) - lengths, int(lengths.sum())
+    cuts = np.flatnonzero(np.diff(starts // _CALL_CHARACTERS, prepend=-1)).tolist()
+    # The word baseline, which is not compiled, numbers words in the order in which it meets them.
+    workers = min(thread_count(threads, size), len(cuts)) if cuts and tokenizer.model.compiled else 1
+    for_each = threads if workers == 1 else 1  # threads share either the calls or the text of each
+
+    def encode(span: tuple[int, int]) -> tuple[Ints, Ints]:
+        first, last = span
+        documents = _documents(texts[first:last], lengths[first:last], first)
+        found = encode_documents(tokenizer, documents, parse_special=parse_special, threads=for_each)
+        return found.ids, found.counts
+
+    spans = list(pairwise([*cuts, len(texts)]))
+    ids, offsets = np.empty(min(size, _FIRST_ROOM), np.int32), np.zeros(len(texts) + 1, np.int64)
+    for (first, last), (found, counts) in zip(spans, in_order(encode, spans, workers), strict=True):
+        offsets[first + 1 : last + 1] = offsets[first] + np.cumsum(counts)
+        if offsets[last] > len(ids):
+            ids = widened(ids[: offsets[first]], 2 * int(offsets[last]))
+        ids[offsets[first] : offsets[last]] = found
+    ids.resize(offsets[-1], refcheck=False)
     before, after = tokenizer.template.before, tokenizer.template.after
     if add_special and (frame := ints(before + after)).size:
         places = np.column_stack([offsets[:-1]] * len(before) + [offsets[1:]] * len(after))
@@ -203,31 +225,17 @@ def encode_texts(
     return EncodingBatch(ids, offsets, tokenizer, texts, options)
 
 
-def _in_calls(texts: list[Any]) -> Iterator[Documents]:
+def _documents(texts: list[Any], lengths: NDArray[np.int64], first: int) -> Documents:
+    """Joined in small groups, since a group that is all ASCII becomes UTF-8 by being copied."""
     try:
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    except TypeError:
-        _checked(texts, 0)
-        raise
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    cuts = np.flatnonzero(np.diff(offsets[:-1] // _CALL_CHARACTERS, prepend=-1)).tolist()
-    for first, last in pairwise([*cuts, len(texts)]):
-        some = texts[first:last]
-        try:
-            if all(map(str.isascii, some)):
-                data, bounds = checked_utf8("".join(some))[0], offsets[first : last + 1] - offsets[first]
-            else:
-                data, bounds = _joined(list(map(str.encode, some)))
-        except (TypeError, UnicodeEncodeError):
-            data, bounds = _joined(_checked(some, first))
-        yield Documents.at(data, ints(bounds))
-
-
-def _joined(texts: list[bytes]) -> tuple[bytes, NDArray[np.int64]]:
-    bounds = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=bounds[1:])
-    check_size(int(bounds[-1]))
-    return b"".join(texts), bounds
+        data = b"".join(["".join(texts[at : at + _GROUP]).encode() for at in range(0, len(texts), _GROUP)])
+    except (TypeError, UnicodeEncodeError):
+        checked = _checked(texts, first)
+        data, lengths = b"".join(checked), np.fromiter(map(len, checked), np.int64, len(checked))
+    check_size(len(data))
+    offsets = np.zeros(len(texts) + 1, np.int32)
+    offsets[1:] = np.cumsum(lengths)
+    return Documents.at(data, offsets if offsets[-1] == len(data) else byte_offsets(data, offsets))
 
 
 def _checked(texts: list[Any], first: int) -> list[bytes]:

@@ -14,7 +14,7 @@ import numpy as np
 from explorer.core.encoding import Encoding, LongEncoding
 from explorer.core.stream import Stream
 from explorer.core.text_input import check_size
-from explorer.native.boundary import Ints
+from explorer.native.boundary import Ints, widened
 from explorer.native.scan import NO_SCANNER, safe_cut
 from explorer.native.threads import in_order, thread_count
 
@@ -37,9 +37,11 @@ class _Block(NamedTuple):
 
 
 def encode_in_blocks(
-    tokenizer: "Tokenizer", text: str, parse_special: bool, threads: int | None
+    tokenizer: "Tokenizer", text: str | bytes, parse_special: bool, threads: int | None
 ) -> Encoding | None:
-    """None if no cut is known to be safe, or the text has a surrogate."""
+    """None if the text is not a long `str`, has a surrogate, or has no cut that is known to be safe."""
+    if not isinstance(text, str) or len(text) < 2 * BLOCK:
+        return None
     check_size(len(text))
     model, threads = tokenizer.model.compiled, thread_count(threads, len(text))
 
@@ -111,11 +113,11 @@ class _Joined:
         # The model gives spans that leave no gap as two views of one array.
         tiles = np.may_share_memory(block.starts, block.ends) and self._last_end == offset
         if stop > len(self._ids):
-            self._ids = _widened(self._ids[:count], 2 * stop)
-            self._bounds = _widened(self._bounds[: count + 1], 2 * stop + 1)
-            self._starts = None if self._starts is None else _widened(self._starts[:count], 2 * stop)
+            self._ids = widened(self._ids[:count], 2 * stop)
+            self._bounds = widened(self._bounds[: count + 1], 2 * stop + 1)
+            self._starts = None if self._starts is None else widened(self._starts[:count], 2 * stop)
         if self._starts is None and not tiles:
-            self._starts = _widened(self._bounds[:count], len(self._ids))
+            self._starts = widened(self._bounds[:count], len(self._ids))
         if self._starts is not None:
             np.add(block.starts, offset, out=self._starts[count:stop])
         self._ids[count:stop] = block.ids
@@ -130,9 +132,3 @@ class _Joined:
             return self._ids, self._bounds[:-1], self._bounds[1:]
         self._starts.resize(self._count, refcheck=False)
         return self._ids, self._starts, self._bounds[1:]
-
-
-def _widened(values: Ints, size: int) -> Ints:
-    wider = np.empty(size, np.int32)
-    wider[: len(values)] = values
-    return wider

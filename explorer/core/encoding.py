@@ -164,18 +164,19 @@ class _LazyEncoding(Encoding):
 class ShortEncoding(_LazyEncoding):
     """A short text that no step rewrote. Only its ids are unpacked at once."""
 
-    _packed_bounds: bytes
+    _packed: bytes
 
     @classmethod
-    def of(cls, tokenizer: "Tokenizer", data: bytes, ids: bytes, bounds: bytes) -> Encoding:
+    def of(cls, tokenizer: "Tokenizer", data: bytes, packed: bytes) -> Encoding:
+        """`packed` holds n ids and then n + 1 offsets, as int32."""
         encoding = object.__new__(cls)
         fields = encoding.__dict__
-        fields["ids"], fields["_packed_bounds"] = np.frombuffer(ids, _INT32), bounds
+        fields["ids"], fields["_packed"] = np.frombuffer(packed, _INT32, len(packed) >> 3), packed
         fields["data"], fields["tokenizer"] = data, tokenizer
         return encoding
 
     def _rest(self, name: str) -> dict[str, object]:
-        bounds = np.frombuffer(self._packed_bounds, _INT32)
+        bounds = np.frombuffer(self._packed, _INT32)[len(self.ids) :]
         starts, ends, scan = bounds[:-1], bounds[1:], next(iter(self.tokenizer.splitters), None)
         stream = {"stream_spans": (starts, ends), "_unscanned": Stream.of(self.data), "_scan": scan}
         return {"starts": starts, "ends": ends, **stream}

@@ -163,14 +163,15 @@ class Tokenizer(PickledByFields):
         model's start and end tokens. A long text is shared among `threads`, by default one a core; the ids
         are the same however many. `dropout` skips each BPE merge with that probability, drawn from `seed`.
         """
-        if isinstance(text, str) and len(text) >= 2 * BLOCK and not dropout:
-            encoding = encode_in_blocks(self, text, parse_special, threads)
-            if encoding is not None:
-                return encoding.with_template() if add_special else encoding
-        data, replaced = checked_utf8(text)
+        if type(text) is str and len(text) < 2 * BLOCK and text.isascii():  # the commonest needs no check
+            data, replaced = text.encode(), 0
+        elif not dropout and (long := encode_in_blocks(self, text, parse_special, threads)) is not None:
+            return long.with_template() if add_special else long
+        else:
+            data, replaced = checked_utf8(text)
         short = None if dropout or (threads is not None and threads < 1) else self._short_texts
         if short and (packed := short.encode(data)):
-            encoding = ShortEncoding.of(self, data, *packed)
+            encoding = ShortEncoding.of(self, data, packed)
         else:
             tokenizer = self._with_dropout(dropout, seed)
             encoding = tokenizer.encode_stream(Stream.of(data), parse_special=parse_special, threads=threads)

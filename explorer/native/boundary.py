@@ -19,6 +19,29 @@ def ints(values: Any) -> Ints:
     return np.ascontiguousarray(values, dtype=np.int32)
 
 
+def widened(values: Ints, size: int) -> Ints:
+    """The values at the start of a longer array. The rest takes no memory until it is written."""
+    wider = np.empty(size, np.int32)
+    wider[: len(values)] = values
+    return wider
+
+
+def byte_offsets(data: bytes, offsets: Ints) -> Ints:
+    """Ascending offsets in characters as offsets in their UTF-8."""
+    found = np.empty(len(offsets), np.int32)
+    lib.te_byte_offsets(pointer(data), len(data), pointer(ints(offsets)), len(offsets), pointer(found))
+    return found
+
+
+def counts_below(values: Ints, limits: Ints) -> Ints:
+    """How many values lie below each limit and not below the one before. Both must be ascending."""
+    counts = np.empty(len(limits), np.int32)
+    lib.te_counts_below(
+        pointer(ints(values)), len(values), pointer(ints(limits)), len(limits), pointer(counts)
+    )
+    return counts
+
+
 def encoded(text: str) -> bytes:
     """`text.encode()`, in about half the time for megabytes of mostly ASCII.
 

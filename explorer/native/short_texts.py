@@ -1,52 +1,35 @@
-"""Encodes a short text with buffers that are made once: making them costs more than the encoding does."""
+"""Encodes a short text in one call, with a buffer that is made once: both cost more than the encoding."""
 
-from explorer.native.compiled import check, ffi, lib
+from explorer.native.compiled import ffi, lib
 from explorer.native.model import CompiledModel
 from explorer.native.text import Literals
 
 MAX_BYTES = 1 << 14
-_ROOM = 2 * MAX_BYTES + 1 + lib.TE_SLACK
-
-
-class _Buffers:
-    """The arguments of one call. They belong to one thread at a time."""
-
-    def __init__(self) -> None:
-        self.piece = ffi.new("int32_t[]", [0, 0, -1])  # start, end and id
-        self.pieces = ffi.new("te_pieces *", (self.piece, self.piece + 1, self.piece + 2, 1))
-        self.matches = ffi.new("te_matches *")  # with no room, so that any match gives TE_FULL
-        ids, bounds = ffi.new("int32_t[]", _ROOM), ffi.new("int32_t[]", _ROOM + 1)
-        self.tokens = ffi.new("te_tokens *", (ids, bounds + 1, _ROOM))
-        self.ids, self.bounds = ffi.buffer(ids), ffi.buffer(bounds)
+_encode = lib.te_encode_short
 
 
 class ShortTextEncoder:
     """For a pipeline of added tokens, one scanner and a model. Safe to use from several threads."""
 
     def __init__(self, model: CompiledModel, pattern: int, added: Literals) -> None:
-        self._model, self._added = model, added.handle
-        self._options = ffi.new("te_options *", (pattern, 0.0, 0))
-        self._idle: list[_Buffers] = []
+        self._model, self._pattern, self._added = model, pattern, added.handle
+        self._idle: list[tuple[object, bytes]] = []  # an array, and a view whose slices are copies of it
 
-    def encode(self, data: bytes) -> tuple[bytes, bytes] | None:
-        """The ids, and the offsets before and after each, both as int32.
+    def encode(self, data: bytes) -> bytes | None:
+        """As int32, n ids and then the n + 1 offsets before and after them.
 
         None if the text is long, spells an added token, or has a character that the model drops.
         """
         if (size := len(data)) > MAX_BYTES:
             return None
         try:
-            buffers = self._idle.pop()
+            buffer = self._idle.pop()
         except IndexError:
-            buffers = _Buffers()
-        buffers.piece[1], pieces, tokens, result = size, buffers.pieces, buffers.tokens, None
-        if not lib.te_find_literals(self._added, data, pieces, buffers.matches):
-            encoder = self._model.borrow_encoder()
-            if status := lib.te_encode(encoder, data, 0, size, pieces, self._options, tokens):
-                check(status)
-            self._model.return_encoder(encoder)
-            if not tokens.gaps:
-                used = 4 * tokens.count
-                result = buffers.ids[:used], buffers.bounds[: used + 4]
-        self._idle.append(buffers)
-        return result
+            array = ffi.new("int32_t[]", 2 * (MAX_BYTES + lib.TE_SLACK + 1) + 1)
+            buffer = array, ffi.buffer(array)
+        encoder = self._model.borrow_encoder()
+        count = _encode(encoder, self._added, self._pattern, data, size, buffer[0])
+        self._model.return_encoder(encoder)
+        packed = None if count < 0 else buffer[1][: 8 * count + 4]
+        self._idle.append(buffer)
+        return packed

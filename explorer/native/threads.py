@@ -9,7 +9,8 @@ from explorer.base.errors import ExplorerError
 BYTES_PER_THREAD = 1 << 20  # below this, a thread's cold cache costs more than it saves
 MAX_THREADS = 8  # also the most idle encoders that a model keeps, each with its cache
 
-_Part, _Result = TypeVar("_Part"), TypeVar("_Result")
+_Part = TypeVar("_Part")
+_Result = TypeVar("_Result")
 
 
 def thread_count(wanted: int | None, size: int) -> int:

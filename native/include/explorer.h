@@ -13,8 +13,8 @@
 /* In order of dependence. The parts include each other with <>, which the cffi binding does not follow. */
 #include "te_base.h"
 #include "te_split.h"
-#include "te_model.h"
 #include "te_text.h"
+#include "te_model.h"
 #include "te_train.h"
 #include "te_read.h"
 #include "te_words.h"

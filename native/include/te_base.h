@@ -1,4 +1,4 @@
-/* Status codes and pieces, which every part of explorer.h uses. */
+/* Status codes, offsets and pieces, which every part of explorer.h uses. */
 #ifndef TE_BASE_H
 #define TE_BASE_H
 
@@ -22,6 +22,12 @@ const char *te_status_message(te_status status);
 /* Asks the system to back this memory with huge pages, where it can. They cost a fraction as much to touch
  * first, and to read at random. The contents do not change. */
 void te_prefer_huge_pages(void *memory, size_t size);
+
+/* Turns ascending offsets in characters into offsets in bytes. One past the end becomes `size`. */
+void te_byte_offsets(const uint8_t *text, size_t size, const int32_t *characters, size_t count, int32_t *bytes);
+
+/* For each limit, how many values lie below it and not below the one before. Both arrays are ascending. */
+void te_counts_below(const int32_t *values, size_t value_count, const int32_t *limits, size_t count, int32_t *counts);
 
 /* Stretches of a text, in order and never overlapping. Piece i is an added token if ids[i] >= 0. */
 typedef struct {

@@ -3,6 +3,7 @@
 #define TE_PUBLIC_MODEL_H
 
 #include <te_split.h>
+#include <te_text.h>
 
 enum {
     TE_MAX_TOKENS = 2000000, /* two ids and a rank share 64 bits */
@@ -97,6 +98,12 @@ typedef struct {
  * pattern another (to - from). */
 te_status te_encode(te_encoder *encoder, const uint8_t *text, size_t from, size_t to, const te_pieces *pieces,
                     const te_options *options, te_tokens *tokens);
+
+/* Encode a whole text with no options, in the one call that a short text can afford. Returns the count n, having
+ * written n ids and then the n + 1 offsets round them; `packed` needs room for 2 * (size + TE_SLACK + 1) + 1.
+ * Returns -1 if the text holds one of `added` or would have a gap, or on any failure: te_encode tells more. */
+int32_t te_encode_short(te_encoder *encoder, const te_literals *added, te_pattern pattern, const uint8_t *text,
+                        int32_t size, int32_t *packed);
 
 /* The tokens that are not gaps, with their spans. Token i lies from bounds[i] to bounds[i + 1]. The outputs
  * need room for one more than are kept. */

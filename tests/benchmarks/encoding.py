@@ -1,4 +1,4 @@
-"""Cold encoding, threads, unbroken runs, opening and memory, against the fastest peers.
+"""Cold encoding by BPE and BERT, threads, splits, unbroken runs, opening and memory, against the peers.
 
 Each run is the first encode of a `str` in a fresh process; contenders take turns, the figures are medians,
 and everyone's ids are checked to be the same. We give spans too; the peers give ids only.
@@ -21,7 +21,7 @@ from tests.benchmarks.corpus import corpora
 
 ROOT = Path(__file__).resolve().parents[2]
 VOCABULARIES = {"GPT-2": "r50k", "Llama 3": "llama3", "o200k": "o200k"}
-FAST_PEERS = ("gigatoken", "fastokens", "tokenizers")
+FAST_PEERS = ("gigatoken", "fastokens", "snaptokens", "tokenizers")
 UNBROKEN = {
     "one letter": "a",
     "spaces": " ",
@@ -32,14 +32,15 @@ UNBROKEN = {
 }
 
 
-def run(library, threads, name, text, scratch):
+def run(library, threads, name, text, scratch, split=""):
     tokenizer, file = vocabularies.ours(name), vocabularies.path(name)
-    if library in FAST_PEERS and not (file := scratch / f"{name}.json").exists():
+    if library.split("_")[0] in FAST_PEERS and not (file := scratch / f"{name}.json").exists():
         # fastokens cannot read the gaps that o200k's special tokens leave between ids.
         (replace(tokenizer, added=AddedTokens()) if name == "o200k" else tokenizer).save(file)
     python = os.environ["TOKENIZERS_1_PYTHON"] if library == "tokenizers" else sys.executable
     command = [python, "-P", Path(__file__).with_name("contenders.py"), library, file, text, str(threads)]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "SPLIT_PATTERN": tokenizer.splitters[0].regex}
+    patterns = {"SPLIT_PATTERN": getattr(tokenizer.splitters[0], "regex", ""), "OTHER_SPLIT": split}
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), **patterns}
     return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -59,19 +60,55 @@ def row(*cells):
 
 
 def real_text(rounds, scratch):
-    contenders = [("explorer", 1), ("explorer", 2), ("tiktoken", 1), *((peer, 1) for peer in FAST_PEERS)]
-    row("Vocabulary", "Corpus", "Our MB/s", *(f"× {peer}" for peer in (*FAST_PEERS, "tiktoken")),
-        "Two threads", "Memory ÷ gigatoken", "Opening ÷ tiktoken")  # fmt: skip
-    leads = []
+    contenders = [("explorer", 1), *((peer, 1) for peer in FAST_PEERS)]
+    row("Vocabulary", "Corpus", "MB/s", *(f"× {peer}" for peer in FAST_PEERS), "Memory ÷ gigatoken")
     for title, name in VOCABULARIES.items():
+        leads = []
         for corpus, path in corpora().items():
-            ours, two, tiktoken, *peers = race(contenders, name, path, rounds, scratch)
-            ratios = [peer["seconds"] / ours["seconds"] for peer in (*peers, tiktoken)]
+            ours, *others = race(contenders, name, path, rounds, scratch)
+            ratios = [peer["seconds"] / ours["seconds"] for peer in others]
             leads.append(min(ratios))
-            row(title, corpus, round(path.stat().st_size / ours["seconds"] / 1e6), *ratios,
-                ours["seconds"] / two["seconds"], ours["peak"] / peers[0]["peak"],
-                ours["open"] / tiktoken["open"])  # fmt: skip
-    print(f"\nGeometric mean against the fastest peer of each row: {statistics.geometric_mean(leads):.2f}\n")
+            row(title, corpus, _speed(path, ours), *ratios, ours["peak"] / others[0]["peak"])
+        row(title, "geometric mean against the fastest peer of each row", statistics.geometric_mean(leads))
+
+
+def tiktoken(rounds, scratch):
+    row("Vocabulary", "English: × tiktoken", "Opening ÷ tiktoken")
+    for title, name in VOCABULARIES.items():
+        ours, peer = race([("explorer", 1), ("tiktoken", 1)], name, corpora()["english"], rounds, scratch)
+        row(title, peer["seconds"] / ours["seconds"], ours["open"] / peer["open"])
+
+
+def bert(rounds, scratch):
+    row("Corpus", "BERT, MB/s", "× nanotoken")
+    for corpus, path in corpora().items():
+        ours, peer = race([("explorer", 1), ("nanotoken", 1)], "bert", path, rounds, scratch)
+        row(corpus, _speed(path, ours), peer["seconds"] / ours["seconds"])
+
+
+def threads(rounds, scratch):
+    row("Vocabulary", *(f"{corpus}: two threads × one" for corpus in corpora()))
+    contenders = ("explorer", 1), ("explorer", 2)
+    for title, name in {**VOCABULARIES, "BERT": "bert"}.items():
+        results = [race(contenders, name, path, rounds, scratch) for path in corpora().values()]
+        row(title, *(one["seconds"] / two["seconds"] for one, two in results))
+
+
+def splits(rounds, scratch):
+    """Llama 3's vocabulary, cut by each pattern."""
+    names = "llama3", "kimi", "seed", "ling"
+    row("Corpus", *(f"{name} × llama3" for name in names[1:]))
+    for corpus, path in corpora().items():
+        runs = [
+            [run("explorer", 1, "llama3", path, scratch, name)["seconds"] for name in names]
+            for _ in range(rounds)
+        ]
+        llama, *others = map(statistics.median, zip(*runs, strict=True))
+        row(corpus, *(llama / seconds for seconds in others))
+
+
+def _speed(path, result):
+    return round(path.stat().st_size / result["seconds"] / 1e6)
 
 
 def unbroken(rounds, scratch):
@@ -91,15 +128,20 @@ def unbroken(rounds, scratch):
         row(kind, *cells)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_parts(description, *parts):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", choices=["real_text", "unbroken"])
+    parser.add_argument("--only", choices=[part.__name__ for part in parts], action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (real_text, unbroken):
-            if arguments.only in (None, part.__name__):
+        for part in parts:
+            if not arguments.only or part.__name__ in arguments.only:
                 part(arguments.rounds, Path(scratch))
+                print()
+
+
+def main():
+    run_parts(__doc__, real_text, tiktoken, bert, threads, splits, unbroken)
 
 
 if __name__ == "__main__":

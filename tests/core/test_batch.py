@@ -41,6 +41,8 @@ def texts(seed, count=40, longest=9):
 @pytest.mark.parametrize("options", [{}, {"add_special": True}, {"parse_special": False}])
 def test_each_text_gets_the_ids_it_gets_alone(name, options, monkeypatch):
     monkeypatch.setattr(batch_module, "_CALL_CHARACTERS", 100)
+    monkeypatch.setattr(batch_module, "_GROUP", 2)
+    monkeypatch.setattr("explorer.native.threads.BYTES_PER_THREAD", 50)
     tokenizer, some = pipeline(name), ["", *texts(1), "\ud800", b"low", ""]
     batch = tokenizer.encode_batch(iter(some), **options)
     assert batch.tolist() == [tokenizer.encode(text, **options).ids.tolist() for text in some]

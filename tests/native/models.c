@@ -47,6 +47,22 @@ static bool encode(te_encoder *encoder, const draft *d, const uint8_t *text, siz
     return ok;
 }
 
+/* It gives the same ids, unless there is a gap or memory runs out. */
+static void check_short(te_encoder *encoder, te_pattern pattern, const uint8_t *text, size_t size,
+                        const int32_t *ids, size_t count) {
+    te_literals *none;
+    if (!succeeded(te_literals_new(text, (int32_t[]){0}, 0, &none))) return;
+    int32_t *packed = malloc((2 * (size + TE_SLACK + 1) + 1) * sizeof *packed);
+    int32_t found = te_encode_short(encoder, none, pattern, text, (int32_t)size, packed);
+    bool gapped = false;
+    for (size_t i = 0; i < count; i++) gapped |= ids[i] == TE_GAP;
+    if (found < 0 && !gapped) succeeded(TE_NO_MEMORY);
+    CHECK(found < 0 || ((size_t)found == count && !memcmp(packed, ids, count * sizeof *ids)));
+    CHECK(found < 0 || (packed[count] == 0 && (size_t)packed[2 * count] == size));
+    free(packed);
+    te_literals_free(none);
+}
+
 static bool check_text(input *in, te_encoder *encoder, const te_model *model, const draft *d, bool plain,
                        const uint8_t *text, size_t size) {
     static int32_t ids[ROOM], again[ROOM], rows[5][MOST_TEXT + 1];
@@ -57,6 +73,8 @@ static bool check_text(input *in, te_encoder *encoder, const te_model *model, co
     if (!encode(encoder, d, text, size, cut, options, again, &count_again)) return false;
     CHECK(count == count_again && !memcmp(ids, again, count * sizeof *ids));
     if (plain) CHECK(slow_bpe(d, model, text, size, again) == count && !memcmp(ids, again, count * sizeof *ids));
+
+    if (!cut && !(d->spec.suffix_apart && options.pattern)) check_short(encoder, options.pattern, text, size, ids, count);
 
     options.sampling = (double)(1 + draw(in, 4)) / 4;
     if (!encode(encoder, d, text, size, cut, options, again, &count_again)) return false;

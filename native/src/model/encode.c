@@ -268,6 +268,20 @@ te_status te_encode(te_encoder *e, const uint8_t *text, size_t from, size_t to, 
     return status;
 }
 
+int32_t te_encode_short(te_encoder *e, const te_literals *added, te_pattern pattern, const uint8_t *text,
+                        int32_t size, int32_t *packed) {
+    if (size < 0) return -1;
+    size_t room = (size_t)size + TE_SLACK + 1;
+    te_pieces whole = {&(int32_t){0}, &size, &(int32_t){-1}, 1};
+    te_tokens out = {packed, packed + room + 1, room, 0, 0};
+    /* With no room for a match, any match is a failure. */
+    if (te_find_literals(added, text, &whole, &(te_matches){0})) return -1;
+    if (te_encode(e, text, 0, (size_t)size, &whole, &(te_options){.pattern = pattern}, &out) || out.gaps) return -1;
+    packed[out.count] = 0;
+    memmove(packed + out.count + 1, out.ends, out.count * sizeof *packed);
+    return (int32_t)out.count;
+}
+
 void te_drop_gaps(const int32_t *ids, const int32_t *bounds, size_t count, int32_t *kept, int32_t *starts,
                   int32_t *ends) {
     for (size_t i = 0, at = 0; i < count; i++) {
