@@ -26,6 +26,8 @@ _SLICE = 1 << 13  # a slice that is all ASCII is simply copied, so short ones ma
 _REACH = 256  # characters in which to look for a cut
 _SPACE = re.compile(r"(?<=\S)[ \n]")
 
+_Room = tuple[Ints, Ints]  # for ids and for their bounds
+
 
 class _Block(NamedTuple):
     """The size of its UTF-8, and its tokens with spans in that."""
@@ -45,27 +47,38 @@ def encode_in_blocks(
     check_size(len(text))
     model, threads = tokenizer.model.compiled, thread_count(threads, len(text))
 
-    def encode(span: tuple[int, int]) -> _Block:
+    scratch: list[_Room] = []  # what earlier blocks were encoded into
+
+    def encode(span: tuple[int, int]) -> tuple[_Block, _Room | None]:
         assert model is not None
         start, end = span
         data = b"".join([text[at : min(at + _SLICE, end)].encode() for at in range(start, end, _SLICE)])
         stream, scanner = tokenizer.for_model(Stream.of(data), parse_special)
         # With one thread, the tokens before this block's are in place already.
-        room = joined.spare if threads == 1 and scanner != NO_SCANNER else None
-        ids, *spans = model.encode_briefly(
-            stream.data, (stream.starts, stream.ends, stream.ids), scanner, room
-        )
-        return _Block(len(data), ids, *stream.original_spans(*spans))
+        borrowed = None if threads == 1 and scanner != NO_SCANNER else _taken(scratch)
+        pieces = stream.starts, stream.ends, stream.ids
+        ids, *spans = model.encode_briefly(stream.data, pieces, scanner, borrowed or joined.spare)
+        return _Block(len(data), ids, *stream.original_spans(*spans)), borrowed
 
     try:
         if model is None or len(cuts := _cuts(tokenizer, text)) < 3:
             return None
         joined = _Joined(len(text) * (1 if text.isascii() else 2) + 4 * BLOCK)
-        for block in in_order(encode, pairwise(cuts), threads):
+        for block, borrowed in in_order(encode, pairwise(cuts), threads):
             joined.add(block)
+            if borrowed:
+                scratch.append(borrowed)
     except UnicodeEncodeError:
         return None
     return LongEncoding.of(tokenizer, text, parse_special, *joined.tokens())
+
+
+def _taken(scratch: list[_Room]) -> _Room:
+    try:
+        return scratch.pop()
+    except IndexError:
+        # Under 4 MB each: numpy would ask for huge pages, which are cleared whole however little is used.
+        return np.empty(7 * BLOCK // 2, np.int32), np.empty(7 * BLOCK // 2 + 1, np.int32)
 
 
 def _cuts(tokenizer: "Tokenizer", text: str) -> list[int]:
@@ -104,7 +117,7 @@ class _Joined:
         self._count = self._size = self._last_end = 0
 
     @property
-    def spare(self) -> tuple[Ints, Ints]:
+    def spare(self) -> _Room:
         return self._ids[self._count :], self._bounds[self._count :]
 
     def add(self, block: _Block) -> None:

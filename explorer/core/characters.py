@@ -7,7 +7,6 @@
 import json
 from collections.abc import Iterable
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -61,10 +60,13 @@ def mapping(name: str, recent: bool = False) -> dict[str, str]:
     return {c: new for c, new in (rules | _data().get(f"recent {name}", {})).items() if new != c}
 
 
-def syllable_parts() -> dict[str, str]:
-    """The jamo of each Hangul syllable, which the map "canonical" leaves out."""
-    leads, vowels, tails = (members([run]) for run in (slice(0x1100, 0x1113), *_JAMO_THAT_COMPOSE))
-    return dict(zip(members([SYLLABLES]), map("".join, product(leads, vowels, ["", *tails])), strict=True))
+def with_jamo(result: CharacterMap, first_only: bool = False) -> CharacterMap:
+    """Makes each Hangul syllable its jamo, or the first of them. The map "canonical" leaves syllables out."""
+    number = np.arange(SYLLABLES.stop - SYLLABLES.start)
+    jamo = np.column_stack([0x1100 + number // 588, 0x1161 + number // 28 % 21, 0x11A7 + number % 28])
+    rows = np.frombuffer(jamo.astype("<u2").tobytes().decode("utf-16-le").encode(), np.uint8).reshape(-1, 9)
+    sizes = np.full(len(number), 3) if first_only else np.where(number % 28, 9, 6)
+    return result.replace_run(SYLLABLES, rows, sizes)
 
 
 def table(*classes: tuple[Runs, int], default: int = 0) -> Table:

@@ -16,6 +16,7 @@ from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Step, Stream
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints, ints
+from explorer.native.scan import NO_SCANNER
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -199,8 +200,19 @@ class LongEncoding(_LazyEncoding):
     def _rest(self, name: str) -> dict[str, object]:
         if name == "data":
             return {"data": self._text.encode()}
-        whole = self.tokenizer.encode_stream(Stream.of(self.data), parse_special=self._parse_special)
-        return {"stream_spans": whole.stream_spans, "_unscanned": whole._unscanned, "_scan": whole._scan}
+        tokenizer, template = self.tokenizer, self.tokenizer.template
+        stream, scanner = tokenizer.for_model(Stream.of(self.data), self._parse_special)
+        if stream.layers:  # spans in the rewritten text were not kept
+            spans = tokenizer.model.encode(stream, scanner)[1:]
+        else:
+            own = (
+                slice(len(template.before), len(self) - len(template.after))
+                if self.add_special
+                else slice(None)
+            )
+            spans = self.starts[own], self.ends[own]
+        scan = None if scanner == NO_SCANNER else tokenizer.splitters[-1]
+        return {"stream_spans": spans, "_unscanned": stream, "_scan": scan}
 
     def with_template(self) -> Encoding:
         if "_text" not in vars(self):  # it was copied or unpickled, and has every field

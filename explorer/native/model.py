@@ -78,14 +78,14 @@ class CompiledModel:
         return _with_spans(ids, bounds, sum(gaps))
 
     def encode_briefly(
-        self, data: bytes, pieces: PieceArrays, pattern: int, spare: tuple[Ints, Ints] | None = None
+        self, data: bytes, pieces: PieceArrays, pattern: int, spare: tuple[Ints, Ints]
     ) -> tuple[Ints, Ints, Ints]:
         """As `encode` on one thread, for a result that is not kept: it may hold on to far larger arrays.
 
         Those are `spare`, for the ids and their bounds, if that is large enough.
         """
         room = self._room(len(data), pieces)
-        if spare is None or len(spare[0]) < room:
+        if len(spare[0]) < room:
             spare = np.empty(room, np.int32), np.empty(room + 1, np.int32)
         ids, bounds = spare
         count, gaps = self._run(data, 0, len(data), pieces, ffi.new("te_options *", (pattern,)), ids, bounds)

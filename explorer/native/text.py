@@ -196,6 +196,12 @@ class CharacterMap:
         self._pool += b"".join(encoded)
         return self
 
+    def replace_run(self, run: slice, rows: NDArray[np.uint8], sizes: NDArray[np.int64]) -> "CharacterMap":
+        """Each character of the run becomes the first bytes of its row."""
+        self._table[run] = (len(self._pool) + rows.shape[1] * np.arange(len(rows))) << 8 | (sizes + 1)
+        self._pool += rows.tobytes()
+        return self
+
     def delete(self, runs: Sequence[slice]) -> "CharacterMap":
         for run in runs:
             self._table[run] = 1

@@ -12,10 +12,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from explorer.core.added import AddedTokens
+from explorer.core.stream import Stream
+from explorer.native.threads import in_order
 from tests import vocabularies
 from tests.benchmarks.corpus import corpora
 
@@ -92,6 +97,22 @@ def threads(rounds, scratch):
     for title, name in {**VOCABULARIES, "BERT": "bert"}.items():
         results = [race(contenders, name, path, rounds, scratch) for path in corpora().values()]
         row(title, *(one["seconds"] / two["seconds"] for one, two in results))
+    row("The most that this machine gives", statistics.median(_apart() for _ in range(3 * rounds)))
+
+
+def _apart():
+    """Two threads over one, when they share no work and touch no fresh memory."""
+    tokenizer, stream = vocabularies.ours("r50k"), Stream.of(corpora()["english"].read_bytes())
+    arguments = stream.data, (stream.starts, stream.ends, stream.ids), tokenizer.splitters[0].scanner
+    rooms = np.ones((2, 2, 2 * len(stream.data)), np.int32)
+
+    def seconds(count):
+        start = time.perf_counter()
+        list(in_order(lambda room: tokenizer.model.compiled.encode_briefly(*arguments, room), rooms, count))
+        return time.perf_counter() - start
+
+    seconds(2)
+    return seconds(1) / seconds(2)
 
 
 def splits(rounds, scratch):

@@ -28,7 +28,7 @@ static const char *const ALPHABET[] = {
     "\xE3\x80\x80" /* a wide space */,
     "\xF0\x9F\x98\x80",
     "\x01",
-    "Eyes, a set\nof ASCII..",
+    "Eyes, a set\nof ASCII.. It Ends In I",
     "\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96\xCC\x81\xCC\x96"};
 
 static uint32_t replacements[TE_CODE_POINTS], decompositions[TE_CODE_POINTS], properties[TE_CODE_POINTS];
@@ -44,7 +44,7 @@ static uint32_t entry(uint32_t offset, uint32_t size) { return offset << 8 | (si
 
 static void fill_tables(void) {
     replacements['E'] = entry(0, 1), replacements['a'] = entry(0, 6), replacements[1] = entry(0, 0);
-    replacements[0x4E2D] = TE_PAD;
+    replacements[0x4E2D] = TE_PAD, replacements['I'] = entry(0, 1);
     decompositions[0xE9] = entry(0, 3), decompositions[0x3000] = entry(3, 1);
     properties[0xE9] = properties[0x3000] = properties[0xD55C] = TE_UNSTABLE;
     properties[0x1161] = properties[0x11AB] = TE_UNSTABLE | TE_JOINS;
@@ -258,7 +258,7 @@ static te_status apply(const step *s, te_string text, const te_pieces *pieces, t
     }
 }
 
-/* Ask with no room, then with just the room that was asked for. */
+/* Ask with no room, then with just the room that was asked for. The map goes faster with some to spare. */
 static te_status take_step(step *s, stream *current) {
     te_string text = {current->text, current->size};
     te_pieces pieces = {current->cuts.starts, current->cuts.ends, current->cuts.ids, current->cuts.count};
@@ -274,12 +274,14 @@ static te_status take_step(step *s, stream *current) {
 
     te_rewritten out = {0};
     status = apply(s, text, &pieces, &out);
-    out = (te_rewritten){
-        block(out.size, 1),        out.size, 0, block(out.edit_count, sizeof(te_edit)), out.edit_count, 0,
-        new_cuts(out.pieces.count)};
+    size_t size = out.size, edit_count = out.edit_count, spare = s->kind == 0 && s->option & 1 ? 64 : 0;
+    out = (te_rewritten){.text = block(size + spare, 1), .capacity = size + spare,
+                         .edits = block(edit_count + spare, sizeof(te_edit)), .edit_capacity = edit_count + spare,
+                         .pieces = new_cuts(out.pieces.count)};
     if (status != TE_NO_MEMORY) status = apply(s, text, &pieces, &out);
     CHECK(status == TE_OK || status == TE_NO_MEMORY);
     if (!status) {
+        CHECK(out.edit_count == edit_count && (!edit_count || s->kind || out.size == size));
         check_spans(out.pieces.starts, out.pieces.ends, out.pieces.count,
                     out.edit_count ? out.size : text.size);
         CHECK(s->kind >= REWRITES || out.pieces.count <= pieces.count);

@@ -51,7 +51,7 @@ class Model(PickledByFields):
     whole_piece: bool = False  # BPE takes a piece that is a token as it is, without merging
     prefix: bytes = b""
     suffix: bytes = b""
-    warm: bool = True  # set up the encoder's 10 MB cache now, and not for the first text
+    warm: bool = True  # set up the encoder's 6 MB cache now, and not for the first text
     _native: native.CompiledModel = field(init=False, repr=False)
     has_merges: ClassVar[bool] = False  # it is BPE, though perhaps before its first merge
     sampling_parameter: ClassVar[SamplingParameter | None] = None  # None if it cannot encode at random

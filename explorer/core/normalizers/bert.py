@@ -24,8 +24,10 @@ def _bert_map(step: "BertNormalizer", for_ordering: bool) -> CharacterMap:
             accents &= _members("ordered marks", step.recent)
         rules = rules | dict.fromkeys(accents, "")
         folding, canonical = str.maketrans(rules), characters.mapping("canonical", step.recent)
-        rules |= {c: parts.translate(folding) for c, parts in canonical.items()} | characters.syllable_parts()
+        rules |= {c: parts.translate(folding) for c, parts in canonical.items()}
     result = CharacterMap().replace(rules).pad(characters.IDEOGRAPHS if step.handle_chinese_chars else [])
+    if step.strips:
+        characters.with_jamo(result)
     if step.clean_text:
         result.replace(dict.fromkeys(characters.WHITE_SPACE.replace(" ", ""), " "))
         result.delete(characters.runs("bert controls", step.recent))
@@ -78,11 +80,11 @@ def _gguf_bert(lowercase: bool, strip_accents: bool) -> CharacterMap:
         deleted += characters.runs("gguf accents")
         bases = {c: parts[0] for c, parts in characters.mapping("canonical").items()}
         bases |= characters.mapping("gguf bases")
-        bases |= {c: parts[0] for c, parts in characters.syllable_parts().items()}
     gone = characters.table((deleted, 1))
     rules = lower | {c: "" if gone[ord(base)] else lower.get(base, base) for c, base in bases.items()}
     spacing = {c: " " for c in characters.WHITE_SPACE if gone[ord(c)]}
-    return CharacterMap().delete(deleted).replace(rules | spacing)
+    result = CharacterMap().delete(deleted).replace(rules | spacing)
+    return characters.with_jamo(result, first_only=True) if strip_accents else result
 
 
 @dataclass(frozen=True)

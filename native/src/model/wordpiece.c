@@ -7,7 +7,8 @@ te_status te_wordpiece(te_encoder *e, const uint8_t *text, size_t start, size_t 
     const te_model *m = e->model;
     size_t first = out->count, at = start;
     int64_t chars = 0;
-    for (size_t i = start; i < end; i++) chars += m->spec.byte_level || (text[i] & 0xC0) != 0x80;
+    bool may_be_long = (int64_t)(end - start) > m->spec.max_chars;
+    for (size_t i = start; may_be_long && i < end; i++) chars += m->spec.byte_level || (text[i] & 0xC0) != 0x80;
     while (chars <= m->spec.max_chars && at < end) {
         int32_t id = -1;
         at = te_trie_longest(m->trie, at == start ? 0 : m->inner_root, text, at, end, &id);

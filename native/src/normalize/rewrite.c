@@ -11,28 +11,28 @@ typedef struct {
 
 enum { NOT_SINGLE = 0xFF };
 
-/* Maps bytes for as long as each becomes one byte, and there is room. Returns where it stopped. Capitals and
- * line ends are too common to branch on, so an edit is written for every byte, and kept if it changed it. */
+/* Maps up to 64 bytes, eight at a time, while each becomes one byte of ASCII and there is room. Returns where it
+ * stopped. Capitals and line ends are too common to branch on, so a mask notes which bytes changed. */
 static size_t map_singles(te_writer *writer, const uint8_t *singles, size_t at, size_t end) {
     open_edit(writer, at);
     te_rewritten *out = &writer->out;
-    if (out->size > out->capacity || out->edit_count > out->edit_capacity) return at;
+    if (out->size + 64 > out->capacity || out->edit_count + 64 > out->edit_capacity) return at;
     const uint8_t *text = writer->input.bytes + at;
-    uint8_t *mapped_text = out->text + out->size, single;
-    te_edit *edits = out->edits + out->edit_count;
-    size_t size = 0, kept = 0, most = end - at;
-    if (most > out->capacity - out->size) most = out->capacity - out->size;
-    if (most > out->edit_capacity - out->edit_count) most = out->edit_capacity - out->edit_count;
-    for (; size < most && (single = singles[text[size]]) != NOT_SINGLE; size++) {
-        edits[kept].old_start = (int32_t)size;
-        kept += single != text[size];
-        mapped_text[size] = single;
+    uint8_t *mapped_text = out->text + out->size;
+    uint64_t changed = 0;
+    size_t size = 0, new_at = out->size;
+    for (; size < 64 && end - at - size >= 8; size += 8) {
+        uint64_t bytes = te_look_up_eight(singles, text + size);
+        if (bytes & TE_EACH_BYTE(0x80)) break;
+        memcpy(mapped_text + size, &bytes, sizeof bytes);
+        changed |= te_top_bits((bytes ^ te_load64(text + size)) + TE_EACH_BYTE(127)) << size;
     }
-    for (size_t i = 0; i < kept; i++) {
-        size_t old = at + (size_t)edits[i].old_start, new = out->size + (size_t)edits[i].old_start;
-        edits[i] = (te_edit){(int32_t)old, (int32_t)(old + 1), (int32_t)new, (int32_t)(new + 1)};
+    te_edit *next = out->edits + out->edit_count;
+    for (; changed; changed &= changed - 1) {
+        size_t old = at + te_lowest_bit(changed), new = new_at + te_lowest_bit(changed);
+        *next++ = (te_edit){(int32_t)old, (int32_t)(old + 1), (int32_t)new, (int32_t)(new + 1)};
     }
-    out->size += size, out->edit_count += kept;
+    out->size += size, out->edit_count = (size_t)(next - out->edits);
     return writer->copied = at + size;
 }
 
@@ -42,9 +42,9 @@ static void map_piece(te_writer *writer, size_t index, size_t at, size_t end, vo
     const te_character_map map = job->map;
     const uint8_t *text = writer->input.bytes;
     while (at < end) {
-        if (end - at >= 8 && te_eight_ascii(text + at) && (at = map_singles(writer, job->singles, at, end)) == end)
-            break;
         size_t start = at;
+        if (end - at >= 8 && te_eight_ascii(text + at) && (at = map_singles(writer, job->singles, at, end)) > start)
+            continue;
         uint32_t entry = map.table[read_character(text, &at, end)];
         if (entry == TE_KEEP) continue;
         if (entry == TE_PAD) {

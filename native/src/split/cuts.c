@@ -25,9 +25,6 @@ static inline void next_stretch(joiner *run, size_t at, uint8_t class, te_cuts *
     run->previous = class;
 }
 
-/* Bit i is the top bit of byte i. */
-static inline uint64_t top_bits(uint64_t bytes) { return (bytes & TE_EACH_BYTE(0x80)) * 0x0002040810204081u >> 56; }
-
 /* As next_stretch for each of up to 64 bytes of ASCII, eight at a time, so that no branch depends on the length
  * of a word. The first eight must be ASCII, and `cuts` needs room for 65 more. Returns where it stopped. */
 static inline size_t next_ascii(joiner *run, const uint8_t *table, const uint8_t *text, size_t at, size_t end,
@@ -35,15 +32,12 @@ static inline size_t next_ascii(joiner *run, const uint8_t *table, const uint8_t
     uint64_t cut = 0, dropped = 0, last = run->previous;
     size_t size = 0;
     for (; size < 64 && end - at - size >= 8 && te_eight_ascii(text + at + size); size += 8) {
-        uint64_t classes = 0;
-        TE_UNROLL
-        for (size_t i = 0; i < 8; i++) classes |= (uint64_t)table[text[at + size + i]] << 8 * i;
-        uint64_t before = classes << 8 | last;
+        uint64_t classes = te_look_up_eight(table, text + at + size), before = classes << 8 | last;
         uint64_t reasons = ((classes ^ before) & TE_EACH_BYTE(TE_GROUP | TE_DROP)) |
                            (classes & TE_EACH_BYTE(TE_CUT_BEFORE)) | (before & TE_EACH_BYTE(TE_CUT_AFTER));
         /* Adding 127 carries any reason into the top bit, where TE_APART is. */
-        cut |= top_bits((reasons + TE_EACH_BYTE(127)) | (classes & before)) << size;
-        dropped |= top_bits(classes << 1) << size;
+        cut |= te_top_bits((reasons + TE_EACH_BYTE(127)) | (classes & before)) << size;
+        dropped |= te_top_bits(classes << 1) << size;
         last = classes >> 56;
     }
     bool open = !(run->previous & TE_DROP);

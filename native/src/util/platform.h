@@ -47,6 +47,17 @@ TE_INLINE uint64_t te_load64(const uint8_t *bytes) {
 
 #define TE_EACH_BYTE(byte) ((uint64_t)(byte) * 0x0101010101010101u)
 
+/* Bit i is the top bit of byte i. */
+TE_INLINE uint64_t te_top_bits(uint64_t bytes) { return (bytes & TE_EACH_BYTE(0x80)) * 0x0002040810204081u >> 56; }
+
+/* Byte i is table[bytes[i]]. */
+TE_INLINE uint64_t te_look_up_eight(const uint8_t *table, const uint8_t *bytes) {
+    uint64_t word = 0;
+    TE_UNROLL
+    for (int i = 0; i < 8; i++) word |= (uint64_t)table[bytes[i]] << 8 * i;
+    return word;
+}
+
 /* Whether the eight bytes at `bytes` are all ASCII. */
 TE_INLINE bool te_eight_ascii(const uint8_t *bytes) { return !(te_load64(bytes) & TE_EACH_BYTE(0x80)); }
 
