@@ -23,6 +23,7 @@ class Edit:
     new_end: int
     before: Text
     after: Text
+    revision: bool = False  # the text is still the same work, even if every byte was replaced
 
     @property
     def removed(self) -> range:
@@ -33,7 +34,7 @@ class Edit:
         return range(self.start, self.new_end)
 
     def inverse(self) -> "Edit":
-        return Edit(self.start, self.new_end, self.old_end, self.after, self.before)
+        return Edit(self.start, self.new_end, self.old_end, self.after, self.before, self.revision)
 
     def joined(self, later: "Edit") -> "Edit | None":
         """Both as one step, if `later` goes on typing the same word or erasing in the same place."""
@@ -67,7 +68,9 @@ class Document:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
-    def replace(self, start: int, end: int, inserted: str | Text, *, typed: bool = False) -> Edit:
+    def replace(
+        self, start: int, end: int, inserted: str | Text, *, typed: bool = False, revision: bool = False
+    ) -> Edit:
         """Replace whole characters, from byte `start` to `end`. `typed` edits are undone by the word."""
         data, surrogates = (inserted, 0) if isinstance(inserted, Text) else utf8(inserted)
         size, text = data.size if isinstance(data, Text) else len(data), self.text
@@ -76,7 +79,7 @@ class Document:
         after = text.replaced(start, end, data)
         if size == end - start and after.difference(text, quickly=True)[0] == text.size:
             return Edit(start, end, end, text, text)
-        edit = Edit(start, end, start + size, text, after)
+        edit = Edit(start, end, start + size, text, after, revision)
         self._apply(edit)
         self._undone.clear()
         joined = self._done[-1].joined(edit) if typed and self._typing else None
@@ -123,7 +126,7 @@ def check_size(size: int) -> None:
     if size > EDITOR_BYTES:
         raise ExplorerError(
             f"That would be {describe_size(size)} of text, and the editor holds "
-            f"{describe_size(EDITOR_BYTES)}. To count a larger text, add it as a corpus in Compare."
+            f"{describe_size(EDITOR_BYTES)}. To count a larger text, add it in the Files tab."
         )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
 from explorer.core.encoding import TEMPLATE_MARKS, Encoding, template_warnings
-from explorer.core.marks import Loss, Mark
+from explorer.core.marks import Loss
 from explorer.core.packed import PackedWindow
 from explorer.core.rope import Rope, Sizes
 from explorer.core.stream import Stream
@@ -27,7 +27,7 @@ from explorer.native.boundary import Ints, ints
 __all__ = ["LiveEncoding", "Tokens"]
 
 BLOCK_TOKENS = 1024
-PART_BYTES = 1 << 18  # a long text is encoded, and studied, this much at a time
+PART_BYTES = 1 << 18  # a long text is encoded this much at a time
 _WIDEST_SPLICE = 8 * PART_BYTES  # after a larger edit all is encoded again, which takes less memory
 _BYTES, _TOKENS = range(2)
 _EXCERPT_MARGINS = (256, 1 << 14, 1 << 18)  # bytes on each side, tried in turn
@@ -199,16 +199,11 @@ class LiveEncoding:
         """Every token, copied: for workers."""
         return self._around(_BYTES, -1, self.text.size)
 
-    def parts(self) -> Iterator[Tokens]:
-        """Every token, in parts that begin at a piece where one is near. Lighter than `whole`."""
-        first = 0
-        while first < len(self):
-            part = self.tokens(first, first + PART_BYTES)
-            if first + len(part) < len(self):
-                opening = np.flatnonzero(part.marks[len(part) // 2 :] & np.uint8(Mark.PIECE_START))
-                part = part.sliced(0, len(part) // 2 + int(opening[-1])) if len(opening) else part
-            yield part
-            first += len(part)
+    def ids(self) -> Ints:
+        """Every id, in far less memory than `whole` takes."""
+        before, after = self._template
+        blocks = (block.ids for block, _ in self._blocks.entries())
+        return np.concatenate([ints(before), *blocks, ints(after)], dtype=np.int32)
 
     def overlapping(self, start: int, end: int) -> Tokens:
         """The tokens with a byte in the range, and those with an empty span in it or at its edges."""

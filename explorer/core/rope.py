@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 Sizes = Sequence[int]
-GROUP = 48
+GROUP = 128  # about the square root of the most items: an edit rebuilds one group and the list of groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -153,24 +153,26 @@ def type_into(path, caret, tab, cpu):
 
 
 def keystrokes(folder, rounds, cases, cpu):
+    chosen = []
+    for name, text, caret in texts():
+        if not cases or name in ("10 KB", *cases):
+            (path := Path(folder, f"{name}.txt")).write_bytes(text)
+            chosen.append((name, path, caret))
     print("From a key to new colours and count: ms, and the ratio to 10 KB. Medians of the rounds.")
     print(f"{'':28}{'first key':>15}{'median later':>15}{'slowest later':>15}{'opening stall':>15}  peak MB")
-    small = {}
-    for name, text, caret in texts():
-        if cases and name not in ("10 KB", *cases):
-            continue
-        (path := Path(folder, "text.txt")).write_bytes(text)
-        for tab in ("Tokens", "Compare"):
+    for tab in ("Tokens", "Compare"):
+        runs, small = {name: [] for name, *_ in chosen}, None
+        for name, path, caret in chosen * rounds:  # in turns, since the machine's speed drifts
             script = f"from tests.benchmarks.window import type_into; type_into{(str(path), caret, tab, cpu)}"
-            runs = []
-            for _ in range(rounds):
-                environment = {**os.environ, "TOKENIZER_EXPLORER_HOME": tempfile.mkdtemp(dir=folder)}
+            with tempfile.TemporaryDirectory() as home:
+                environment = {**os.environ, "TOKENIZER_EXPLORER_HOME": home}
                 output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
-                runs.append(json.loads(output))
-            figures = {key: statistics.median(run[key] for run in runs) for key in runs[0]}
-            memory, base = figures.pop("memory"), small.setdefault(tab, figures)
-            cells = "".join(f"{value:9.1f}{value / base[key]:5.1f}x" for key, value in figures.items())
-            share = f"{memory * 1e6 / len(text):6.1f}x the text" if base is not figures else ""
+            runs[name].append(json.loads(output))
+        for name, path, _ in chosen:
+            figures = {key: statistics.median(run[key] for run in runs[name]) for key in runs[name][0]}
+            memory, small = figures.pop("memory"), small or figures
+            cells = "".join(f"{value:9.1f}{value / small[key]:5.1f}x" for key, value in figures.items())
+            share = "" if small is figures else f"{memory * 1e6 / path.stat().st_size:6.1f}x the text"
             print(f"  {tab + ', ' + name:26}{cells}{memory:9.0f}{share}", flush=True)
 
 

@@ -56,7 +56,7 @@ def test_after_any_edits_it_equals_a_full_encode(name, monkeypatch):
         for _ in range(rng.choice([1, 1, 1, 2])):
             text = random_edit(rng, text, added)
         current, full = current.updated(text), tokenizer.encode(text.read(), **options)
-        assert columns(current.whole()) == columns(full)
+        assert columns(current.whole()) == columns(full) and current.ids().tolist() == full.ids.tolist()
         assert (len(current), current.loss, current.warnings) == (len(full), full.loss, full.warnings)
         assert fates(current.changes(0, text.size), text.size) == fates(full.changes, text.size)
 
@@ -97,6 +97,15 @@ def test_an_excerpt_has_the_tokens_of_the_whole_text(name):
         assert encoding.ids[found].tolist() == wanted.ids.tolist()
         assert (encoding.starts[found] + origin).tolist() == wanted.starts.tolist()
         assert len(encoding.data) < text.size / 2
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_text_encoded_in_parts_equals_a_full_encode(name, monkeypatch):
+    monkeypatch.setattr(live, "PART_BYTES", 500)
+    rng, tokenizer = random.Random(name), pipeline(name)
+    data = "".join(tricky_text(rng) for _ in range(400)).encode()
+    current, full = LiveEncoding.of(tokenizer, Text.of(data)), tokenizer.encode(data)
+    assert len(data) > 2000 and columns(current.whole()) == columns(full) and current.loss == full.loss
 
 
 def test_a_text_can_be_emptied_and_begun_again():

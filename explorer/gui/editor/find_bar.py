@@ -228,7 +228,7 @@ class FindBar(QWidget):
         def apply(edit: "Replacement | None") -> None:
             if edit is None:
                 _say(self.outcome, "Nothing was replaced.")
-            elif self._workspace.replace(edit.start, edit.end, edit.inserted):
+            elif self._workspace.replace(edit.start, edit.end, edit.inserted, revision=True):
                 _say(self.outcome, f"Replaced {_matches(edit.count)}.")
                 if only:
                     self.step(1)

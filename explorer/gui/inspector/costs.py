@@ -223,4 +223,4 @@ class CostsPage(QWidget):
         if self._measured is self._workspace.text:
             if not (pin := Pin.of(self._workspace)).name:
                 pin.pin_text()  # so that the saving stays in view
-            self._workspace.set_text(saving.text)
+            self._workspace.set_text(saving.text, revision=True)

@@ -114,13 +114,18 @@ class Workspace(OpenVocabularies):
     def text(self) -> Text:
         return self.document.text
 
-    def replace(self, start: int, end: int, inserted: str | Text, *, typed: bool = False) -> bool:
-        """Make one undoable edit and put the caret after it. Past the size limit, say so and return False."""
+    def replace(
+        self, start: int, end: int, inserted: str | Text, *, typed: bool = False, revision: bool = False
+    ) -> bool:
+        """Make one undoable edit and put the caret after it. Past the size limit, say so and return False.
+
+        A `revision`, such as Replace All, stays tied to the text's file even if it spans the whole text.
+        """
         if self.read_only:
             self.notify("A preview cannot be edited. Choose Use as My Text to edit it.")
             return False
         try:
-            edit = self.document.replace(start, end, inserted, typed=typed)
+            edit = self.document.replace(start, end, inserted, typed=typed, revision=revision)
         except ExplorerError as error:
             self.notify(str(error), "error")
             return False
@@ -129,9 +134,9 @@ class Workspace(OpenVocabularies):
         self._edited(edit)
         return True
 
-    def set_text(self, text: str | Text) -> bool:
+    def set_text(self, text: str | Text, *, revision: bool = False) -> bool:
         """Replace the whole text, as one undoable edit, and put the caret at its start."""
-        if not self.replace(0, self.text.size, text):
+        if not self.replace(0, self.text.size, text, revision=revision):
             return False
         self.show_stretch(0, 0)
         return True
@@ -234,7 +239,7 @@ class Workspace(OpenVocabularies):
         self._edited_at = time.monotonic()
         self.selection = Selection(edit.new_end, edit.new_end)
         self.text_changing.emit()
-        if edit.removed and len(edit.inserted) == self.text.size:
+        if edit.removed and len(edit.inserted) == self.text.size and not edit.revision:
             self.text_replaced.emit()
         if self.highlights is not None:
             self.highlight(None)

@@ -79,3 +79,16 @@ def test_a_preview_can_be_searched_and_not_changed(window):
     assert view.finder.bar.status.text() == "1 of 2" and not view.finder.bar.template.isVisible()
     press(window, Key.Key_Escape)
     assert view.editors[Slot.A].hasFocus() and window.preview.isVisible()
+
+
+def test_replacing_from_end_to_end_keeps_the_file(open_window, tmp_path):
+    (path := tmp_path / "a.txt").write_text('"quoted"')
+    window = open_window(file=path)
+    press(window, Key.Key_R, CONTROL)
+    press(window, '"')
+    window.tokens.finder.bar.replace_all()
+    settle(window.workspace)
+    press(window, Key.Key_S, CONTROL)
+    assert path.read_text() == "quoted"
+    press(window, Key.Key_Z, CONTROL)
+    assert window.files.title == "a.txt (edited)"

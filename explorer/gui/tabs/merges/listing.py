@@ -49,7 +49,7 @@ def list_rows(
     if last and last.table is table and last.encoding is encoding:
         uses = last.uses
     else:
-        uses = None if encoding is None else table.uses(encoding.whole().ids)
+        uses = None if encoding is None else table.uses(encoding.ids())
     progress(0, 0)
     order, error = select_rows(table, place.query, uses, progress)
     table.mean_lengths  # noqa: B018  (cached here, so that the GUI thread need not compute it)
