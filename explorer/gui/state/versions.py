@@ -41,7 +41,7 @@ class KeptText(Workspace):
     def drop(self) -> None:
         self.keep(Text.of(b""), "")
 
-    def replace(self, start: int, end: int, inserted: str | Text, *, typed: bool = False) -> bool:
+    def replace(self, start: int, end: int, inserted: str | Text, **_: bool) -> bool:
         self.notify(f"{self.name} is only shown here, and cannot be edited.")
         return False
 
