@@ -30,6 +30,7 @@ from explorer.corpus.readers import (
 from explorer.corpus.source import PATH_LABELS
 
 _TEXT_BLOCK_BYTES = 1 << 20
+_CHAT_BATCHES = 4  # a batch of chats is this much larger, as the renderer works ahead only within one
 _WRITTEN_CHAT = re.compile(r"""\[\s*\{\s*["'](role|from|content)["']""")
 
 
@@ -174,7 +175,7 @@ class PartReader:
                     yield from texts.flush()
                 texts.add(name, line, data, label or own_label, group or own_group)
             else:
-                if chats.weight > BATCH_BYTES:
+                if chats.weight > _CHAT_BATCHES * BATCH_BYTES:
                     yield from chain(texts.flush(), chats.flush())
                 chats.add_chat(name, line, content, label or own_label, group or own_group)
         if chats.weight:

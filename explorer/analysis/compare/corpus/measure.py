@@ -83,7 +83,7 @@ class CorpusResult:
     def flagged(self) -> NDArray[np.intp]:
         """The indices of the chats that, under some vocabulary, are over the limit or fail a check."""
         found = np.zeros(self.documents, bool)
-        for each in self.totals:
+        for each in self.totals if self.chats else ():
             found |= each.flags > IS_CHAT
             if self.options.limit is not None:
                 found |= (each.flags > 0) & (each.lengths > self.options.limit)

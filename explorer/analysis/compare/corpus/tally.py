@@ -133,7 +133,7 @@ class Tally:
             flags=flags,
             tokens=int(lengths.sum()),
             size=self.size,
-            percentiles=tuple(map(int, np.percentile(lengths, PERCENTILES, method="inverted_cdf"))),
+            percentiles=_percentiles(lengths),
             loss=self.loss,
             lossless=self.lossless,
             words_whole=words.whole / words.words if words.words else None,
@@ -148,6 +148,11 @@ class Tally:
                 *add_special_notes(tokenizer.notes if options.add_special else ()),
             ),
         )
+
+
+def _percentiles(lengths: NDArray[np.int64]) -> tuple[int, ...]:
+    copy = lengths.astype(np.min_scalar_type(lengths.max()))  # usually a quarter of the size
+    return tuple(map(int, np.percentile(copy, PERCENTILES, method="inverted_cdf", overwrite_input=True)))
 
 
 def _over(lengths: NDArray[np.int64], limit: int | None) -> int | None:
