@@ -105,7 +105,8 @@ class Session(QObject):
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         used = sorted(self._folder.glob("window-*.json"), key=_written, reverse=True)
         fresh = (self._folder / f"window-{number}.json" for number in count(1))
-        for place in [*used, *(next(path for path in fresh if path not in used) for _ in range(100))]:
+        unused = (next(path for path in fresh if path not in used) for _ in range(100))
+        for place in [*used, *unused] if self._folder.is_dir() else []:
             lock = _lock_for(place)
             locked = lock.tryLock(0)
             if not locked and lock.error() == QLockFile.LockError.LockFailedError:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -133,7 +135,7 @@ def test_a_dropped_rank_file_is_asked_about_once(bench, qtbot, tmp_path):
         bench.settle()
         return next((dialog for dialog in bench.findChildren(PatternDialog) if dialog.isVisible()), None)
 
-    path = tmp_path / "<b>mine.tiktoken"
+    path = tmp_path / ("&lt;mine.tiktoken" if sys.platform == "win32" else "<b>mine.tiktoken")
     path.write_bytes(rank_file(b"12"))
     dialog = drop()
     assert not dialog.open_button.isEnabled()

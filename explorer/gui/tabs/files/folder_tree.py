@@ -36,9 +36,8 @@ class _Row(QTreeWidgetItem):
             return self._text(column)
         if role == Role.CheckStateRole and column == _PATH:
             files = ticks.files(node)
-            return (
-                Check.Checked if files == node.files else Check.PartiallyChecked if files else Check.Unchecked
-            )
+            some = Check.PartiallyChecked if files else Check.Unchecked
+            return (Check.Checked if files == node.files else some).value  # PySide6 6.9 needs the number
         if role == Role.ForegroundRole and not ticks.files(node):
             return theme.colors().muted
         if role == Role.ToolTipRole:

@@ -117,7 +117,7 @@ def test_a_large_folder_is_listed_a_part_at_a_time(tab, view, qtbot, monkeypatch
 
 def test_columns_and_ticks_belong_to_their_files(tab, view, tmp_path):
     for name in "ab":
-        (tmp_path / f"{name}.csv").write_text("question,answer,id\nwhy,because,1\n")
+        (tmp_path / f"{name}.csv").write_bytes(b"question,answer,id\nwhy,because,1\n")
     tab.source.choose([tmp_path / "a.csv"])
     settle(view.workspace)
     assert (view.result.tokens, view.columns.currentText()) == (33, "None: whole files")
