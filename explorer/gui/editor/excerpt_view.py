@@ -25,12 +25,6 @@ WHOLE_BYTES = 100_000
 WHOLE_LINES = 3_000
 _MOST_SEGMENTS = 12  # of a longer text; past this, those beyond the margin are dropped
 _PATCH_BYTES = 8_000  # after a longer insertion, the excerpt is made afresh
-_STEPS = (
-    Action.SliderSingleStepAdd,
-    Action.SliderSingleStepSub,
-    Action.SliderPageStepAdd,
-    Action.SliderPageStepSub,
-)
 
 
 class _TextScrollBar(QScrollBar):
@@ -292,9 +286,18 @@ class ExcerptView(QPlainTextEdit):
         self._setting_bar = False
 
     def _bar_stepped(self, action: int) -> None:
-        """A step is some rows, not some bytes."""
-        if not self.short and Action(action) in _STEPS:
-            self._rows.triggerAction(Action(action))
+        """A step is some rows, not some bytes. Qt's own page step can skip a row between two long blocks."""
+        bottom = self.cursorForPosition(QPoint(0, self.viewport().height() - 1))
+        block, within = self._row_of(self.positions.offset(bottom.position()))
+        page = max(1, block.firstLineNumber() + within - self._rows.value() - 1)
+        steps = {
+            Action.SliderSingleStepAdd: 1,
+            Action.SliderSingleStepSub: -1,
+            Action.SliderPageStepAdd: page,
+            Action.SliderPageStepSub: -page,
+        }
+        if not self.short and Action(action) in steps:
+            self._rows.setValue(self._rows.value() + steps[Action(action)])
             self._fill()
 
     def _bar_moved(self, value: int) -> None:
