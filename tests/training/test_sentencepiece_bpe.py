@@ -1,4 +1,5 @@
 import random
+import sys
 
 import explorer
 from explorer.reference import sentencepiece_trainer as reference
@@ -34,6 +35,8 @@ def test_tokens_ids_and_scores_are_those_of_sentencepiece(write):
         + "ab" * 20
         + "\n"
     )
+    if sys.platform == "win32":  # where sentencepiece reads \r\n as \n
+        odd = odd.replace("\r", "")
     text = "".join(map(prose, LANGUAGES)) + odd * 40
     path = write(text)
     ours, theirs = explorer.train(path, 5000, style="sentencepiece-bpe"), sentencepiece(path, "bpe", 5000)

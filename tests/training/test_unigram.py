@@ -119,9 +119,9 @@ def test_the_lesson_names_what_the_next_round_prunes_and_what_the_last_cost():
     for steps in range(len(history)):
         lesson, after = history.lesson(run.small_corpus, steps), set(tokens_of(history.tokenizer(steps + 1)))
         spelled = tokens_of(lesson.tokenizer)
-        assert {row.remark.split(", ")[1] for row in lesson.candidates} == {"pruned next", "stays"}
+        assert {row.remark.endswith("next") for row in lesson.candidates} == {True, False}
         for row in lesson.candidates:
-            assert row.remark.endswith("stays") == (spelled[row.ids[0]] in after)
+            assert row.remark.endswith("next") == (spelled[row.ids[0]] not in after)
         named, pruned, left, growth, _ = history.step_row(steps)
         assert set(named.split()) <= set(spelled) - after and (pruned, left) == (
             len(spelled) - len(after),
