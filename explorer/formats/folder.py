@@ -41,12 +41,6 @@ def choose_files(names: Iterable[str]) -> list[str]:
     ]
 
 
-def is_complete(names: Iterable[str]) -> bool:
-    """Whether these files settle the ids. A vocab.txt alone does not say whether to lowercase."""
-    chosen = [name.removeprefix(f"{SUBFOLDER}/") for name in choose_files(names)]
-    return TOKENIZER_CONFIG in chosen or any(format.self_contained for format, _, _ in _candidates(chosen))
-
-
 def main_file(folder: Path) -> Path:
     """The file to open. One that lacks a companion is the last resort: its reader says what is missing."""
     names = [path.name for path in folder.iterdir() if not path.is_dir() and not path.name.startswith(".")]

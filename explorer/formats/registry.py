@@ -32,7 +32,6 @@ class Format:
     suffix: str = ""  # the ending that selects it as an export; empty if it cannot be written
     leaves_out: str = ""  # what an export does not store
     needs_side_files: tuple[str, ...] = ()  # these names get the side files even when opened by themselves
-    self_contained: bool = False  # usable from a cache that lacks tokenizer_config.json
     overrules_side_files: bool = False  # lists its own added tokens, and keeps its own template
     holds_weights: bool = False  # too large to download for its vocabulary
 
@@ -60,8 +59,8 @@ def vocab_name(merges: str) -> str | None:
 # fmt: off
 FORMATS = (
     Format("tokenizer.json", "Hugging Face tokenizer.json", "tokenizer_json", ("tokenizer.json",),
-           suffix=".json", marker=b'"added_tokens"', self_contained=True, overrules_side_files=True),
-    Format("tekken", "tekken.json", "tekken", (TEKKEN,), ("tekken*.json",), self_contained=True),
+           suffix=".json", marker=b'"added_tokens"', overrules_side_files=True),
+    Format("tekken", "tekken.json", "tekken", (TEKKEN,), ("tekken*.json",)),
     Format("kimi", "Kimi's tiktoken.model", "kimi", ("tiktoken.model",),
            needs_side_files=("tiktoken.model",)),
     Format("tiktoken", "tiktoken rank file", "ranks", ("*.tiktoken",),
@@ -92,6 +91,10 @@ _ALL_NAMES = MAIN_NAMES + [name for format in FORMATS for name in format.other_n
 
 def without_compression(name: str) -> str:
     return Path(name).stem if name.endswith(COMPRESSED) else name
+
+
+def names_vocabulary(name: str) -> bool:
+    return any(fnmatchcase(name, each) for each in _ALL_NAMES)
 
 
 def holds_weights(name: str) -> bool:

@@ -12,11 +12,11 @@ from urllib.parse import quote
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.formats.registry import holds_weights
+from explorer.formats.registry import holds_weights, names_vocabulary
 from explorer.library import hub_cache
 from explorer.library.downloads import RemoteFile, download, network_errors, run_cancellable
 from explorer.library.hub_cache import COMMIT, Snapshot
-from explorer.library.repository import Repository, Selection, names_vocabulary
+from explorer.library.repository import Repository, Selection
 
 
 @contextmanager

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
 from explorer.base.errors import ExplorerError
-from explorer.formats.registry import FORMATS, holds_weights, merges_name
+from explorer.formats.registry import holds_weights, merges_name, names_vocabulary
 
 _WORD = r"\w[\w.-]{0,95}"
 _ID = rf"(?P<id>{_WORD}/{_WORD})"
@@ -96,10 +95,6 @@ class Repository:
             return Selection(folder, chosen)
         whole_models = [prefix + name for name in inside if is_model_file(name)]
         return Selection(whole_models[0], whole_models[:1]) if whole_models else None
-
-
-def names_vocabulary(name: str) -> bool:
-    return any(fnmatchcase(name, each) for format in FORMATS for each in (*format.names, *format.other_names))
 
 
 def is_model_file(name: str) -> bool:

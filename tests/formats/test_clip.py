@@ -1,7 +1,7 @@
 from transformers import CLIPTokenizer
 
 from explorer import formats
-from explorer.formats.folder import choose_files, is_complete
+from explorer.formats.folder import choose_files
 from tests.formats import samples
 from tests.formats.checks import ids
 from tests.strategies import tricky_texts
@@ -35,4 +35,3 @@ def test_a_stable_diffusion_folder_opens_its_first_tokenizer(tmp_path):
         *(f"{sub}/{name}" for sub in ("tokenizer", "tokenizer_2") for name in files),
     ]
     assert choose_files(listing) == [*(f"tokenizer/{name}" for name in files), listing[-1]]
-    assert is_complete(listing)

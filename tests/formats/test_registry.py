@@ -8,7 +8,7 @@ import pytest
 
 from explorer import formats
 from explorer.formats import registry
-from explorer.formats.folder import choose_files, is_complete, main_file
+from explorer.formats.folder import choose_files, main_file
 from tests.formats import samples
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -122,12 +122,8 @@ def test_the_order_in_which_a_folder_s_files_are_preferred(tmp_path):
         (tmp_path / name).unlink()
 
 
-def test_weights_are_not_downloaded_and_half_a_cache_is_not_complete():
+def test_weights_are_not_downloaded():
     assert choose_files(["a.gguf", "config.json"]) == []
-    assert is_complete(["tokenizer.json"])
-    assert is_complete(["vocab.txt", "tokenizer_config.json"])
-    assert not is_complete(["vocab.txt"])
-    assert not is_complete(["tokenizer_config.json"])
 
 
 @pytest.mark.parametrize("first", ["[ ]", '{ "', "{ }</w>"])
