@@ -54,7 +54,7 @@ TE_INLINE te_word_key te_word_key_of(const uint8_t *piece, size_t size, size_t r
 }
 
 TE_INLINE te_word_entry *te_word_line(const te_cache *cache, te_word_key key) {
-    uint64_t hash = (key.low ^ key.low >> 29) * 0x9E3779B97F4A7C15u + key.high * 0xD6E8FEB86659FD93u;
+    uint64_t hash = key.low * 0x9E3779B97F4A7C15u + key.high * 0xD6E8FEB86659FD93u;
     return cache->lines + 2 * (hash >> (64 - TE_WORD_BITS));
 }
 

@@ -1,5 +1,6 @@
 /* The one encoder: scan a batch of pieces, answer what it can from the cache, and ask the model for the rest. */
 #include "model/model.h"
+#include "util/vector.h"
 
 enum {
     KEPT_BYTES = 1 << 20,
@@ -70,7 +71,7 @@ TE_INLINE size_t read_line(batch *b, size_t i, size_t missed) {
     return missed + !held;
 }
 
-static void look_up_words(te_cache cache, batch *b) {
+TE_INLINE void look_up_words(te_cache cache, batch *b) {
     size_t count = b->count, missed = 0, asked = 0, read = 0, inside = count;
     while (inside && b->limit - (size_t)b->starts[inside - 1] < 16) inside--;
     for (; asked < inside && asked < AHEAD; asked++) find_line(&cache, b, asked, false);
@@ -160,7 +161,7 @@ TE_INLINE void emit_words(batch *b, size_t first, size_t last, bool gapped, te_t
     if (last > first) b->done = (size_t)b->ends[last - 1];
 }
 
-static te_status encode_cached(te_encoder *e, batch *b, te_tokens *out) {
+TE_INLINE te_status encode_cached(te_encoder *e, batch *b, te_tokens *out) {
     look_up_words(e->cache, b);
     te_status status = b->missed ? resolve_misses(e, b) : TE_OK;
     for (size_t miss = 0, i = 0; !status; miss++, i++) {
@@ -185,8 +186,23 @@ static te_status encode_sampled(te_encoder *e, batch *b, uint64_t seed, te_token
     return status;
 }
 
+#ifdef TE_VECTOR
+/* The same source, in the shorter instructions that come with the vector ones. */
+TE_VECTOR static te_status encode_cached_vector(te_encoder *e, batch *b, te_tokens *out) {
+    return encode_cached(e, b, out);
+}
+#endif
+
+static te_status encode_batch(te_encoder *e, batch *b, uint64_t seed, te_tokens *out) {
+    if (e->sampling > 0) return encode_sampled(e, b, seed, out);
+#ifdef TE_VECTOR
+    if (te_has_vectors()) return encode_cached_vector(e, b, out);
+#endif
+    return encode_cached(e, b, out);
+}
+
 static te_status flush(te_encoder *e, batch *b, const te_options *options, te_tokens *out) {
-    te_status status = e->sampling > 0 ? encode_sampled(e, b, options->seed, out) : encode_cached(e, b, out);
+    te_status status = encode_batch(e, b, options->seed, out);
     b->count = 0, b->gapped = false;
     return status;
 }

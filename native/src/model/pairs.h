@@ -30,20 +30,26 @@ TE_INLINE uint32_t te_pair_home(const te_pairs *pairs, uint64_t key) {
 
 TE_INLINE uint64_t te_least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-TE_INLINE void te_pair_prefetch(const te_pairs *pairs, uint64_t key) {
-    te_prefetch(pairs->slots + (size_t)te_pair_home(pairs, key) * TE_BUCKET);
+TE_INLINE const uint64_t *te_pair_prefetch(const te_pairs *pairs, uint64_t key) {
+    const uint64_t *home = pairs->slots + (size_t)te_pair_home(pairs, key) * TE_BUCKET;
+    te_prefetch(home);
+    return home;
 }
 
-/* The rank, or TE_NO_RANK. */
-TE_INLINE uint32_t te_key_rank(const te_pairs *pairs, uint64_t key) {
-    uint64_t wanted = key << TE_RANK_BITS;
-    for (uint32_t bucket = te_pair_home(pairs, key);; bucket = bucket + 1 == pairs->buckets ? 0 : bucket + 1) {
-        const uint64_t *slot = pairs->slots + (size_t)bucket * TE_BUCKET;
+/* The rank, or TE_NO_RANK, looking from the key's home bucket on. */
+TE_INLINE uint32_t te_rank_from(const te_pairs *pairs, const uint64_t *slot, uint64_t key) {
+    for (uint64_t wanted = key << TE_RANK_BITS;;) {
         /* XOR clears the key of the right slot, leaving its rank, and leaves every other slot larger. */
-        uint64_t rank = te_least(te_least(slot[0] ^ wanted, slot[1] ^ wanted),
-                                 te_least(slot[2] ^ wanted, slot[3] ^ wanted));
+        uint64_t first = te_least(slot[0] ^ wanted, slot[1] ^ wanted);
+        TE_KEEP_SCALAR(first);
+        uint64_t rank = te_least(first, te_least(slot[2] ^ wanted, slot[3] ^ wanted));
         if (TE_LIKELY(te_least(rank, slot[3]) < TE_NO_RANK)) return (uint32_t)te_least(rank, TE_NO_RANK);
+        if ((slot += TE_BUCKET) == pairs->slots + (size_t)pairs->buckets * TE_BUCKET) slot = pairs->slots;
     }
+}
+
+TE_INLINE uint32_t te_key_rank(const te_pairs *pairs, uint64_t key) {
+    return te_rank_from(pairs, pairs->slots + (size_t)te_pair_home(pairs, key) * TE_BUCKET, key);
 }
 
 TE_INLINE uint32_t te_pair_rank(const te_pairs *pairs, int32_t left, int32_t right) {

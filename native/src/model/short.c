@@ -89,6 +89,7 @@ size_t te_short_load(const te_model *m, const uint8_t *text, size_t start, size_
     s->alive = ((uint64_t)2 << place) - 1;
     s->unranked = (whole | whole >> 1) & s->alive >> 2 & ~(uint64_t)1;
     s->pairs[0] = s->pairs[1] = TE_NO_PAIR;
+    s->homes[0] = s->homes[1] = te_pair_prefetch(&m->pairs, TE_NO_PAIR);
     s->places[0] = s->places[1] = 0;
     s->last_rank = TE_NO_RANK;
     return at;
@@ -106,8 +107,11 @@ TE_INLINE bool choose(const te_model *m, te_short *s) {
     int32_t best = NO_KEY;
     for (const int32_t *block = s->keys; block < s->keys + s->guard - 1; block += KEY_BLOCK)
         for (int i = 0; i < KEY_BLOCK; i++) best = least(best, block[i]);
-    for (int side = 0; side < 2; side++)
-        best = least(best, s->keys[s->places[side]] = key_of(m, s->pairs[side], s->places[side]));
+    TE_UNROLL
+    for (int side = 0; side < 2; side++) {
+        uint32_t place = s->places[side], rank = te_rank_from(&m->pairs, s->homes[side], s->pairs[side]);
+        best = least(best, s->keys[place] = (int32_t)(rank << PLACE_BITS | place));
+    }
     s->next = best;
     te_prefetch(m->result + (best < NO_KEY ? best >> PLACE_BITS : 0));
     return best < NO_KEY;
@@ -126,8 +130,8 @@ TE_INLINE void merge(const te_model *m, te_short *s) {
     /* Masks, not branches: whether a neighbour is a guard cannot be predicted. */
     s->pairs[0] = te_pair_key(s->ids[previous], id) | (TE_NO_PAIR & -(uint64_t)(previous == 0));
     s->pairs[1] = te_pair_key(id, s->ids[following]) | (TE_NO_PAIR & -(uint64_t)(following == s->guard));
-    te_pair_prefetch(&m->pairs, s->pairs[0]);
-    te_pair_prefetch(&m->pairs, s->pairs[1]);
+    s->homes[0] = te_pair_prefetch(&m->pairs, s->pairs[0]);
+    s->homes[1] = te_pair_prefetch(&m->pairs, s->pairs[1]);
 }
 
 TE_INLINE void merge_rounds(const te_model *m, te_short *stretches, size_t count) {

@@ -15,7 +15,8 @@ typedef struct {
     uint64_t alive;          /* the places that hold a symbol or a guard */
     uint64_t unranked;       /* the places whose first key has yet to be looked up */
     uint64_t pairs[2];       /* what the last merge made neighbours ... */
-    uint8_t places[2];       /* ... and where */
+    const uint64_t *homes[2]; /* ... their buckets ... */
+    uint8_t places[2];       /* ... and where they are */
     uint8_t guard;           /* the place of the last guard */
     int32_t next;            /* the least key */
     uint32_t last_rank;      /* of the last merge made, or TE_NO_RANK */

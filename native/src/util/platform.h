@@ -10,6 +10,7 @@
 #define TE_INLINE static inline __attribute__((always_inline))
 #define TE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TE_UNROLL _Pragma("GCC unroll 32")
+#define TE_KEEP_SCALAR(value) __asm__("" : "+r"(value)) /* stops a vectorization that is slower */
 #define te_prefetch(address) __builtin_prefetch(address)
 TE_INLINE unsigned te_lowest_bit(uint64_t bits) { return (unsigned)__builtin_ctzll(bits); }
 TE_INLINE unsigned te_highest_bit(uint64_t bits) { return 63u ^ (unsigned)__builtin_clzll(bits); }
@@ -18,6 +19,7 @@ TE_INLINE unsigned te_highest_bit(uint64_t bits) { return 63u ^ (unsigned)__buil
 #define TE_INLINE static __forceinline
 #define TE_LIKELY(condition) (condition)
 #define TE_UNROLL
+#define TE_KEEP_SCALAR(value) (void)0
 #ifdef _M_ARM64
 #define te_prefetch(address) __prefetch(address)
 #else
