@@ -117,7 +117,10 @@ def kinds():
     }
 
 
-def generated(parent, kind, seed):
+def generated_files(kind, seed):
     name, (files, size), settings = kinds()[kind]
-    files = files | side_files(random.Random(f"{kind} {seed}"), name, settings, size)
-    return samples.place(parent / f"{kind} {seed}", {"": b"", **files})
+    return {"": b"", **files} | side_files(random.Random(f"{kind} {seed}"), name, settings, size)
+
+
+def generated(parent, kind, seed):
+    return samples.place(parent / f"{kind} {seed}", generated_files(kind, seed))

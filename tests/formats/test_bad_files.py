@@ -11,8 +11,9 @@ import pytest
 from explorer import ExplorerError, formats
 from explorer.base.errors import Cancelled
 from explorer.formats import json_fields
-from tests.formats import fuzz, samples
+from tests.formats import samples
 from tests.formats.checks import ids
+from tests.fuzz.mutators import mutated_bytes
 
 TEXTUAL = ["ranks", "byte-level", "unigram", "pair", "folder", "vocab.txt", "codes", "codes 0.1", "tekken"]
 SAVED_AS = {
@@ -168,7 +169,7 @@ def test_json_in_slices_is_json(monkeypatch):
         {"a": [{'b,"]': [1, "\\", [[]] * 9, {}]}] * 3, "c": {"d": "e" * 40, "f": list(range(30))}}
     )
     for _ in range(1500):
-        data = fuzz.mutated_bytes(rng, source)
+        data = mutated_bytes(rng, source)
         try:
             expected = json.loads(data.decode())
         except ValueError:
@@ -190,9 +191,8 @@ def test_reading_can_be_cancelled(tmp_path):
         formats.read(samples.place(tmp_path, samples.folders()["byte-level"]), progress=stop)
 
 
-def test_every_seed_opens_and_mutants_work_or_are_refused(tmp_path):
+def test_every_sample_opens(tmp_path):
     for sample, files in samples.folders().items():
         assert ids(formats.read(samples.place(tmp_path / sample, files), pattern="gpt2"), samples.TEXT), (
             sample
         )
-    assert {fuzz.attempt(seed, tmp_path) for seed in range(600)} == {True, False}

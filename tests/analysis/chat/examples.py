@@ -48,6 +48,70 @@ def calls(arguments=ARGUMENTS):
     return [{"id": "c1", "type": "function", "function": {"name": "get_order", "arguments": arguments}}]
 
 
+SYSTEM = {"role": "system", "content": "Be brief."}
+CHAT = {
+    "model": "m",
+    "temperature": 0,
+    "tools": [TOOL],
+    "messages": [
+        SYSTEM,
+        user(),
+        assistant(None, reasoning="Look.", tool_calls=calls(ARGUMENTS_TEXT), refusal=None, audio=None),
+        {"role": "tool", "tool_call_id": "c1", "content": "Sent", "tool_calls": None},
+    ],
+}
+SHAPES = {
+    "chat": CHAT,
+    "batch file": {"custom_id": "1", "method": "POST", "body": CHAT},
+    "functions": {
+        "functions": [FUNCTION],
+        "function_call": "auto",
+        "messages": [
+            SYSTEM,
+            user(),
+            assistant(None, thinking="Look.", function_call=calls(ARGUMENTS_TEXT)[0]["function"]),
+            {"role": "function", "name": "get_order", "content": "Sent"},
+        ],
+    },
+    "responses": {
+        "instructions": "Be brief.",
+        "tools": [{"type": "function", **FUNCTION, "strict": None}],
+        "input": [
+            {"type": "message", **user([{"type": "input_text", "text": "On time?"}])},
+            {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Look."}]},
+            {"type": "function_call", "call_id": "c1", "name": "get_order", "arguments": ARGUMENTS_TEXT},
+            {"type": "function_call_output", "call_id": "c1", "output": "Sent"},
+        ],
+    },
+    "anthropic": {
+        "max_tokens": 9,
+        "system": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}],
+        "tools": [{k.replace("parameters", "input_schema"): value for k, value in FUNCTION.items()}],
+        "messages": [
+            user(),
+            assistant(
+                [
+                    {"type": "thinking", "thinking": "Look.", "signature": "x"},
+                    {"type": "tool_use", "id": "c1", "name": "get_order", "input": ARGUMENTS},
+                ]
+            ),
+            user(
+                [{"type": "tool_result", "tool_use_id": "c1", "content": [{"type": "text", "text": "Sent"}]}]
+            ),
+        ],
+    },
+    "sharegpt": {
+        "system": "Be brief.",
+        "tools": json.dumps([FUNCTION]),
+        "conversations": [
+            {"from": "human", "value": "On time?"},
+            {"from": "function_call", "value": json.dumps(calls()[0]["function"]), "reasoning": "Look."},
+            {"from": "observation", "value": "Sent"},
+        ],
+    },
+}
+
+
 def counts(template, *requests, tokenizer=None):
     with ChatCounter(tokenizer or vocabulary(), template) as counter:
         return list(counter.count(requests))

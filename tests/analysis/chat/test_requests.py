@@ -6,10 +6,11 @@ import explorer
 from explorer.analysis.chat.conversation import Conversation
 from explorer.base.errors import ExplorerError
 from tests.analysis.chat.examples import (
-    ARGUMENTS,
     ARGUMENTS_TEXT,
-    FUNCTION,
+    CHAT,
     PLAIN,
+    SHAPES,
+    SYSTEM,
     TOOL,
     WITH_TOOLS,
     assistant,
@@ -18,69 +19,6 @@ from tests.analysis.chat.examples import (
     user,
     vocabulary,
 )
-
-SYSTEM = {"role": "system", "content": "Be brief."}
-CHAT = {
-    "model": "m",
-    "temperature": 0,
-    "tools": [TOOL],
-    "messages": [
-        SYSTEM,
-        user(),
-        assistant(None, reasoning="Look.", tool_calls=calls(ARGUMENTS_TEXT), refusal=None, audio=None),
-        {"role": "tool", "tool_call_id": "c1", "content": "Sent", "tool_calls": None},
-    ],
-}
-SHAPES = {
-    "chat": CHAT,
-    "batch file": {"custom_id": "1", "method": "POST", "body": CHAT},
-    "functions": {
-        "functions": [FUNCTION],
-        "function_call": "auto",
-        "messages": [
-            SYSTEM,
-            user(),
-            assistant(None, thinking="Look.", function_call=calls(ARGUMENTS_TEXT)[0]["function"]),
-            {"role": "function", "name": "get_order", "content": "Sent"},
-        ],
-    },
-    "responses": {
-        "instructions": "Be brief.",
-        "tools": [{"type": "function", **FUNCTION, "strict": None}],
-        "input": [
-            {"type": "message", **user([{"type": "input_text", "text": "On time?"}])},
-            {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Look."}]},
-            {"type": "function_call", "call_id": "c1", "name": "get_order", "arguments": ARGUMENTS_TEXT},
-            {"type": "function_call_output", "call_id": "c1", "output": "Sent"},
-        ],
-    },
-    "anthropic": {
-        "max_tokens": 9,
-        "system": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}],
-        "tools": [{k.replace("parameters", "input_schema"): value for k, value in FUNCTION.items()}],
-        "messages": [
-            user(),
-            assistant(
-                [
-                    {"type": "thinking", "thinking": "Look.", "signature": "x"},
-                    {"type": "tool_use", "id": "c1", "name": "get_order", "input": ARGUMENTS},
-                ]
-            ),
-            user(
-                [{"type": "tool_result", "tool_use_id": "c1", "content": [{"type": "text", "text": "Sent"}]}]
-            ),
-        ],
-    },
-    "sharegpt": {
-        "system": "Be brief.",
-        "tools": json.dumps([FUNCTION]),
-        "conversations": [
-            {"from": "human", "value": "On time?"},
-            {"from": "function_call", "value": json.dumps(calls()[0]["function"]), "reasoning": "Look."},
-            {"from": "observation", "value": "Sent"},
-        ],
-    },
-}
 
 
 def test_every_shape_of_one_request_gives_one_prompt():
@@ -100,6 +38,11 @@ def test_a_request_is_left_unchanged_and_comes_back_from_its_json(shape):
     assert Conversation.parse(conversation.json()) == conversation
     assert json.dumps(SHAPES[shape]) == before
     assert (conversation.notes(), conversation.variables) == ([], {})
+
+
+def test_items_of_other_kinds_are_named_whatever_else_the_request_holds():
+    request = {"input": [user(), {"type": "web_search_call"}], "items_not_counted": 1}
+    assert "web_search_call" in Conversation.of(request).notes()[0]
 
 
 def test_settings_reach_the_template():
