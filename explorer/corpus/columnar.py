@@ -19,7 +19,7 @@ class _Wanted:
     """The columns to read, as the file spells them."""
 
     def __init__(self, file: InputFile, schema: Any) -> None:
-        self._file, kinds = file, _kinds(schema)
+        self._file, kinds = file, _kinds(file, schema)
         self._names = names = list(kinds)
         texts = [name for name in names if _is_text(kinds[name])]
         chats = [name for name in names if _is_chat(kinds[name]) or name == fields.MESSAGES]
@@ -53,10 +53,13 @@ class _Wanted:
         return list(arrow_rows.batches(self._file, table, first_line, self.texts, self.label, self.group))
 
 
-def _kinds(schema: Any) -> dict[str, Any]:
+def _kinds(file: InputFile, schema: Any) -> dict[str, Any]:
+    """Each column's type. pyarrow checks a schema's names and types only when they are used."""
     from explorer.corpus.arrow_rows import flattened
 
-    return {each.name: each.type for each in flattened(schema.empty_table()).schema}
+    with damage_errors(file.name, "a table"):
+        str(schema.types)
+        return {each.name: each.type for each in flattened(schema.empty_table()).schema}
 
 
 def _is_text(kind: Any) -> bool:
@@ -107,7 +110,7 @@ def _open_parquet(file: InputFile) -> Any:
 
 def parquet_columns(file: InputFile) -> list[str]:
     with _open_parquet(file) as parquet:
-        return list(_kinds(parquet.schema_arrow))
+        return list(_kinds(file, parquet.schema_arrow))
 
 
 def parquet_sections(file: InputFile) -> list[Section]:
@@ -169,15 +172,15 @@ def _open_arrow(file: InputFile) -> tuple[Any, Iterator[Any]]:
 
 
 def arrow_columns(file: InputFile) -> list[str]:
-    return list(_kinds(_open_arrow(file)[0]))
+    return list(_kinds(file, _open_arrow(file)[0]))
 
 
 def read_arrow(file: InputFile) -> Iterator[Record | DocumentBatch]:
     size, unpacked = file.size, 0
     with damage_errors(file.name, "Arrow"):  # a first pass, so that damage shows before any is counted
         for rows in _open_arrow(file)[1]:
+            rows.validate(full=True)  # first: even `nbytes` follows the offsets, and crashes on bad ones
             check_unpacked(file.name, size, unpacked := unpacked + rows.nbytes)
-            rows.validate(full=True)
             file.ledger.tick()
     schema, batches = _open_arrow(file)
     wanted, line, done = _Wanted(file, schema), 1, 0

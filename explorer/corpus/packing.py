@@ -79,8 +79,12 @@ def damage_errors(name: str, kind: str) -> Iterator[None]:
     """Turns whatever a library raises on a bad file into our error. Each has many types for that."""
     try:
         yield
-    except (ExplorerError, MemoryError):
+    except ExplorerError:
         raise
+    except MemoryError:  # a damaged length can ask for terabytes
+        raise Damaged(
+            f"{name} is damaged, or needs more memory than there is. Get a fresh copy, or split it."
+        ) from None
     except Exception as error:
         cause = one_line(str(error), 100).rstrip(".") or type(error).__name__
         raise Damaged(

@@ -2,6 +2,7 @@ import bz2
 import csv
 import gzip
 import lzma
+import struct
 import zipfile
 
 import docx
@@ -121,6 +122,28 @@ def test_a_damaged_file_is_listed_in_a_folder_and_an_error_alone(tmp_path, suffi
     assert (len(found), ledger.listed[0].reason[:21]) == (1, "is damaged, or is not")
     with pytest.raises(ExplorerError, match="is damaged"):
         read(tmp_path / f"b{suffix}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (struct.pack("<3i", 0, 1, 2), struct.pack("<3i", 0, 1, 2**31 - 1)),  # the lists' offsets
+        (b"tags", b"t\xffgs"),
+    ],
+)
+def test_arrow_is_checked_before_it_is_used(tmp_path, old, new):
+    table = pa.table({"text": ["abc", "def"], "tags": [["left"], ["right"]]})
+    with pa.ipc.new_stream(str(path := tmp_path / "a.arrow"), table.schema) as stream:
+        stream.write_table(table)
+    assert texts(path, column="text") == ["abc", "def"]
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(ExplorerError, match="is damaged"):
+        read(path, column="text")
+
+
+def test_a_library_that_runs_out_of_memory_names_the_file():
+    with pytest.raises(ExplorerError, match="tickets is damaged"), packing.damage_errors("tickets", "Arrow"):
+        pa.allocate_buffer(1 << 60)
 
 
 def test_a_damaged_row_group_costs_only_its_rows(tmp_path):

@@ -34,11 +34,14 @@ def standard_request(value: Any) -> tuple[list[Object], list[Any], Object]:
     if not isinstance(items, list) or not items:
         raise ExplorerError(f"The JSON holds no messages. {SHAPE}")
     messages: list[Object] = []
+    uncounted: list[str] = []  # the types of items that are no part of a message
     for number, item in enumerate(items, 1):
         if _is_plain(item):
             messages.append(item.copy())
         else:
-            _add_item(messages, number, item, options)
+            _add_item(messages, number, item, uncounted)
+    if uncounted:
+        options["items_not_counted"] = uncounted
     if not messages:
         raise ExplorerError(f"The JSON holds no messages. {SHAPE}")
     if not options and "from" not in items[-1] and "prefix" not in messages[-1]:
@@ -88,14 +91,14 @@ def _is_plain(item: Any) -> bool:
     )
 
 
-def _add_item(messages: list[Object], number: int, item: Any, options: Object) -> None:
+def _add_item(messages: list[Object], number: int, item: Any, uncounted: list[str]) -> None:
     if not isinstance(item, dict):
         raise ExplorerError(f'Message {number} has no "role". {SHAPE}')
     message = _without_nulls(item)
     if "role" not in message and isinstance(message.get("from"), str):
         message = _from_sharegpt(number, message)
     elif "role" not in message and isinstance(message.get("type"), str):
-        _add_responses_item(messages, message, options)
+        _add_responses_item(messages, message, uncounted)
         return
     if not isinstance(message.get("role"), str):
         raise ExplorerError(f'Message {number} has no "role". {SHAPE}')
@@ -118,20 +121,20 @@ def _from_sharegpt(number: int, item: Object) -> Object:
     return {"role": "assistant", "tool_calls": calls if isinstance(calls, list) else [calls], **item}
 
 
-def _add_responses_item(messages: list[Object], item: Object, options: Object) -> None:
+def _add_responses_item(messages: list[Object], item: Object, uncounted: list[str]) -> None:
     kind = item["type"]
     if kind == "function_call":
         if not messages or messages[-1]["role"] != "assistant":
             messages.append({"role": "assistant"})
         call = _call(item.get("call_id"), item.get("name", ""), item.get("arguments", "{}"))
-        messages[-1]["tool_calls"] = [*messages[-1].get("tool_calls", ()), call]
+        messages[-1].setdefault("tool_calls", []).append(call)
     elif kind == "function_call_output":
         content = _content(item.get("output", ""), "a function_call_output")
         messages.append({"role": "tool", "tool_call_id": item.get("call_id", ""), "content": content})
     elif kind == "reasoning" and (parts := item.get("content") or item.get("summary")):
         messages.append({"role": "assistant", "reasoning_content": text_of(_content(parts, "reasoning"))})
     else:
-        options["items_not_counted"] = [*options.get("items_not_counted", ()), kind]
+        uncounted.append(kind)
 
 
 def _standard_messages(number: int, message: Object, had_content: bool) -> Iterator[Object]:
@@ -170,7 +173,7 @@ def _take_blocks(message: Object) -> list[Object]:
         kind = part.get("type")
         if kind == "tool_use":
             call = _call(part.get("id"), part.get("name", ""), part.get("input", {}))
-            message["tool_calls"] = [*message.get("tool_calls", ()), call]
+            message.setdefault("tool_calls", []).append(call)
         elif kind == "tool_result":
             content = _content(part.get("content", ""), "a tool_result")
             results.append({"role": "tool", "tool_call_id": part.get("tool_use_id", ""), "content": content})

@@ -7,10 +7,8 @@ from explorer.analysis.chat.conversation import Conversation
 from explorer.base.errors import ExplorerError
 from tests.analysis.chat.examples import (
     ARGUMENTS_TEXT,
-    CHAT,
     PLAIN,
     SHAPES,
-    SYSTEM,
     TOOL,
     WITH_TOOLS,
     assistant,

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB
+from explorer.base.report import one_line
 from explorer.base.storage import disk_errors
 from explorer.core.tokenizer import Tokenizer
 
@@ -63,35 +64,43 @@ class Matrix:
 
     def blocks(self) -> Iterator[tuple[int, NDArray[np.float32]]]:
         """Each block of rows, after the number of its first."""
-        stored, step = self._checked_type(), max(1, BLOCK_VALUES // self.width)
+        stored, step = self.checked_type(), max(1, BLOCK_VALUES // self.width)
         with disk_errors("read", self.file), self.file.open("rb") as file:
             file.seek(self.start)
             for first in range(0, self.rows, step):
                 wanted = min(step, self.rows - first) * self.width * stored.itemsize
                 if len(data := file.read(wanted)) < wanted:
-                    raise ExplorerError(f"{self.file} is cut short. Download it again.")
+                    raise self._cut_short()
                 values = np.frombuffer(data, stored).reshape(-1, self.width)
                 if self.dtype == "BF16":  # the upper half of a float32
                     values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
-                yield first, values.astype(np.float32, copy=False)
+                with np.errstate(all="ignore"):  # a value that is too large becomes infinity
+                    block = values.astype(np.float32, copy=False)
+                yield first, block
 
-    def _checked_type(self) -> np.dtype[Any]:
+    def checked_type(self) -> np.dtype[Any]:
+        """The stored type. Until this has passed, `rows` and `width` are only what the header claims."""
+        name = one_line(self.name)
         if self.dtype not in _TYPES:
             raise ExplorerError(
-                f"{self.name} is stored as {self.dtype}, and quantized rows cannot be ranked. "
+                f"{name} is stored as {one_line(self.dtype, 20)}, and quantized rows cannot be ranked. "
                 "Use the model's weights in float32, float16 or bfloat16."
             )
         stored = np.dtype(_TYPES[self.dtype])
         if self.rows > MAX_ROWS or self.width > MAX_WIDTH:
             raise ExplorerError(
-                f"{self.name} is over the limit of {MAX_ROWS:,} rows of {MAX_WIDTH:,} values. "
+                f"{name} is over the limit of {MAX_ROWS:,} rows of {MAX_WIDTH:,} values. "
                 "Name the embedding's tensor."
             )
         if self.size != self.rows * self.width * stored.itemsize:
-            raise ExplorerError(
-                f"{self.file} is damaged: {self.name} does not fit its shape. Download it again."
-            )
+            raise ExplorerError(f"{self.file} is damaged: {name} does not fit its shape. Download it again.")
+        with disk_errors("read", self.file):
+            if self.start + self.size > self.file.stat().st_size:
+                raise self._cut_short()
         return stored
+
+    def _cut_short(self) -> ExplorerError:
+        return ExplorerError(f"{self.file} is cut short. Download it again.")
 
 
 @dataclass(frozen=True)
@@ -116,6 +125,7 @@ def find_embedding(path: Path, tensor: str | None = None) -> Embedding:
     if not found:
         raise _not_found(path, tensor, matrices)
     matrix = found[0]
+    matrix.checked_type()
     others = tuple(f"{each.name} in {each.file.name}" for each in found[1:] if each.rows == matrix.rows)
     return Embedding(matrix, *_tying(matrix, matrices), others)
 
@@ -189,7 +199,7 @@ def _guess(opening: bytes) -> str:
 
 def _not_found(path: Path, tensor: str | None, matrices: list[Matrix]) -> TensorNeeded:
     tallest = sorted(matrices, key=lambda each: -each.rows)[:_OFFERED]
-    listed = ", ".join(f"{each.name} ({each.rows:,} rows)" for each in tallest[:3]) or "none"
+    listed = ", ".join(f"{one_line(each.name, 60)} ({each.rows:,} rows)" for each in tallest[:3]) or "none"
     wanted = f"no matrix {tensor!r}" if tensor else "no token embedding under a name that we know"
     return TensorNeeded(
         f"{path} has {wanted}. If it is one shard or an adapter, choose the whole model's folder; "

@@ -69,8 +69,8 @@ def test_another_size_is_pointed_out(english, rank, tmp_path, spare, said):
 
 def test_zero_rows_lead_and_broken_rows_are_counted(english, rank, tmp_path):
     rows = tied_rows(english)
-    rows[6000], rows[6001, 3], rows[6002, 3] = 0, np.nan, np.inf
-    ranking = rank(save(tmp_path / "m.safetensors", {"odd.name": rows}), "odd.name")
+    rows[6000], rows[6001, 3], rows[6002, 3] = 0, np.nan, 1e300
+    ranking = rank(save(tmp_path / "m.safetensors", {"odd.name": rows}, "F64"), "odd.name")
     assert ranking.suspects[:4].tolist() == [6000, *SUSPECTS]
     assert ranking.warnings == ("2 rows with NaN or infinity cannot be ranked.",)
 
@@ -99,6 +99,17 @@ def test_a_bad_file_is_refused_with_its_cause(english, rank, tmp_path, damage, c
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(explorer.ExplorerError, match=cause):
         rank(file)
+
+
+@pytest.mark.parametrize(
+    ("shape", "size", "cause"),
+    [([2**40, 4], 16, "limit"), ([4, 2**40], 16, "limit"), ([2**24, 2**18], 2**44, "cut short")],
+)
+def test_no_memory_is_taken_on_the_headers_word(rank, tmp_path, shape, size, cause):
+    header = json.dumps({"wte.weight": {"dtype": "F32", "shape": shape, "data_offsets": [0, size]}}).encode()
+    (tmp_path / "m.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + bytes(16))
+    with pytest.raises(explorer.ExplorerError, match=cause):
+        embeddings.find_embedding(tmp_path)
 
 
 def test_weights_are_never_looked_for_elsewhere(rank, tmp_path):
