@@ -83,7 +83,7 @@ class Visible:
         self.indices += range(tokens.first, tokens.first + len(starts))[kept]
         self.starts += map(shift.__add__, starts[kept])
         self.ends += map(shift.__add__, ends[kept])
-        self.looks += token_styles.looks_of(tokens.ids.tolist(), marks)[kept]
+        self.looks += token_styles.looks_of(encoding.tokenizer, tokens.ids.tolist(), marks)[kept]
         self.opens += (tokens.marks[kept] & _PIECE_START != 0).tolist()
         rows = encoding.changes(start, end).tolist()
         self.changes += [(a + shift, b + shift, kind) for a, b, kind in rows if low <= a and b <= high]

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen, QPixmap
@@ -11,6 +12,9 @@ from explorer.core.marks import Change, Mark
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.images import is_vector
 from explorer.gui.widgets.token_colors import Look, fill_and_edge, tint_of
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
 
 
 class Edge(IntEnum):
@@ -58,10 +62,11 @@ SIGNS = {chr(code): sign for sign, codes in _UNUSUAL.items() for code in codes} 
 """The sign drawn for each character that has no ink. The everyday ones can be switched off."""
 
 
-def looks_of(ids: list[int], marks: list[int]) -> list[int]:
+def looks_of(tokenizer: "Tokenizer", ids: list[int], marks: list[int]) -> list[int]:
     """Each token's tint or `Look`."""
+    tints = {id: tint_of(tokenizer, id) for id in set(ids)}
     return [
-        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tint_of(id)
+        next(look for flag, look in _MARKED if mark & flag) if mark & _ANY_MARK else tints[id]
         for id, mark in zip(ids, marks, strict=True)
     ]
 

@@ -1,10 +1,13 @@
-"""The colour of a token. It follows from the token alone, so it is the same in every view."""
+"""The colour of a token. It follows from its spelling, so it is the same in every view and vocabulary."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from PySide6.QtGui import QColor
 
+from explorer.base.phrases import visible
 from explorer.gui.widgets import theme
 
 if TYPE_CHECKING:
@@ -25,16 +28,26 @@ class Look(IntEnum):
 _BY_KIND = {"SPECIAL": Look.ADDED, "ADDED": Look.ADDED, "UNKNOWN": Look.UNKNOWN, "BYTE": Look.FALLBACK}
 
 
-def tint_of(id: int) -> int:
-    return id % TINTS
+def tint_of_shown(text: str) -> int:
+    """For a token as `visible` spells it. Only its start counts, as some views cut long tokens short."""
+    return crc32(text[:32].encode()) % TINTS
+
+
+@lru_cache(maxsize=8192)
+def _tint(spelling: bytes) -> int:
+    return tint_of_shown(visible(spelling[:200].decode(errors="backslashreplace")))
+
+
+def tint_of(tokenizer: "Tokenizer", id: int) -> int:
+    return _tint(tokenizer.vocabulary[id]) if 0 <= id < len(tokenizer.vocabulary) else 0
 
 
 def look_of(tokenizer: "Tokenizer", id: int) -> int:
     """The token's tint or `Look`, for `fill_and_edge`."""
     from explorer.core.vocabulary import Kind  # here, as it loads numpy
 
-    kinds = tokenizer.vocabulary.kinds
-    return _BY_KIND.get(Kind(kinds[id]).name, tint_of(id)) if 0 <= id < len(kinds) else tint_of(id)
+    kinds, tint = tokenizer.vocabulary.kinds, tint_of(tokenizer, id)
+    return _BY_KIND.get(Kind(kinds[id]).name, tint) if 0 <= id < len(kinds) else tint
 
 
 def fill_and_edge(look: int, colors: theme.Colors) -> tuple[QColor, QColor]:

@@ -32,7 +32,7 @@ def test_a_token_has_one_colour_in_chips_and_in_the_editor_whatever_its_neighbou
     tokenizer = vocabulary(name)
     encoding = tokenizer.encode("the the the lowest 🦩<|im_end|> aaaa")
     ids, marks = encoding.ids.tolist(), encoding.marks.tolist()
-    looks = zip(ids, looks_of(ids, marks), strict=True)
+    looks = zip(ids, looks_of(tokenizer, ids, marks), strict=True)
     assert all(look in (look_of(tokenizer, id), Look.INSERTED) for id, look in looks)
 
 

@@ -51,7 +51,7 @@ def page(encoding: "LiveEncoding", caption: str, progress: Progress) -> Iterator
         tokens = encoding.tokens(first, min(first + _BATCH, len(encoding)))
         ids, starts, ends = tokens.ids.tolist(), tokens.starts.tolist(), tokens.ends.tolist()
         changes = encoding.changes(starts[0], ends[-1]).tolist()[::-1]
-        looks = token_styles.looks_of(ids, tokens.marks.tolist())
+        looks = token_styles.looks_of(encoding.tokenizer, ids, tokens.marks.tolist())
         for id, start, end, look in zip(ids, starts, ends, looks, strict=True):
             if start > done and not group:
                 yield f"<del>{_text(data[done:start])}</del>"

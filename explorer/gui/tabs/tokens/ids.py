@@ -147,7 +147,7 @@ class IdList(QAbstractScrollArea):
             for index in range(max(first, selected.start), min(first + len(ids), selected.stop)):
                 painter.drawRoundedRect(self.cell(index).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             width, height, scale = size.width(), size.height(), token_styles.scale_of(painter)
-            for i, look in enumerate(token_styles.looks_of(ids, tokens.marks.tolist())):
+            for i, look in enumerate(token_styles.looks_of(encoding.tokenizer, ids, tokens.marks.tolist())):
                 key = ids[i], look, scale
                 cells[key] = picture = self._cells.get(key) or self._draw_cell(encoding, *key)
                 painter.drawPixmap(_PADDING + i % columns * width, _PADDING + i // columns * height, picture)

@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import paint_chip
 from explorer.gui.widgets.tables import ROOT, Index, RowsModel, TableView, ViewColumn
-from explorer.gui.widgets.token_colors import TINTS, tint_of
+from explorer.gui.widgets.token_colors import tint_of_shown
 from explorer.training.history import History, Sample
 from explorer.training.merging import MergeHistory
 
-_GREY = TINTS - 1  # for a token that has no id, as it was pruned
 _HALVES = {"Left": 0, "Right": 1}
 
 
@@ -48,18 +47,6 @@ class StepsModel(RowsModel[int]):
             self.beginInsertRows(ROOT, len(self.rows), len(history) - 1)
             self.rows = range(len(history))
             self.endInsertRows()
-
-    def looks(self, index: Index) -> list[int]:
-        """Those of the tokens in a cell, if they have ids."""
-        history, step = self.history, index.row()
-        if not isinstance(history, MergeHistory):
-            return []
-        seed, row = history.seed, history.learned[step]
-        cells = [row["left"]], [row["right"]], [seed.next_id + step], [row["rival_left"], row["rival_right"]]
-        ids = (
-            id if id < seed.next_id else seed.final_id(id - seed.next_id) for id in cells[index.column() - 1]
-        )
-        return [tint_of(int(id)) for id in ids]
 
     def _cell(self, column: int, row: int) -> object:
         assert self.history is not None
@@ -108,13 +95,13 @@ class _TokenCells(QStyledItemDelegate):
             return
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.colors().selection)
-        room, looks = QRectF(option.rect.adjusted(6, 2, -6, -2)), iter(self._model.looks(index))
+        room = QRectF(option.rect.adjusted(6, 2, -6, -2))
         painter.save()
         painter.setFont(self._font)
         for text in filter(None, self._model.data(index).split(" ")):
             if room.width() > room.height():
                 area = QRectF(room)
                 area.setWidth(min(room.width(), QFontMetrics(self._font).horizontalAdvance(text) + 8))
-                paint_chip(painter, area, text, next(looks, _GREY))
+                paint_chip(painter, area, text, tint_of_shown(text))
                 room.setLeft(area.right() + 3)
         painter.restore()

@@ -13,7 +13,7 @@ from explorer.gui.tabs.train.runner import RunState
 from explorer.gui.tabs.train.source import FILES, NOTHING
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choose
-from explorer.gui.widgets.token_colors import look_of
+from explorer.gui.widgets.token_colors import look_of, tint_of_shown
 from explorer.library import own
 from explorer.training import styles
 from explorer.training.history import Sample
@@ -70,13 +70,20 @@ def test_the_table_draws_each_half_of_a_pair_as_the_merges_tab_does(window, tab,
     click(tab.controls.step)
     assert first_merge(window, tab) == ["0", "e", "s", "es", "s t", "9"]
     qtmodeltester.check(tab.table.steps)
-    choose(tab.form.kind, "byte-level")
-    click(tab.controls.step)
-    first_merge(window, tab)
-    model, tokenizer = tab.table.steps, tab.run.history.tokenizer()
-    merges = tokenizer.merges
-    ids = merges.left[0], merges.right[0], merges.result[0]
-    assert [model.looks(model.index(0, at)) for at in (1, 2, 3)] == [[look_of(tokenizer, id)] for id in ids]
+
+
+@pytest.mark.parametrize("kind", ["textbook", "sentencepiece-bpe", "byte-level"])
+def test_a_token_has_one_colour_in_the_lesson_the_table_and_the_result(window, tab, click, kind):
+    click(tab.example_button)
+    choose(tab.form.kind, kind)
+    for _ in range(3):
+        click(tab.controls.step)
+    result = tab.run.history.tokenizer()
+    chips = [chip for chip in tab.lesson.canvas.sheet().chips if chip.text != "</w>"]
+    ids = [result.vocabulary.ids[chip.tokenizer.vocabulary[chip.id]] for chip in chips]
+    looks = [look_of(chip.tokenizer, chip.id) for chip in chips]
+    assert looks == [look_of(result, id) for id in ids] == [tint_of_shown(chip.text) for chip in chips]
+    assert len(set(looks)) > 3
 
 
 def test_pause_step_and_stop_keep_what_was_learned(window, tab, click, qtbot):
