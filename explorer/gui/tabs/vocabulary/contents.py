@@ -40,7 +40,12 @@ class Spread:
     def percentages(self) -> Any:
         """For each run of ids, how much of it the group takes."""
         size = len(self.table.vocabulary)
-        return 100 * binned(self.ids, size) / np.maximum(binned(self.table.ids, size), self.width / 4)
+        return 100 * binned(self.ids, size) / binned(self.table.ids, size).clip(1)
+
+    def edges(self) -> Any:
+        """The last run ends with the vocabulary, so a few last tokens make a thin bar."""
+        size = len(self.table.vocabulary)
+        return np.r_[0 : size : self.width, size]
 
 
 class SpreadPlot(Plot):
@@ -67,10 +72,11 @@ class SpreadPlot(Plot):
         top, right = 0.0, 1
         for at, spread in enumerate(self._spreads):
             heights, color = spread.percentages(), self.color_of(spread.table.tokenizer.label)
-            edges = np.arange(len(heights) + 1) * spread.width
-            top, right = max(top, heights.max(initial=0)), max(right, int(edges[-1]))
+            edges = spread.edges()
+            wide = heights[np.diff(edges) >= spread.width / 4]  # a thin bar must not flatten the others
+            top, right = max(top, wide.max(initial=0) or heights.max(initial=0)), max(right, int(edges[-1]))
             if at == self._chosen:
-                shape = {"x0": edges[:-1], "width": 0.88 * spread.width, "y0": 0, "height": heights}
+                shape = {"x0": edges[:-1], "width": 0.88 * np.diff(edges), "y0": 0, "height": heights}
                 self.addItem(pg.BarGraphItem(**shape, pen=pg.mkPen(None), brush=theme.faded(color, 0.75)))
                 self.set_titles(
                     f"Id: the share of each {spread.width:,} ids that is “{self._title}”", "Share (%)"
