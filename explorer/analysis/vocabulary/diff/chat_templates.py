@@ -62,7 +62,10 @@ def template_differences(pair: Pair, progress: Progress) -> Iterator[Difference]
             continue
         old, new = _lines(sources[0]), _lines(sources[1])
         lines = tuple(islice(unified_diff(old[:_MOST_LINES], new[:_MOST_LINES], lineterm="", n=2), 2, None))
-        a, b = (f"{counted(sum(line[0] == sign for line in lines), 'line')} of its own" for sign in "-+")
+        a, b = (
+            f"{counted(sum(line[0] == sign for line in lines), 'line')} {done}"
+            for sign, done in (("-", "removed"), ("+", "added"))
+        )
         found, remarks = _effects(pair, name, progress)
         if max(len(old), len(new)) > _MOST_LINES:
             remarks.append(f"Only the first {_MOST_LINES:,} lines were compared.")

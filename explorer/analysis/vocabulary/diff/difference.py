@@ -34,7 +34,7 @@ _EFFECT_WORDS = {
     Effect.SPECIAL: "Special tokens",
     Effect.CHAT: "Chats",
     Effect.DECODING: "Decoded text",
-    Effect.SETTING: "Libraries that apply it",
+    Effect.SETTING: "Some libraries",
     Effect.UNKNOWN: "Nothing found",
     Effect.NOTHING: "Nothing",
 }

@@ -1,6 +1,6 @@
 """Differences round the model: added tokens, start and end tokens, roles, decoding and stored settings."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -21,15 +21,17 @@ from explorer.analysis.vocabulary.diff.examples import (
     example,
     ids_of,
 )
+from explorer.analysis.vocabulary.diff.tokens import TokenDiff
 from explorer.base.phrases import counted, quoted
 from explorer.core.added import AddedToken
 from explorer.core.tokenizer import Tokenizer
+from explorer.native.boundary import Ints
 
 _FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
 
-def special_differences(pair: Pair) -> Iterator[Difference]:
-    yield from _added(pair)
+def special_differences(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
+    yield from _added(pair, tokens)
     yield from _start_and_end(pair)
     yield from _roles(pair)
     yield from _decoding(pair)
@@ -57,19 +59,24 @@ def _effect(pair: Pair, tokens: list[AddedToken], found: Example | None) -> Effe
     return Effect.UNKNOWN
 
 
-def _added(pair: Pair) -> Iterator[Difference]:
+def _added_here(tokenizer: Tokenizer, other: Container[str], own_ids: Ints) -> list[AddedToken]:
+    """Its added tokens that the other side has as ordinary ones. Those that it lacks are listed already."""
+    own = set(own_ids.tolist())
+    return [token for token in tokenizer.added.tokens if token.content not in other and token.id not in own]
+
+
+def _added(pair: Pair, shared: TokenDiff) -> Iterator[Difference]:
     # With no normalizer, `normalized` only puts some added tokens after others.
     moot = all(
         not each.normalizers and len({token.normalized for token in each.added.tokens}) < 2 for each in pair
     )
     ours, theirs = (_flagged(each, moot) for each in pair)
-    only_a = [token for name, token in ours.items() if name not in theirs]
-    only_b = [token for name, token in theirs.items() if name not in ours]
+    only_a, only_b = _added_here(pair[0], theirs, shared.only_a), _added_here(pair[1], ours, shared.only_b)
     if one_sided := sorted([*only_b, *only_a], key=lambda token: token.special):
         found = example(pair, (token.content for token in one_sided), as_tokens)
         a, b = (first_few([boxed(t.content) for t in side[:4]], len(side)) for side in (only_a, only_b))
         yield Difference(
-            "added_tokens", "Added tokens on one side", a, b, found, _effect(pair, one_sided, found)
+            "added_tokens", "Tokens marked as added on one side", a, b, found, _effect(pair, one_sided, found)
         )
     if names := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
         a, b = (
@@ -108,8 +115,12 @@ def _roles(pair: Pair) -> Iterator[Difference]:
     if roles := [role for role in sorted({*ours, *theirs}) if ours.get(role) != theirs.get(role)]:
         a, b = (", ".join(f"{role} {side.get(role, NONE)}" for role in roles) for side in (ours, theirs))
         yield Difference("roles", "Roles of special tokens", a, b, None, Effect.SETTING)
-    a, b = (", ".join(sorted(map(each.token_text, each.stop_ids))) or NONE for each in pair)
-    if a != b:
+    listed = [set(map(each.token_text, each.stop_ids)) for each in pair]
+    a, b = (
+        ", ".join(sorted({*names, each.roles.get("eos_token", "")} - {""})) or NONE
+        for names, each in zip(listed, pair, strict=True)
+    )
+    if a != b and listed[0] != listed[1]:  # the end token alone is a role, listed above
         yield Difference("stop_tokens", "Tokens that end a reply", a, b, None, Effect.SETTING)
 
 

@@ -96,7 +96,7 @@ class VocabularyDiff:
             found.append("The chat template differs.")
         if settings := self._with(Effect.SETTING):
             names = ", ".join(each.title.removeprefix("Stored setting: ").lower() for each in settings)
-            found.append(f"Libraries may still treat them differently, through: {names}.")
+            found.append(f"Settings that some libraries apply differ: {names}.")
         return found if self.differences else [*found, "Nothing else differs either."]
 
     def _shared_tokens(self) -> str:
@@ -216,7 +216,7 @@ def diff_vocabularies(
     found = []
     for each in chain(
         pipeline_differences(pair, tokens, first_merge),
-        special_differences(pair),
+        special_differences(pair, tokens),
         template_differences(pair, progress),
     ):
         progress(0, 0)

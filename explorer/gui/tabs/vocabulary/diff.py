@@ -58,7 +58,7 @@ class DiffView(ReportView):
             ReportTable(title, "A click or Enter opens the token in Merges") for title in _LISTS
         ]
         self.lists.addTab(
-            splitter(workspace, "diff.details", (self.differences, 640), (self.details, 560)), ""
+            splitter(workspace, "diff.details", (self.differences, 740), (self.details, 500)), ""
         )
         self.lists.addTab(self.documents, "")
         for table in self.token_tables:

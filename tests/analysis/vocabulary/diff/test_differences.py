@@ -72,14 +72,13 @@ def test_what_a_fine_tune_changed(tmp_path):
     diff = diff_vocabularies(english(), tuned)
     found = kinds(diff)
     assert diff.findings[0] == "They share 8,192 tokens, and every one keeps its id. 1 more only in B."
-    assert [each.effect for each in diff.differences] == [*["text"] * 3, *["special"] * 3, "chat"]
+    assert [each.effect for each in diff.differences] == [*["text"] * 3, *["special"] * 2, "chat"]
     assert (diff.first_merge, found["merges"].a) == (2, "[h] + [e]")
     assert {kind: each.example and each.example.text for kind, each in found.items()} == {
         "only_b": "<tool>",
         "merges": " the",
         "pattern": "1234567",
         "normalizer": "Hello world",
-        "added_tokens": "<tool>",
         "added_token_flags": "a <|endoftext|> b",
         "chat_template": None,
     }
@@ -135,3 +134,20 @@ def test_steps_that_differ_only_in_their_tables_say_so():
     a, b = (replace(english(), splitters=(Digits(recent=recent),)) for recent in (False, True))
     found = kinds(diff_vocabularies(a, b))["pattern"]
     assert found.b == f"{found.a} (newer Unicode tables)"
+
+
+def test_an_ordinary_token_that_is_also_added_on_one_side_is_listed():
+    base = english()
+    added = AddedTokens((*base.added.tokens, AddedToken(base.vocabulary.ids[b"he"], "he", special=False)))
+    diff = diff_vocabularies(base, replace(base, added=added))
+    assert (diff.verdict, kinds(diff)["added_tokens"].b) == ("different", "[he]")
+
+
+def test_the_end_token_ends_a_reply_without_being_listed():
+    base = replace(english(), roles={"eos_token": "<|endoftext|>"})
+    end = base.vocabulary.ids[b"<|endoftext|>"]
+    assert not diff_vocabularies(base, replace(base, stop_ids=(end,))).differences
+    found = kinds(diff_vocabularies(base, replace(base, stop_ids=(base.vocabulary.ids[b"a"],))))[
+        "stop_tokens"
+    ]
+    assert (found.a, found.b) == ("<|endoftext|>", "<|endoftext|>, a")
