@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from explorer.core import decoders
@@ -31,6 +33,7 @@ from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "tokenizer.json"
 _MAX_TEMPLATE = 1_000
+_SLICE = 4_096  # entries of a table that are written in one call
 _NO_UNKNOWN = CountNote(
     "The vocabulary has no unknown token. A word that it lacks is dropped; in tokenizers it is an error."
 )
@@ -219,8 +222,20 @@ def render(tokenizer: Tokenizer) -> list[bytes]:
         "decoder": _written_decoder(tokenizer),
         "model": model,
     }
-    # In Python, which lets the window's thread run meanwhile; `dumps` would not.
-    return ["".join([*json.JSONEncoder(ensure_ascii=False).iterencode(document), "\n"]).encode()]
+    return [f"{_dumped(document)}\n".encode()]
+
+
+def _dumped(value: Any) -> str:
+    """As `json.dumps`, but a long table in slices, between which the window's thread can run."""
+    dumps = partial(json.dumps, ensure_ascii=False)
+    if not isinstance(value, dict | list):
+        return dumps(value)
+    kind, items = (dict, iter(value.items())) if isinstance(value, dict) else (list, iter(value))
+    if kind is dict and len(value) <= _SLICE:
+        parts = [f"{dumps(key)}: {_dumped(each)}" for key, each in items]
+    else:
+        parts = [dumps(kind(islice(items, _SLICE)))[1:-1] for _ in range(0, len(value), _SLICE)]
+    return ", ".join(parts).join("{}" if kind is dict else "[]")
 
 
 def _written_token(token: AddedToken) -> Json:
