@@ -66,8 +66,16 @@ class Comparison:
         every = np.unique(np.concatenate(coarse or [run.amounts for run in self.runs]))
         if len(self.runs) == 1:
             return every
+        if self._no_common_size:  # so each is shown at its best, and not cut back to its alphabet
+            every = np.unique(np.concatenate([run.amounts for run in self.runs]))
+            return every[every <= max(self._goal, every[0])]
         most = min(self._goal, *(run.amounts.max() for run in self.runs))
         return every[every <= max(most, every[0])]
+
+    @property
+    def _no_common_size(self) -> bool:
+        """Whether one kind ran out below another's smallest size, as on a few words."""
+        return bool(min(run.amounts.max() for run in self.runs) < max(run.amounts.min() for run in self.runs))
 
     @property
     def _goal(self) -> int:
@@ -102,7 +110,7 @@ class Comparison:
 
     def _cautions(self, steps: tuple[int, ...]) -> list[str]:
         said, first_out = [], min(self.runs, key=lambda run: int(run.amounts.max()))
-        if (most := first_out.amounts.max()) < self._goal:
+        if (most := first_out.amounts.max()) < self._goal and not self._no_common_size:
             said.append(f"The sizes end where {first_out.title} ran out, at {most:,} tokens.")
         if len({run.amounts[at] for run, at in zip(self.runs, steps, strict=True)}) > 1:
             said.append("Not every kind has this size: see the table.")

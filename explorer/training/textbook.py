@@ -53,6 +53,14 @@ class _History(MergeHistory):
         result = codes.from_pairs(NAME, pairs, version=1, alphabet=alphabet)
         return replace(result, source=SOURCE, notes=self.notes_at(steps))
 
+    def advice(self, steps: int) -> list[str]:
+        symbols = self.seed.next_id - 1 + steps
+        return [
+            *super().advice(steps),
+            f"A textbook counts {symbols:,} symbols here. The saved vocabulary has {self.size(steps):,} "
+            "tokens, as it holds each with and without </w>, and <unk>.",
+        ]
+
     def measured(self) -> "_History":
         first = self.seed.next_id
         saved = self.learned["saved"] * (self.learned["right"] != first - 1)[:, None]

@@ -44,3 +44,27 @@ def test_the_verdict_names_the_shortest_and_what_flatters_it():
         ]
     )
     assert "Not every kind has this size" in str(result.findings((0, steps[1])))
+
+
+def test_kinds_with_no_size_in_common_are_each_shown_at_their_best():
+    text = "low lower newest widest " * 5
+    runs = (
+        Run("WordPiece", training(text, "wordpiece", vocab_size=32_000).finish()),
+        Run("Unigram", training(text, "unigram", vocab_size=32_000, smallest_size=1).finish()),
+    )
+    result = Comparison(runs)
+    steps = tuple(run.steps_to(result.stops[-1]) for run in runs)
+    assert [run.amounts[at] for run, at in zip(runs, steps, strict=True)] == [
+        run.amounts.max() for run in runs
+    ]
+    assert "Not every kind has this size: see the table." in result.findings(steps).remarks
+
+
+def test_the_textbook_form_says_how_its_size_differs_from_the_textbook_count():
+    history = training(
+        "low " * 5 + "lower " * 2 + "newest " * 6 + "widest " * 3, "textbook", merges=3
+    ).finish()
+    size = history.tokenizer().vocabulary.size
+    assert history.advice(3)[-1].startswith(
+        f"A textbook counts 14 symbols here. The saved vocabulary has {size} "
+    )

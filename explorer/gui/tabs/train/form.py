@@ -122,7 +122,11 @@ class TrainingForm(QWidget):
             choice("Split of the extended vocabulary"),
             "No token crosses a cut. Another split than the base's changes the ids of ordinary text.",
         )
-        self.scripts = rows.field("New tokens in", ScriptChooser(), "Text in other scripts keeps its ids.")
+        self.scripts = rows.field(
+            "New tokens in",
+            ScriptChooser(self._workspace.preferences),
+            "Text in other scripts keeps its ids.",
+        )
         self.scripts.changed.connect(rows.changed)
 
     def _add_rare_fields(self) -> None:

@@ -3,16 +3,18 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QMenu
 
+from explorer.gui.state.preferences import Preferences
 from explorer.training.habits import COMMON_SCRIPTS
 
-_ANY = "Any script"
+_ANY, _KEY = "Any script", "train.scripts"
 
 
 class ScriptChooser(QComboBox):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         super().__init__()
+        self._preferences = preferences
         self.setAccessibleName("Scripts of the new tokens")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.addItem("")
@@ -23,7 +25,8 @@ class ScriptChooser(QComboBox):
         for entry in self.entries.values():
             entry.setCheckable(True)
         menu.triggered.connect(lambda entry: self._choose(() if entry.text() == _ANY else self.scripts))
-        self._choose(())
+        stored = preferences.get(_KEY, [])
+        self._choose(tuple(name for name in COMMON_SCRIPTS if name in stored))
 
     @property
     def scripts(self) -> tuple[str, ...]:
@@ -37,4 +40,5 @@ class ScriptChooser(QComboBox):
         for name, entry in self.entries.items():
             entry.setChecked(name in (scripts or (_ANY,)))
         self.setItemText(0, ", ".join(scripts) or _ANY)
+        self._preferences.set(_KEY, list(scripts))
         self.changed.emit()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 import explorer
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.train import save_result
-from explorer.gui.tabs.train.form import EXTEND, PRUNE
+from explorer.gui.tabs.train.form import EXTEND, PRUNE, TrainingForm
 from explorer.gui.tabs.train.source import NOTHING
 from explorer.gui.widgets.fields import choose
 from explorer.training.history import general_sample
@@ -103,3 +103,10 @@ def test_each_kind_is_saved_in_its_own_format(
     finish(400)
     export(title)
     assert explorer.load(tmp_path / name).vocabulary.tokens == tab.run.history.tokenizer().vocabulary.tokens
+
+
+def test_the_chosen_scripts_come_back_after_a_restart(qtbot, window, tab):
+    tab.form.scripts.entries["Han"].trigger()
+    tab.form.scripts.entries["Hiragana"].trigger()
+    qtbot.addWidget(again := TrainingForm(window.workspace))
+    assert (again.scripts.scripts, again.scripts.currentText()) == (("Han", "Hiragana"), "Han, Hiragana")
