@@ -30,7 +30,7 @@ class Effect(StrEnum):
 
 
 _EFFECT_WORDS = {
-    Effect.TEXT: "Ids of ordinary text",
+    Effect.TEXT: "Ids of text",
     Effect.SPECIAL: "Special tokens",
     Effect.CHAT: "Chats",
     Effect.DECODING: "Decoded text",

@@ -93,7 +93,7 @@ class SizePlot(Plot):
         if len(result.runs) > 1:
             for run, color in zip(result.runs, series, strict=True):
                 self._curve(run.title, run, result.sample, most, color)
-            self.set_titles(f"{x} (on the {_TITLES[result.sample].lower()})", "Bytes per token")
+            self.set_titles(f"{x}; measured on the {_TITLES[result.sample].lower()}", "Bytes per token")
         else:
             for sample, title in _TITLES.items():
                 if first.history.lengths[0, sample]:
