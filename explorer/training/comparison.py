@@ -102,6 +102,9 @@ class Comparison:
         if others:
             result = f"{best.name} needs the fewest tokens for {text}, at {rate(best):.2f} bytes per token."
             more = "; ".join(f"{row.name} needs {_more(rate(best) / rate(row) - 1)}" for row in others)
+            if rate(others[-1]) == rate(best):
+                result = f"All need as many tokens for {text}, at {rate(best):.2f} bytes per token."
+                return Findings("", result, remarks=(*self._cautions(steps), *self.problems))
             return Findings("", result, remarks=(f"{more}.", *self._cautions(steps), *self.problems))
         found = findings(self.runs[0].history, steps[0], self.base)
         figure = f"With {best.size:,} tokens, {text} has {rate(best):.2f} bytes per token."
@@ -123,6 +126,8 @@ class Comparison:
             said.append(f"Dropping line breaks and spacing flatters {' and '.join(names)}.")
         if names := [run.title for run in self.runs if self.sample in run.history.lossy]:
             said.append(f"Characters that become unknown flatter {' and '.join(names)}.")
+        elif names := [run.title for run in self.runs if Sample.GENERAL in run.history.lossy]:
+            said.append(f"In the general sample, unknown characters flatter {' and '.join(names)}.")
         if self.sample is Sample.TRAINING:
             said.append("No text is held out, so overfitting cannot show.")
         return said

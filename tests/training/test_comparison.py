@@ -57,7 +57,10 @@ def test_kinds_with_no_size_in_common_are_each_shown_at_their_best():
     assert [run.amounts[at] for run, at in zip(runs, steps, strict=True)] == [
         run.amounts.max() for run in runs
     ]
-    assert "Not every kind has this size: see the table." in result.findings(steps).remarks
+    said = result.findings(steps).remarks
+    assert "Not every kind has this size: see the table." in said
+    assert "In the general sample, unknown characters flatter WordPiece." in said
+    assert Comparison((runs[0], runs[0])).findings((3, 3)).result.startswith("All need as many tokens")
 
 
 def test_the_textbook_form_says_how_its_size_differs_from_the_textbook_count():
