@@ -178,8 +178,11 @@ def _values(file: str, lines: Iterator[str], ledger: Ledger, first_line: int) ->
             begun = True
             try:
                 yield line, _DECODER.decode(text)
-            except (ValueError, RecursionError) as error:
-                ledger.skip(file, line, f"not JSON: {getattr(error, 'msg', 'too deep or too large')}")
+            except json.JSONDecodeError as error:
+                column = raw.index(text) + error.pos + 1
+                ledger.skip(file, line, f"not JSON: {error.msg.removesuffix(' at')} at column {column}")
+            except (ValueError, RecursionError):
+                ledger.skip(file, line, "not JSON: too deep or too large")
 
 
 def _laid_out(file: str, lines: Iterator[str]) -> Iterator[Any]:

@@ -68,7 +68,7 @@ def read_stream(stream: BinaryIO, file_name: str, location: str, options: ReadOp
             for key in entries
             if key.startswith(_NAMED_TEMPLATE)
         },
-        stop_ids=tuple(fields.get(key, int) for key in ("eot_token_id", "eom_token_id") if key in fields),
+        stop_ids=tokens.stop_ids,
         notes=(*notes, *parts.pop("notes", ())),
         **parts,
     )

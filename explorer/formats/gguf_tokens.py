@@ -79,6 +79,14 @@ class Tokens:
     def scores(self) -> NDArray[np.float64]:
         return _numbers(self.fields, "scores", len(self.texts), 0)
 
+    @property
+    def stop_ids(self) -> tuple[int, ...]:
+        """Besides the end token, llama.cpp stops at those that the header names or that it knows by name."""
+        named = [self.fields.get(key, int) for key in ("eot_token_id", "eom_token_id") if key in self.fields]
+        known = sorted(self.ids[text] for text in _ends(self.fields).split() if text in self.ids)
+        known = [id for id in known if self.kinds[id] == Kind.SPECIAL and id != self.roles.get("eos_token")]
+        return tuple(dict.fromkeys(named + known))
+
     def merges(self, vocabulary: Vocabulary) -> Merges:
         pairs = [line if line.count(" ") == 1 else _halves(line) for line in self.fields.get("merges", list)]
         return tables.first_of_each_pair(tables.merges_of(pairs, self.ids, vocabulary))
@@ -158,14 +166,17 @@ def _numbers(fields: Fields, key: str, count: int, default: int) -> NDArray[Any]
         return values[:count].astype(np.float64)
 
 
+def _ends(fields: Fields) -> str:
+    return _ENDS + " <|user|> <|observation|>" * (fields.get("pre", str, "") == "flint")
+
+
 def _overridden_kinds(fields: Fields, ids: dict[str, int], kinds: NDArray[np.uint8]) -> dict[str, Kind]:
     """The tokens whose type llama.cpp sets by their spelling."""
 
     def present(spellings: str) -> list[str]:
         return [text for text in spellings.split() if text in ids]
 
-    ends = _ENDS + " <|user|> <|observation|>" * (fields.get("pre", str, "") == "flint")
-    overrides = dict.fromkeys(present(ends), Kind.SPECIAL)
+    overrides = dict.fromkeys(present(_ends(fields)), Kind.SPECIAL)
     for keys, spellings in _FILL_MARKERS.items():
         named = any(0 <= fields.get(f"{key}_token_id", int, -1) < len(kinds) for key in keys.split())
         found = present(spellings)

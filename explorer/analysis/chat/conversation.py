@@ -68,7 +68,7 @@ class Conversation:
         """Read JSON: a request, a list of messages, or one message a line."""
         values = list(_values(text.removeprefix("\ufeff")))
         value = values[0] if len(values) == 1 else values
-        if isinstance(value, list) and value and all(map(_is_whole_chat, value)):
+        if isinstance(value, list) and any(map(_is_whole_chat, value)):
             if len(value) > 1:
                 raise ExplorerError(
                     f"The JSON holds {len(value):,} conversations. Give one of them, or measure them all "
@@ -207,7 +207,7 @@ def _values(text: str) -> Iterator[Any]:
             value, at = decoder.raw_decode(text, start.start())
             yield value
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise ExplorerError(f"The messages are not JSON: {error.msg} at {place}. {SHAPE}") from None
+        problem, place = error.msg.removesuffix(" at"), f"line {error.lineno}, column {error.colno}"
+        raise ExplorerError(f"The messages are not JSON: {problem} at {place}. {SHAPE}") from None
     except (RecursionError, ValueError):
         raise ExplorerError(f"The JSON is nested too deeply, or holds a huge number. {SHAPE}") from None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+from explorer.analysis.chat.checks import message_problems
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, Message, content_of
 from explorer.analysis.chat.layout import Layout, Variable
 from explorer.analysis.chat.openai_formats import HARMONY_TOKENS, estimated_layout, harmony_layout
@@ -178,6 +179,7 @@ class ChatFormatter:
         else:
             layout = estimated_layout(conversation, prompt)
         layout.notes += conversation.notes()
+        layout.failed |= message_problems(conversation.messages, "", bool(conversation.continues))
         return layout
 
     def _finish(
@@ -215,7 +217,9 @@ class ChatFormatter:
         notes = answer["notes"] + conversation.notes()
         if replaced:
             notes.append("Lone surrogates were replaced by U+FFFD, as UTF-8 cannot hold one.")
-        layout = Layout(data, answer["trained"], answer["failed"], notes)
+        source = self.template_for(conversation)[1]
+        failed = message_problems(conversation.messages, source, bool(conversation.continues))
+        layout = Layout(data, answer["trained"], failed | answer["failed"], notes)
         if "owners" in answer:
             layout.owners, layout.marked = answer["owners"], answer.get("marked", False)
             layout.variables = [Variable(**each) for each in answer.get("variables", ())]

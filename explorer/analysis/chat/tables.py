@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.analysis.chat.checks import CHECKS, NEXT_TURN_REWRITES, REWRITES_TURNS
+from explorer.analysis.chat.checks import CHECKS, NEXT_TURN_REWRITES, NO_FINAL_REPLY, REWRITES_TURNS
 from explorer.analysis.chat.conversation import Conversation, Message, content_of
 from explorer.analysis.chat.layout import DOCUMENTS, TEMPLATE, TOOLS
 from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
@@ -75,6 +75,8 @@ def checks_table(chat: ChatTokens) -> Table:
     found = {name: ("found", details) for name, details in chat.failed_checks.items()}
     if NEXT_TURN_REWRITES in chat.remarks:
         found[REWRITES_TURNS] = "at the next turn", NEXT_TURN_REWRITES
+    if chat.unanswered:
+        found[NO_FINAL_REPLY] = "if trained on", chat.unanswered
     rows = [[title, *found.get(name, ("none", ""))] for name, title in CHECKS.items()]
     return Table("Checks", (Column("Problem"), Column("Result"), Column("Details")), rows)
 

@@ -56,7 +56,7 @@ class Templating:
 
         failed = {}
         unfinished = len(messages) - 1 if job["continues"] else None
-        if problem := self._missing_end(text, trained, messages, unfinished):
+        if problem := self._missing_end(text, trained, messages, unfinished, notes):
             failed[checks.NO_END_TOKEN] = problem
         if found and (problem := self._rewriting(text, found, messages, variables, finder)):
             failed[checks.REWRITES_TURNS] = problem
@@ -115,8 +115,14 @@ class Templating:
         yield from unread_note(own, self._template.reads, "the template reads no such variable")
 
     def _missing_end(
-        self, text: str, replies: Sequence[Reply], messages: list[Object], unfinished: int | None
+        self,
+        text: str,
+        replies: Sequence[Reply],
+        messages: list[Object],
+        unfinished: int | None,
+        notes: list[str],
     ) -> str | None:
+        """A special token at which generation does not stop is no fault of the chat, so it gets a note."""
         for index, (start, end) in {index: (start, end) for start, end, index in replies}.items():
             if index == unfinished or text.endswith(self._end_tokens, start, end):
                 continue
@@ -125,10 +131,11 @@ class Templating:
             any_will_do = not self._end_tokens or "tool_calls" in messages[index]
             if reply.endswith(self._specials if any_will_do else self._end_tokens) or not self._specials:
                 continue
-            which = f"The reply in message {index + 1}" if index >= 0 else "A reply"
             wanted = f"the end token {self._end_tokens[0]}" if self._end_tokens else "an end token"
             if other := next((token for token in self._specials if reply.endswith(token)), None):
-                return f"{which} ends in {other}, not in {wanted}. Generation must be told to stop at it."
+                notes.append(f"Replies end in {other}, not in {wanted}. Tell generation to stop at it.")
+                continue
+            which = f"The reply in message {index + 1}" if index >= 0 else "A reply"
             return f"{which} does not end in {wanted}, so a model trained on it does not learn to stop."
         return None
 

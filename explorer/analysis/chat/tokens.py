@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT
+from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT, NO_FINAL_REPLY
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import ChatFormatter, named_templates, read_template
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
@@ -44,6 +44,7 @@ class ChatTokens:
     template_name: str = ""  # which of the vocabulary's templates was used
     marked: bool = False  # whether the template itself says what is trained on
     variables: Sequence[Variable] = ()  # the settings that the template reads
+    unanswered: str = ""  # says that the chat ends in no reply, which is a fault only in training data
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -154,6 +155,7 @@ def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Pr
     for first, last, span in zip(*overlapping(encoding, spans), spans, strict=True):
         owners[first:last] = span[2]
     failed, remarks = dict(layout.failed), [*layout.notes, *tokenizer.count_notes]
+    unanswered = failed.pop(NO_FINAL_REPLY, "")
     if problem := doubled_start(formatter.specials, ids):
         failed[DOUBLED_START] = problem
     else:
@@ -174,6 +176,7 @@ def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Pr
         "" if is_built_in else formatter.template_for(conversation)[0],
         layout.marked,
         layout.variables,
+        unanswered,
     )
 
 

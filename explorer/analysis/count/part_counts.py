@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from explorer.analysis.chat.checks import CHECKS
+from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
 from explorer.analysis.chat.shared_counter import SharedCounter, add_notes
 from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent
@@ -97,7 +97,8 @@ def _count_chats(
             continue
         counts.add(file, chat.tokens, len(chat.data), 1)
         for check in chat.failed:
-            ledger.remark(f"A chat fails a check: {CHECKS[check]}", file, line)
+            if check != NO_FINAL_REPLY:  # requests are counted as often as training data
+                ledger.remark(f"A chat fails a check: {CHECKS[check]}", file, line)
     counts.estimate |= chats.estimate
     add_notes(counts.chat_notes, chats.notes)
 

@@ -3,9 +3,19 @@ from dataclasses import replace
 import pytest
 
 import explorer
-from explorer.analysis.chat.checks import DOUBLED_START, NO_END_TOKEN, REWRITES_TURNS, SPECIAL_IN_MESSAGE
+from explorer.analysis.chat.checks import (
+    DOUBLED_START,
+    EMPTY_MESSAGE,
+    NO_END_TOKEN,
+    NO_FINAL_REPLY,
+    REPEATED_ROLE,
+    REWRITES_TURNS,
+    SPECIAL_IN_MESSAGE,
+    UNKNOWN_ROLE,
+)
+from explorer.analysis.chat.tables import checks_table
 from explorer.core.tokenizer import Template
-from tests.analysis.chat.examples import TURNS, assistant, counts, spelled, user, vocabulary
+from tests.analysis.chat.examples import TURNS, assistant, calls, counts, spelled, user, vocabulary
 from tests.vocabularies import folder, ours
 
 TWO_TURNS = [user("é?"), assistant("Oui é."), user(), assistant()]
@@ -91,23 +101,70 @@ THINKING = [user(), assistant(), user(), assistant("<think>Hm</think>No."), user
             "<s> is doubled",
         ),
         (TURNS.replace("</s>", ""), TWO_TURNS, [user()], NO_END_TOKEN, "message 2 does not end in the end"),
-        (TURNS.replace("</s>", "<eot>"), TWO_TURNS, [user()], NO_END_TOKEN, "ends in <eot>, not in"),
         (DROPS_THOUGHTS, THINKING, TWO_TURNS, REWRITES_TURNS, "up to message 4"),
         (TURNS, [user(), assistant("a<eot>")], TWO_TURNS, SPECIAL_IN_MESSAGE, "Message 2 spells <eot>"),
     ],
-    ids=["start", "no end", "other end", "rewriting", "special"],
+    ids=["start", "no end", "rewriting", "special"],
 )
 def test_each_check_fails_only_where_it_should(template, bad, good, check, words):
     failing, passing = counts(template, bad, good)
-    assert words in failing.failed[check] and passing.failed == {}
+    assert words in failing.failed[check] and set(passing.failed) <= {NO_FINAL_REPLY}
     assert failing.failed[check] in explorer.chat(vocabulary(), bad, template).notes
 
 
 def test_a_token_at_which_generation_stops_is_an_end_token():
-    [count] = counts(
-        TURNS.replace("</s>", "<eot>"), TWO_TURNS, tokenizer=replace(vocabulary(), stop_ids=(258,))
-    )
+    stopping = replace(vocabulary(), stop_ids=(258,))
+    assert explorer.chat(stopping, TWO_TURNS, TURNS.replace("</s>", "<eot>")).notes == ()
+
+
+def test_an_end_token_at_which_generation_goes_on_is_no_fault_of_the_chat():
+    chat = explorer.chat(vocabulary(), TWO_TURNS, TURNS.replace("</s>", "<eot>"))
+    (note,) = chat.notes
+    assert chat.failed_checks == {} and "end in <eot>, not in the end token </s>" in note
+
+
+@pytest.mark.parametrize("name", ["gguf-qwen2", "gguf-gemma-4"])
+def test_a_gguf_model_stops_where_llama_cpp_stops_it(name):
+    chat = explorer.chat(ours(name), TWO_TURNS)
+    assert chat.failed_checks == {} and not any("stop" in note for note in chat.notes)
+
+
+IMAGE = {"type": "image_url", "image_url": {"url": "a.png"}}
+
+
+@pytest.mark.parametrize(
+    ("messages", "expected"),
+    [
+        ([user(), assistant(), user()], {NO_FINAL_REPLY}),
+        ([user(), assistant(" \n")], {EMPTY_MESSAGE}),
+        ([user(), assistant(None)], {EMPTY_MESSAGE}),
+        ([user([{"type": "text", "text": ""}]), assistant()], {EMPTY_MESSAGE}),
+        ([user(), assistant("", reasoning_content="Hm")], {EMPTY_MESSAGE}),
+        ([user(role="usr"), assistant()], {UNKNOWN_ROLE}),
+        ([user(), assistant(role="Assistant")], {UNKNOWN_ROLE, NO_FINAL_REPLY}),
+        ([user(), user(), assistant()], {REPEATED_ROLE}),
+        ([user(), assistant(), assistant()], {REPEATED_ROLE}),
+        ([user("", role="system"), user([IMAGE]), assistant()], set()),
+        (
+            [user(), assistant(), assistant(None, tool_calls=calls()), *[user(role="tool")] * 2, assistant()],
+            set(),
+        ),
+        ([user(), assistant("", prefix=True)], set()),
+    ],
+)
+def test_faulty_messages_are_found_with_a_template_and_without(messages, expected):
+    [templated], [built_in] = counts(TURNS, messages), counts(None, messages, tokenizer=ours("cl100k"))
+    assert set(templated.failed) == set(built_in.failed) == expected
+
+
+def test_a_role_that_the_template_names_is_known():
+    [count] = counts("{{ '' if messages[0].role == 'notes' }}" + TURNS, [user(role="notes"), assistant()])
     assert count.failed == {}
+
+
+def test_one_request_needs_no_reply_but_its_checks_say_that_training_would():
+    chat = explorer.chat(vocabulary(), [user()], TURNS)
+    assert chat.notes == () and checks_table(chat).rows[0][:2] == ["No final reply", "if trained on"]
 
 
 def test_a_turn_that_the_next_would_rewrite_is_pointed_out():

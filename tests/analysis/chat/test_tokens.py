@@ -58,7 +58,7 @@ def test_what_the_template_adds_is_counted_apart(tmp_path):
 
 def test_a_message_that_spells_a_special_token_is_pointed_out(tmp_path):
     (note,) = chat_tokens(
-        explorer.load(model_folder(tmp_path)), chat(("user", "Hi"), ("user", "a</s>"))
+        explorer.load(model_folder(tmp_path)), chat(("system", "Hi"), ("user", "a</s>"))
     ).notes
     assert note.startswith("Message 2 spells </s>")
 
@@ -125,6 +125,8 @@ def test_a_vocabulary_without_a_template_is_refused():
         ("[]", "no messages"),
         ("", "no messages"),
         ('{"messages": []}\n{"messages": []}\n', "2 conversations"),
+        ('{"messages": []}\n{"prompt": "Hi"}\n', "2 conversations"),
+        ('{"messages": "Hi', "starting at line 1, column 14"),
         ('["Hi"]', 'Message 1 has no "role"'),
         ('[{"role": "user", "text": "Hi"}]', 'has no "content"'),
         ('{"role": "user", "content": 7}', "is not text"),

@@ -198,7 +198,7 @@ class _Gauge:
             self._add_chats(chats, examples)
             return
         append_all(tally.lengths, counts + self._framing)
-        tally.flags += bytes(len(batch))
+        tally.flags.frombytes(bytes(tally.flags.itemsize * len(batch)))
         tally.size += len(batch.data)
         firsts, room = np.cumsum(counts) - counts, np.int64(self._room)
         over = np.flatnonzero(counts > room)

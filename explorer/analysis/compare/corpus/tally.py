@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.chat.checks import CHECKS
+from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
 from explorer.analysis.chat.shared_counter import add_notes, counted_notes
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally
@@ -55,7 +55,7 @@ class Totals:
 
     name: str
     lengths: NDArray[np.int64]
-    flags: NDArray[np.uint8]  # of each document: see `CHECK_FLAGS`
+    flags: NDArray[np.uint16]  # of each document: see `CHECK_FLAGS`
     tokens: int
     size: int  # the bytes that it encoded, which for a chat include its template's
     percentiles: tuple[int, ...]
@@ -84,7 +84,7 @@ class Tally:
     """Running totals, of one part of a corpus or of several in a row."""
 
     lengths: "array[int]" = field(default_factory=lambda: array("q"))
-    flags: bytearray = field(default_factory=bytearray)
+    flags: "array[int]" = field(default_factory=lambda: array("H"))
     words: WordTally = field(default_factory=WordTally)
     spool: TokenSpool = field(default_factory=TokenSpool)
     loss: Loss = field(default_factory=Loss)
@@ -116,13 +116,18 @@ class Tally:
     def totals(
         self, name: str, tokenizer: Tokenizer, options: MeasureOptions, accuracy: Accuracy | None
     ) -> Totals:
-        lengths, flags = np.frombuffer(self.lengths, np.int64), np.frombuffer(self.flags, np.uint8)
+        lengths, flags = np.frombuffer(self.lengths, np.int64), np.frombuffer(self.flags, np.uint16)
         limit, words = options.limit, self.words
         chats = None
         if flags.any():
             own = lengths[flags > 0]
-            failed = {check: int(np.count_nonzero(flags & bit)) for check, bit in CHECK_FLAGS.items()}
             notes = tuple(counted_notes(self.chat_notes))
+            unanswered = np.uint16(CHECK_FLAGS[NO_FINAL_REPLY])
+            if 2 * (requests := np.count_nonzero(flags & unanswered)) >= len(own):
+                flags = flags & ~unanswered
+                share = f"{requests:,} of {len(own):,}"
+                notes += (f"The chats are taken as requests, as {share} have no final reply.",)
+            failed = {check: int(np.count_nonzero(flags & bit)) for check, bit in CHECK_FLAGS.items()}
             failing = int(np.count_nonzero(flags > IS_CHAT))
             chats = ChatTotals(
                 int(own.sum()), self.trained, _over(own, limit), failing, failed, self.estimate, notes

@@ -183,6 +183,18 @@ def test_chats_measure_as_each_does_alone_in_one_process(tmp_path, monkeypatch):
         assert read_chat(result.corpus, *result.places[at]) == rows[at]
 
 
+def test_a_chat_with_no_final_reply_is_a_fault_only_among_training_examples(tmp_path):
+    asked, answered = chats(2)
+
+    def compared(*rows):
+        return explorer.compare("builtin-english", write_jsonl(tmp_path / "a.jsonl", rows), template=TEMPLATE)
+
+    (flagged,) = compared(answered, asked, answered).flagged
+    assert (flagged["line"], flagged["problems"]) == (2, [["no_final_reply"]])
+    requests = compared(asked, asked, answered)
+    assert not requests.flagged and "taken as requests, as 2 of 3" in " ".join(requests.measured.notes)
+
+
 def test_the_share_trained_is_that_of_the_assistant_mask(tmp_path):
     (row,), tokenizer = chats(4)[3:], explorer.load("builtin-english")
     alone = explorer.chat(tokenizer, row, TEMPLATE)
