@@ -19,6 +19,8 @@ from explorer.core.marks import Change
 _STRING_OR_SPACE = re.compile(rf"({STRING})|[ \t\r\n]+")
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
 _ODD_SPACE = regex.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_TRAILING_SPACE = regex.compile(r"(?<![ \t])[ \t]++(?=\r?\n|\Z)")
+_BLANK_LINES = regex.compile(r"(\n\r?\n)(?:\r?\n)++")
 
 
 def _within_json(
@@ -50,6 +52,11 @@ def unescape_json(text: str, progress: Progress = silent) -> str:
     return _within_json(text, _ESCAPE, lambda match: _unescaped(match[0]), progress) if "\\" in text else text
 
 
+def trim_lines(text: str, progress: Progress = silent) -> str:
+    """Indentation and the spaces within a line stay, as they can carry meaning."""
+    return _BLANK_LINES.sub(r"\1", _TRAILING_SPACE.sub("", text))
+
+
 @dataclass(frozen=True)
 class Rewrite:
     name: str
@@ -60,6 +67,7 @@ class Rewrite:
 REWRITES = (
     Rewrite("Compact JSON", "Removes whitespace outside strings.", compact_json),
     Rewrite("Unescaped JSON", "Writes \\u escapes as their characters.", unescape_json),
+    Rewrite("Trimmed lines", "Removes trailing spaces and repeated blank lines.", trim_lines),
     Rewrite("LF for CRLF", "Ends each line with one character.", lambda text, _: text.replace("\r\n", "\n")),
     Rewrite(
         "Plain spaces",

@@ -94,6 +94,7 @@ class RewriteCard(QFrame):
         self.saving: Saving | None = None
         self._name, self.effect, self._summary = label(), label(wrap=True), label(role="muted", wrap=True)
         self.button = button("Apply", self._applied)
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
         self._action = menu_action(self, "Edit", "", self._applied)
         words = column(row(self._name, (self.effect, 1)), self._summary, gap=2)
         row((words, 1), self.button, on=self, margin=theme.GAP)
@@ -129,7 +130,8 @@ class CostsPage(QWidget):
         kinds = holding(column(row(self.title, None, self.grouping), self.bars, self.note, gap=4))
         self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)
         self._no_rewrites = label(
-            "None applies: the text has no spaced or escaped JSON, CRLF, unusual spaces or loose accents.",
+            "None applies: the text has no spaced or escaped JSON, spare or unusual white space, CRLF or "
+            "loose accents.",
             "muted",
             wrap=True,
         )

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from explorer.analysis.explain.rewrites import REWRITES, compact_json, savings, unescape_json
+from explorer.analysis.explain.rewrites import REWRITES, compact_json, savings, trim_lines, unescape_json
 from tests.analysis.small_vocabularies import small
 from tests.analysis.texts import reference_ids
 
@@ -71,10 +71,15 @@ def test_escapes_that_json_needs_stay():
     assert unescape_json(r'"\u0939\ud83d\ude00\n\u0022\\u0041\/"') == r'"ह😀\n\u0022\\u0041/"'
 
 
+def test_trimming_keeps_indentation_line_ends_and_one_blank_line():
+    assert trim_lines("a  b \t\n \n\n\n  c \r\n\r\n\r\nd ") == "a  b\n\n  c\r\n\r\nd"
+    assert trim_lines(spaced := " " * 200_000 + "a") == spaced
+
+
 def test_each_saving_is_a_real_count():
     tokenizer, reference = small("multilingual"), reference_ids("multilingual")
     text = (
-        '{\r\n  "greeting": "\\u0928\\u092e\\u0938\\u094d\\u0924\\u0947",\r\n  "cafe\u0301": "10\xa0km"\r\n}'
+        '{\r\n  "greeting": "\\u0928\\u092e\\u0938\\u094d\\u0924\\u0947",\r\n  "cafe\u0301": "10\xa0km" \r\n}'
     )
     found = savings(text, tokenizer.encode)
     assert {saving.rewrite for saving in found} == set(REWRITES)
