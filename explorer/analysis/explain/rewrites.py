@@ -54,7 +54,8 @@ def unescape_json(text: str, progress: Progress = silent) -> str:
 
 def trim_lines(text: str, progress: Progress = silent) -> str:
     """Indentation and the spaces within a line stay, as they can carry meaning."""
-    return _BLANK_LINES.sub(r"\1", _TRAILING_SPACE.sub("", text))
+    trimmed: str = _BLANK_LINES.sub(r"\1", _TRAILING_SPACE.sub("", text))
+    return trimmed
 
 
 @dataclass(frozen=True)

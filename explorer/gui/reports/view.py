@@ -101,16 +101,19 @@ class ReportView(QWidget):
 
         return self._add_export(f"{title} as CSV…", export)
 
-    def add_page_export(self, name: str, page: Callable[[], Page]) -> QAction:
-        """The same for the whole report, as one HTML page in the window's colours."""
+    def add_page_export(self, name: str, page: Callable[[], Callable[[], Page]]) -> QAction:
+        """The same for the whole report, as one HTML page in the window's colours.
+
+        `page()` reads the view, and returns what builds the page on the worker.
+        """
 
         def export() -> None:
-            chosen, numbers = page(), self.workspace.colors
+            build, numbers = page(), self.workspace.colors
             colors = {t.label: numbers.number(t.label, len(LIGHT_SERIES)) for t in self.workspace.compared()}
             if path := ask_save_path(self, "Export the report", f"{name}.html", "Web page (*.html)"):
                 saved = f"Saved {path}"
                 self.errand(
-                    "Exporting", lambda _: chosen.save(path, colors), lambda _: self.workspace.notify(saved)
+                    "Exporting", lambda _: build().save(path, colors), lambda _: self.workspace.notify(saved)
                 )
 
         return self._add_export("Report as a web page…", export)

@@ -99,16 +99,15 @@ def image_writer(drawing: Drawing, path: Path, suffix: str = "") -> Callable[[],
         image = _blank(area.size())
         _paint(drawing, area, image)
         return partial(save_png, image, path)
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix == ".pdf":
-        _paint(drawing, area, _pdf_device(buffer, area.size(), path.stem))
-    else:
+    if suffix == ".svg":
         from explorer.gui.widgets.outlines import OutlineDevice
 
-        svg = _svg_device(buffer, area.size(), path.stem)
-        with QPainter(svg) as painter:
-            _paint(drawing, area, OutlineDevice(painter))
+        outlines = OutlineDevice(area.size(), _dots_per_inch())
+        _paint(drawing, area, outlines)
+        return partial(_save_svg, outlines.play, area.size(), _dots_per_inch(), path)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    _paint(drawing, area, _pdf_device(buffer, area.size(), path.stem))
     return partial(write_atomically, path, bytes(buffer.data().data()))
 
 
@@ -173,17 +172,21 @@ def _dots_per_inch() -> int:
     return round(QApplication.primaryScreen().logicalDotsPerInch())
 
 
-def _svg_device(buffer: QBuffer, size: QSize, title: str) -> QPaintDevice:
+def _save_svg(paint: Callable[[QPainter], object], size: QSize, dots_per_inch: int, path: Path) -> None:
     from PySide6.QtSvg import QSvgGenerator
 
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     device.setOutputDevice(buffer)
-    device.setResolution(_dots_per_inch())
+    device.setResolution(dots_per_inch)
     device.setSize(size)
     device.setViewBox(QRect(QPoint(), size))
-    device.setTitle(title)
+    device.setTitle(path.stem)
     device.setDescription("Made with Tokenizer Explorer")
-    return device
+    with QPainter(device) as painter:
+        paint(painter)
+    write_atomically(path, bytes(buffer.data().data()))
 
 
 def _pdf_device(buffer: QBuffer, size: QSize, title: str) -> QPaintDevice:

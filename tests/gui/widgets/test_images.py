@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -36,6 +37,17 @@ def test_a_label_stays_text_in_an_svg(qtbot, workspace, tmp_path):
     words.resize(100, 30)
     image_writer(stacked(BOX, drawing_of(words)), tmp_path / "both.SVG")()
     assert "a &lt; b</text>" in (tmp_path / "both.SVG").read_text()
+
+
+def test_an_svg_is_written_on_another_thread_as_it_was_drawn(window, tmp_path):
+    window.workspace.set_text("Before")
+    settle(window.workspace)
+    write = image_writer(window.tokens.exporter.drawing(), tmp_path / "it.svg")
+    window.workspace.set_text("After")
+    settle(window.workspace)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(write).result()
+    assert "Before</text>" in (tmp_path / "it.svg").read_text(encoding="utf-8")
 
 
 def test_an_svg_holds_only_placed_shapes_and_looks_like_the_png(qtbot, window, tmp_path):

@@ -56,7 +56,7 @@ def _saving(stretch: Disagreement) -> str:
 
 
 _COLUMNS: list[ViewColumn[Disagreement]] = [
-    ViewColumn("Where they differ most", _spelling, mono=True),
+    ViewColumn("Text", _spelling, mono=True, help="Where A and B differ most"),
     _tokens_under(0),
     _tokens_under(1),
     ViewColumn(

@@ -1,7 +1,8 @@
 """Whether the files fit a context together, under vocabulary A."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt
@@ -85,7 +86,7 @@ class BudgetView(FilesView):
         self.tree.opened.connect(self._open)
         self.largest.chosen.connect(lambda at: self._open(self._largest[at]))
         self.add_page_export("budget", self._page)
-        self.add_csv_export("Ticked files", "files", lambda: files_table(self._ticked(self.tree.ticks)))
+        self.add_csv_export("Ticked files", "files", lambda: files_table(self._ticked()()))
         workspace.vocabulary_changed.connect(self._vocabulary_changed)
 
     def _lay_out(self) -> None:
@@ -155,18 +156,19 @@ class BudgetView(FilesView):
             extent += f"; {counted(rows, 'row')} skipped"
         self.extent.setText(extent + ". Untick what you can do without." * (tokens > limit and files > 1))
 
-    def _ticked(self, ticks: Ticks) -> CountResult:
+    def _ticked(self) -> Callable[[], CountResult]:
+        """What gives the result without the files that are unticked now. It takes time with their number."""
         assert self.result is not None  # the results, and their actions, are hidden while there are none
-        return self.result.without(node.path for node in ticks.left_out())
+        return partial(self.result.without, [node.path for node in self.tree.ticks.left_out()])
 
     def _list_ticked(self) -> None:
         """These lists take time with the number of files, so they follow the verdict."""
-        if (result := self.result) is None:
+        if self.result is None:
             return
-        paths = [node.path for node in self.tree.ticks.left_out()]
+        without_unticked = self._ticked()
 
         def work(_: Progress) -> tuple[list[FileCount], Table, Table]:
-            ticked = result.without(paths)
+            ticked = without_unticked()
             return page.largest_files(ticked), page.largest_table(ticked), page.types_table(ticked)
 
         def show(answer: tuple[list[FileCount], Table, Table]) -> None:
@@ -176,11 +178,11 @@ class BudgetView(FilesView):
 
         self._listing.run(work, show)
 
-    def _page(self) -> Page:
-        ticks, corpus = self.tree.ticks, replace(self.source.corpus(), column=self.columns.chosen)
-        return page.count_page(
-            self._ticked(ticks), corpus, self._vocabulary, self.context.value(), ticks.left_out()
-        )
+    def _page(self) -> Callable[[], Page]:
+        corpus = replace(self.source.corpus(), column=self.columns.chosen)
+        vocabulary, limit = self._vocabulary, self.context.value()
+        ticked, left_out = self._ticked(), self.tree.ticks.left_out()
+        return lambda: page.count_page(ticked(), corpus, vocabulary, limit, left_out)
 
     def _open(self, file: FileCount) -> None:
         charset = self.source.corpus().charset

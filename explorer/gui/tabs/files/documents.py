@@ -1,7 +1,7 @@
 """Many documents or chats under every vocabulary in the bar."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -261,11 +261,16 @@ class DocumentsView(FilesView):
             return view.table
         return Table("Notes", (Column("Note"),), [(note,) for note in self._counted.notes])
 
-    def _page(self) -> Page:
-        page = Comparison(self._result, prices=self._prices).page()
+    def _page(self) -> Callable[[], Page]:
+        comparison = Comparison(self._result, prices=self._prices)
         template = self._result.chats and Path(self.options.template_file).name
         lines = self._counted.left_out, f"Chats were laid out with {template}." if template else ""
-        return replace(page, lines=[*page.lines, *lines])
+
+        def build() -> Page:
+            page = comparison.page()
+            return replace(page, lines=[*page.lines, *lines])
+
+        return build
 
     def _open(self, index: int) -> None:
         result = self._result

@@ -64,10 +64,17 @@ class PriceTable(ReportTable):
             field = QLineEdit(self._typed(name), placeholderText="per 1M", alignment=RIGHT, maxLength=24)
             field.setToolTip(_HELP)
             field.textChanged.connect(partial(self._keep_price, name))
+            field.returnPressed.connect(partial(self._go_below, row))
             self.fields[name] = named(field, f"Price of a million tokens of {name}")
             self.setIndexWidget(model.index(row, self._price_column()), field)
             self._mark(name)
         self._fit_rows()
+
+    def _go_below(self, row: int) -> None:
+        """Enter goes on to the next price, as in a spreadsheet."""
+        fields = list(self.fields.values())
+        fields[(row + 1) % len(fields)].setFocus()
+        fields[(row + 1) % len(fields)].selectAll()
 
     def _fit_rows(self) -> None:
         """In a narrow window, with room for the scroll bar, which would hide a row."""

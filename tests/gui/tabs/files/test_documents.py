@@ -3,7 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from explorer.analysis.compare.corpus import documents
 from explorer.core.baselines import BASELINES
@@ -70,6 +70,12 @@ def test_prices_are_typed_in_the_table_and_follow_their_vocabularies(corpus, qtb
     assert cells(corpus.summary, "Cost") == ["4.20", "✓ 2.88"]
 
 
+def test_enter_goes_on_to_the_next_price(corpus, qtbot):
+    first, second = corpus.summary.fields.values()
+    qtbot.keyClick(first, Qt.Key.Key_Return)
+    assert corpus.focusWidget() is second
+
+
 def test_a_price_that_can_be_read_two_ways_is_not_used(corpus, qtbot):
     messages = []
     corpus.workspace.notified.connect(lambda text, *_: messages.append(text))
@@ -104,7 +110,7 @@ def test_a_lower_cost_that_does_not_win_says_why(show_report, tmp_path):
 
 def test_several_columns_are_counted_and_named(corpus):
     corpus.columns.showPopup()
-    corpus.columns.menu.actions()[-1].menu().actions()[0].trigger()
+    corpus.columns.menu.findChildren(QMenu)[-1].actions()[0].trigger()
     corpus.columns.menu.close()
     settle(corpus.workspace)
     assert (corpus.columns.currentText(), cells(corpus.summary, "Tokens")[0]) == ("id + Body", "302")
@@ -126,9 +132,11 @@ def test_a_faulty_chat_opens_in_the_chat_tab_beside_the_users_own(open_window, c
     view = show(window.view("Files"), chats)
     assert view.headline.text() == "3 of 4 chats need a look: 2 over 50 tokens, 1 failing a check"
     assert view.columns.currentText() == "messages" and "Skipped (1)" in tabs(view)
-    assert "no chat template: bytes" in view.notes.text() and "no chat template: bytes" in view._page().html()
+    assert (
+        "no chat template: bytes" in view.notes.text() and "no chat template: bytes" in view._page()().html()
+    )
     assert cells(view.flagged, "Where") == ["train.jsonl:3", "train.jsonl:4", "train.jsonl:2"]
-    assert cells(view.skipped, "File") == ["train.jsonl"] and str(chats.parent) not in view._page().html()
+    assert cells(view.skipped, "File") == ["train.jsonl"] and str(chats.parent) not in view._page()().html()
     assert view.minimumSizeHint().width() < 1000
     counted = view.result
     click(qtbot, view.flagged, 1)
@@ -175,7 +183,7 @@ def test_exports(corpus, monkeypatch, tmp_path):
     assert len((tmp_path / "documents.csv").read_text().splitlines()) == 13
     assert "bytes,288," in (tmp_path / "totals.csv").read_text().lower()
     assert (tmp_path / "list.csv").read_text().splitlines()[-1].startswith("'=cheap")
-    page = (tmp_path / "comparison.html").read_text()
+    page = (tmp_path / "comparison.html").read_text(encoding="utf-8")
     assert "Price: your price for a million tokens" in page
     assert f"<h1>{corpus.headline.text()}</h1>" in page and "<svg" in page and "Body" in page
 
