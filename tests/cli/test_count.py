@@ -85,6 +85,7 @@ def test_chats_are_counted_with_their_template_and_a_bad_one_is_listed(run, tmp_
     result = run("a.jsonl --column messages --template t.jinja --json")
     assert result["tokens"] == tokens("<user>Hi\n<assistant>", "<user>Hi\n<assistant>Hello\n")
     assert [each["line"] for each in result["skipped"]["listed"]] == [2]
+    assert run("a.jsonl --template t.jinja --json")["tokens"] == result["tokens"]
     assert "no chat template" in run("a.jsonl --column messages", 1)
     assert run("a.jsonl --json")["tokens"] == tokens((tmp_path / "a.jsonl").read_bytes().decode())
 

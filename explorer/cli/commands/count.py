@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
 
     reports.check_exports(arguments)
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    corpus = corpus_options.corpus(arguments, whole_files=True)
+    corpus = corpus_options.corpus(arguments, whole_files=not arguments.template)
     template = chosen_template(arguments.template, [tokenizer])
     chosen = CountOptions(arguments.parse_special, arguments.add_special, template)
     with progress_bar("Counting") as progress:
