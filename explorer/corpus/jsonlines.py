@@ -63,7 +63,7 @@ def read(file: InputFile) -> Iterator[Record | DocumentBatch]:
 def _chosen(file: InputFile, known: dict[str, Any]) -> str:
     chats = [name for name, value in known.items() if fields.is_messages(value)]
     texts = fields.without_id([name for name, value in known.items() if isinstance(value, str)], chats)
-    if len(texts) == 1 and fields.MESSAGES not in chats:
+    if texts == ["text"] or (len(texts) == 1 and fields.MESSAGES not in chats):  # as in the first release
         for name in chats:
             file.remark(f"The column {name!r} holds chats, and was not read. To count those, name it")
         chats = []

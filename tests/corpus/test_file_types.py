@@ -146,6 +146,12 @@ def test_a_library_that_runs_out_of_memory_names_the_file():
         pa.allocate_buffer(1 << 60)
 
 
+@pytest.mark.parametrize("name", ["messages", "conversations"])
+def test_a_lone_text_column_beside_chats_is_read_as_in_the_first_release(tmp_path, name):
+    found, ledger = read(write_jsonl(tmp_path / "a.jsonl", [{"text": "Hi Hello", name: CHAT}]))
+    assert found == [(1, "Hi Hello", "", "")] and f"'{name}' holds chats" in ledger.notes()[0]
+
+
 def test_a_damaged_row_group_costs_only_its_rows(tmp_path):
     rows = [{"text": f"row {number}"} for number in range(30)]
     path = write_parquet(tmp_path / "a.parquet", rows, row_group_size=10, compression="none")
