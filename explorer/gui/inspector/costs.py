@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 from explorer.analysis.explain.rewrites import Saving, savings
 from explorer.analysis.explain.sections import Share, by_heading, by_json_key
 from explorer.analysis.explain.token_kinds import breakdown
+from explorer.base.limits import MB, describe_size
 from explorer.base.phrases import counted, percent, visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
@@ -30,6 +31,11 @@ from explorer.gui.widgets.remember import remember
 
 _MOST_BARS = 40
 _INDENT = 12
+_REWRITTEN_BYTES = 20 * MB  # each rewrite keeps a copy of the text, and holds up the window while it is made
+_NONE_APPLIES = (
+    "None applies: the text has no spaced or escaped JSON, spare or unusual white space, CRLF or "
+    "loose accents."
+)
 _NONE_FOUND = {
     "By kind": "Type or paste some text to see where its tokens go.",
     "By heading": "The text has no Markdown headings, such as “## Rules”.",
@@ -129,12 +135,7 @@ class CostsPage(QWidget):
         self.note = label(role="muted", wrap=True)
         kinds = holding(column(row(self.title, None, self.grouping), self.bars, self.note, gap=4))
         self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)
-        self._no_rewrites = label(
-            "None applies: the text has no spaced or escaped JSON, spare or unusual white space, CRLF or "
-            "loose accents.",
-            "muted",
-            wrap=True,
-        )
+        self._no_rewrites = label(role="muted", wrap=True)
         self._no_rewrites.hide()
         rewrites = holding(column(label("Rewrites", "heading"), self._no_rewrites, self.cards, gap=4))
 
@@ -211,11 +212,15 @@ class CostsPage(QWidget):
             self._highlight(None)
 
     def _ask_rewrites(self, encoding: LiveEncoding) -> Callable[[Progress], tuple[Text, list[Saving]]]:
+        if encoding.text.size > _REWRITTEN_BYTES:
+            return lambda _: (encoding.text, [])
         encode = partial(encoding.tokenizer.encode, **vars(self._workspace.options))
         return lambda progress: (encoding.text, savings(encoding.text.string(), encode, progress))
 
     def _show_rewrites(self, result: tuple[Text, list[Saving]]) -> None:
         self._measured, found = result
+        too_long = f"Rewrites are tried on texts of up to {describe_size(_REWRITTEN_BYTES)}."
+        self._no_rewrites.setText(too_long if self._measured.size > _REWRITTEN_BYTES else _NONE_APPLIES)
         self._no_rewrites.setVisible(not found)
         for card, saving in zip(self.cards.resize_to(len(found)), found, strict=True):
             card.show_saving(saving)

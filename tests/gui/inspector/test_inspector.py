@@ -229,6 +229,13 @@ def test_a_kind_is_highlighted_and_a_rewrite_is_one_edit(qtbot, inspect):
     assert workspace.text.string() == text
 
 
+def test_rewrites_are_not_tried_on_a_huge_text(qtbot, inspect, monkeypatch):
+    monkeypatch.setattr("explorer.gui.inspector.costs._REWRITTEN_BYTES", 3)
+    _, _, page = inspect("english", "a\r\nb", "Where tokens go")
+    qtbot.waitUntil(lambda: "texts of up to 3" in page._no_rewrites.text())
+    assert not page.cards.shown
+
+
 def test_a_rewrite_of_an_earlier_text_is_not_applied(qtbot, inspect):
     _, workspace, page = inspect("english", "a\r\nb", "Where tokens go")
     qtbot.waitUntil(lambda: bool(page.cards.shown))
