@@ -35,7 +35,6 @@ SAMPLE_BYTES = 200_000
 
 _TITLES = {"cp932": "Shift JIS", "cp949": "EUC-KR", "euc_jp": "EUC-JP", "iso8859-1": "Latin-1"}
 _NEVER_DETECTED = ("utf-7", "hz")  # ordinary ASCII can look like these
-_NEEDS_DETECTING = re.compile(rb"[\0-\x08\x0e-\x1f]|%PDF")  # UTF-16, ISO-2022 and PDF can be valid UTF-8
 
 
 class BinaryFile(ExplorerError):
@@ -82,8 +81,6 @@ def named_charset(charset: str, head: bytes) -> Charset:
 
 def detect_charset(file: str, sample: bytes) -> Charset:
     """The charset of a file, from a sample of it. Where chardet names none, it is UTF-8 or not text."""
-    if not _NEEDS_DETECTING.search(sample) and _is_text(sample, "utf-8"):
-        return named_charset("utf-8", sample)  # loading chardet takes longer than counting most files
     name, kind = _detect(sample)
     if name and sample.isascii() and sample.decode(name, "replace") == sample.decode():
         name = "utf-8"  # ASCII, even if it declares a code page

@@ -75,19 +75,12 @@ def _listing_path(repository: Repository, commit: str) -> Path:
     return repository.folder(our_cache()) / "listings" / f"{commit}.json"
 
 
-def _snapshot_folder(repository: Repository, cache: Path) -> Path:
-    """huggingface_hub can find it too, but takes longer to import than a vocabulary does to open."""
-    root, commit = repository.folder(cache), repository.revision
+def _in_our_cache(repository: Repository) -> Snapshot | None:
+    root, commit = repository.folder(our_cache()), repository.revision
     if not COMMIT.fullmatch(commit):
         commit = (root / "refs" / commit).read_text("ascii")
-    if commit not in (folder.name for folder in (root / "snapshots").iterdir()):
-        raise FileNotFoundError(commit)
-    return root / "snapshots" / commit
-
-
-def _in_our_cache(repository: Repository) -> Snapshot | None:
-    folder = _snapshot_folder(repository, our_cache())
-    present, commit = _files_in(folder), folder.name
+    folder = root / "snapshots" / commit
+    present = _files_in(folder)
     listing = read_json(_listing_path(repository, commit), version=_LISTING_VERSION, fields={"files": list})
     selection = repository.select(map(str, listing["files"]) if listing else present)
     if selection is None or not present.issuperset(selection.files):
@@ -98,9 +91,15 @@ def _in_our_cache(repository: Repository) -> Snapshot | None:
 
 
 def _in_users_cache(repository: Repository) -> Snapshot | None:
-    folder = _snapshot_folder(repository, _users_cache())
-    selection = repository.select(_files_in(folder))
-    return Snapshot(folder, selection, _doubt_about(folder, Path(selection.files[0]))) if selection else None
+    cache = _users_cache()
+    for folder in repository.folder(cache).glob("snapshots/*"):
+        from huggingface_hub import try_to_load_from_cache  # slow to import, so only if there are files
+
+        if selection := repository.select(_files_in(folder)):
+            main = selection.files[0]
+            if try_to_load_from_cache(repository.id, main, cache, repository.revision) == str(folder / main):
+                return Snapshot(folder, selection, _doubt_about(folder, Path(main)))
+    return None
 
 
 def _doubt_about(folder: Path, main: Path) -> str:
