@@ -46,7 +46,7 @@ def _rows(file: InputFile, book: Any, name: str) -> Rows:
     from python_calamine import CalamineError
 
     try:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         if "Cell limit" not in str(error):  # its own is higher than ours
             raise

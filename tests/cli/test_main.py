@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -45,7 +47,7 @@ def test_help_lists_every_command_and_each_has_examples(capsys):
         (["encode", "-v", "claude"], 1, "not public"),
         (["encode", "-v", "gpt-4o"], 1, "offline"),
         (["encode", "-v", "bytes", "no\nsuch\x1b[2J"], 1, r"no\nsuch\u001b[2J: "),
-        (["encode", "-v", "bytes", sys.executable], 1, "binary file"),
+        (["encode", "-v", "bytes", find_spec("explorer.native._core").origin], 1, "binary file"),
         (["encode", "-v", "bytes", __file__, "--encoding", "klingon"], 1, "no text encoding"),
         (["vocabularies", "zzzz"], 1, "No vocabulary fits"),
     ],
@@ -94,6 +96,7 @@ def test_ctrl_c_ends_a_command_that_waits_for_text():
     heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with start("encode", "-v", "bytes", stdin=terminal, preexec_fn=heed) as process:
         assert b"Ctrl-D" in process.stderr.readline()
+        time.sleep(0.3)  # Python misses a signal that comes just before it starts to read
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == b"tokenizer-explorer: Interrupted.\n" and process.wait() == 130
     os.close(keyboard)

@@ -129,7 +129,7 @@ def test_the_lesson_names_what_the_next_round_prunes_and_what_the_last_cost():
         )
         lengths = [len(history.tokenizer(at).encode(EXAMPLE).ids) for at in (steps, steps + 1)]
         assert growth == pytest.approx(lengths[1] / lengths[0] - 1)
-        cost = f"from {lengths[0]} tokens to {lengths[1]}"
+        cost = f"from {lengths[0]} tokens to {lengths[1]}" if growth else f"still has {lengths[0]} tokens"
         assert cost in history.lesson(run.small_corpus, steps + 1).explanation
 
 
