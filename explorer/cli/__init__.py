@@ -101,10 +101,9 @@ def _run(words: list[str]) -> int:
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    if (
-        words is None
-    ):  # the process is ours. Collecting during imports and at exit took a seventh of a short run.
-        gc.set_threshold(100_000)
+    if words is None:  # the process is ours
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core
+        gc.set_threshold(100_000)  # collecting during imports and at exit is a seventh of a short run
         atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the shell, or started by pythonw

@@ -34,12 +34,16 @@ os._exit(0)
 _BARE = "window = QMainWindow(); window.setCentralWidget(QPlainTextEdit()); window.resize(1280, 800)"
 _OURS = "import explorer.cli, explorer.gui; window = explorer.gui.create_window()"
 _UNTIL_COUNTED = """
-import os, explorer.cli, explorer.gui
-from PySide6.QtWidgets import QApplication
-application, window = QApplication([]), explorer.gui.create_window()
-window.workspace.encoding_changed.connect(lambda slot: window.workspace.encoding(slot) is None or os._exit(0))
-window.show()
-application.exec()
+import os, explorer.cli
+from explorer.gui.app import application
+create = application.create_window
+def create_watched(*arguments, **options):
+    window = create(*arguments, **options)
+    workspace = window.workspace
+    workspace.encoding_changed.connect(lambda slot: workspace.encoding(slot) is None or os._exit(0))
+    return window
+application.create_window = create_watched
+explorer.cli.main()
 """
 
 
@@ -51,6 +55,8 @@ def launches(home):
     }
     # With compiled bytecode, as an installed program has. The median passes over the run that writes it.
     environment = {**os.environ, "PYTHONPYCACHEPREFIX": f"{home}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+    # With no model on the computer, so that the built-in vocabulary opens on every machine.
+    environment |= dict.fromkeys(("HF_HUB_CACHE", "TIKTOKEN_CACHE_DIR", "OLLAMA_MODELS"), f"{home}/none")
     times = {name: [] for name in scripts}
     for _ in range(LAUNCHES):
         for name, script in scripts.items():
