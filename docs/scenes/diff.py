@@ -19,4 +19,4 @@ def vocabulary_diff(stage):
     stage.workspace.set_vocabulary(Slot.B, tuned)
     stage.window.show_tab("Vocabulary", "Diff")
     stage.settle()
-    stage.window.view("Vocabulary").view("Diff").differences.selectRow(2)
+    stage.window.view("Vocabulary").view("Diff").differences.selectRow(1)
