@@ -47,7 +47,7 @@ class Characters(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class Words(Model):
+class WholeWords(Model):
     """A piece is a token. There is no end to words, so each is numbered when it is first met."""
 
     _ids: dict[bytes, int] = field(default_factory=dict, init=False, repr=False)
@@ -57,7 +57,7 @@ class Words(Model):
         self._ids.update(self.vocabulary.ids)
 
     def __reduce__(self) -> tuple[type, tuple[Vocabulary]]:
-        return Words, (self.current_vocabulary,)
+        return WholeWords, (self.current_vocabulary,)
 
     @property
     def algorithm(self) -> str:
@@ -99,7 +99,7 @@ def _characters() -> Tokenizer:
 def _whitespace() -> Tokenizer:
     return Tokenizer(
         "whitespace",
-        Words(Vocabulary.of([])),
+        WholeWords(Vocabulary.of([])),
         splitters=(WhitespaceSplit(),),
         decoders=(SpaceJoin(),),
         source=BASELINE,

@@ -17,7 +17,7 @@ SECONDS_PER_PART = 5.0
 
 
 @dataclass(frozen=True)
-class Query:
+class TextQuery:
     """What to find: plain text, or a regular expression in which `^` and `$` match at each line."""
 
     source: str
@@ -42,7 +42,7 @@ class Replacement:
     count: int
 
 
-def find(text: Text, query: Query, progress: Progress = silent) -> tuple[Sequence[int], Sequence[int]]:
+def find(text: Text, query: TextQuery, progress: Progress = silent) -> tuple[Sequence[int], Sequence[int]]:
     """The starts and the ends of the matches, in bytes."""
     starts, ends = array("i"), array("i")
     for start, end, _ in _matches(text, query, 0, progress):
@@ -52,7 +52,11 @@ def find(text: Text, query: Query, progress: Progress = silent) -> tuple[Sequenc
 
 
 def replacement(
-    text: Text, query: Query, template: str, only: tuple[int, int] | None = None, progress: Progress = silent
+    text: Text,
+    query: TextQuery,
+    template: str,
+    only: tuple[int, int] | None = None,
+    progress: Progress = silent,
 ) -> Replacement | None:
     r"""One edit that replaces every match, or `only` the one with this span; None if there is none.
 
@@ -82,7 +86,7 @@ def _expanded(match: "regex.Match[str]", template: str) -> str:
 
 
 def _matches(
-    text: Text, query: Query, start: int, progress: Progress
+    text: Text, query: TextQuery, start: int, progress: Progress
 ) -> "Iterator[tuple[int, int, regex.Match[str]]]":
     """From byte `start` on: each match's span in bytes, and the match."""
     pattern, reach, last = query.compiled(), PART_BYTES, (-1, -1)

@@ -19,7 +19,7 @@ from explorer.corpus.columns import ColumnNeeded, folded
 from explorer.corpus.input_file import InputFile, Record
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import is_misnamed_text
-from explorer.corpus.parts import Entry, Part
+from explorer.corpus.parts import Part, PartEntry
 from explorer.corpus.readers import (
     TableReader,
     TextReader,
@@ -42,7 +42,7 @@ class PartReader:
         self.ledger = ledger or (part.loaded[1] if part.loaded else Ledger())
         self.ledger.tick = self.report
         self._done = 0
-        self._reading: tuple[Entry, InputFile] | None = None
+        self._reading: tuple[PartEntry, InputFile] | None = None
         tagged = bool(self.corpus.label), bool(self.corpus.group)
         self._texts, self._chats = BatchBuilder(*tagged), BatchBuilder(*tagged)
 
@@ -84,7 +84,7 @@ class PartReader:
             self._done += len(block)
             yield block
 
-    def _file_or_skip(self, entry: Entry) -> Iterator[DocumentBatch]:
+    def _file_or_skip(self, entry: PartEntry) -> Iterator[DocumentBatch]:
         corpus, before = self.corpus, self.ledger.documents
         file = InputFile(
             entry.path,

@@ -21,7 +21,7 @@ _PACKED_RATIO = 4  # about how much text a byte of a compressed or binary file h
 
 
 @dataclass(frozen=True)
-class Entry:
+class PartEntry:
     """A file or a section of one; or a `text` or `strings` in memory."""
 
     path: Path
@@ -44,7 +44,7 @@ class Part:
 
     index: int
     corpus: Corpus
-    entries: tuple[Entry, ...]
+    entries: tuple[PartEntry, ...]
     size: int  # bytes of the files, for progress
     only_file: bool = False  # whether the corpus has no other, so that failing to read it is an error
     folder: Path | None = None  # set for a cluster, whose working folder differs: what paths are relative to
@@ -93,11 +93,11 @@ def split(corpus: Corpus, progress: Progress = silent, *, divide_files: bool = T
     for path, reason in listing.skipped:
         ledger.skip(str(path), 0, reason)
     named = set(map(Path, corpus.paths))
-    entries = [Entry(Path(f"Text {n}"), len(text), text=text) for n, text in enumerate(corpus.texts, 1)]
+    entries = [PartEntry(Path(f"Text {n}"), len(text), text=text) for n, text in enumerate(corpus.texts, 1)]
     if corpus.strings is not None:
-        entries.append(Entry(Path("The texts"), 0, strings=corpus.strings))
+        entries.append(PartEntry(Path("The texts"), 0, strings=corpus.strings))
     for path in listing.files:
-        entry = Entry(path, _size_of(path), path in named)
+        entry = PartEntry(path, _size_of(path), path in named)
         sections = _sections(corpus, entry, progress) if divide_files else []
         entries += [replace(entry, size=each.size, section=each) for each in sections] or [entry]
     settings, only_file = replace(corpus, paths=(), texts=(), strings=None), len(listing.files) == 1
@@ -114,7 +114,7 @@ def _size_of(path: Path) -> int:
     return 0
 
 
-def _sections(corpus: Corpus, entry: Entry, progress: Progress) -> list[Section]:
+def _sections(corpus: Corpus, entry: PartEntry, progress: Progress) -> list[Section]:
     if entry.weight <= PART_BYTES or is_compressed(entry.path):
         return []
     label, group = (
@@ -131,8 +131,8 @@ def _sections(corpus: Corpus, entry: Entry, progress: Progress) -> list[Section]
         return []
 
 
-def _runs(entries: Iterable[Entry]) -> Iterator[tuple[Entry, ...]]:
-    run: list[Entry] = []
+def _runs(entries: Iterable[PartEntry]) -> Iterator[tuple[PartEntry, ...]]:
+    run: list[PartEntry] = []
     weight = 0
     for entry in entries:
         if run and weight + entry.weight > PART_BYTES:

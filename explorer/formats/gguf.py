@@ -17,7 +17,7 @@ from explorer.core.vocabulary import Kind
 from explorer.formats import gguf_ollama, gguf_splits, tables
 from explorer.formats.file_errors import damaged, quoted, unsupported
 from explorer.formats.gguf_header import read_header
-from explorer.formats.gguf_tokens import Tokens
+from explorer.formats.gguf_tokens import GgufTokens
 from explorer.formats.json_fields import Fields
 from explorer.formats.read_options import ReadOptions
 from explorer.formats.vocabulary_file import VocabularyFile
@@ -52,7 +52,7 @@ def read_stream(stream: BinaryIO, file_name: str, location: str, options: ReadOp
     fields = Fields(own | changes, _PREFIX)
     if (kind := fields.get("model", str)) not in _PIPELINES:
         raise unsupported(f"GGUF's tokenizer model {quoted(kind)}")
-    tokens = Tokens.of(fields)
+    tokens = GgufTokens.of(fields)
     try:
         parts = _PIPELINES[kind](tokens, options)
     except PatternNeeded as error:
@@ -74,7 +74,7 @@ def read_stream(stream: BinaryIO, file_name: str, location: str, options: ReadOp
     )
 
 
-def _listed_bpe(tokens: Tokens, options: ReadOptions) -> _Parts:
+def _listed_bpe(tokens: GgufTokens, options: ReadOptions) -> _Parts:
     """BPE with a list of merges, over bytes or characters as the split's name decides."""
     fields = tokens.fields
     kind = fields.get("model", str)
@@ -161,7 +161,7 @@ def _splitters(pre: str, pattern: str | None) -> tuple[tuple[Step, ...], list[st
     return gguf_splits.splitters(pre), notes
 
 
-def _scored_bpe(tokens: Tokens, options: ReadOptions) -> _Parts:
+def _scored_bpe(tokens: GgufTokens, options: ReadOptions) -> _Parts:
     prefix = tokens.fields.get("add_space_prefix", bool, True)
     vocabulary = tables.vocabulary_of(tokens.texts, tokens.kinds_for_scored_merges(), tokens.scores)
     numbered = "merges" in tokens.fields and np.array_equal(tokens.scores, np.arange(len(vocabulary)))
@@ -180,7 +180,7 @@ def _scored_bpe(tokens: Tokens, options: ReadOptions) -> _Parts:
     }
 
 
-def _unigram(tokens: Tokens, options: ReadOptions) -> _Parts:
+def _unigram(tokens: GgufTokens, options: ReadOptions) -> _Parts:
     fields = tokens.fields
     charsmap = fields.values.get("precompiled_charsmap", np.empty(0, np.uint8))
     if not isinstance(charsmap, np.ndarray) or charsmap.itemsize != 1:
@@ -203,7 +203,7 @@ def _unigram(tokens: Tokens, options: ReadOptions) -> _Parts:
     }
 
 
-def _wordpiece(tokens: Tokens, options: ReadOptions) -> _Parts:
+def _wordpiece(tokens: GgufTokens, options: ReadOptions) -> _Parts:
     """The converter moved the marker from continuations ("##s") to word starts ("▁s"); this moves it back."""
 
     def respelled(token: str, kind: int) -> str:
@@ -224,7 +224,7 @@ def _wordpiece(tokens: Tokens, options: ReadOptions) -> _Parts:
     }
 
 
-_PIPELINES: dict[str, Callable[[Tokens, ReadOptions], _Parts]] = {
+_PIPELINES: dict[str, Callable[[GgufTokens, ReadOptions], _Parts]] = {
     **dict.fromkeys(("gpt2", "gemma4", "whitespace"), _listed_bpe),
     "llama": _scored_bpe,
     "t5": _unigram,

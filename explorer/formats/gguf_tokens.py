@@ -48,7 +48,7 @@ _MESSAGE_PARTS = "<|channel|> <|constrain|> <|message|> <|start|>"
 
 
 @dataclass(frozen=True)
-class Tokens:
+class GgufTokens:
     fields: Fields  # the entries under tokenizer.ggml
     texts: list[str]
     ids: dict[str, int]
@@ -56,7 +56,7 @@ class Tokens:
     roles: dict[str, int]
 
     @classmethod
-    def of(cls, fields: Fields) -> "Tokens":
+    def of(cls, fields: Fields) -> "GgufTokens":
         texts = [text or f"[EMPTY_{id}]" for id, text in enumerate(fields.get("tokens", list))]
         ids = {text: id for id, text in enumerate(texts)}
         if len(ids) < len(texts):

@@ -17,7 +17,7 @@ from explorer.core.splitters import BertSplit, Metaspace, splitters_for
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats.json_fields import Fields
-from explorer.formats.tokenizer_classes import Style, TokenizerClass
+from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
 
 _REBUILT = (
     "transformers 5 may count differently: it uses its tokenizer class's {}. This count follows "
@@ -155,7 +155,7 @@ def _folded(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     if settings.document is not None:
         return tokenizer
     steps: list[n.Replace | n.UnicodeForm | n.StripAccents | n.Lowercase] = []
-    if settings.known.style == Style.ALBERT:
+    if settings.known.style == PipelineKind.ALBERT:
         tokenizer = noted(tokenizer, _SPACE_BEFORE_TOKEN)
         steps += n.Replace("``", '"'), n.Replace("''", '"')
         if not settings.config.get("keep_accents", bool, False):
@@ -165,14 +165,14 @@ def _folded(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     return replace(_with_marked_pieces(tokenizer, Kind.SPECIAL), normalizers=(*steps, *tokenizer.normalizers))
 
 
-_CHANGES: dict[Style, Callable[[Tokenizer, ClassSettings], Tokenizer]] = {
-    Style.BYTES: _bytes,
-    Style.BERT: _bert,
-    Style.LLAMA: _llama,
-    Style.GEMMA: _gemma,
-    Style.T5: _t5,
-    Style.ALBERT: _folded,
-    Style.DEBERTA_V2: _folded,
+_CHANGES: dict[PipelineKind, Callable[[Tokenizer, ClassSettings], Tokenizer]] = {
+    PipelineKind.BYTES: _bytes,
+    PipelineKind.BERT: _bert,
+    PipelineKind.LLAMA: _llama,
+    PipelineKind.GEMMA: _gemma,
+    PipelineKind.T5: _t5,
+    PipelineKind.ALBERT: _folded,
+    PipelineKind.DEBERTA_V2: _folded,
 }
 
 
@@ -189,14 +189,15 @@ def with_findable_tokens(tokenizer: Tokenizer, known: TokenizerClass | None) -> 
     last, tokens = (None, *tokenizer.normalizers)[-1], tokenizer.added.tokens
     if not isinstance(last, n.SentencePieceNormalizer) or not last.add_dummy_prefix:
         return tokenizer
-    if not any(token.normalized for token in tokens) or (known and known.style == Style.LLAMA):
+    if not any(token.normalized for token in tokens) or (known and known.style == PipelineKind.LLAMA):
         return tokenizer
-    if known is None or known.style == Style.GENERIC:  # a class in Python looks for them in the text itself
+    if known is None or known.style == PipelineKind.GENERIC:
+        # A class in Python looks for them in the text itself.
         raw = tuple(replace(token, normalized=False) for token in tokens)
         return replace(tokenizer, added=replace(tokenizer.added, tokens=raw))
     unmarked = replace(last, add_dummy_prefix=False, escape_whitespaces=False)
     return replace(
-        noted(tokenizer, _SPACE_BEFORE_TOKEN) if known.style == Style.T5 else tokenizer,
+        noted(tokenizer, _SPACE_BEFORE_TOKEN) if known.style == PipelineKind.T5 else tokenizer,
         normalizers=(*tokenizer.normalizers[:-1], unmarked),
         splitters=(Metaspace(split=False),),
     )

@@ -17,7 +17,7 @@ from explorer.formats.side_pipelines import (
     with_findable_tokens,
 )
 from explorer.formats.side_tokens import with_tokens
-from explorer.formats.tokenizer_classes import Style, TokenizerClass
+from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
 
 # Settings that some classes apply to the text, each with the value that leaves the text alone.
 _NEUTRAL = {
@@ -75,13 +75,13 @@ def _fitting_class(
     if document is None and model.has_merges and model.byte_level and model.whole_piece:
         return None  # a rank file is read by its makers' own code
     match known.style:
-        case Style.GENERIC:
+        case PipelineKind.GENERIC:
             fits = True
-        case Style.BYTES | Style.CLIP:
-            fits = model.byte_level and bool(model.suffix) == (known.style == Style.CLIP)
-        case Style.BERT:
+        case PipelineKind.BYTES | PipelineKind.CLIP:
+            fits = model.byte_level and bool(model.suffix) == (known.style == PipelineKind.CLIP)
+        case PipelineKind.BERT:
             fits = model.algorithm == "WordPiece"
-        case Style.LLAMA | Style.GEMMA:
+        case PipelineKind.LLAMA | PipelineKind.GEMMA:
             fits = model.has_merges and not model.byte_level
         case _:
             fits = model.vocabulary.scores is not None
@@ -137,7 +137,12 @@ def _left_out(
             "start and end tokens."
         )
     imposed = IMPOSED_SPLITS.get(side_files.model_type)
-    if imposed and known and known.style == Style.GENERIC and tokenizer.splitters != splitters_for(imposed):
+    if (
+        imposed
+        and known
+        and known.style == PipelineKind.GENERIC
+        and tokenizer.splitters != splitters_for(imposed)
+    ):
         yield CountNote(f"{IMPOSED_SPLIT_ADVICE} This count follows tokenizer.json.")
     name = quoted(config.get("tokenizer_class") or side_files.family)
     is_ranks = document is None and tokenizer.model.byte_level
@@ -153,7 +158,7 @@ def _unmet(
     tokenizer: Tokenizer, config: Fields, known: TokenizerClass | None, document: Fields | None
 ) -> Iterator[str]:
     """The settings that a trial shows to be untrue of the tokenizer."""
-    style = known.style if known else Style.GENERIC
+    style = known.style if known else PipelineKind.GENERIC
     trials = ("do_lower_case", "strip_accents", "keep_accents", "add_prefix_space")
     wanted = {key: value for key in trials if isinstance(value := config.values.get(key), bool)}
     if document is not None and config.values and stated_prefix_space(document):
@@ -167,8 +172,8 @@ def _unmet(
             "keep_accents": accented,
             "add_prefix_space": pieces.startswith((" ", "▁")),
         }
-        if not (tokenizer.model.byte_level or tokenizer.marks_spaces) or style == Style.CLIP:
+        if not (tokenizer.model.byte_level or tokenizer.marks_spaces) or style == PipelineKind.CLIP:
             wanted.pop("add_prefix_space", None)  # spaces are dropped
         yield from (key for key, value in wanted.items() if found[key] != value)
-    if config.values.get("legacy") is False and style == Style.GENERIC and document is None:
+    if config.values.get("legacy") is False and style == PipelineKind.GENERIC and document is None:
         yield from ["legacy"] * tokenizer.marks_spaces

@@ -10,7 +10,7 @@ from explorer.core.vocabulary import Kind
 from explorer.formats import tables
 from explorer.formats.file_errors import MAX_ADDED_TOKENS, MAX_TOKENS, check_limit, quoted
 from explorer.formats.side_files import ROLES, Named, SideFiles, spelling
-from explorer.formats.tokenizer_classes import Style, TokenizerClass
+from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
 
 _T5_EXTRA_IDS = 100
 
@@ -53,7 +53,7 @@ def with_tokens(
 ) -> Tokenizer:
     """`complete` says that the main file lists added tokens itself, as tokenizer.json does."""
     tokens = _Tokens(tokenizer)
-    if known and known.style == Style.T5 and not complete:
+    if known and known.style == PipelineKind.T5 and not complete:
         count = side_files.config.count("extra_ids", MAX_ADDED_TOKENS, _T5_EXTRA_IDS)
         for number in reversed(range(count)):
             tokens.add(AddedToken(-1, f"<extra_id_{number}>"))

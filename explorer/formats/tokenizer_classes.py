@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 
-class Style(Enum):
+class PipelineKind(Enum):
     """The kind of pipeline that a class builds, and so which settings it reads."""
 
     GENERIC = auto()  # it takes the files as they are
@@ -22,7 +22,7 @@ class Style(Enum):
 
 @dataclass(frozen=True)
 class TokenizerClass:
-    style: Style
+    style: PipelineKind
     roles: Mapping[str, str] = field(default_factory=dict)  # unless a side file names others
     # The roles or spellings before and after a text. None if add_bos_token and add_eos_token decide.
     wraps: tuple[tuple[str, ...], tuple[str, ...]] | None = None
@@ -45,35 +45,35 @@ _ROBERTA_ROLES = _roles(bos="<s>", eos="</s>", unk="<unk>", sep="</s>", pad="<pa
 _T5_ROLES = _roles(eos="</s>", unk="<unk>", pad="<pad>")
 _DEBERTA_ROLES = _roles(bos="[CLS]", eos="[SEP]") | _BERT_ROLES
 
-_GPT2 = TokenizerClass(Style.BYTES, _roles(bos=_END, eos=_END, unk=_END))
-_BERT = TokenizerClass(Style.BERT, _BERT_ROLES, _CLS_SEP, lowercase=True)
-_ROBERTA = TokenizerClass(Style.BYTES, _ROBERTA_ROLES, _CLS_SEP, mask_takes_space=True)
-_QWEN2 = TokenizerClass(Style.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True)
+_GPT2 = TokenizerClass(PipelineKind.BYTES, _roles(bos=_END, eos=_END, unk=_END))
+_BERT = TokenizerClass(PipelineKind.BERT, _BERT_ROLES, _CLS_SEP, lowercase=True)
+_ROBERTA = TokenizerClass(PipelineKind.BYTES, _ROBERTA_ROLES, _CLS_SEP, mask_takes_space=True)
+_QWEN2 = TokenizerClass(PipelineKind.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True)
 
 # By the class's name in lower case without "Tokenizer", or by the `model_type` of the models that use it.
 CLASSES = {
-    **dict.fromkeys(("pretrained", "tokenizersbackend"), TokenizerClass(Style.GENERIC)),
+    **dict.fromkeys(("pretrained", "tokenizersbackend"), TokenizerClass(PipelineKind.GENERIC)),
     **dict.fromkeys(("gpt2", "gpt_neo", "gptj", "codegen", "opt"), _GPT2),
     **dict.fromkeys(("gptneox", "gpt_neox"), replace(_GPT2, nfc=True)),
     "whisper": replace(_GPT2, wraps=(("<|startoftranscript|>", "<|notimestamps|>"), ("eos_token",))),
     **dict.fromkeys(("roberta", "bart", "longformer", "led", "mvp"), _ROBERTA),
-    "deberta": TokenizerClass(Style.BYTES, _DEBERTA_ROLES, _CLS_SEP),
+    "deberta": TokenizerClass(PipelineKind.BYTES, _DEBERTA_ROLES, _CLS_SEP),
     **dict.fromkeys(("qwen2", "qwen3"), _QWEN2),
     **dict.fromkeys(("bert", "distilbert", "electra", "convbert", "mobilebert", "squeezebert"), _BERT),
     "mpnet": replace(_BERT, roles=_ROBERTA_ROLES | _roles(unk="[UNK]"), mask_takes_space=True),
-    "llama": TokenizerClass(Style.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True),
+    "llama": TokenizerClass(PipelineKind.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True),
     "gemma": TokenizerClass(
-        Style.GEMMA, _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>"), adds_bos=True
+        PipelineKind.GEMMA, _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>"), adds_bos=True
     ),
-    "t5": TokenizerClass(Style.T5, _T5_ROLES, _ONLY_EOS),
+    "t5": TokenizerClass(PipelineKind.T5, _T5_ROLES, _ONLY_EOS),
     "albert": TokenizerClass(
-        Style.ALBERT, _DEBERTA_ROLES | _roles(unk="<unk>", pad="<pad>"), _CLS_SEP, lowercase=True
+        PipelineKind.ALBERT, _DEBERTA_ROLES | _roles(unk="<unk>", pad="<pad>"), _CLS_SEP, lowercase=True
     ),
-    "debertav2": TokenizerClass(Style.DEBERTA_V2, _DEBERTA_ROLES, _CLS_SEP),
+    "debertav2": TokenizerClass(PipelineKind.DEBERTA_V2, _DEBERTA_ROLES, _CLS_SEP),
     "clip": TokenizerClass(
-        Style.CLIP,
+        PipelineKind.CLIP,
         _roles(bos="<|startoftext|>", eos=_END, unk=_END, pad=_END),
         (("bos_token",), ("eos_token",)),
     ),
-    "marian": TokenizerClass(Style.MARIAN, _T5_ROLES, _ONLY_EOS),
+    "marian": TokenizerClass(PipelineKind.MARIAN, _T5_ROLES, _ONLY_EOS),
 }

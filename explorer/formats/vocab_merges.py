@@ -15,7 +15,7 @@ from explorer.formats.export_checks import ids_by_spelling, plain_byte_bpe, requ
 from explorer.formats.file_errors import quoted, unsupported
 from explorer.formats.file_pair import HEADER, lists_ids, read_pair
 from explorer.formats.read_options import ReadOptions
-from explorer.formats.tokenizer_classes import Style
+from explorer.formats.tokenizer_classes import PipelineKind
 from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "vocab.json + merges.txt"
@@ -39,7 +39,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         raise unsupported("a vocab.json that spells a space as neither Ġ nor ▁")
 
     known = side_files.tokenizer_class
-    known = known if known and known.style == Style.BYTES else None
+    known = known if known and known.style == PipelineKind.BYTES else None
     if known is None and side_files.family and options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} does not say how text is split, and its tokenizer class, "

@@ -16,7 +16,7 @@ from explorer.formats.registry import holds_weights, names_vocabulary
 from explorer.library import hub_cache
 from explorer.library.downloads import RemoteFile, download, network_errors, run_cancellable
 from explorer.library.hub_cache import COMMIT, Snapshot
-from explorer.library.repository import Repository, Selection
+from explorer.library.repository import Repository, WantedFiles
 
 
 @contextmanager
@@ -153,7 +153,7 @@ def fetch(repository: Repository, progress: Progress, have: Snapshot | None = No
     # A download of ours is completed at its own commit, since it is never updated unasked.
     asked = replace(repository, revision=have.commit) if have and have.is_ours else repository
 
-    def work(report: Progress) -> tuple[str, list[str], Selection, dict[str, bytes]]:
+    def work(report: Progress) -> tuple[str, list[str], WantedFiles, dict[str, bytes]]:
         with _hub_errors(repository):
             commit, listing = _list_files(asked)
         if (selection := repository.select(listing)) is None:

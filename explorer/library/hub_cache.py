@@ -17,7 +17,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.storage import disk_errors, download_folder, read_json, write_atomically, write_json
 from explorer.core.notes import CountNote
 from explorer.formats.registry import holds_weights
-from explorer.library.repository import Repository, Selection, is_model_file
+from explorer.library.repository import Repository, WantedFiles, is_model_file
 
 COMMIT = re.compile("[0-9a-f]{40}")
 _LISTING_VERSION = 1
@@ -29,7 +29,7 @@ class Snapshot:
     """The files of one commit. `doubt` is a note for the user if others, which are not here, may matter."""
 
     folder: Path
-    selection: Selection
+    selection: WantedFiles
     doubt: str = ""
 
     @property

@@ -28,7 +28,7 @@ _NO_VOCABULARY = re.compile(r"mmproj|imatrix\.|(?<!00001)-of-\d")
 
 
 @dataclass(frozen=True)
-class Selection:
+class WantedFiles:
     """The `files` to have, and which of them to open: `target` is a file, a folder, or "" for the top."""
 
     target: str
@@ -71,7 +71,7 @@ class Repository:
     def folder(self, cache: Path) -> Path:
         return cache / f"models--{self.id.replace('/', '--')}"
 
-    def select(self, listing: Iterable[str]) -> Selection | None:
+    def select(self, listing: Iterable[str]) -> WantedFiles | None:
         """What to open, of these files of the repository. None if `path` leads to no vocabulary.
 
         A file that holds no vocabulary, or is its folder's main one, stands for the folder.
@@ -85,16 +85,16 @@ class Repository:
         inside = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
         chosen = [prefix + name for name in choose_files(inside)]
         if is_file and holds_weights(last):
-            return Selection(self.path, [self.path])
+            return WantedFiles(self.path, [self.path])
         is_main = any(self.path == name or _are_a_pair(self.path, name) for name in chosen[:1])
         if is_file and names_vocabulary(last) and not is_main:
             others = [name for name in inside if not names_vocabulary(name) or _are_a_pair(name, last)]
             files = [prefix + name for name in choose_files([last, *others])]
-            return Selection(self.path, list(dict.fromkeys([self.path, *files])))
+            return WantedFiles(self.path, list(dict.fromkeys([self.path, *files])))
         if chosen:
-            return Selection(folder, chosen)
+            return WantedFiles(folder, chosen)
         whole_models = [prefix + name for name in inside if is_model_file(name)]
-        return Selection(whole_models[0], whole_models[:1]) if whole_models else None
+        return WantedFiles(whole_models[0], whole_models[:1]) if whole_models else None
 
 
 def is_model_file(name: str) -> bool:

@@ -100,7 +100,7 @@ class Counter:
         return PieceCounts(bytes(data), ends, counts)
 
 
-class Trainer:
+class NativeMergeTrainer:
     """Learns merges a few at a time. `te_train.h` says what the settings mean."""
 
     def __init__(

@@ -25,7 +25,7 @@ class Estimate:
     log_likelihood: float
 
 
-class UnigramTrainer:
+class NativeUnigramTrainer:
     """`te_train.h` says what the settings mean, and in which order to call."""
 
     def __init__(self, groups: Ints, *, max_length: int, min_count: int, unit: int, seed_size: int) -> None:

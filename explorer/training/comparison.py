@@ -43,7 +43,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RunComparison:
     """One run or several. An argument `steps` has a number of steps for each."""
 
     runs: tuple[Run, ...]

@@ -10,7 +10,7 @@ from explorer.core.models import BPE, Model
 from explorer.core.tokenizer import Source, Tokenizer
 from explorer.core.vocabulary import Merges, Vocabulary
 from explorer.native.boundary import Ints, ints
-from explorer.native.train import PieceCounts, Ties, Trainer
+from explorer.native.train import NativeMergeTrainer, PieceCounts, Ties
 from explorer.training.options import TrainingOptions
 from explorer.training.pieces import encode_pieces
 
@@ -51,10 +51,10 @@ class Seed:
         text = token.removeprefix(self.model.prefix).removesuffix(self.model.suffix)
         return len(text if self.model.byte_level else text.decode(errors="replace"))
 
-    def trainer(self, options: TrainingOptions, unit: int) -> Trainer:
+    def trainer(self, options: TrainingOptions, unit: int) -> NativeMergeTrainer:
         vocabulary, limit = self.tokenizer.vocabulary, options.max_token_length
         needs_lengths = limit or self.ties == Ties.SHORTEST
-        return Trainer(
+        return NativeMergeTrainer(
             vocabulary.blob,
             vocabulary.offsets,
             ints(list(map(self.length, vocabulary.tokens))) if needs_lengths else vocabulary.lengths,

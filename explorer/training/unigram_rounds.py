@@ -162,7 +162,7 @@ class UnigramTrainer:
             )
         # Beside a base, the strings that cover the most text are mostly parts of its tokens, and of no use.
         candidates = _SEED_FACTOR * (options.vocab_size - least) + len(seed.fixed)
-        self._native = native.UnigramTrainer(
+        self._native = native.NativeUnigramTrainer(
             seed.groups,
             max_length=options.max_token_length or native.LONGEST,
             min_count=min((options.min_frequency or 1) * training.unit, 2**62),

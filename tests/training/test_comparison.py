@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.corpus.documents import Corpus
-from explorer.training.comparison import Comparison, Run, measure
+from explorer.training.comparison import Run, RunComparison, measure
 from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
@@ -31,7 +31,7 @@ def test_the_verdict_names_the_shortest_and_what_flatters_it():
         Run(style, training(text, style, held, vocab_size=400).finish())
         for style in ("byte-level", "wordpiece")
     )
-    result = Comparison(runs)
+    result = RunComparison(runs)
     steps = tuple(run.steps_to(result.stops[-1]) for run in runs)
     ours, theirs = (len(run.history.tokenizer().encode(held).ids) for run in runs)
     rate = len(held.encode()) / theirs
@@ -52,7 +52,7 @@ def test_kinds_with_no_size_in_common_are_each_shown_at_their_best():
         Run("WordPiece", training(text, "wordpiece", vocab_size=32_000).finish()),
         Run("Unigram", training(text, "unigram", vocab_size=32_000, smallest_size=1).finish()),
     )
-    result = Comparison(runs)
+    result = RunComparison(runs)
     steps = tuple(run.steps_to(result.stops[-1]) for run in runs)
     assert [run.amounts[at] for run, at in zip(runs, steps, strict=True)] == [
         run.amounts.max() for run in runs
@@ -60,7 +60,7 @@ def test_kinds_with_no_size_in_common_are_each_shown_at_their_best():
     said = result.findings(steps).remarks
     assert "Not every kind has this size: see the table." in said
     assert "In the general sample, unknown characters flatter WordPiece." in said
-    assert Comparison((runs[0], runs[0])).findings((3, 3)).result.startswith("All need as many tokens")
+    assert RunComparison((runs[0], runs[0])).findings((3, 3)).result.startswith("All need as many tokens")
 
 
 def test_the_textbook_form_says_how_its_size_differs_from_the_textbook_count():

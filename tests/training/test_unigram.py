@@ -8,7 +8,7 @@ from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 import explorer
 from explorer.base.errors import Cancelled
 from explorer.native.boundary import ints
-from explorer.native.train_unigram import UnigramTrainer
+from explorer.native.train_unigram import NativeUnigramTrainer
 from explorer.reference import unigram_trainer as reference
 from explorer.training import unigram_rounds
 from explorer.training.pieces import code_points, pieces_of
@@ -19,7 +19,7 @@ from tests.training.texts import LANGUAGES, prose
 
 def native_trainer(words, least=2, longest=16):
     alphabet = sorted(set("".join(words)))
-    trainer = UnigramTrainer(
+    trainer = NativeUnigramTrainer(
         ints([0] * len(alphabet)), max_length=longest, min_count=least, unit=1, seed_size=10**6
     )
     pieces = pieces_of({word.encode(): count for word, count in words.items()})

@@ -23,7 +23,7 @@ _MOST_ANCHORS = 50_000
 _DEEPEST = 8
 
 
-class Match(NamedTuple):
+class EqualRun(NamedTuple):
     """`a[first : first + size]` equals `b[second : second + size]`."""
 
     first: int
@@ -31,13 +31,13 @@ class Match(NamedTuple):
     size: int
 
 
-def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[Match]:
+def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[EqualRun]:
     """In order. [1, 2, 3, 4] and [1, 9, 3, 4] have (0, 0, 1) and (2, 2, 2)."""
 
-    def within(low_a: int, high_a: int, low_b: int, high_b: int, depth: int) -> Iterator[Match]:
+    def within(low_a: int, high_a: int, low_b: int, high_b: int, depth: int) -> Iterator[EqualRun]:
         progress(low_a, len(a))
         head = _common_start(a[low_a:high_a], b[low_b:high_b])
-        yield Match(low_a, low_b, head)
+        yield EqualRun(low_a, low_b, head)
         low_a, low_b = low_a + head, low_b + head
         tail = _common_start(a[low_a:high_a][::-1], b[low_b:high_b][::-1])
         high_a, high_b = high_a - tail, high_b - tail
@@ -47,17 +47,17 @@ def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[Match]:
             at_a, at_b = low_a, low_b
             for first, second, size in anchors:
                 yield from within(at_a, low_a + first, at_b, low_b + second, depth + 1)
-                yield Match(low_a + first, low_b + second, size)
+                yield EqualRun(low_a + first, low_b + second, size)
                 at_a, at_b = low_a + first + size, low_b + second + size
             if anchors:
                 yield from within(at_a, high_a, at_b, high_b, depth + 1)
         elif len(ours) and len(theirs):
             matcher = SequenceMatcher(None, ours.tolist(), theirs.tolist(), autojunk=False)
             for first, second, size in matcher.get_matching_blocks():
-                yield Match(low_a + first, low_b + second, size)
-        yield Match(high_a, high_b, tail)
+                yield EqualRun(low_a + first, low_b + second, size)
+        yield EqualRun(high_a, high_b, tail)
 
-    last = Match(0, 0, 0)
+    last = EqualRun(0, 0, 0)
     for match in within(0, len(a), 0, len(b), 0):
         if (match.first, match.second) == (last.first + last.size, last.second + last.size):
             last = last._replace(size=last.size + match.size)
@@ -74,7 +74,7 @@ def _common_start(a: Keys, b: Keys) -> int:
     return int(np.append(a[:size] != b[:size], True).argmax())
 
 
-def _anchors(a: Keys, b: Keys, progress: Progress) -> list[Match]:
+def _anchors(a: Keys, b: Keys, progress: Progress) -> list[EqualRun]:
     """Matches made of runs that occur once on each side. Of two that cross, the longer is kept."""
     for length in _ANCHOR_LENGTHS:
         progress(0, 0)
@@ -90,9 +90,9 @@ def _anchors(a: Keys, b: Keys, progress: Progress) -> list[Match]:
     heads = np.flatnonzero(np.append(True, (np.diff(firsts) != 1) | (np.diff(seconds) != 1)))
     sizes = np.diff(heads, append=len(firsts))
     longest = np.argsort(-sizes, kind="stable")[:_MOST_ANCHORS]
-    kept: list[Match] = []
+    kept: list[EqualRun] = []
     for row in np.column_stack([firsts[heads], seconds[heads], sizes])[longest].tolist():
-        at = bisect(kept, anchor := Match(*row))
+        at = bisect(kept, anchor := EqualRun(*row))
         follows = at == 0 or kept[at - 1].second < anchor.second
         if follows and (at == len(kept) or anchor.second < kept[at].second):
             kept.insert(at, anchor)

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from explorer.analysis.compare.matching import MULTIPLIER, Keys, Match, matches
+from explorer.analysis.compare.matching import MULTIPLIER, EqualRun, Keys, matches
 from explorer.base.progress import Progress, silent
 from explorer.core.text import is_continuation
 from explorer.native.boundary import Ints, ints
@@ -30,7 +30,7 @@ class _Tokens(Protocol):
 
 
 @dataclass(frozen=True)
-class Passage:
+class ChangedText:
     """One side of a change, from byte `start` to `end`. `text` is cut short, with "…", if it is long."""
 
     start: int
@@ -41,8 +41,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class TextChange:
-    before: Passage
-    after: Passage
+    before: ChangedText
+    after: ChangedText
     line: int  # in the later version, from 1
 
     @property
@@ -59,11 +59,11 @@ class Version:
         self.edges = np.concatenate([ints([0]), tokens.ends, ints([len(data)])])
         self.keys = _hashes(data, self.edges) + np.append(tokens.ids, -1).astype(np.uint64) * MULTIPLIER
 
-    def passage(self, first: int, last: int) -> Passage:
+    def passage(self, first: int, last: int) -> ChangedText:
         start, end = self.edges.item(first), self.edges.item(last)
         text = self.data[start : min(end, start + _EXCERPT_BYTES)].decode(errors="ignore")
         tokens = min(last, self._count) - min(first, self._count)
-        return Passage(start, end, tokens, text + "…" * (end - start > _EXCERPT_BYTES))
+        return ChangedText(start, end, tokens, text + "…" * (end - start > _EXCERPT_BYTES))
 
     def parts_characters(self, edge: int) -> bool:
         at = self.edges.item(edge)
@@ -99,10 +99,10 @@ def changes(before: Version, after: Version, progress: Progress = silent) -> lis
     return found
 
 
-def _unchanged(before: Version, after: Version, progress: Progress) -> Iterator[Match]:
+def _unchanged(before: Version, after: Version, progress: Progress) -> Iterator[EqualRun]:
     """The matches, cut back to whole words, and without the scraps that would part one change into two."""
 
-    def cut_back(match: Match, places: range) -> int | None:
+    def cut_back(match: EqualRun, places: range) -> int | None:
         for parts, tried in (
             (Version.parts_words, places[:_WORD_TOKENS]),
             (Version.parts_characters, places),
@@ -120,7 +120,7 @@ def _unchanged(before: Version, after: Version, progress: Progress) -> Iterator[
         closes = match.first + match.size == len(before.keys)
         start, end = before.edges.item(match.first + low), before.edges.item(match.first + high)
         if opens or closes or high - low >= _LEAST_APART or b"\n" in before.data[start:end]:
-            yield Match(match.first + low, match.second + low, high - low)
+            yield EqualRun(match.first + low, match.second + low, high - low)
 
 
 def _hashes(data: bytes, edges: Ints) -> Keys:

@@ -143,7 +143,7 @@ class _MarkedSpans(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Breakdown:
+class TokenKinds:
     """The kind of each token of a text."""
 
     kinds: NDArray[np.uint8]
@@ -165,7 +165,7 @@ class Breakdown:
         ]
 
 
-def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) -> Breakdown:
+def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) -> TokenKinds:
     """Sort the tokens of the text `data` into kinds, by the original characters that each one covers."""
     starts, ends, marks = tokens.starts, tokens.ends, tokens.marks
     empty = starts == ends
@@ -208,7 +208,7 @@ def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) ->
             claimed[first:last] = True
     totals = np.bincount(kinds, minlength=len(TokenKind)).tolist()
     counts = {kind: totals[kind] for kind in sorted(TokenKind, key=lambda k: -totals[k]) if totals[kind]}
-    return Breakdown(kinds, starts, ends, counts, strings)
+    return TokenKinds(kinds, starts, ends, counts, strings)
 
 
 def _touching(starts: Ints, ends: Ints, start: int, end: int) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from explorer.base.progress import Progress
 from explorer.gui.picker import VocabularyBar
 from explorer.gui.picker.vocabulary_opener import start_opening
 from explorer.gui.state.worker import Task
-from explorer.gui.state.workspace import VOCABULARY_TOPIC, Entry, Slot, VocabularySpec, Workspace
+from explorer.gui.state.workspace import VOCABULARY_TOPIC, BarEntry, Slot, VocabularySpec, Workspace
 from explorer.library import DEFAULTS
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def open_at_start(
         _restore_extras(workspace, bar.add.task_for_opening())
 
 
-def _find_real(progress: Progress) -> tuple[Entry | None, VocabularySpec | None]:
+def _find_real(progress: Progress) -> tuple[BarEntry | None, VocabularySpec | None]:
     """A model's vocabulary that opens without a download, and the next one to try for B."""
     from explorer.library.catalogue import Provider
     from explorer.library.choices import Status, choices
@@ -67,12 +67,12 @@ def _find_real(progress: Progress) -> tuple[Entry | None, VocabularySpec | None]
     for spec, following in zip(specs, [*specs[1:], None], strict=False):
         progress(0, 0)
         with suppress(ExplorerError):  # nobody asked for it, so the next one will do
-            found = Entry(load(spec, download=False), VocabularySpec(spec))
+            found = BarEntry(load(spec, download=False), VocabularySpec(spec))
             return found, VocabularySpec(following) if following else None
     return None, None
 
 
-def _start_with(workspace: Workspace, found: tuple[Entry | None, VocabularySpec | None]) -> None:
+def _start_with(workspace: Workspace, found: tuple[BarEntry | None, VocabularySpec | None]) -> None:
     real, second = found
     if real and real.tokenizer:
         workspace.set_vocabulary(Slot.A, real.tokenizer, real.origin)

@@ -23,7 +23,7 @@ from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.progress import TaskProgress
 
 if TYPE_CHECKING:
-    from explorer.core.search import Query, Replacement
+    from explorer.core.search import Replacement, TextQuery
 
 Keys = QKeySequence.StandardKey
 _LONGEST_SEED = 200  # bytes of a selection that is taken as the text to find
@@ -164,10 +164,10 @@ class FindBar(QWidget):
         grid.setColumnStretch(3, 3)
         row(self, on=self._holder)
 
-    def _query(self) -> "Query":
-        from explorer.core.search import Query
+    def _query(self) -> "TextQuery":
+        from explorer.core.search import TextQuery
 
-        return Query(self.pattern.text(), self.match_case.isChecked(), self.is_regex.isChecked())
+        return TextQuery(self.pattern.text(), self.match_case.isChecked(), self.is_regex.isChecked())
 
     def _query_changed(self) -> None:
         self._found, self._due_step, self._failed = None, 0, False

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.gui.state.slots import Entry, Slot, VocabularySpec
+from explorer.gui.state.slots import BarEntry, Slot, VocabularySpec
 from explorer.gui.state.worker import Task, Worker
 
 if TYPE_CHECKING:
@@ -87,16 +87,16 @@ class OpenVocabularies(QObject):
         """The task that loads this slot's vocabulary: watch its progress, or cancel it."""
         return self._loaders[slot]
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[BarEntry]:
         """The vocabulary bar: A, B, then the extras."""
-        slots = [Entry(self.tokenizer(slot), self.origin(slot)) for slot in Slot]
-        return slots + [Entry(*extra) for extra in self._extras.items()]
+        slots = [BarEntry(self.tokenizer(slot), self.origin(slot)) for slot in Slot]
+        return slots + [BarEntry(*extra) for extra in self._extras.items()]
 
-    def arrange(self, entries: Sequence[Entry]) -> None:
+    def arrange(self, entries: Sequence[BarEntry]) -> None:
         """Make these the bar. Views hear of it only when every place has changed."""
         before = self.entries()
         changed = []
-        for slot, old, new in zip(Slot, before, [*entries, Entry(), Entry()], strict=False):
+        for slot, old, new in zip(Slot, before, [*entries, BarEntry(), BarEntry()], strict=False):
             if new != old:
                 changed.append(slot)
                 self._loaders[slot].cancel()
@@ -118,7 +118,7 @@ class OpenVocabularies(QObject):
             self.set_vocabulary(list(Slot)[place], tokenizer, origin)
         else:
             entries = self.entries()
-            self.arrange([*entries[:place], Entry(tokenizer, origin), *entries[place + 1 :]])
+            self.arrange([*entries[:place], BarEntry(tokenizer, origin), *entries[place + 1 :]])
 
     def can_swap(self, first: int, second: int) -> bool:
         return all(self.entries()[place].tokenizer for place in (first, second))

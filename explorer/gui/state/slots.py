@@ -44,7 +44,7 @@ class VocabularySpec:
     pattern: str | None = None
 
 
-class Entry(NamedTuple):
+class BarEntry(NamedTuple):
     """One place in the vocabulary bar. A and B have no tokenizer while they are empty."""
 
     tokenizer: "Tokenizer | None" = None

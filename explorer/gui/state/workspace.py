@@ -26,7 +26,7 @@ from explorer.core.text import Text
 from explorer.gui.state.open_vocabularies import VOCABULARY_TOPIC, OpenVocabularies
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.state.refresh import Refresher, is_showing
-from explorer.gui.state.slots import EncodeOptions, Entry, Slot, SlotEncoder, VocabularySpec
+from explorer.gui.state.slots import BarEntry, EncodeOptions, Slot, SlotEncoder, VocabularySpec
 from explorer.gui.state.vocabulary_colors import VocabularyColors
 from explorer.gui.state.worker import Task
 
@@ -36,8 +36,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "VOCABULARY_TOPIC",
+    "BarEntry",
     "EncodeOptions",
-    "Entry",
     "Selection",
     "Slot",
     "Spans",

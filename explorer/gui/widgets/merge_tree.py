@@ -36,18 +36,18 @@ _MARGIN = 10
 
 
 @dataclass(eq=False)
-class Node:
+class PlacedToken:
     """A tree's token, and where it is drawn."""
 
     tree: "Tree"
     text: str
-    children: list["Node"]
+    children: list["PlacedToken"]
     level: int  # 0 for a leaf
     breadth: float  # of everything under it
     area: QRectF
-    parent: "Node | None" = field(default=None, repr=False)
+    parent: "PlacedToken | None" = field(default=None, repr=False)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["PlacedToken"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -63,10 +63,10 @@ class MergeTree(QAbstractScrollArea):
 
     def __init__(self, *, fit_height: bool = False) -> None:
         super().__init__()
-        self.nodes: list[Node] = []
-        self.current: Node | None = None
-        self._roots: list[Node] = []
-        self._emphasised: list[Node] = []
+        self.nodes: list[PlacedToken] = []
+        self.current: PlacedToken | None = None
+        self._roots: list[PlacedToken] = []
+        self._emphasised: list[PlacedToken] = []
         self._tokenizer: Tokenizer | None = None
         self._fit_height = fit_height
         self._extent = QSize()
@@ -109,7 +109,7 @@ class MergeTree(QAbstractScrollArea):
         if self.current:
             self._reveal(self.current)
 
-    def area_of(self, node: Node) -> QRectF:
+    def area_of(self, node: PlacedToken) -> QRectF:
         """Where a node is in the viewport."""
         return node.area.translated(-self._scrolled())
 
@@ -157,7 +157,7 @@ class MergeTree(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
-    def _measure(self, tokenizer: "Tokenizer", tree: "Tree") -> Node:
+    def _measure(self, tokenizer: "Tokenizer", tree: "Tree") -> PlacedToken:
         children = [self._measure(tokenizer, child) for child in tree.children]
         spelling = tokenizer.token_text(tree.id) if tree.text is None else tree.text
         text = visible(spelling[:_WIDEST_CHIP]) + (" ⋯" if tree.folded else "")
@@ -167,14 +167,14 @@ class MergeTree(QAbstractScrollArea):
         under = sum(child.breadth + _SIBLING_GAP for child in children) - _SIBLING_GAP
         level = 1 + max((child.level for child in children), default=-1)
         area = QRectF(0, 0, width, self._chip_height)
-        node = Node(tree, text, children, level, max(width, under, ceil(rank_width)), area)
+        node = PlacedToken(tree, text, children, level, max(width, under, ceil(rank_width)), area)
         for child in children:
             child.parent = node
         return node
 
     def _arrange(self) -> None:
         room = self.viewport().size()
-        lines: list[list[Node]] = []
+        lines: list[list[PlacedToken]] = []
         for root in self._roots:
             if not lines or _breadth([*lines[-1], root], _TREE_GAP) > room.width() - 2 * _MARGIN:
                 lines.append([])
@@ -197,7 +197,7 @@ class MergeTree(QAbstractScrollArea):
             self.setFixedHeight(top + bar_height + 2 * self.frameWidth())
         self.viewport().update()
 
-    def _place(self, nodes: list[Node], middle: float, floor: int, gap: int) -> None:
+    def _place(self, nodes: list[PlacedToken], middle: float, floor: int, gap: int) -> None:
         left = middle - _breadth(nodes, gap) / 2
         for node in nodes:
             x, width = left + node.breadth / 2, node.area.width()
@@ -218,7 +218,7 @@ class MergeTree(QAbstractScrollArea):
             look = look_of(self._tokenizer, node.tree.id) if self._tokenizer else 0
             paint_chip(painter, node.area, node.text, look, current=node in self._emphasised)
 
-    def _paint_fork(self, painter: QPainter, node: Node) -> None:
+    def _paint_fork(self, painter: QPainter, node: PlacedToken) -> None:
         colors, new = theme.colors(), node in self._emphasised
         x, bar = round(node.area.center().x()), round(node.area.bottom()) + self._rank_height + 2
         painter.setPen(QPen(colors.accent if new else colors.faint, max(1, int(self._scale))))
@@ -232,9 +232,9 @@ class MergeTree(QAbstractScrollArea):
         caption = QRectF(x - 100, node.area.bottom() + 1, 200, self._rank_height)
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, _rank_text(node.tree))
 
-    def _beside(self, node: Node, step: int) -> Node:
+    def _beside(self, node: PlacedToken, step: int) -> PlacedToken:
         """The next subtree to the right (1) or to the left (-1), climbing as far as it takes."""
-        at: Node | None = node
+        at: PlacedToken | None = node
         while at:
             siblings = at.parent.children if at.parent else self._roots
             if 0 <= (index := siblings.index(at) + step) < len(siblings):
@@ -242,37 +242,37 @@ class MergeTree(QAbstractScrollArea):
             at = at.parent
         return node
 
-    def _move(self, node: Node) -> None:
+    def _move(self, node: PlacedToken) -> None:
         self.current = node
         self.setAccessibleDescription(", ".join(self._facts(node)))
         self._reveal(node)
         self.viewport().update()
 
-    def _reveal(self, node: Node) -> None:
+    def _reveal(self, node: PlacedToken) -> None:
         room, area = self.viewport().size(), node.area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN).toRect()
         if not self.viewport().rect().contains(self.area_of(node).toRect()):
             self.horizontalScrollBar().setValue(area.center().x() - room.width() // 2)
         bar = self.verticalScrollBar()
         bar.setValue(min(area.top(), max(bar.value(), area.bottom() - room.height())))
 
-    def _open(self, node: Node) -> None:
+    def _open(self, node: PlacedToken) -> None:
         self._move(node)
         if node.tree.id >= 0:
             self.activated.emit(node.tree.id)
 
-    def _facts(self, node: Node) -> list[str]:
+    def _facts(self, node: PlacedToken) -> list[str]:
         if self._tokenizer is None or node.tree.id < 0:
             return [node.text, "not in the vocabulary"]
         return token_facts(self._tokenizer, node.tree.id) + ["open it to see its parts"] * node.tree.folded
 
-    def _node_at(self, point: QPointF) -> Node | None:
+    def _node_at(self, point: QPointF) -> PlacedToken | None:
         return next((node for node in self.nodes if self.area_of(node).contains(point)), None)
 
     def _scrolled(self) -> QPointF:
         return QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
 
-def _breadth(nodes: list[Node], gap: int) -> float:
+def _breadth(nodes: list[PlacedToken], gap: int) -> float:
     return sum(node.breadth + gap for node in nodes) - gap
 
 

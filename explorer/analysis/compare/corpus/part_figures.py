@@ -15,7 +15,7 @@ from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, Measure
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.report import distinct
-from explorer.core.baselines import Words as NumberedWords
+from explorer.core.baselines import WholeWords
 from explorer.core.batch import Documents, encode_documents
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import DocumentBatch, Tags
@@ -86,11 +86,7 @@ def measure_part(
     part: Part,
     progress: Progress = silent,
 ) -> Figures:
-    if (
-        part.folder
-        and part.corpus.label
-        and any(isinstance(each.model, NumberedWords) for each in tokenizers)
-    ):
+    if part.folder and part.corpus.label and any(isinstance(each.model, WholeWords) for each in tokenizers):
         raise ExplorerError(
             "The probe cannot use `whitespace` on a cluster, where each worker numbers the words in its own "
             "way. Leave out that vocabulary, the label or the cluster."

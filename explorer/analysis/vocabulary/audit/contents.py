@@ -14,7 +14,7 @@ from explorer.analysis.vocabulary.token_classes import MIXED, NO_SCRIPT, OTHER, 
 from explorer.base.phrases import counted, percent, quoted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import one_line
-from explorer.core.baselines import BASELINE, Words
+from explorer.core.baselines import BASELINE, WholeWords
 from explorer.native.boundary import Ints, ints
 
 BREAKDOWNS = ("Script", "Kind", "Length", "Numbers", "Variants")
@@ -158,7 +158,7 @@ def _by_length(table: MergeTable) -> Breakdown:
 def _single_numbers(table: MergeTable) -> Ints:
     """Found by encoding each number alone. A lone "▁" before it does not count."""
     tokenizer = table.tokenizer
-    if isinstance(tokenizer.model, Words):
+    if isinstance(tokenizer.model, WholeWords):
         return ints([])  # it would learn each number by being asked
     batch = replace(tokenizer, sampling=None).encode_batch(map(str, range(NUMBERS_TRIED)))
     texts, owners = table.forms.texts.each, np.repeat(np.arange(NUMBERS_TRIED), batch.counts)

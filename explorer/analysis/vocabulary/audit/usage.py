@@ -15,7 +15,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Column, Table
-from explorer.core.baselines import Words
+from explorer.core.baselines import WholeWords
 from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints, ints
 
@@ -112,7 +112,7 @@ def usage_notes(usages: Sequence[Usage]) -> list[str]:
 
 def usage_of(table: MergeTable, corpus: Corpus, progress: Progress = silent) -> Usage:
     """Each document is encoded by itself, without start and end tokens."""
-    if isinstance(table.tokenizer.model, Words):
+    if isinstance(table.tokenizer.model, WholeWords):
         raise ExplorerError(
             f"{table.tokenizer.label} has no fixed tokens to count. Choose another vocabulary."
         )

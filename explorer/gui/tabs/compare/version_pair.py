@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QStackedWidget, QWidget
 
-from explorer.analysis.compare.versions import MOST_CHANGES, Passage, TextChange, Version, changes
+from explorer.analysis.compare.versions import MOST_CHANGES, ChangedText, TextChange, Version, changes
 from explorer.base.limits import MB, describe_size
 from explorer.base.phrases import counted, visible
 from explorer.base.progress import Progress
@@ -33,7 +33,7 @@ from explorer.native.boundary import Ints, ints
 LISTED_BYTES = 20 * MB  # of each version; of longer ones only the counts are compared
 
 
-def _spelling(passage: Passage) -> str:
+def _spelling(passage: ChangedText) -> str:
     return isolated(visible(passage.text))
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from explorer.base.phrases import barred, counted
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.tabs.train.lesson_layout import Chip, Section, Sheet
+from explorer.gui.tabs.train.lesson_layout import Chip, LessonSection, Sheet
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import point_at, token_facts
 from explorer.gui.widgets.images import Drawing, export_action
@@ -98,7 +98,7 @@ class LessonView(QWidget):
         super().__init__()
         self._step: tuple[Run, int] | None = None
         self.shown: Lesson | None = None
-        self._sections: list[Section] = []
+        self._sections: list[LessonSection] = []
         self._tried: LessonRow | None = None
 
         self.canvas = SheetView(workspace, "This step", theme.MARGIN)
@@ -139,7 +139,7 @@ class LessonView(QWidget):
         sheet = Sheet(on_screen.width, on_screen.scale)
         _fill(self.shown, self._sections, sheet)
         if self._tried and self.word.text():
-            sheet.add_sections([Section(f"“{self.word.text()}”", self.shown.tokenizer, [self._tried])])
+            sheet.add_sections([LessonSection(f"“{self.word.text()}”", self.shown.tokenizer, [self._tried])])
 
         def paint(painter: QPainter) -> None:
             painter.translate(theme.MARGIN, theme.MARGIN)
@@ -163,12 +163,12 @@ class LessonView(QWidget):
     def _show(self, lesson: Lesson, tried: LessonRow, after: str) -> None:
         tokenizer = lesson.tokenizer
         sections = [
-            Section(f"Words after {after}", tokenizer, lesson.words),
-            Section(lesson.candidates_title, tokenizer, lesson.candidates),
-            Section(lesson.past_title, lesson.past_tokenizer or tokenizer, lesson.past),
+            LessonSection(f"Words after {after}", tokenizer, lesson.words),
+            LessonSection(lesson.candidates_title, tokenizer, lesson.candidates),
+            LessonSection(lesson.past_title, lesson.past_tokenizer or tokenizer, lesson.past),
         ]
         # An empty list keeps its place, so that the others do not move when it fills.
-        self._sections = [each if each.rows else Section("", tokenizer, ()) for each in sections]
+        self._sections = [each if each.rows else LessonSection("", tokenizer, ()) for each in sections]
         self.shown, self._tried = lesson, tried
         said = [lesson.explanation, lesson.detail]
         for section in self._sections:
@@ -186,7 +186,7 @@ class LessonView(QWidget):
         self.word.setFixedWidth(round(150 * factor))
 
 
-def _fill(lesson: Lesson, sections: list[Section], sheet: Sheet) -> None:
+def _fill(lesson: Lesson, sections: list[LessonSection], sheet: Sheet) -> None:
     sheet.add_sentence(lesson.explanation, leading=True)
     sheet.add_sentence(lesson.detail or " ")  # its line stays, or the words would jump at each tie
     sheet.add_sections(sections)

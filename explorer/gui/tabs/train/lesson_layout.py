@@ -21,7 +21,7 @@ _SHARES = {1: (1.0,), 2: (0.5, 0.5), 3: (0.38, 0.34, 0.28)}
 
 
 @dataclass(frozen=True)
-class Section:
+class LessonSection:
     title: str
     tokenizer: Tokenizer
     rows: Sequence[LessonRow]
@@ -36,7 +36,7 @@ class Chip:
 
 
 @dataclass(frozen=True)
-class Words:
+class PlacedWords:
     area: QRectF
     text: str
     font: QFont
@@ -52,7 +52,7 @@ class Sheet:
     scale: float
     height: float = 0
     chips: list[Chip] = field(default_factory=list)
-    words: list[Words] = field(default_factory=list)
+    words: list[PlacedWords] = field(default_factory=list)
     rings: list[QRectF] = field(default_factory=list)  # round what the next step changes
 
     def __post_init__(self) -> None:
@@ -69,7 +69,7 @@ class Sheet:
     def add_row(self, tokenizer: Tokenizer, row: LessonRow) -> None:
         self.height = self._row(tokenizer, row, 0, self.height + self._gap / 2, self.width) - self._gap
 
-    def add_sections(self, sections: Sequence[Section]) -> None:
+    def add_sections(self, sections: Sequence[LessonSection]) -> None:
         """Side by side, as many as fit. They keep to fixed shares if they can, so a step moves none."""
         between, waiting = 4 * self._gap, list(sections)
         while waiting:
@@ -117,7 +117,7 @@ class Sheet:
             needed = QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), flags, text)
         else:
             flags = _WRAPPED
-        self.words.append(Words(QRectF(left, top, width, needed.height()), text, font, flags, muted))
+        self.words.append(PlacedWords(QRectF(left, top, width, needed.height()), text, font, flags, muted))
         return top + needed.height()
 
     def _chip(self, tokenizer: Tokenizer, id: int) -> tuple[str, float]:
@@ -125,24 +125,24 @@ class Sheet:
         text = visible(tokenizer.token_text(id)) if id >= 0 else "…"
         return text, self._mono_metrics.horizontalAdvance(text) + 8 * self.scale
 
-    def _figure_width(self, section: Section) -> float:
+    def _figure_width(self, section: LessonSection) -> float:
         widest = max((self._metrics.horizontalAdvance(row.figure) for row in section.rows), default=0)
         return widest and widest + 1.5 * self._gap
 
-    def _row_width(self, section: Section, row: LessonRow) -> float:
+    def _row_width(self, section: LessonSection, row: LessonRow) -> float:
         chips = sum(self._chip(section.tokenizer, id)[1] + self._gap for id in row.ids)
         return chips + (self._metrics.horizontalAdvance(row.remark) + self._gap) * bool(row.remark)
 
-    def _rows_width(self, section: Section) -> float:
+    def _rows_width(self, section: LessonSection) -> float:
         rows = (self._row_width(section, row) for row in section.rows)
         return self._figure_width(section) + max(rows, default=0) + 1
 
-    def _needed_width(self, section: Section) -> float:
+    def _needed_width(self, section: LessonSection) -> float:
         """A very long word wraps rather than push the other sections down."""
         title = 1.1 * self._metrics.horizontalAdvance(section.title)
         return min(max(title, self._rows_width(section)), 0.6 * self.width)
 
-    def _section(self, section: Section, left: float, top: float, width: float) -> float:
+    def _section(self, section: LessonSection, left: float, top: float, width: float) -> float:
         """A long list runs in several columns if there is room. Returns the lower edge."""
         top = self._paragraph(section.title, self._font(1, bold=True), left, top, width, True) + self._gap
         columns = int(width // (self._rows_width(section) + self._gap)) or 1
@@ -153,7 +153,7 @@ class Sheet:
             x, y = left + column * width / columns, top
             for row in section.rows[column * each : (column + 1) * each]:
                 area = QRectF(x, y, max(0, figures - 1.5 * self._gap) + 1, self._chip_height)
-                self.words.append(Words(area, row.figure, self._plain, RIGHT, True))
+                self.words.append(PlacedWords(area, row.figure, self._plain, RIGHT, True))
                 y = self._row(section.tokenizer, row, x + figures, y, width / columns - figures)
             bottom = max(bottom, y)
         return bottom
@@ -168,7 +168,9 @@ class Sheet:
             if id >= 0:
                 self.chips.append(Chip(areas[-1], text, tokenizer, id))
             else:
-                self.words.append(Words(areas[-1], text, self._mono, Qt.AlignmentFlag.AlignCenter, True))
+                self.words.append(
+                    PlacedWords(areas[-1], text, self._mono, Qt.AlignmentFlag.AlignCenter, True)
+                )
             x += size + self._gap
         edge = 2.2 * self.scale
         for place in row.marked:
@@ -177,7 +179,7 @@ class Sheet:
                 self.rings.append(first.united([first, *others][-1]).adjusted(-edge, -edge, edge, edge))
         if x + self._gap + self._metrics.horizontalAdvance(row.remark) <= left + width:
             area = QRectF(x + self._gap / 2, y, left + width - x, self._chip_height)
-            self.words.append(Words(area, row.remark, self._plain, LEFT, True))
+            self.words.append(PlacedWords(area, row.remark, self._plain, LEFT, True))
         elif row.remark:
             return self._paragraph(row.remark, self._plain, left, y + self._line, width, True) + self._gap
         return y + self._line

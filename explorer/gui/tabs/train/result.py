@@ -16,7 +16,7 @@ from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.plot import Plot
 from explorer.gui.widgets.tables import RowsModel, TableView, ViewColumn
 from explorer.gui.widgets.veil import Veil
-from explorer.training.comparison import Comparison, Run
+from explorer.training.comparison import Run, RunComparison
 from explorer.training.history import Sample
 from explorer.training.verdict import Findings, SizeFigures
 
@@ -38,7 +38,7 @@ _HELP = {
 }
 
 
-def color_numbers(workspace: Workspace, result: Comparison) -> list[int]:
+def color_numbers(workspace: Workspace, result: RunComparison) -> list[int]:
     """A colour of the theme's series for each run. Those of the vocabularies in the bar come last."""
     available = len(theme.colors().series)
     taken = [
@@ -60,7 +60,7 @@ class SizePlot(Plot):
         legend.setParentItem(item)  # above the plot, where it hides no curve
         legend.anchor((1, 0), (1, 0), (0, -2))
         self.lines: dict[str, Any] = {}
-        self._drawn: Comparison | None = None
+        self._drawn: RunComparison | None = None
         self._marker = pg.InfiniteLine(movable=True)
         self._marker.setCursor(Qt.CursorShape.SizeHorCursor)
         self._marker.sigDragged.connect(lambda: self.chosen.emit(self._marker.value()))
@@ -69,7 +69,7 @@ class SizePlot(Plot):
         )
         theme.on_change(self._draw)
 
-    def show_result(self, result: Comparison, amount: int) -> None:
+    def show_result(self, result: RunComparison, amount: int) -> None:
         if result is not self._drawn:
             self._drawn = result
             self._draw()
@@ -142,7 +142,7 @@ class ResultView(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._shown: tuple[Comparison, tuple[int, ...]] | None = None
+        self._shown: tuple[RunComparison, tuple[int, ...]] | None = None
         self.limit = Message()
         self.headline = label(role="title", wrap=True, selectable=True)
         self.details = label(wrap=True, selectable=True)
@@ -171,7 +171,7 @@ class ResultView(QWidget):
         self._refresher.task.failed.connect(lambda error: self._say(Findings("", str(error))))
         Veil(verdict, self._refresher)
 
-    def show_result(self, result: Comparison, steps: tuple[int, ...], chosen: int) -> None:
+    def show_result(self, result: RunComparison, steps: tuple[int, ...], chosen: int) -> None:
         """`steps` are each run's, and `chosen` is the place of the run that the other views show."""
         self.plot.show_result(result, int(result.runs[chosen].amounts[steps[chosen]]))
         self.table.setVisible(len(result.runs) > 1)

@@ -11,7 +11,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.train.job import TrainingJob
-from explorer.training.comparison import Comparison, Run
+from explorer.training.comparison import Run, RunComparison
 from explorer.training.history import History
 from explorer.training.run import Training
 
@@ -39,7 +39,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.state = RunState.EMPTY
         self.job: TrainingJob | None = None
-        self.result: Comparison | None = None
+        self.result: RunComparison | None = None
         self.subject = ""  # what is being trained or measured while the state is COMPARING
         self.pace = 0  # steps a second; 0 is as fast as possible
         self.reading, self._advancing, self.comparing = (workspace.worker.task(self) for _ in range(3))
@@ -56,7 +56,7 @@ class Runner(QObject):
 
         def begun(training: Training) -> None:
             self.job, self._training = job, training
-            self.result = Comparison((Run(title, training.history, training.small_corpus),))
+            self.result = RunComparison((Run(title, training.history, training.small_corpus),))
             self.state, self._steps = RunState.PAUSED if paused else RunState.RUNNING, steps
             self.began.emit()
             self._learned(training.history)
@@ -108,7 +108,7 @@ class Runner(QObject):
 
     def _learned(self, history: History) -> None:
         assert self.job and self.result
-        self.result = Comparison((replace(self.result.runs[0], history=history),))
+        self.result = RunComparison((replace(self.result.runs[0], history=history),))
         if history.finished:
             self._compare(list(self.job.kinds)[1:])
             return

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QPushButton, QWidge
 from explorer import formats
 from explorer.base.errors import ExplorerError
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.state.workspace import Entry, Slot, VocabularySpec, Workspace
+from explorer.gui.state.workspace import BarEntry, Slot, VocabularySpec, Workspace
 from explorer.gui.tabs.train.result import color_numbers
 from explorer.gui.widgets.actions import ask_save_path, menu_action
 from explorer.gui.widgets.fields import button
@@ -22,7 +22,7 @@ from explorer.gui.widgets.progress import TaskProgress
 from explorer.library import own
 from explorer.library.loading import load
 from explorer.training import export_checks
-from explorer.training.comparison import Comparison
+from explorer.training.comparison import RunComparison
 
 T = TypeVar("T")
 _UNSAVED = "not kept"
@@ -32,7 +32,7 @@ class SaveBar(QWidget):
     def __init__(self, workspace: Workspace, message: Message) -> None:
         super().__init__()
         self._workspace, self._message = workspace, message
-        self._result: Comparison | None = None
+        self._result: RunComparison | None = None
         self._steps: tuple[int, ...] = ()  # of each run
         self._place = 0  # of the run to save
         self._task = workspace.worker.task(self)
@@ -59,7 +59,7 @@ class SaveBar(QWidget):
         row(self.compare_button, self.name, self.keep_button, self.export_button, saving, on=self, gap=6)
         self._enable()
 
-    def set_result(self, result: Comparison, steps: tuple[int, ...], place: int) -> None:
+    def set_result(self, result: RunComparison, steps: tuple[int, ...], place: int) -> None:
         self._result, self._steps, self._place = result, steps, place
         self.name.setPlaceholderText(result.runs[place].name(steps[place]))
         self.compare_button.setToolTip(
@@ -121,7 +121,7 @@ class SaveBar(QWidget):
                     for each in workspace.entries()
                     if each.tokenizer and each.tokenizer.variant != _UNSAVED
                 ]
-                workspace.arrange([*map(Entry, made), *stay])
+                workspace.arrange([*map(BarEntry, made), *stay])
             else:
                 if base := result.runs[0].history.options.base:
                     workspace.set_vocabulary(Slot.A, base)

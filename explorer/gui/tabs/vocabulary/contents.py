@@ -27,7 +27,7 @@ _BY = "contents.by"
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class GroupTokens:
     """One vocabulary's tokens of the chosen group."""
 
     table: MergeTable
@@ -58,12 +58,12 @@ class SpreadPlot(Plot):
         self.setToolTip("Click a bar to list its tokens")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.getPlotItem().getAxis("bottom").whole = True
-        self._spreads: list[Spread] = []
+        self._spreads: list[GroupTokens] = []
         self._chosen, self._title = 0, ""
         self.scene().sigMouseClicked.connect(self._pick)
         theme.on_change(self._draw)
 
-    def show_spreads(self, title: str, spreads: list[Spread], chosen: int) -> None:
+    def show_spreads(self, title: str, spreads: list[GroupTokens], chosen: int) -> None:
         self._title, self._spreads, self._chosen = title, spreads, chosen
         self._draw()
 
@@ -124,7 +124,9 @@ class ContentsView(GroupsView[Contents]):
     def show_chosen(self) -> None:
         super().show_chosen()
         title, chosen = self.bars.current or ("", 0)
-        spreads = [Spread(table, self.group(title, at).ids) for at, table in enumerate(self.tables) if title]
+        spreads = [
+            GroupTokens(table, self.group(title, at).ids) for at, table in enumerate(self.tables) if title
+        ]
         self.spread.show_spreads(title, spreads, chosen)
 
     def _group_by(self, title: str, chosen: bool) -> None:
