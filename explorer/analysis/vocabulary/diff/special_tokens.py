@@ -1,6 +1,6 @@
 """Differences round the model: added tokens, start and end tokens, roles, decoding and stored settings."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -21,17 +21,15 @@ from explorer.analysis.vocabulary.diff.examples import (
     example,
     ids_of,
 )
-from explorer.analysis.vocabulary.diff.tokens import TokenDiff
 from explorer.base.phrases import counted, quoted
 from explorer.core.added import AddedToken
 from explorer.core.tokenizer import Tokenizer
-from explorer.native.boundary import Ints
 
 _FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
 
-def special_differences(pair: Pair, tokens: TokenDiff) -> Iterator[Difference]:
-    yield from _added(pair, tokens)
+def special_differences(pair: Pair) -> Iterator[Difference]:
+    yield from _added(pair)
     yield from _start_and_end(pair)
     yield from _roles(pair)
     yield from _decoding(pair)
@@ -59,24 +57,19 @@ def _effect(pair: Pair, tokens: list[AddedToken], found: Example | None) -> Effe
     return Effect.UNKNOWN
 
 
-def _added_here(tokenizer: Tokenizer, other: Container[str], own_ids: Ints) -> list[AddedToken]:
-    """Its added tokens that the other side has as ordinary ones. Those that it lacks are listed already."""
-    own = set(own_ids.tolist())
-    return [token for token in tokenizer.added.tokens if token.content not in other and token.id not in own]
-
-
-def _added(pair: Pair, shared: TokenDiff) -> Iterator[Difference]:
+def _added(pair: Pair) -> Iterator[Difference]:
     # With no normalizer, `normalized` only puts some added tokens after others.
     moot = all(
         not each.normalizers and len({token.normalized for token in each.added.tokens}) < 2 for each in pair
     )
     ours, theirs = (_flagged(each, moot) for each in pair)
-    only_a, only_b = _added_here(pair[0], theirs, shared.only_a), _added_here(pair[1], ours, shared.only_b)
+    only_a = [token for name, token in ours.items() if name not in theirs]
+    only_b = [token for name, token in theirs.items() if name not in ours]
     if one_sided := sorted([*only_b, *only_a], key=lambda token: token.special):
         found = example(pair, (token.content for token in one_sided), as_tokens)
         a, b = (first_few([boxed(t.content) for t in side[:4]], len(side)) for side in (only_a, only_b))
         yield Difference(
-            "added_tokens", "Tokens marked as added on one side", a, b, found, _effect(pair, one_sided, found)
+            "added_tokens", "Added tokens on one side", a, b, found, _effect(pair, one_sided, found)
         )
     if names := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
         a, b = (

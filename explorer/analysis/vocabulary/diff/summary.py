@@ -216,7 +216,7 @@ def diff_vocabularies(
     found = []
     for each in chain(
         pipeline_differences(pair, tokens, first_merge),
-        special_differences(pair, tokens),
+        special_differences(pair),
         template_differences(pair, progress),
     ):
         progress(0, 0)

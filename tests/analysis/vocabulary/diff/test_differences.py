@@ -72,13 +72,14 @@ def test_what_a_fine_tune_changed(tmp_path):
     diff = diff_vocabularies(english(), tuned)
     found = kinds(diff)
     assert diff.findings[0] == "They share 8,192 tokens, and every one keeps its id. 1 more only in B."
-    assert [each.effect for each in diff.differences] == [*["text"] * 3, *["special"] * 2, "chat"]
+    assert [each.effect for each in diff.differences] == [*["text"] * 3, *["special"] * 3, "chat"]
     assert (diff.first_merge, found["merges"].a) == (2, "[h] + [e]")
     assert {kind: each.example and each.example.text for kind, each in found.items()} == {
         "only_b": "<tool>",
         "merges": " the",
         "pattern": "1234567",
         "normalizer": "Hello world",
+        "added_tokens": "<tool>",  # also under "only_b": released programs look for it here
         "added_token_flags": "a <|endoftext|> b",
         "chat_template": None,
     }
