@@ -58,7 +58,10 @@ def files():
             samples.write_jsonl(folder / f"{stem}.jsonl", rows)
             samples.write_parquet(folder / f"{stem}.parquet", rows, row_group_size=8, compression="none")
             feather.write_feather(table, folder / f"{stem}.feather", packing)
-            with pa.ipc.new_stream(str(folder / f"{stem}.arrow"), table.schema) as stream:
+            with (
+                (folder / f"{stem}.arrow").open("wb") as file,
+                pa.ipc.new_stream(file, table.schema) as stream,
+            ):
                 stream.write_table(table, 8)
         samples.write_parquet(folder / "plain.parquet", ROWS, store_schema=False, use_dictionary=False)
         (folder / "rows.json").write_text(json.dumps(ROWS, indent=1))
