@@ -8,8 +8,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.gui.editor.clipboard import exact_mime_data
+from explorer.gui.state.refresh import Refresher
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def _refresh_is_due():
+    """Some views wait for a gap in typing before they start their work."""
+    windows = QApplication.topLevelWidgets()
+    return any(each._timer.isActive() for window in windows for each in window.findChildren(Refresher))
 
 
 def settle(workspace, timeout=60):
@@ -18,7 +25,7 @@ def settle(workspace, timeout=60):
     while quiet < 4:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        quiet = quiet + 1 if workspace.worker.idle else 0
+        quiet = quiet + 1 if workspace.worker.idle and not (quiet == 3 and _refresh_is_due()) else 0
         if not quiet:
             assert time.monotonic() < deadline, [task.parent() for task in workspace.worker.busy]
             time.sleep(0.002)

@@ -75,9 +75,7 @@ def test_a_result_of_earlier_inputs_is_never_shown_even_during_the_delay(qtbot, 
         workspace.set_text("new")
     view.go.set()
     settle(workspace)
-    assert view.asked == ["old"]
-    qtbot.waitUntil(lambda: view.refresher.current)
-    assert view.shown == ["NEW"]
+    assert view.refresher.current and (view.asked, view.shown) == (["old", "new"], ["NEW"])
 
 
 @pytest.mark.parametrize("finishes_hidden", [False, True])
