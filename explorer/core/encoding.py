@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
 from explorer.base.phrases import counted
 from explorer.core.changes import count_loss, find_changes
 from explorer.core.marks import Loss, Mark
@@ -55,6 +54,8 @@ class Encoding(PickledByFields):
         return f"<Encoding: {len(self):,} tokens of {self.tokenizer.label!r} for {len(self.data):,} bytes>"
 
     def _repr_html_(self) -> str:
+        from explorer.base.html_parts import tokens_html
+
         return tokens_html(self.token_cells(), len(self), self.summary())
 
     def summary(self) -> list[str]:
@@ -66,6 +67,8 @@ class Encoding(PickledByFields):
 
     def token_cells(self) -> list[tuple[str, str]]:
         """The text and the tooltip of each token that a notebook draws."""
+        from explorer.base.html_parts import SHOWN_TOKENS
+
         rows = zip(self.ids[:SHOWN_TOKENS].tolist(), self.starts, self.ends, strict=False)
         return [
             (self.tokenizer.token_text(id), f"id {id}, bytes {start} to {end}") for id, start, end in rows

@@ -1,6 +1,11 @@
 """The kinds of note that are shown beside a count. A plain string in `Tokenizer.notes` is only a fact."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from explorer.core.tokenizer import Tokenizer
 
 
 class CountNote(str):
@@ -13,6 +18,10 @@ class AddSpecialNote(str):
     """A doubt about the start and end tokens, which matters only to a count with `add_special`."""
 
     __slots__ = ()
+
+
+def noted(tokenizer: "Tokenizer", *notes: str) -> "Tokenizer":
+    return replace(tokenizer, notes=(*tokenizer.notes, *notes))
 
 
 def add_special_notes(notes: Iterable[str]) -> tuple[str, ...]:

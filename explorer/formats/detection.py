@@ -7,17 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.core.notes import CountNote
+from explorer.core.notes import CountNote, noted
 from explorer.core.tokenizer import Tokenizer
-from explorer.formats import rival_files
 from explorer.formats.file_errors import blaming
 from explorer.formats.folder import main_file
 from explorer.formats.json_fields import Fields
 from explorer.formats.read_options import ReadOptions
 from explorer.formats.registry import FORMATS, LABELS, Format, holds_weights, vocab_name
 from explorer.formats.side_files import SideFiles, settings_kind
-from explorer.formats.side_pipelines import noted
-from explorer.formats.side_settings import applied
 from explorer.formats.vocabulary_file import VocabularyFile
 
 _OPEN_INSTEAD = "Open the model's tokenizer.json, or its folder."
@@ -77,6 +74,9 @@ def read_path(path: Path, options: ReadOptions) -> Tokenizer:
 def _as_in_folder(
     tokenizer: Tokenizer, file: VocabularyFile, format: Format, options: ReadOptions
 ) -> Tokenizer:
+    from explorer.formats import rival_files  # a file by itself needs neither
+    from explorer.formats.side_settings import applied
+
     if not format.overrules_side_files:
         return applied(tokenizer, options.side_files, None)
     document = Fields(file.json or {})

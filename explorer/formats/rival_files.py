@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.base.errors import ExplorerError
 from explorer.core.characters import WHITE_SPACE
-from explorer.core.notes import CountNote
+from explorer.core.notes import CountNote, noted
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import sentencepiece_model, tekken
@@ -17,7 +17,6 @@ from explorer.formats.file_pair import HEADER
 from explorer.formats.json_fields import Fields
 from explorer.formats.read_options import ReadOptions
 from explorer.formats.registry import TEKKEN
-from explorer.formats.side_pipelines import noted
 from explorer.formats.vocabulary_file import VocabularyFile
 
 

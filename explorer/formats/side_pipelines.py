@@ -12,7 +12,7 @@ import numpy as np
 from explorer.core import normalizers as n
 from explorer.core.added import AddedToken
 from explorer.core.decoders import ByteFallback, Fuse, ReplaceDecoder, StripDecoder
-from explorer.core.notes import CountNote
+from explorer.core.notes import CountNote, noted
 from explorer.core.splitters import BertSplit, Metaspace, splitters_for
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
@@ -34,10 +34,6 @@ class ClassSettings:
     known: TokenizerClass
     config: Fields  # tokenizer_config.json
     document: Fields | None  # tokenizer.json, if that is the main file
-
-
-def noted(tokenizer: Tokenizer, *notes: str) -> Tokenizer:
-    return replace(tokenizer, notes=(*tokenizer.notes, *notes))
 
 
 def _overruled(before: Tokenizer, after: Tokenizer, what: str) -> Tokenizer:

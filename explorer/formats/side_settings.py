@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from explorer.core.notes import AddSpecialNote, CountNote
+from explorer.core.notes import AddSpecialNote, CountNote, noted
 from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.formats.file_errors import quoted
@@ -11,7 +11,6 @@ from explorer.formats.json_fields import Fields
 from explorer.formats.side_files import SideFiles
 from explorer.formats.side_pipelines import (
     ClassSettings,
-    noted,
     stated_prefix_space,
     with_class_pipeline,
     with_findable_tokens,

@@ -27,7 +27,6 @@ from explorer.formats.json_fields import Fields, expect
 from explorer.formats.json_steps import Json, leaves, sequence, written
 from explorer.formats.pair_templates import FIRST, SECOND, pair_of, pair_template
 from explorer.formats.read_options import ReadOptions
-from explorer.formats.sentencepiece_conversion import for_tokenizers
 from explorer.formats.side_files import added_token
 from explorer.formats.vocabulary_file import VocabularyFile
 
@@ -190,6 +189,8 @@ def _unusual(fields: Fields, **usual: object) -> str:
 
 
 def render(tokenizer: Tokenizer) -> list[bytes]:
+    from explorer.formats.sentencepiece_conversion import for_tokenizers
+
     tokenizer = for_tokenizers(tokenizer)
     added = sorted(tokenizer.added.tokens, key=lambda token: token.id)
     require(len({token.id for token in added}) == len(added), "one of its special tokens has two spellings")

@@ -1,11 +1,11 @@
 """The vocabularies that a window has open: A, B and the extras. It is the base class of `Workspace`."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from threading import Lock
+from importlib import import_module
+from threading import Event
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
@@ -33,7 +33,8 @@ class OpenVocabularies(QObject):
         self._origins: dict[Slot, VocabularySpec | None] = {}
         self._extras: dict[Tokenizer, VocabularySpec | None] = {}
         self._loaders = {slot: self.worker.task(self) for slot in Slot}
-        self._reading = Lock()
+        self._a_is_shown = Event()
+        self._loaders[Slot.A].busy_changed.connect(self._note_a, Qt.ConnectionType.QueuedConnection)
 
     def tokenizer(self, slot: Slot) -> "Tokenizer | None":
         """None until the slot's first vocabulary has loaded, and for B while there is only one."""
@@ -70,12 +71,18 @@ class OpenVocabularies(QObject):
     ) -> None:
         """Load on `loader(slot)`, then `set_vocabulary`. An error goes to `failed`, or else to `notified`."""
 
-        def work(progress: Progress) -> "Tokenizer":
-            # From disk, one at a time: they share the GIL, and the first count waits only for A.
-            with nullcontext() if download else self._reading:
-                from explorer.library.loading import load
+        # Reading holds the GIL, so a B that is being restored would delay the first count.
+        waits = slot is Slot.B and not download and self._loaders[Slot.A].busy
+        if waits:
+            self._a_is_shown.clear()
 
-                return load(spec, pattern=pattern, progress=progress, download=download)
+        def work(progress: Progress) -> "Tokenizer":
+            while waits and not self._a_is_shown.wait(0.05):
+                progress(0, 0)
+            from explorer.library.loading import load
+
+            import_module("explorer.core.live")  # so that the first encoding is quick enough to wait for
+            return load(spec, pattern=pattern, progress=progress, download=download)
 
         self._loaders[slot].start(
             work,
@@ -164,6 +171,10 @@ class OpenVocabularies(QObject):
         """Offer a what-if or an unsaved result in the pickers, until the window closes. The last 12 stay."""
         others = [variant for variant in self.variants if variant.label != tokenizer.label]
         self.variants = [*others, tokenizer][-12:]
+
+    def _note_a(self) -> None:
+        if not self._loaders[Slot.A].busy:
+            self._a_is_shown.set()
 
     def _encode_again(self, *slots: Slot) -> None:
         """These slots have another vocabulary, or none. Views have not been told yet."""

@@ -23,27 +23,30 @@ class TaskProgress(QWidget):
         super().__init__()
         self.task, self.cancellable = task, cancellable
         self._view: QWidget | None = None  # its parent, while it is in the tray
-        self._caption = ElidedLabel(role="muted")
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setMinimumWidth(60)
-        self.cancel_button = button("Cancel", task.cancel)
-        self.cancel_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        row(self._caption, (self.bar, 1), self.cancel_button, on=self)
-        self.cancel_button.setVisible(cancellable)
+        self.caption = caption
+        self._done = self._total = 0
+        self._bar: QProgressBar | None = None
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self._appear)
         task.busy_changed.connect(self._set_busy)
         task.progressed.connect(self._advance)
         task.destroyed.connect(self.deleteLater)
-        self.set_caption(caption)
         self.hide()
         self._set_busy(task.busy)
 
     def set_caption(self, caption: str) -> None:
-        self._caption.setText(caption)
-        self.bar.setAccessibleName(caption or "Progress")
+        self.caption = caption
+        self._advance(self._done, self._total)
 
     def _appear(self) -> None:
+        if self._bar is None:  # most never appear, and the window has many to make at launch
+            self._label, self._bar = ElidedLabel(role="muted"), QProgressBar(textVisible=False)
+            self._bar.setMinimumWidth(60)
+            cancel = button("Cancel", self.task.cancel)
+            cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            row(self._label, (self._bar, 1), cancel, on=self)
+            cancel.setVisible(self.cancellable)
+            self._advance(self._done, self._total)
         tray, view = self.window().findChild(ProgressTray), self.parentWidget()
         if tray is None or view is None:
             self.show()
@@ -53,7 +56,7 @@ class TaskProgress(QWidget):
 
     def _set_busy(self, busy: bool) -> None:
         if busy:
-            self.bar.setRange(0, 0)
+            self._advance(0, 0)
             self._delay.start()
             return
         self._delay.stop()
@@ -64,9 +67,13 @@ class TaskProgress(QWidget):
             tray.refit()
 
     def _advance(self, done: int, total: int) -> None:
-        self.bar.setRange(0, _STEPS if total else 0)
-        if total:
-            self.bar.setValue(min(_STEPS, _STEPS * done // total))
+        self._done, self._total = done, total
+        if self._bar:
+            self._label.setText(self.caption)
+            self._bar.setAccessibleName(self.caption or "Progress")
+            self._bar.setRange(0, _STEPS if total else 0)
+            if total:
+                self._bar.setValue(min(_STEPS, _STEPS * done // total))
 
 
 class ProgressTray(QWidget):

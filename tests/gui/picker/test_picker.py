@@ -107,7 +107,7 @@ def test_a_failed_or_cancelled_download_leaves_the_vocabulary_as_it_was(bench, h
     host.flowing.clear()
     qtbot.mouseClick(bench.banner.buttons["GPT-4"], LEFT)
     qtbot.waitUntil(lambda: host.stalled and bench.a.progress.isVisible(), timeout=30_000)
-    assert "GPT-4" in bench.a.progress.bar.accessibleName()
+    assert "GPT-4" in bench.a.progress.caption
     bench.press(bench.a.progress, "Cancel")
     assert bench.tokenizer is before and len(bench.notices) == 1 and not bench.a.progress.isVisible()
     bench.pick("characters")  # while the cancelled download is still stalled

@@ -1,7 +1,7 @@
 import threading
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QAbstractButton, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QTabBar
 
 from tests.gui.driving import paste, settle
 
@@ -21,7 +21,7 @@ def test_messages_and_progress_move_no_control(qtbot, open_window):
     qtbot.wait(20)
     assert places() == before and window.message.height() > window.status.height()
     assert not window.message.geometry().intersects(window.status.tray.geometry())
-    button.progress.cancel_button.click()
+    button.progress.findChild(QPushButton).click()
     release.set()
     assert not window.status.tray.isVisible()
 

@@ -204,7 +204,7 @@ def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
     choose(corpus.options.label, "kind")
     qtbot.waitUntil(begun.is_set)
     assert not corpus.summary.isVisible() and not ended.is_set()
-    corpus.progress.cancel_button.click() if ending == "cancel" else corpus.workspace.close()
+    corpus.progress.task.cancel() if ending == "cancel" else corpus.workspace.close()
     qtbot.waitUntil(ended.is_set)
     assert (corpus.result, corpus.message.text()) == (None, "Cancelled." * (ending == "cancel"))
 
