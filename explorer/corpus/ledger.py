@@ -1,7 +1,8 @@
 """The account of which files and rows were skipped, and of what reading had to decide."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
@@ -80,8 +81,14 @@ class Ledger:
         self._remarks.update(later._remarks)
         self._first = later._first | self._first
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "tick": _nothing}
+    @contextmanager
+    def ticking(self, tick: Callable[[], None]) -> Iterator[None]:
+        """Sets `tick` for the block only, so that a finished ledger can be pickled and keeps nothing alive."""
+        self.tick = tick
+        try:
+            yield
+        finally:
+            self.tick = _nothing
 
     def remark(self, remark: str, file: str, line: int = 0) -> None:
         self._remarks[remark] += 1

@@ -40,7 +40,6 @@ class PartReader:
     def __init__(self, part: Part, progress: Progress = silent, ledger: Ledger | None = None) -> None:
         self.corpus, self._part, self._progress = part.corpus, part, progress
         self.ledger = ledger or (part.loaded[1] if part.loaded else Ledger())
-        self.ledger.tick = self.report
         self._done = 0
         self._reading: tuple[PartEntry, InputFile] | None = None
         tagged = bool(self.corpus.label), bool(self.corpus.group)
@@ -60,6 +59,10 @@ class PartReader:
         if self._part.loaded:
             yield from self._part.loaded[0]
             return
+        with self.ledger.ticking(self.report):
+            yield from self._entries()
+
+    def _entries(self) -> Iterator[DocumentBatch]:
         for entry in self._part.entries:
             if entry.strings is not None:
                 cells = _cells(entry.strings, "" if self.corpus.exact_strings else "\n")
