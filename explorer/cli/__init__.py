@@ -103,6 +103,7 @@ def main(words: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     if words is None:  # the process is ours
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own holds 30 to 50 MB more
         gc.set_threshold(100_000)  # collecting during imports and at exit is a seventh of a short run
         atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):

@@ -83,7 +83,7 @@ class Ledger:
 
     @contextmanager
     def ticking(self, tick: Callable[[], None]) -> Iterator[None]:
-        """Sets `tick` for the block only, so that a finished ledger can be pickled and keeps nothing alive."""
+        """Sets `tick` for the block only, so that a finished ledger pickles and keeps nothing alive."""
         self.tick = tick
         try:
             yield

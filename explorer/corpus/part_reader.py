@@ -29,7 +29,6 @@ from explorer.corpus.readers import (
 )
 from explorer.corpus.source import PATH_LABELS
 
-_TEXT_BLOCK_BYTES = 1 << 20
 _CHAT_BATCHES = 4  # a batch of chats is this much larger, as the renderer works ahead only within one
 _WRITTEN_CHAT = re.compile(r"""\[\s*\{\s*["'](role|from|content)["']""")
 
@@ -78,12 +77,12 @@ class PartReader:
     def blocks(self, batch: DocumentBatch) -> Iterator[bytes]:
         """The text of a long document in blocks, none of them empty, with a report before each."""
         for data in chain([batch.data], batch.more or ()):
-            for block in in_parts(data, 2 * BATCH_BYTES):
+            for block in in_parts(data, BATCH_BYTES // 2):  # larger ones take more memory, and are no faster
                 self.report()
                 yield block
 
     def _counted(self, text: bytes) -> Iterator[bytes]:
-        for block in in_parts(text, _TEXT_BLOCK_BYTES):
+        for block in in_parts(text, 2 * BATCH_BYTES):
             self._done += len(block)
             yield block
 

@@ -21,7 +21,7 @@ Runner = Callable[[Work[Result], Sequence[Part], Progress], Generator[Result, No
 """Gives the results of the parts in their order, wherever and in whatever order it runs them."""
 
 MAX_THREADS = 8
-_KEPT_BYTES = 1 << 24
+_KEPT_BYTES = 1 << 22
 _POLL_SECONDS = 0.05
 _SHARED_BATCHES = 2  # of a large part, handed to a thread at once
 

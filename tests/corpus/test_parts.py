@@ -1,7 +1,9 @@
+import gc
 import gzip
 import json
 import pickle
 import random
+import weakref
 
 import pytest
 
@@ -135,3 +137,23 @@ def test_running_can_be_cancelled(tmp_path, small_parts, threads):
     with pytest.raises(Cancelled):
         list(run_parts(lambda *given: begun.append(0) or work(*given), plan.parts, progress, threads))
     assert len(begun) < len(plan.parts)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_result_is_freed_without_the_cycle_collector(tmp_path, monkeypatch, threads):
+    class Result:
+        pass
+
+    def work(part, progress):
+        result, reader = Result(), PartReader(part, progress)
+        result.documents, result.ledger = documents_of(reader), reader.ledger
+        return result
+
+    small_batches(monkeypatch, 256, 1 << 14)
+    parts = split(Corpus((write_jsonl(tmp_path / "a.jsonl", [{"text": "low " * 50}] * 1000),))).parts
+    gc.disable()
+    try:
+        results = list(map(weakref.ref, run_parts(work, parts, threads=threads)))
+        assert len(results) > 10 and not any(result() for result in results)
+    finally:
+        gc.enable()

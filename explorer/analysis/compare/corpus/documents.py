@@ -4,10 +4,9 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from explorer.base.errors import ExplorerError
 from explorer.corpus.batch import DocumentBatch, Tags
@@ -16,9 +15,19 @@ LISTED = 25
 KEPT_BYTES = 1 << 14  # of each listed document
 
 
-def append_all(values: "array[int]", more: NDArray[Any]) -> None:
-    """An `array` grows in place, where numpy's would be copied."""
+def extended(values: "array[int]", more: ArrayLike) -> "array[int]":
+    """`values` with `more` after them, in a wider type only if they need one: there is one for each document.
+
+    An `array` grows in place, where numpy's would be copied.
+
+    >>> extended(array("h", [1]), [2]), extended(array("h", [1]), [2**31])
+    (array('h', [1, 2]), array('q', [1, 2147483648]))
+    """
+    more = np.asarray(more)
+    if (largest := more.max(initial=0)) > np.iinfo(values.typecode).max:
+        values = array("i" if largest <= np.iinfo("i").max else "q", values)
     values.frombytes(more.astype(values.typecode, copy=False).tobytes())
+    return values
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,8 @@ class Notable:
 class Places:
     """Where each document is, and its size in bytes."""
 
-    lines: "array[int]" = field(default_factory=lambda: array("I"))
-    sizes: "array[int]" = field(default_factory=lambda: array("q"))
+    lines: "array[int]" = field(default_factory=lambda: array("h"))
+    sizes: "array[int]" = field(default_factory=lambda: array("h"))
     _files: list[str] = field(default_factory=list)
     _firsts: list[int] = field(default_factory=list)
 
@@ -49,14 +58,19 @@ class Places:
     def add(self, batch: DocumentBatch) -> None:
         self._files += batch.files
         self._firsts += [len(self) + first for first in batch.firsts]
-        append_all(self.lines, batch.lines)
-        append_all(self.sizes, np.diff(batch.offsets))
+        self.lines = extended(self.lines, batch.lines)
+        self.sizes = extended(self.sizes, np.diff(batch.offsets))
+
+    def set_last_size(self, size: int) -> None:
+        """That of a long document is known only once it has been read."""
+        self.sizes.pop()
+        self.sizes = extended(self.sizes, [size])
 
     def absorb(self, later: "Places") -> None:
         self._files += later._files
         self._firsts += [len(self) + first for first in later._firsts]
-        self.lines += later.lines
-        self.sizes += later.sizes
+        self.lines = extended(self.lines, later.lines)
+        self.sizes = extended(self.sizes, later.sizes)
 
 
 class Leaders:
@@ -108,7 +122,7 @@ class Classes:
             numbers[code] = self.numbers.setdefault(self._spell(tags.names[code]), len(self.numbers))
         if len(self.numbers) > self._most:
             raise ExplorerError(self._refusal)
-        append_all(self.codes, numbers[tags.codes])
+        self.codes = extended(self.codes, numbers[tags.codes])
 
     def absorb(self, later: "Classes") -> None:
         self.add(Tags(list(later.numbers), np.array(later.codes, np.int32)))

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from explorer.analysis.chat.shared_counter import CountedChats, SharedCounter, add_notes
-from explorer.analysis.compare.corpus.documents import Classes, Leaders, Places, append_all
+from explorer.analysis.compare.corpus.documents import Classes, Leaders, Places, extended
 from explorer.analysis.compare.corpus.probe import MAX_LABELS
 from explorer.analysis.compare.corpus.stretches import LongDocument, Stretch, encode_short
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Tally
@@ -108,7 +108,7 @@ def measure_part(
             figures.groups.add(batch.groups)
         examples = _numbered(batch, figures)
         if batch.is_long:
-            figures.places.sizes[-1] = _add_long(batch, gauges, examples, reader)
+            figures.places.set_last_size(_add_long(batch, gauges, examples, reader))
         else:
             words = find_words(batch.data, batch.offsets)
             for gauge, own in zip(gauges, chats, strict=True):
@@ -193,7 +193,7 @@ class _Gauge:
         if chats is not None:
             self._add_chats(chats, examples)
             return
-        append_all(tally.lengths, counts + self._framing)
+        tally.lengths = extended(tally.lengths, counts + self._framing)
         tally.flags.frombytes(bytes(tally.flags.itemsize * len(batch)))
         tally.size += len(batch.data)
         firsts, room = np.cumsum(counts) - counts, np.int64(self._room)
@@ -220,7 +220,7 @@ class _Gauge:
                 tally.spool.add(np.full(len(ids), example), ids)
             self._so_far += len(stretch.ids)
         if last:
-            tally.lengths.append(self._so_far + self._framing)
+            tally.lengths = extended(tally.lengths, [self._so_far + self._framing])
             tally.flags.append(0)
             self._long, self._so_far = None, 0
 
@@ -249,8 +249,8 @@ class _Gauge:
         tally, limit = self.tally, self._limit
         tally.estimate |= chats.estimate
         add_notes(tally.chat_notes, chats.notes)
+        tally.lengths = extended(tally.lengths, [chat.tokens for chat in chats.counts])
         for at, chat in enumerate(chats.counts):
-            tally.lengths.append(chat.tokens)
             tally.flags.append(IS_CHAT + sum(CHECK_FLAGS[check] for check in chat.failed))
             tally.size += len(chat.data)
             tally.trained += chat.trained

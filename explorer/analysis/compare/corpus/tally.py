@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
 from explorer.analysis.chat.shared_counter import add_notes, counted_notes
+from explorer.analysis.compare.corpus.documents import extended
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally
 from explorer.core.marks import Loss
@@ -54,7 +55,7 @@ class Totals:
     """What one vocabulary made of a corpus. `lengths` has each document's tokens; None was not asked for."""
 
     name: str
-    lengths: NDArray[np.int64]
+    lengths: NDArray[np.signedinteger]  # no wider than the longest needs
     flags: NDArray[np.uint16]  # of each document: see `CHECK_FLAGS`
     tokens: int
     size: int  # the bytes that it encoded, which for a chat include its template's
@@ -83,7 +84,7 @@ class Totals:
 class Tally:
     """Running totals, of one part of a corpus or of several in a row."""
 
-    lengths: "array[int]" = field(default_factory=lambda: array("q"))
+    lengths: "array[int]" = field(default_factory=lambda: array("h"))
     flags: "array[int]" = field(default_factory=lambda: array("H"))
     words: WordTally = field(default_factory=WordTally)
     spool: TokenSpool = field(default_factory=TokenSpool)
@@ -98,7 +99,7 @@ class Tally:
 
     def absorb(self, later: "Tally", first_example: int) -> None:
         """`first_example` is the number here of the other's first document with a label."""
-        self.lengths += later.lengths
+        self.lengths = extended(self.lengths, later.lengths)
         self.flags += later.flags
         self.words.absorb(later.words)
         for examples, ids in later.spool:
@@ -116,7 +117,7 @@ class Tally:
     def totals(
         self, name: str, tokenizer: Tokenizer, options: MeasureOptions, accuracy: Accuracy | None
     ) -> Totals:
-        lengths, flags = np.frombuffer(self.lengths, np.int64), np.frombuffer(self.flags, np.uint16)
+        lengths, flags = np.asarray(self.lengths), np.frombuffer(self.flags, np.uint16)
         limit, words = options.limit, self.words
         chats = None
         if flags.any():
@@ -155,10 +156,9 @@ class Tally:
         )
 
 
-def _percentiles(lengths: NDArray[np.int64]) -> tuple[int, ...]:
-    copy = lengths.astype(np.min_scalar_type(lengths.max()))  # usually a quarter of the size
-    return tuple(map(int, np.percentile(copy, PERCENTILES, method="inverted_cdf", overwrite_input=True)))
+def _percentiles(lengths: NDArray[np.signedinteger]) -> tuple[int, ...]:
+    return tuple(map(int, np.percentile(lengths, PERCENTILES, method="inverted_cdf")))
 
 
-def _over(lengths: NDArray[np.int64], limit: int | None) -> int | None:
+def _over(lengths: NDArray[np.signedinteger], limit: int | None) -> int | None:
     return None if limit is None else int(np.count_nonzero(lengths > limit))
