@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.formats.registry import FORMATS, LABELS, TEKKEN, Format
-from explorer.formats.side_files import SIDE_FILES, TEMPLATE_FOLDER, TOKENIZER_CONFIG
+from explorer.formats.registry import FORMATS, LABELS, TEKKEN, TOKENIZER_CONFIG, Format
+from explorer.formats.side_files import SIDE_FILES, TEMPLATE_FOLDER
 
 SUBFOLDER = "tokenizer"  # where a diffusers pipeline, such as Stable Diffusion, keeps its first tokenizer
 

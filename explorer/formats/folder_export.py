@@ -19,20 +19,14 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.formats import tokenizer_json
 from explorer.formats.pair_templates import pair_of
-from explorer.formats.registry import MAIN_NAMES, TOKEN_MAP
-from explorer.formats.side_files import (
-    ROLES,
-    SIDE_FILES,
-    TEMPLATE_FOLDER,
-    TOKENIZER_CONFIG,
-    config_of_settings,
-)
+from explorer.formats.registry import MAIN_NAMES, MODEL_CONFIG, TOKEN_MAP, TOKENIZER_CONFIG
+from explorer.formats.side_files import ROLES, SIDE_FILES, TEMPLATE_FOLDER, config_of_settings
 from explorer.formats.tokenizer_classes import CLASSES
 
 TOKEN_MAP_VERSION = 1
 """token_map.json is a bare list, which other programs index by id. So its version stands in the config."""
 
-_MODELS_OWN = ("config.json", "generation_config.json")
+_MODELS_OWN = (MODEL_CONFIG, "generation_config.json")
 _TOKENIZER_FILES = {
     *(name for name in MAIN_NAMES if not name.startswith("*")),
     *(name for name in SIDE_FILES if name not in _MODELS_OWN),
@@ -162,7 +156,7 @@ def cautions(tokenizer: Tokenizer, written: list[Path]) -> Iterator[str]:
     if written[-1].is_dir() and (stale := {*os.listdir(written[-1])} - {path.name for path in written}):  # noqa: PTH208
         yield f"{', '.join(sorted(stale))} belonged to the earlier tokenizer: moved to {written[-1]}."
     with suppress(OSError, ValueError, LookupError, TypeError):  # the model's file is not ours to judge
-        rows = json.loads(written[0].with_name("config.json").read_bytes())["vocab_size"]
+        rows = json.loads(written[0].with_name(MODEL_CONFIG).read_bytes())["vocab_size"]
         if tokenizer.token_map and rows != len(tokenizer.vocabulary):
             yield (
                 f"The model in this folder has {rows:,} embedding rows, made for other ids. Make "

@@ -26,6 +26,10 @@ FORMAT = "GGUF"
 _PREFIX = "tokenizer.ggml"
 _NAMED_TEMPLATE = "tokenizer.chat_template."
 _ANY_LENGTH = 2**31 - 1
+_FIRST_LETTERS = CountNote(
+    "These are llama.cpp's ids. To strip accents it keeps only the first letter of each Korean syllable, so "
+    "the model's own tokenizer gives Korean more tokens."
+)
 _Parts = dict[str, Any]  # arguments of `Tokenizer`
 
 
@@ -221,6 +225,7 @@ def _wordpiece(tokens: GgufTokens, options: ReadOptions) -> _Parts:
         "splitters": (splitters.GgufBertSplit(),),
         "template": Template((tokens.role("bos_token"),), (tokens.role("sep_token"),)),
         "decoders": (decoders.WordPieceDecoder(),),
+        "notes": [_FIRST_LETTERS] * strip_accents,
     }
 
 

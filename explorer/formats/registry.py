@@ -14,6 +14,7 @@ from types import ModuleType
 COMPRESSED = (".gz", ".xz")
 TEKKEN = "tekken.json"
 TOKEN_MAP = "token_map.json"
+MODEL_CONFIG, TOKENIZER_CONFIG, TEMPLATE_FILE = "config.json", "tokenizer_config.json", "chat_template.jinja"
 FOLDER = "folder"
 """The `format` of a model folder, which is an export but no kind of file."""
 

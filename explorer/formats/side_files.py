@@ -18,13 +18,12 @@ from explorer.formats.file_errors import (
     quoted,
 )
 from explorer.formats.json_fields import Fields, expect
+from explorer.formats.registry import MODEL_CONFIG, TEMPLATE_FILE, TOKENIZER_CONFIG
 from explorer.formats.tokenizer_classes import CLASSES, TokenizerClass
 from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
-TOKENIZER_CONFIG = "tokenizer_config.json"
 TEMPLATE_FOLDER = "additional_chat_templates"
-_TEMPLATE_FILE = "chat_template.jinja"
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
 _SIDES = {"padding_side": "Padding side", "truncation_side": "Truncation side"}
 _LONGEST, _CLEAN_UP = "Longest input", "Clean-up of spaces in decoding"
@@ -84,8 +83,8 @@ class SideFiles:
                     side_files = merge(side_files, VocabularyFile.open(folder / name).data)
         # As in transformers, templates in files of their own replace all those in the JSON files.
         files = {path.stem: path for path in sorted((folder / TEMPLATE_FOLDER).glob("*.jinja"))}
-        if (folder / _TEMPLATE_FILE).exists():
-            files["default"] = folder / _TEMPLATE_FILE
+        if (folder / TEMPLATE_FILE).exists():
+            files["default"] = folder / TEMPLATE_FILE
         templates = {name: _read_template(path) for name, path in files.items()}
         return replace(side_files, chat_templates=templates or side_files.chat_templates)
 
@@ -226,11 +225,11 @@ def config_of_settings(settings: Mapping[str, str]) -> dict[str, object]:
 
 # In the order in which they are read. A later chat template replaces an earlier one.
 _SIDE_READERS: dict[str, Callable[[SideFiles, bytes], SideFiles]] = {
-    "config.json": _with_model_config,
+    MODEL_CONFIG: _with_model_config,
     "generation_config.json": _with_stop_ids,
     "added_tokens.json": _with_added_tokens,
     "special_tokens_map.json": lambda found, data: _with_names(found, Fields.of(json_fields.parse(data))),
     "chat_template.json": lambda found, data: _with_chat_template(found, Fields.of(json_fields.parse(data))),
     TOKENIZER_CONFIG: _with_tokenizer_config,
 }
-SIDE_FILES = (*_SIDE_READERS, _TEMPLATE_FILE)
+SIDE_FILES = (*_SIDE_READERS, TEMPLATE_FILE)

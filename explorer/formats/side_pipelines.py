@@ -16,7 +16,9 @@ from explorer.core.notes import CountNote, noted
 from explorer.core.splitters import BertSplit, Metaspace, splitters_for
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
+from explorer.formats.file_errors import quoted
 from explorer.formats.json_fields import Fields
+from explorer.formats.side_files import SideFiles
 from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
 
 _REBUILT = (
@@ -32,7 +34,7 @@ _SPACE_BEFORE_TOKEN = CountNote(
 @dataclass(frozen=True)
 class ClassSettings:
     known: TokenizerClass
-    config: Fields  # tokenizer_config.json
+    side_files: SideFiles
     document: Fields | None  # tokenizer.json, if that is the main file
 
 
@@ -50,7 +52,7 @@ def stated_prefix_space(document: Fields) -> bool | None:
 
 
 def _bytes(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
-    wanted = settings.config.get("add_prefix_space", bool, False)
+    wanted = settings.side_files.config.get("add_prefix_space", bool, False)
     prefix = (n.PrefixSpace(),) * wanted
     others = tuple(step for step in tokenizer.splitters if step != n.PrefixSpace())
     changed = replace(tokenizer, splitters=(*prefix, *others))
@@ -74,9 +76,9 @@ def _bert(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
         case (n.BertNormalizer(clean_text=True) as stated,), (BertSplit(),):
             wanted = replace(
                 stated,
-                lowercase=settings.config.get("do_lower_case", bool, True),
-                strip_accents=settings.config.optional("strip_accents", bool),
-                handle_chinese_chars=settings.config.get("tokenize_chinese_chars", bool, True),
+                lowercase=settings.side_files.config.get("do_lower_case", bool, True),
+                strip_accents=settings.side_files.config.optional("strip_accents", bool),
+                handle_chinese_chars=settings.side_files.config.get("tokenize_chinese_chars", bool, True),
             )
             if replace(wanted, strip_accents=wanted.strips) == replace(stated, strip_accents=stated.strips):
                 return tokenizer
@@ -106,7 +108,9 @@ def _with_metaspace(tokenizer: Tokenizer, scheme: n.Scheme) -> Tokenizer:
 
 
 def _llama(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
-    legacy, prefix = (settings.config.optional(key, bool) for key in ("legacy", "add_prefix_space"))
+    legacy, prefix = (
+        settings.side_files.config.optional(key, bool) for key in ("legacy", "add_prefix_space")
+    )
     scheme = n.Scheme.NEVER if prefix is False else n.Scheme.ALWAYS if legacy else n.Scheme.FIRST
     in_version_5 = _with_metaspace(tokenizer, scheme)
     agreed = prefix is False or legacy is False
@@ -133,6 +137,11 @@ def _gemma(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     if settings.document is not None:
         return tokenizer
     tokenizer = _with_marked_pieces(_with_metaspace(tokenizer, n.Scheme.NEVER), Kind.SPECIAL, Kind.ADDED)
+    for role in "pad_token", "eos_token", "bos_token":
+        usual = settings.known.roles[role]
+        if (named := settings.side_files.roles.get(role, usual)) != usual:
+            note = f"transformers 4 and 5 differ on {quoted(named)}: version 4 gives it the id of {usual}."
+            tokenizer = noted(tokenizer, CountNote(f"{note} This count follows version 5."))
     return replace(tokenizer, normalizers=(n.Replace(" ", n.MARKER),), splitters=())
 
 
@@ -140,7 +149,7 @@ def _t5(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     if settings.document is not None:
         return tokenizer
     tokenizer = _with_marked_pieces(tokenizer, Kind.SPECIAL)
-    if settings.config.optional("legacy", bool) is False:
+    if settings.side_files.config.optional("legacy", bool) is False:
         note = "A ▁ follows each special token, as in transformers 5. With legacy false, version 4 puts none."
         return noted(tokenizer, CountNote(note))
     return tokenizer
@@ -154,9 +163,9 @@ def _folded(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     if settings.known.style == PipelineKind.ALBERT:
         tokenizer = noted(tokenizer, _SPACE_BEFORE_TOKEN)
         steps += n.Replace("``", '"'), n.Replace("''", '"')
-        if not settings.config.get("keep_accents", bool, False):
+        if not settings.side_files.config.get("keep_accents", bool, False):
             steps += n.UnicodeForm("NFKD"), n.StripAccents()
-    if settings.config.get("do_lower_case", bool, settings.known.lowercase):
+    if settings.side_files.config.get("do_lower_case", bool, settings.known.lowercase):
         steps.append(n.Lowercase())
     return replace(_with_marked_pieces(tokenizer, Kind.SPECIAL), normalizers=(*steps, *tokenizer.normalizers))
 
@@ -193,7 +202,7 @@ def with_findable_tokens(tokenizer: Tokenizer, known: TokenizerClass | None) -> 
         return replace(tokenizer, added=replace(tokenizer.added, tokens=raw))
     unmarked = replace(last, add_dummy_prefix=False, escape_whitespaces=False)
     return replace(
-        noted(tokenizer, _SPACE_BEFORE_TOKEN) if known.style == PipelineKind.T5 else tokenizer,
+        tokenizer if _SPACE_BEFORE_TOKEN in tokenizer.notes else noted(tokenizer, _SPACE_BEFORE_TOKEN),
         normalizers=(*tokenizer.normalizers[:-1], unmarked),
         splitters=(Metaspace(split=False),),
     )

@@ -42,7 +42,7 @@ def applied(tokenizer: Tokenizer, side_files: SideFiles, document: Fields | None
     """`document` is the main file if that is a tokenizer.json, which keeps its own start and end tokens."""
     known = _fitting_class(tokenizer, side_files, document)
     if known:
-        tokenizer = with_class_pipeline(tokenizer, ClassSettings(known, side_files.config, document))
+        tokenizer = with_class_pipeline(tokenizer, ClassSettings(known, side_files, document))
     tokenizer = with_tokens(tokenizer, side_files, known, complete=document is not None)
     tokenizer = with_findable_tokens(tokenizer, known)
     template = _template(tokenizer, side_files.config, known)

@@ -75,6 +75,11 @@ def with_tokens(
         elif not complete:
             tokens.put(replace(tokens.added[content], special=True))
 
+    flagged = (token for token in (*tokens.added.values(), *side_files.named) if not isinstance(token, str))
+    stripping = [token for token in flagged if token.lstrip or token.rstrip]
+    if stripping and known and not known.strips_alike and not complete:
+        name = quoted(stripping[0].content)
+        notes.append(f"transformers 4 and 5 differ on whether a space beside {name} counts.")
     if ignored := [content for content in side_files.overruled if content not in tokens.added]:
         notes.append(
             f"{quoted(ignored[0])} is read as plain text: only added_tokens.json or special_tokens_map.json "
@@ -97,7 +102,8 @@ def _add_listed(tokens: _Tokens, side_files: SideFiles, *, renumber: bool, compl
     """Add the tokens that come with ids, and return notes. A class with its own code keeps the stated ids."""
     special = set(map(spelling, side_files.named))
     has_flags = "added_tokens_decoder" in side_files.config
-    moved = []
+    moved: list[AddedToken] = []
+    restated: list[AddedToken] = []
     for token in sorted(side_files.added, key=lambda token: token.id):
         if not has_flags and complete and token.content in tokens.added:
             continue
@@ -106,12 +112,19 @@ def _add_listed(tokens: _Tokens, side_files: SideFiles, *, renumber: bool, compl
         if not renumber:
             _require_free(tokens.tokenizer, token)
             tokens.put(token)
-        elif tokens.add(token) != token.id:
-            moved.append(token)
+            continue
+        is_new = tokens.id_of(token.content) is None
+        if tokens.add(token) != token.id:
+            (moved if is_new else restated).append(token)
+    endings = (
+        (moved, ", as in transformers."),
+        (restated, ". transformers may use either id, and may count a space beside the token differently."),
+    )
     return [
         f"The side files give {quoted(token.content)} the id {token.id:,}, which does not fit the "
-        f"vocabulary. It has the id {tokens.added[token.content].id:,}, as in transformers."
-        for token in moved[:1]
+        f"vocabulary. It has the id {tokens.added[token.content].id:,}{ending}"
+        for misnumbered, ending in endings
+        for token in misnumbered[:1]
     ]
 
 

@@ -31,6 +31,7 @@ class TokenizerClass:
     nfc: bool = False
     lowercase: bool = False  # the default for do_lower_case
     mask_takes_space: bool = False
+    strips_alike: bool = True  # without a tokenizer.json, both versions still obey lstrip and rstrip alike
 
 
 def _roles(**spellings: str) -> dict[str, str]:
@@ -48,7 +49,9 @@ _DEBERTA_ROLES = _roles(bos="[CLS]", eos="[SEP]") | _BERT_ROLES
 _GPT2 = TokenizerClass(PipelineKind.BYTES, _roles(bos=_END, eos=_END, unk=_END))
 _BERT = TokenizerClass(PipelineKind.BERT, _BERT_ROLES, _CLS_SEP, lowercase=True)
 _ROBERTA = TokenizerClass(PipelineKind.BYTES, _ROBERTA_ROLES, _CLS_SEP, mask_takes_space=True)
-_QWEN2 = TokenizerClass(PipelineKind.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True)
+_QWEN2 = TokenizerClass(
+    PipelineKind.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True, strips_alike=False
+)
 
 # By the class's name in lower case without "Tokenizer", or by the `model_type` of the models that use it.
 CLASSES = {
@@ -61,9 +64,14 @@ CLASSES = {
     **dict.fromkeys(("qwen2", "qwen3"), _QWEN2),
     **dict.fromkeys(("bert", "distilbert", "electra", "convbert", "mobilebert", "squeezebert"), _BERT),
     "mpnet": replace(_BERT, roles=_ROBERTA_ROLES | _roles(unk="[UNK]"), mask_takes_space=True),
-    "llama": TokenizerClass(PipelineKind.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True),
+    "llama": TokenizerClass(
+        PipelineKind.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True, strips_alike=False
+    ),
     "gemma": TokenizerClass(
-        PipelineKind.GEMMA, _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>"), adds_bos=True
+        PipelineKind.GEMMA,
+        _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>"),
+        adds_bos=True,
+        strips_alike=False,
     ),
     "t5": TokenizerClass(PipelineKind.T5, _T5_ROLES, _ONLY_EOS),
     "albert": TokenizerClass(

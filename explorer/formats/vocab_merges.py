@@ -6,7 +6,7 @@ from explorer.base.errors import ExplorerError, PatternNeeded
 from explorer.core.added import AddedTokens
 from explorer.core.models import BPE
 from explorer.core.normalizers import PrefixSpace, UnicodeForm
-from explorer.core.notes import CountNote
+from explorer.core.notes import AddSpecialNote, CountNote
 from explorer.core.patterns import Scan
 from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Tokenizer
@@ -19,6 +19,10 @@ from explorer.formats.tokenizer_classes import PipelineKind
 from explorer.formats.vocabulary_file import VocabularyFile
 
 FORMAT = "vocab.json + merges.txt"
+_NO_ENDS = AddSpecialNote(
+    "No start or end token is added, as no file names the tokenizer class. RoBERTa's would add <s> and </s>. "
+    "Put the model's config.json in the folder."
+)
 
 
 def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
@@ -50,6 +54,8 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     if known is None:
         assumed = CountNote(f"{unsaid} is assumed to be GPT-2's.")
         notes.append(f"{unsaid} was given by you: {options.pattern}" if options.pattern else assumed)
+        if "<s>" in pair.ids and "</s>" in pair.ids and "add_bos_token" not in side_files.config:
+            notes.append(_NO_ENDS)
     specials = () if known or side_files.added else pair.bracketed
     if specials:
         notes.append("Bracketed tokens that no merge makes are assumed to be special.")

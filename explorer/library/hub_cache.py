@@ -16,12 +16,11 @@ from pathlib import Path
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import disk_errors, download_folder, read_json, write_atomically, write_json
 from explorer.core.notes import CountNote
-from explorer.formats.registry import holds_weights
+from explorer.formats.registry import MODEL_CONFIG, TEMPLATE_FILE, TOKENIZER_CONFIG, holds_weights
 from explorer.library.repository import Repository, WantedFiles, is_model_file
 
 COMMIT = re.compile("[0-9a-f]{40}")
 _LISTING_VERSION = 1
-_CONFIG, _TEMPLATE = "tokenizer_config.json", "chat_template.jinja"
 
 
 @dataclass(frozen=True)
@@ -111,22 +110,24 @@ def _doubt_about(folder: Path, main: Path) -> str:
 
     if holds_weights(main.name):
         return ""
-    if unknown(_CONFIG):
+    if unknown(TOKENIZER_CONFIG):
         return CountNote(
-            f"The copy in your Hugging Face cache is incomplete: it lacks {_CONFIG}, which can add special "
-            "tokens, settings and a chat template."
+            f"The copy in your Hugging Face cache is incomplete: it lacks {TOKENIZER_CONFIG}, which can add "
+            "special tokens, settings and a chat template."
         )
-    if unknown(_TEMPLATE) and _keeps_template_apart(folder / main.with_name(_CONFIG)):
-        return f"The copy in your Hugging Face cache may be incomplete: it has no {_TEMPLATE}."
-    return ""
-
-
-def _keeps_template_apart(config: Path) -> bool:
-    """Whether it was saved by a transformers that is recent enough to put the template in its own file."""
     keys = set()
     with suppress(OSError, ValueError, TypeError):  # the reader of side files reports a damaged one
-        keys = set(json.loads(config.read_bytes()))
-    return "chat_template" not in keys and bool(keys & {"extra_special_tokens", "backend"})
+        keys = set(json.loads((folder / main.with_name(TOKENIZER_CONFIG)).read_bytes()))
+    # Without a class, a vocab.txt is read as BERT's, and a tokenizer.json still has its whole pipeline.
+    if keys and "tokenizer_class" not in keys and unknown(MODEL_CONFIG) and main.name != "vocab.txt":
+        return (str if main.name == "tokenizer.json" else CountNote)(
+            f"The copy in your Hugging Face cache is incomplete: it lacks {MODEL_CONFIG}, which names the "
+            "tokenizer class, and so the roles of special tokens."
+        )
+    # A transformers that writes these keys is recent enough to put the template in a file of its own.
+    if unknown(TEMPLATE_FILE) and "chat_template" not in keys and keys & {"extra_special_tokens", "backend"}:
+        return f"The copy in your Hugging Face cache may be incomplete: it has no {TEMPLATE_FILE}."
+    return ""
 
 
 def repositories() -> list[Repository]:

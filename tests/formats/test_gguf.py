@@ -176,6 +176,12 @@ def test_a_run_of_line_breaks_that_only_llama_cpp_finds_is_noted(tmp_path, merge
     assert len(opened(tmp_path, data).count_notes) == notes
 
 
+def test_bert_keeps_the_first_letter_of_a_korean_syllable_as_llama_cpp_does():
+    tokenizer = vocabularies.ours("gguf-bert-bge")
+    assert ids(tokenizer, "한국어") == [1469, 29991, 29999]  # from llama-tokenize, build 9222
+    assert "Korean" in tokenizer.count_notes[0]
+
+
 def rewritten(name, **changes):
     """A real file's tokenizer entries, some of them changed or (with None) left out."""
     with vocabularies.path(name).open("rb") as stream:

@@ -16,6 +16,7 @@ from tests.formats.model_folders import TEXTS, auto_tokenizer_ids
 
 # How each note begins that says where transformers 4 and 5 differ. No other note excuses other ids.
 DISAGREEMENTS = ("transformers 5 may", "transformers 4 and 5 differ", "Not applied")
+LLAMA = {"tokenizer_class": "LlamaTokenizer", "legacy": False}
 
 
 @pytest.mark.parametrize("kind", main_files.kinds())
@@ -46,6 +47,12 @@ def hub_files(name, *files):
 
 def main_file(kind):
     return main_files.kinds()[kind][1][0]
+
+
+def named(family, id, content, **flags):
+    """A config that names a class and lists one special token."""
+    token = {"content": content, "special": True, **flags}
+    return {"tokenizer_class": f"{family}Tokenizer", "added_tokens_decoder": {id: token}}
 
 
 @pytest.mark.parametrize("files", [("tokenizer.json",), ("vocab.json", "merges.txt")])
@@ -86,6 +93,13 @@ def test_legacy_false_puts_no_marker_after_a_special_token(tmp_path):
         ("generic json", {"image_token": "<image>"}, "'<image>'"),
         ("generic json", {"auto_map": {"AutoTokenizer": ["own.Own", None]}}, "code of its own"),
         ("generic json", {"added_tokens_decoder": {"5": {"content": "<new>"}}}, "It has the id 263"),
+        ("qwen2 pair", named("Qwen2", 300, "<|endoftext|>"), "may use either id"),
+        ("qwen2 pair", named("Qwen2", 262, "<|endoftext|>", lstrip=True), "space beside '<|endoftext|>'"),
+        ("llama model", named("Llama", 2, "</s>", rstrip=True) | LLAMA, "space beside '</s>'"),
+        ("llama model", LLAMA | {"eos_token": {"content": "</s>", "lstrip": True}}, "space beside '</s>'"),
+        ("gemma model", named("Gemma", 4, "<mask>", rstrip=True), "space beside '<mask>'"),
+        ("gemma model", {"tokenizer_class": "GemmaTokenizer", "pad_token": "<|pad|>"}, "the id of <pad>"),
+        ("deberta model", named("DebertaV2", 3, "[SEP]", normalized=True), "space before an added token"),
         ("bert txt", {"do_lower_case": True, "never_split": ["a-b"]}, "never_split"),
         ("bert txt", {"tokenizer_class": "BertTokenizer"}, "lacks do_lower_case"),
         ("llama model", {"tokenizer_class": "SiglipTokenizer"}, "'SiglipTokenizer'"),
@@ -101,6 +115,12 @@ def test_a_setting_that_is_not_applied_is_named(tmp_path, kind, config, said):
 def test_settings_that_change_nothing_give_no_note(tmp_path, kind):
     config = {"tokenizer_class": main_files.kinds()[kind][0], "never_split": None, "sp_model_kwargs": {}}
     assert not with_config(tmp_path, main_file(kind), model_max_length=8, **config).count_notes
+
+
+@pytest.mark.parametrize(("kind", "warned"), [("roberta pair", True), ("gpt2 pair", False)])
+def test_a_pair_without_a_class_says_that_it_adds_no_start_token(tmp_path, kind, warned):
+    encoding = with_config(tmp_path, main_file(kind)).encode("low", add_special=True)
+    assert (encoding.tokens, "RoBERTa's would add <s>" in str(encoding.warnings)) == (["low"], warned)
 
 
 def test_llamas_class_leaves_a_byte_level_vocabulary_alone(tmp_path):

@@ -11,12 +11,13 @@ from explorer.base.errors import ExplorerError
 from explorer.formats.known_ranks import KNOWN
 from explorer.library import catalogue, choices
 from explorer.library.loading import NotDownloaded, canonical
+from tests.formats.main_files import kinds
 from tests.formats.samples import byte_level_gguf, byte_level_json
 from tests.hosts import BERT_FILES, COMMIT, in_hub_cache, rank_file
 
 MAIN = {"tokenizer.json": json.dumps(byte_level_json()).encode()}
-OLD_CONFIG = {"tokenizer_config.json": b'{"chat_template": "inside"}'}
-NEW_CONFIG = {"tokenizer_config.json": b'{"extra_special_tokens": {}}'}
+OLD_CONFIG = {"tokenizer_config.json": b'{"tokenizer_class": "GPT2Tokenizer", "chat_template": "inside"}'}
+NEW_CONFIG = {"tokenizer_config.json": b'{"tokenizer_class": "GPT2Tokenizer", "extra_special_tokens": {}}'}
 TEMPLATE = {"chat_template.jinja": b"apart"}
 
 
@@ -46,6 +47,19 @@ def test_offline_a_half_filled_cache_opens_with_a_note_beside_the_count(offline,
     in_hub_cache(tmp_path, "someone/model", MAIN)
     [note] = explorer.load("someone/model").count_notes
     assert "incomplete: it lacks tokenizer_config.json" in note and "offline" in note
+
+
+@pytest.mark.parametrize(("kind", "bears_on_counts"), [("roberta json", False), ("roberta pair", True)])
+def test_a_cache_that_does_not_name_the_class_gets_its_config_json(host, tmp_path, kind, bears_on_counts):
+    cached = kinds()[kind][1][0] | {"tokenizer_config.json": b'{"model_max_length": 512}'}
+    in_hub_cache(tmp_path, "someone/model", cached)
+    host.serve_model("someone/model", cached | {"config.json": b'{"model_type": "roberta"}'})
+    partial = explorer.load("someone/model", download=False)
+    assert "it lacks config.json" in partial.notes[0]
+    assert (partial.notes[0] in partial.count_notes) == bears_on_counts
+    whole = explorer.load("someone/model")
+    assert (downloads(host), whole.roles["cls_token"]) == (["config.json"], "<s>")
+    assert whole.encode("low", add_special=True).tokens == ["<s>", "low", "</s>"]
 
 
 def test_a_file_that_the_hub_said_is_absent_is_not_asked_for(host, tmp_path):
