@@ -17,7 +17,7 @@ from explorer.base.phrases import counted, percent, visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
-from explorer.gui.inspector.page_widgets import Stack, scrolling
+from explorer.gui.inspector.page_widgets import Stack, scrolling_page
 from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.versions import Pin
 from explorer.gui.state.workspace import Spans, Workspace
@@ -155,7 +155,7 @@ class CostsPage(QWidget):
             TaskProgress(self.rewrites.task, "Trying rewrites"),
         )
         parts = kinds, progress[0], rewrites, progress[1], None
-        column(scrolling(column(*parts, gap=theme.MARGIN), "Where the tokens go"), on=self)
+        column(scrolling_page(column(*parts, gap=theme.MARGIN), "Where the tokens go"), on=self)
         workspace.highlights_changed.connect(self._follow_highlights)
 
     def hideEvent(self, event: QHideEvent) -> None:

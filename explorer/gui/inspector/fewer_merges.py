@@ -1,8 +1,7 @@
 """What if training had stopped sooner: a slider over the merges, and the text's length at each size."""
 
 from collections.abc import Callable
-from math import log, log10
-from typing import Any
+from math import log
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
@@ -14,7 +13,6 @@ from explorer.gui.inspector.page_widgets import LazyPlot
 from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import number
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, row
@@ -30,7 +28,6 @@ class FewerMerges(QWidget):
         self._workspace, self._variant = workspace, variant
         self.points: list[CurvePoint] = []
         self._drawn: object = None  # what `points` are of
-        self._marker: Any = None
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Merges kept")
         self.slider.setMaximum(_NOTCHES)
         self.slider.valueChanged.connect(self._slid)
@@ -38,19 +35,20 @@ class FewerMerges(QWidget):
         self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(self._counted)
         self._total = label(role="muted")
-        self.plot = LazyPlot(workspace, "Length by vocabulary size", "Vocabulary size", "Tokens", 170)
-        self.refresher = EncodingRefresher(workspace, self.plot, self._ask, self._show_curve, whole_text=True)
+        self._curve = LazyPlot(workspace, "LengthCurve", 170)
+        self.refresher = EncodingRefresher(
+            workspace, self._curve, self._ask, self._show_curve, whole_text=True
+        )
         column(
             row(label("Fewer merges", "heading"), None, self.count, self._total, gap=6),
             self.slider,
-            self.plot,
+            self._curve,
             TaskProgress(self.refresher.task, "Measuring"),
             on=self,
             gap=6,
         )
         workspace.watch(self, self._mark, workspace.encoding_changed)
         variant.restarted.connect(self._reset)
-        theme.on_change(self._draw)
         self._reset()
 
     def _reset(self) -> None:
@@ -94,30 +92,12 @@ class FewerMerges(QWidget):
 
     def _show_curve(self, result: tuple[object, list[CurvePoint]]) -> None:
         self._drawn, self.points = result
-        self._draw()
-
-    def _draw(self) -> None:
-        if not self.points or self._variant.original is None:
-            return
-        plot, color = self.plot.get(), theme.vocabulary_color(self._workspace, self._variant.original)
-        plot.clear()
-        plot.setLogMode(x=True)
-        sizes = [point.vocabulary_size for point in self.points]
-        lengths = [point.tokens for point in self.points]
-        plot.line(sizes, lengths, color)
-        # pyqtgraph leaves out a tick's label that would reach past the end of its axis.
-        plot.setXRange(log10(sizes[0]), log10(sizes[-1]), padding=0.1)
-        plot.setYRange(0, max(*lengths, 1), padding=0.1)
-        self._marker = plot.plot(
-            pen=None, symbol="o", symbolSize=10, symbolBrush=color, symbolPen=theme.colors().base
-        )
-        plot.setAccessibleDescription(
-            f"From {lengths[0]:,} tokens at size {sizes[0]:,} to {lengths[-1]:,} at size {sizes[-1]:,}"
-        )
-        self._mark()
+        if self.points and (original := self._variant.original):
+            self._curve.plot.show_points(original.label, self.points)
+            self._mark()
 
     def _mark(self) -> None:
-        """Put the dot at the editor's current count, so that it moves with the slider."""
+        """Put the ring at the editor's current count, so that it moves with the slider."""
         encoding = self._workspace.encoding(Slot.A)
-        if self._marker is not None and encoding is not None and self._subject() == self._drawn:
-            self._marker.setData([encoding.tokenizer.vocabulary.size], [len(encoding)])
+        if self.points and encoding is not None and self._subject() == self._drawn:
+            self._curve.plot.mark(encoding.tokenizer.vocabulary.size, len(encoding))

@@ -1,11 +1,12 @@
 """Small widgets that the inspector's pages share."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QScrollArea, QWidget
 
 from explorer.base.phrases import LinkedText, spell, visible
@@ -14,12 +15,9 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.labels import isolated, label, scale_text
-from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.layouts import column, holding, row, scrolling
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.token_colors import fill_and_edge, look_of
-
-if TYPE_CHECKING:
-    from explorer.gui.widgets.plot import Plot
 
 W = TypeVar("W", bound=QWidget)
 
@@ -27,13 +25,11 @@ _UNBROKEN = 4  # tokens in a row that are kept on one line
 _LONGEST_LINK = 24  # characters; a label cannot wrap within one
 
 
-def scrolling(layout: QLayout, name: str) -> QScrollArea:
+def scrolling_page(layout: QLayout, name: str) -> QScrollArea:
     """A page's contents, which scroll up and down but always fit across."""
     layout.setContentsMargins(0, theme.GAP, 2, 0)
-    area = QScrollArea(widgetResizable=True)
+    area = scrolling(holding(layout), name)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setAccessibleName(name)
-    area.setWidget(holding(layout))
     return area
 
 
@@ -167,25 +163,15 @@ class Stack(QWidget, Generic[W]):
 
 
 class LazyPlot(QWidget):
-    """Holds a plot's place, so that pyqtgraph is loaded only once there is something to draw."""
+    """Holds the place of a class in `inspector.plots`, so that pyqtgraph loads only when needed."""
 
-    def __init__(self, workspace: Workspace, name: str, x: str, y: str, height: int) -> None:
+    def __init__(self, workspace: Workspace, name: str, height: int) -> None:
         super().__init__()
-        self._arguments = workspace, name, x, y
-        self._plot: Plot | None = None
-        self._layout = column(on=self)
+        self._workspace, self._name = workspace, name
         self.setFixedHeight(height)
 
-    def get(self) -> "Plot":
-        if self._plot is None:
-            from explorer.gui.widgets.plot import Plot
-
-            self._plot = Plot(*self._arguments)
-            self._plot.label_whole_numbers()
-            self._layout.addWidget(self._plot)
-        return self._plot
-
-    def bars(self, x: Any, heights: Any, width: float, color: QColor) -> None:
-        from pyqtgraph import BarGraphItem
-
-        self.get().addItem(BarGraphItem(x=x, height=heights, width=width, brush=color, pen=color))
+    @cached_property
+    def plot(self) -> Any:
+        plot = resolve_name(f"explorer.gui.inspector.plots:{self._name}")(self._workspace)
+        column(plot, on=self)
+        return plot

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
@@ -16,7 +15,6 @@ from explorer.gui.inspector.page_widgets import LazyPlot, Stack, TokenLine
 from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import number
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, holding, row
@@ -24,7 +22,6 @@ from explorer.gui.widgets.progress import TaskProgress
 
 SAMPLED_BYTES = 50_000  # of a longer text, the spread is that of its start
 _SHOWN = 5
-_MOST_BARS = 25
 _USUAL_AMOUNT = 0.1
 
 
@@ -47,8 +44,8 @@ class SamplingPanel(QWidget):
         self.summary = label(wrap=True)
         self._caption = label(role="muted", wrap=True)
         self.samples = Stack(lambda: TokenLine(workspace, 30, "00,000"), gap=4)
-        self.plot = LazyPlot(workspace, "Lengths of the samples", "Length in tokens", "Samples", 130)
-        self._results = holding(column(self.summary, self.plot, self._caption, self.samples, gap=6))
+        self._histogram = LazyPlot(workspace, "SampleLengths", 130)
+        self._results = holding(column(self.summary, self._histogram, self._caption, self.samples, gap=6))
         self.refresher = EncodingRefresher(
             workspace, self._results, self._ask, self._show_spread, whole_text=True
         )
@@ -62,7 +59,6 @@ class SamplingPanel(QWidget):
         )
         workspace.watch(self._results, self._show_samples, workspace.selection_changed)
         variant.restarted.connect(self._reset)
-        theme.on_change(self._draw)
         self._reset()
 
     def _reset(self) -> None:
@@ -111,7 +107,8 @@ class SamplingPanel(QWidget):
         cut_short = self._workspace.text.size > SAMPLED_BYTES
         part = f" Of the first {describe_size(SAMPLED_BYTES)}." if cut_short else ""
         self.summary.setText(result.describe() + part)
-        self._draw()
+        if original := self._variant.original:
+            self._histogram.plot.show_lengths(original.label, result.lengths)
         self._show_samples()
         if first:
             self.began.emit()
@@ -130,15 +127,3 @@ class SamplingPanel(QWidget):
         )
         for line, sample in zip(self.samples.resize_to(len(samples)), samples, strict=True):
             line.show_tokens(samples[0].tokenizer, covering(sample, start, end), f"{len(sample):,}")
-
-    def _draw(self) -> None:
-        if self.spread is None or self._variant.original is None:
-            return
-        lengths, plot = np.array(self.spread.lengths), self.plot.get()
-        width = int(np.ptp(lengths)) // _MOST_BARS + 1
-        counts = np.bincount((lengths - lengths.min()) // width)
-        centres = lengths.min() + width * np.arange(len(counts)) + (width - 1) / 2
-        plot.clear()
-        self.plot.bars(centres, counts, 0.8 * width, plot.color_of(self._variant.original.label))
-        plot.setXRange(centres[0] - 2 * width, centres[-1] + 2 * width, padding=0)
-        plot.setYRange(0, int(counts.max()), padding=0.05)

@@ -7,7 +7,7 @@ from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.caret_context import Focus
 from explorer.analysis.explain.explainer import Walk, WalkStep
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling_page
 from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.inspector.step_canvas import StepCanvas
 from explorer.gui.state.workspace import Workspace
@@ -64,7 +64,7 @@ class StepsPage(QWidget):
         self._candidates = holding(column(self._heading, card(column(self.candidates, self._more)), gap=4))
 
         parts = controls, self.canvas, self.caption, self._note, self._tree, self._candidates, None
-        self._body = scrolling(column(*parts), "Steps")
+        self._body = scrolling_page(column(*parts), "Steps")
         self._empty = empty_state(
             "Type or paste some text, and put the caret in a word to watch it become tokens."
         )

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.gui.inspector.fewer_merges import FewerMerges
-from explorer.gui.inspector.page_widgets import FloatingMessage, scrolling
+from explorer.gui.inspector.page_widgets import FloatingMessage, scrolling_page
 from explorer.gui.inspector.sampling import SamplingPanel
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Slot, Workspace
@@ -73,7 +73,7 @@ class WhatIfPage(QWidget):
         self.sampling = SamplingPanel(workspace, self._variant)
         self._nothing = empty_state("A baseline has nothing to vary. Choose a vocabulary to try what-ifs.")
         parts = self.merges, self.pattern, self.sampling, self._nothing, None
-        area = scrolling(column(*parts, gap=theme.MARGIN + 2), "What if")
+        area = scrolling_page(column(*parts, gap=theme.MARGIN + 2), "What if")
         column(area, on=self)
         # The samples lie below the fold in a small window; they are laid out by the time that this fires.
         reveal = QTimer(self, singleShot=True, interval=50)

@@ -14,7 +14,7 @@ from explorer.analysis.explain.near_forms import NearForm, ignores_case, logit_b
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
-from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling
+from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling_page
 from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -152,7 +152,7 @@ class WhyPage(QWidget):
         self._forms.setToolTip(
             "Each form is encoded by itself. The figure is its number of tokens; “lost” if it loses text."
         )
-        self._list = scrolling(
+        self._list = scrolling_page(
             column(self.title, self.tokens, self.cards, self._ends, None, gap=6), "Boundaries"
         )
         self._body = holding(column((self._list, 1), self._forms))

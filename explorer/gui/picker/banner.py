@@ -35,7 +35,7 @@ class BuiltInBanner(QWidget):
         workspace.extras_changed.connect(self._refresh)
         self.hide()
 
-    def _open(self, spec: str, _checked: bool = False) -> None:
+    def _open(self, spec: str) -> None:
         self._bar.buttons[self._place].open(spec)
 
     def _refresh(self) -> None:

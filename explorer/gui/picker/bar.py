@@ -1,16 +1,17 @@
 """The vocabulary bar: the window's vocabularies in order. The first two are A and B."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from explorer.gui.picker.buttons import VocabularyChooser
 from explorer.gui.state.worker import Task
 from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.fields import button, symbol_button
 from explorer.gui.widgets.labels import PENDING, label, named, tooltip
 from explorer.gui.widgets.layouts import holding, own_viewport, row
 from explorer.gui.widgets.progress import TaskProgress
@@ -31,9 +32,8 @@ def _same(a: "Tokenizer", b: "Tokenizer") -> bool:
     return a is b or (bool(a.source.sha256) and identity(a) == identity(b) and a.merges == b.merges)
 
 
-def _small_button(symbol: str) -> QToolButton:
-    result = theme.set_role(QToolButton(), "small")
-    result.setText(symbol)
+def _small_button(symbol: str, run: Callable[[], object]) -> QToolButton:
+    result = symbol_button(symbol, "", run, "small")
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
     return result
 
@@ -45,15 +45,14 @@ class VocabularyButton(VocabularyChooser):
         slot = _SLOTS[place] if place < len(_SLOTS) else None
         super().__init__(workspace, PENDING, task=workspace.loader(slot) if slot else None)
         self.place, self.slot = place, slot
-        self.menu_button, self.remove_button = _small_button("⋮"), _small_button("×")
+        self.menu_button = _small_button("⋮", self._show_menu)
+        self.remove_button = _small_button("×", self.remove)
         self._row.setSpacing(0)
         if slot:
             self._row.insertWidget(0, label(slot.value, "heading"))
             self._row.insertSpacing(1, 6)
         self._row.addWidget(self.menu_button)
         self._row.addWidget(self.remove_button)
-        self.menu_button.clicked.connect(self._show_menu)
-        self.remove_button.clicked.connect(self.remove)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.chosen.connect(partial(workspace.put, place))
@@ -107,8 +106,7 @@ class _AddButton(VocabularyChooser):
     def task_for_opening(self) -> Task:
         """A new one each time, so that a second choice does not cancel the first one's download."""
         task = self._workspace.worker.task(self)
-        self._row.addWidget(progress := TaskProgress(task))
-        task.objectNameChanged.connect(lambda name: progress.set_caption(f"Opening {name}"))
+        self._row.addWidget(TaskProgress(task))
         return task
 
 
@@ -131,7 +129,6 @@ class VocabularyBar(QWidget):
         self._scroll = scroll = named(QScrollArea(widgetResizable=True), "Vocabularies")
         own_viewport(scroll)
         scroll.viewport().setAutoFillBackground(False)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(strip := holding(self._row))
@@ -161,9 +158,8 @@ class VocabularyBar(QWidget):
             workspace.set_vocabulary(free[0], tokenizer, origin)
         else:
             workspace.add_extra(tokenizer, origin)
-            QTimer.singleShot(
-                50, self, lambda: self._scroll.ensureWidgetVisible(self.buttons[-1])
-            )  # once laid out
+            # The new button can be scrolled to only once it has been laid out.
+            QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(self.buttons[-1]))
 
     def _refresh(self) -> None:
         count = len(self._workspace.entries())

@@ -84,9 +84,7 @@ class VocabularyChooser(QWidget):
         self.button = _DropDown()
         self.button.set_name(text)
         self.button.clicked.connect(self.open_picker)
-        self.progress = TaskProgress(self._task)
-        self._task.objectNameChanged.connect(self._name_progress)
-        self._name_progress(self._task.objectName())
+        self.progress = TaskProgress(self._task, "Opening")
         self._row = row(self.button, self.progress, on=self, gap=4)
         self.setFocusProxy(self.button)
         self.setAcceptDrops(True)
@@ -133,6 +131,3 @@ class VocabularyChooser(QWidget):
     def _take_variant(self, tokenizer: "Tokenizer") -> None:
         self._task.cancel()
         self.chosen.emit(tokenizer, None)
-
-    def _name_progress(self, name: str) -> None:
-        self.progress.set_caption(f"Opening {name}" if name else "Opening")

@@ -31,7 +31,7 @@ def start_opening(
     pattern: str | None = None,
     failed: Callable[[ExplorerError], object] | None = None,
 ) -> None:
-    """Open `spec` on `task`, whose object name says meanwhile what is being opened."""
+    """Open `spec` on `task`, whose progress bar says what is being opened."""
     from explorer.library.loading import canonical, load, load_answered, title
 
     def work(progress: Progress) -> "tuple[Tokenizer, VocabularySpec]":
@@ -45,7 +45,7 @@ def start_opening(
         else:
             workspace.notify(str(error), "error", VOCABULARY_TOPIC)
 
-    task.setObjectName(title(spec))
+    task.setObjectName(f"Opening {title(spec)}")
     task.start(work, lambda result: opened(*result), failed or report)
 
 

@@ -2,9 +2,7 @@
 
 import os
 import sys
-from html import escape
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,7 +11,8 @@ from PySide6.QtWidgets import QApplication
 from explorer.base.report import Chart, Series, one_line
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.plot import Plot, hatching
+from explorer.gui.widgets.images import image_writer
+from explorer.gui.widgets.plot import Plot
 
 # isort: split
 import pyqtgraph as pg
@@ -22,7 +21,6 @@ _UPRIGHT_CATEGORIES = 6  # with more, the bars lie down so that their names fit
 _GROUP = 0.78
 _LANE = 0.82  # how much of its lane the tallest bar fills
 _LEAST_BAR = 0.008  # of the plot's height, so that a lone document stays visible
-_LEGEND_COLUMNS = 3
 _LABELLED_SERIES = 4
 _NAME = 21  # characters beside a lane
 
@@ -31,49 +29,22 @@ class ChartPlot(Plot):
     """Bars that rest on lost text are hatched, and the legend says so."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name, "", "")
+        super().__init__(workspace, name)
         self.chart: Chart | None = None
-        self._legend = pg.LegendItem(offset=(48, 1), verSpacing=-4, horSpacing=0, frame=False)
-        self._legend.setParentItem(self.getPlotItem())  # above the plot, where it hides nothing
-        self._key = pg.TextItem()
-        self._key.setParentItem(self.getPlotItem())
-        self._key.setPos(6, 2)
-        theme.on_change(self._draw)
 
     def set_chart(self, chart: Chart) -> None:
         self.chart = chart
-        self._draw()
+        self.redraw()
 
-    def _draw(self) -> None:
-        item = self.getPlotItem()
-        item.clear()
-        self._legend.clear()
-        self._key.setText("")
+    def draw(self) -> None:
         if self.chart is None or not self.chart.series:
             return
         for side in ("left", "bottom"):
-            item.getAxis(side).setTicks(None)
+            self.getAxis(side).setTicks(None)
         if self.chart.edges:
             self._lanes(self.chart)
         else:
-            self._bars(self.chart)
-            self._name_series(self.chart)
-
-    def _leave_room_above(self, lines: int) -> None:
-        left, _, right, bottom = (layout := self.getPlotItem().layout).getContentsMargins()
-        layout.setContentsMargins(left, 12 + 20 * lines, right, bottom)
-
-    def _name_series(self, chart: Chart) -> None:
-        self._legend.setLabelTextColor(theme.colors().text)
-        self._legend.setColumnCount(_LEGEND_COLUMNS)
-        for series in chart.series:
-            hatched = any(series.flagged)
-            color = self.color_of(series.name)
-            swatch = pg.ScatterPlotItem(symbol="s", size=11, pen=color, brush=hatching(color, hatched))
-            self._legend.addItem(swatch, escape(_legend(series)) + "&nbsp;" * 4)
-        for sample, _ in self._legend.items:
-            sample.setAcceptedMouseButtons(Qt.MouseButton.NoButton)  # a click would hide only the swatch
-        self._leave_room_above(-(-len(chart.series) // _LEGEND_COLUMNS))
+            self._groups(self.chart)
 
     def _lanes(self, chart: Chart) -> None:
         """A histogram for each series, one above another, on the same scales. Lane n spans n to n + 1."""
@@ -86,9 +57,8 @@ class ChartPlot(Plot):
             color, filled = self.color_of(series.name), values > 0
             heights = np.maximum(_LANE * values[filled] / chart.top, _LEAST_BAR * count)
             sides = {"x0": edges[:-1][filled], "width": 0.92 * np.diff(edges)[filled]}
-            pen, brush = pg.mkPen(color if lossy else None), hatching(color, lossy)
             self.line(edges[[0, -1]], [floor, floor], colors.border, width=1)
-            item.addItem(pg.BarGraphItem(**sides, y0=floor, height=heights, pen=pen, brush=brush))
+            self.bars(color, hatched=lossy, **sides, y0=floor, height=heights)
             if series.median is not None:
                 middle = float(scale(max(series.median, chart.edges[0])))
                 self.line([middle, middle], [floor, floor + _LANE + 0.04], colors.text, width=1)
@@ -100,12 +70,11 @@ class ChartPlot(Plot):
             # The second level is labelled only where there is room.
             levels = [tens, [mark for mark in marks if mark not in tens]]
             item.getAxis("bottom").setTicks(levels if edges[-1] - edges[0] > 1.5 else [marks])
-        item.getAxis("bottom").whole = True
+        self.label_whole_numbers("bottom")
         if chart.baseline:
             self._rule(float(scale(chart.baseline)), upright=True, label="limit")
         hatched = " Hatched: loses text." * any(any(each.flagged) for each in chart.series)
-        self._key.setText(chart.lanes_key + hatched, colors.muted)
-        self._leave_room_above(1)
+        self.add_to_legend(chart.lanes_key + hatched)
         self.set_titles(chart.axis_title, "")
         item.invertY(False)
         item.showGrid(x=True, y=False)
@@ -113,24 +82,30 @@ class ChartPlot(Plot):
         item.setYRange(0, count, padding=0)
         self.setMinimumHeight(90 + count * self.fontMetrics().height())
 
-    def _bars(self, chart: Chart) -> None:
+    def _groups(self, chart: Chart) -> None:
+        """A group of bars for each category."""
         item, count = self.getPlotItem(), len(chart.categories)
         lying, size = count > _UPRIGHT_CATEGORIES, _GROUP / len(chart.series)
         for number, series in enumerate(chart.series):
             color, values = self.color_of(series.name), np.array(series.values, float)
             at = np.arange(count) - _GROUP / 2 + size * (number + 0.5)
-            shape: dict[str, Any] = {"x": at, "width": size * 0.9, "y0": 0, "height": values}
-            if lying:
-                shape = {"y": at, "height": size * 0.9, "x0": 0, "width": values}
-            flags = series.flagged or [False] * count
-            pens = [pg.mkPen(color if flag else None) for flag in flags]
-            brushes = [hatching(color, flag) for flag in flags]
-            item.addItem(pg.BarGraphItem(**shape, pens=pens, brushes=brushes))
+            flagged = np.array(series.flagged or [False] * count)
+            for hatched in set(flagged.tolist()):
+                places, lengths = at[flagged == hatched], values[flagged == hatched]
+                if lying:
+                    self.bars(color, hatched=hatched, y=places, height=size * 0.9, x0=0, width=lengths)
+                else:
+                    self.bars(color, hatched=hatched, x=places, width=size * 0.9, y0=0, height=lengths)
+            self.add_to_legend(_legend(series), "▨" if flagged.any() else "■", color)
             if not lying and len(chart.series) <= _LABELLED_SERIES:
-                self._label_bars(at, values)
+                for x, value in zip(
+                    at, values, strict=True
+                ):  # beside a bar of 50,000, one of 2 has no height
+                    self.write(f"{round(value, 2):,.12g}", x, value, theme.colors().muted, anchor=(0.5, 0.9))
         ticks = [(index, one_line(name, 28)) for index, name in enumerate(chart.categories)]
         item.getAxis("left" if lying else "bottom").setTicks([ticks])
         item.invertY(lying)
+        item.showAxis("top", lying)  # the foot of a tall chart may be scrolled out of sight
         item.showGrid(x=lying, y=not lying)
         if chart.baseline:
             self._rule(chart.baseline, upright=lying)
@@ -142,13 +117,6 @@ class ChartPlot(Plot):
             self.set_titles(chart.x_title, chart.y_title)
             item.setXRange(-0.55, count - 0.45, padding=0)
             self._count_range(chart)
-
-    def _label_bars(self, at: Any, values: Any) -> None:
-        """Beside a bar of 50,000, one of 2 has no height."""
-        for x, value in zip(at, values, strict=True):
-            text = pg.TextItem(f"{round(value, 2):,.12g}", theme.colors().muted, anchor=(0.5, 0.9))
-            text.setPos(x, value)
-            self.getPlotItem().addItem(text)
 
     def _count_range(self, chart: Chart) -> None:
         top, item = chart.top, self.getPlotItem()
@@ -193,7 +161,7 @@ def save_chart(chart: Chart, path: Path) -> None:
         for _ in range(2):  # an axis learns how wide its labels are by painting them
             plot.grab()
             QApplication.processEvents()
-        plot.export_png(path)
+        image_writer(plot.drawing(), path, ".png")()
     finally:
         plot.close()
         workspace.close()

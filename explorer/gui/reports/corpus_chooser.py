@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from explorer.base.report import one_line
 from explorer.corpus.documents import columns
 from explorer.corpus.source import Corpus
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.widgets.fields import choice, choose
-from explorer.gui.widgets.labels import label, literal, tooltip
+from explorer.gui.widgets.fields import choice, menu_button, offer
+from explorer.gui.widgets.labels import label, literal, named, tooltip
 from explorer.gui.widgets.layouts import row
 
 _AUTOMATIC, _LINES = "", "\n"  # the two entries of the list that are no column
@@ -25,20 +25,23 @@ class CorpusChooser(QWidget):
         super().__init__()
         self._preferences, self._key = workspace.preferences, key
         self._shown: list[str] | None = None
-        self.button = QPushButton()
-        self.button.setAccessibleName("Corpus")
-        menu = QMenu(self.button)
+        menu = QMenu(self)
         menu.addAction("Files…", lambda: self.choose(QFileDialog.getOpenFileNames(self, "Choose Files")[0]))
-        menu.addAction("Folder…", lambda: self.choose([QFileDialog.getExistingDirectory(self, "Choose")]))
+        menu.addAction(
+            "Folder…", lambda: self.choose([QFileDialog.getExistingDirectory(self, "Choose a Folder")])
+        )
         menu.addAction("None", lambda: self._keep([_AUTOMATIC]))
-        self.button.setMenu(menu)
+        self.button = named(menu_button("None", menu), "Corpus")
         self.column = choice("What a document is", characters=14)
         self.column.activated.connect(lambda: self._keep([self.column.currentData(), *self._kept()[1:]]))
-        row(label("Corpus"), self.button, self.column, on=self)
+        row(label("Corpus", "muted"), self.button, self.column, on=self)
         self._refresher = workspace.watch(self, self._refresh, self._preferences.changed)
 
     def choose(self, paths: list[str]) -> None:
+        """The same files are read again, as they may have changed."""
         if any(paths):
+            self._shown = []
+            self._refresher.invalidate()
             self._keep([_AUTOMATIC, *paths])
 
     def corpus(self) -> Corpus | None:
@@ -70,8 +73,9 @@ class CorpusChooser(QWidget):
             self._refresher.run(lambda _: columns(corpus), self._offer, lambda _: self._offer([]))
 
     def _offer(self, names: list[str]) -> None:
-        self.column.addItem("Each file or row", _AUTOMATIC)
-        self.column.addItem("Each line", _LINES)
-        for name in names:
-            self.column.addItem(f"Column {one_line(name, 40)}", name)
-        choose(self.column, self._kept()[0])
+        named_columns = {name: f"Column {one_line(name, 40)}" for name in names if name}
+        offer(
+            self.column,
+            {_AUTOMATIC: "Each file or row", _LINES: "Each line", **named_columns},
+            self._kept()[0],
+        )

@@ -1,6 +1,5 @@
 """Show an analysis's `Table`."""
 
-import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any
@@ -13,10 +12,10 @@ from explorer.base import report
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.tables import Index, RowsModel, TableView, ViewColumn
 
-_SORTABLE_ROWS = 5000
-_PLACE = re.compile(r"(.+):([0-9]+)")
+_SORTABLE_ROWS = 5000  # sorted on the GUI thread
 _ENOUGH, _WIDEST = 170, 240  # for a column of text
 _TITLE_PADDING = 18
+_UNCUT_TITLE = 12  # letters; a longer one may be cut short, so its tooltip repeats it
 _TITLE_LETTERS = (100, 24, 20, 17, 14)  # the room for a title, tried in turn
 
 
@@ -35,12 +34,6 @@ class _ReportModel(RowsModel[int]):
             (font := QFont()).setWeight(QFont.Weight.DemiBold)
             return font
         return theme.colors().good if role == Qt.ItemDataRole.ForegroundRole else value
-
-    def sort_key(self, value: Any) -> Any:
-        """Line 9 of a file comes before its line 10."""
-        if isinstance(value, str) and (found := _PLACE.fullmatch(value)):
-            return f"{found[1]}:{found[2]:0>12}"
-        return value
 
 
 class ReportTable(TableView):
@@ -89,9 +82,7 @@ class ReportTable(TableView):
                 cell = row(index)[at]
                 return spell(str(cell)) if spell and at == 0 else cell
 
-            help = (
-                f"{each.title}\n{each.help}".strip() if len(each.title) > 12 else each.help
-            )  # it may be cut
+            help = f"{each.title}\n{each.help}".strip() if len(each.title) > _UNCUT_TITLE else each.help
             return ViewColumn(each.title, value, each.format or None, bool(spell and at == 0), help)
 
         return [column(*each) for each in enumerate(table.columns)]
@@ -100,6 +91,10 @@ class ReportTable(TableView):
         """The index in the table that was given, however the view is sorted."""
         index = self.currentIndex()
         return self._rows.rows[index.row()] if index.isValid() else None
+
+    def select(self, row: int) -> None:
+        """By its index in the table that was given."""
+        self.selectRow(self._rows.rows.index(row))
 
     def viewportEvent(self, event: Any) -> bool:
         if event.type() == event.Type.Resize and event.size().width() != event.oldSize().width():

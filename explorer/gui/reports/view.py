@@ -11,11 +11,12 @@ from explorer.base.errors import ExplorerError
 from explorer.base.page import Page
 from explorer.base.progress import Progress
 from explorer.base.report import Table
-from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
-from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.exports import ask_csv, start_saving
+from explorer.gui.widgets.fields import button, menu_button
+from explorer.gui.widgets.labels import Paragraph
 from explorer.gui.widgets.layouts import Item, column
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.gui.widgets.progress import TaskProgress
@@ -26,49 +27,50 @@ T = TypeVar("T")
 class ReportView(QWidget):
     """A subclass fills `results`, calls `lay_out_under` and `refresher.listen`, and implements `refresh`.
 
-    The results are hidden while they are out of date.
+    The results, and with them the entries of the Export menu, are hidden while they are out of date.
+    `activity` is the caption of the progress bar. `notes` is for the subclass to place under its results.
     """
 
-    def __init__(self, workspace: Workspace, name: str, plot: str) -> None:
+    def __init__(self, workspace: Workspace, name: str, activity: str = "Counting") -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self._activity = workspace, activity
         self.setAccessibleName(name)
         self.refresher = workspace.watch(self, self.refresh)
         self.refresher.finishes_hidden = True  # a corpus can take minutes
         self.refresher.cancelled.connect(self._cancelled)
         self.refresher.stale_changed.connect(self._hide_stale)
-        self.task = self.refresher.task
-        self.message = Message()
-        self.progress = TaskProgress(self.task, "Counting")
-        self._errand = workspace.worker.task(self)  # an export, or the reading of a document
-        self._errand.failed.connect(lambda error: workspace.notify(str(error), "error"))
-        self.errand_progress = TaskProgress(self._errand)
-        self.plot = ChartPlot(workspace, plot)
+        self.message, self.notes = Message(), Paragraph("muted")
+        self.progress = TaskProgress(self.refresher.task, activity)
+        self.progress.setParent(self)
+        self._opening = workspace.worker.task(self)
+        self._opening.failed.connect(lambda error: workspace.notify(str(error), "error"))
+        TaskProgress(self._opening, "Opening").setParent(self)
         self.results, self.placeholder, self.pages = QWidget(), empty_state(""), QStackedWidget()
         self.pages.addWidget(self.placeholder)
         self.pages.addWidget(self.results)
-        self.export_button = QPushButton("Export")
-        self._exports = QMenu(self.export_button)
-        self._exports.addAction(self.plot.export_action)
-        self.export_button.setMenu(self._exports)
+        self.export_menu = QMenu(self)
+        self.export_button = menu_button("Export", self.export_menu)
         self.export_button.setEnabled(False)
 
     def lay_out_under(self, *controls: Item) -> None:
-        """The usual layout: the view's own controls, then the messages, progress and results."""
-        shared = self.message, self.progress, self.errand_progress, (self.pages, 1)
-        column(*controls, *shared, on=self, margin=theme.MARGIN)
+        """The usual layout: the view's own controls, then the message and the results."""
+        column(*controls, self.message, (self.pages, 1), on=self, margin=theme.MARGIN)
 
     def refresh(self) -> None:
         """Read the inputs, then call `run` or `show_nothing`."""
         raise NotImplementedError
 
-    def run(self, work: Callable[[Progress], T], show: Callable[[T], None]) -> None:
+    def run(self, work: Callable[[Progress], T], show: Callable[[T], None], *, hide: bool = True) -> None:
+        """`show` fills `results`. Without `hide`, the old ones stay if the work is quick, as for typing."""
+
         def done(result: T) -> None:
             self.message.clear()
             show(result)
             self.pages.setCurrentWidget(self.results)
             self.export_button.setEnabled(True)
 
+        if hide:
+            self.show_nothing(f"{self._activity}…")
         self.refresher.run(work, done, self.fail)
 
     def show_nothing(self, hint: str = "") -> None:
@@ -79,49 +81,43 @@ class ReportView(QWidget):
         self.message.clear()
 
     def fail(self, error: ExplorerError) -> None:
+        """Show why there are no results. A subclass turns the errors that ask for an input into a hint."""
         self.show_nothing()
         self.message.show_error(error)
 
-    def errand(self, caption: str, work: Callable[[Progress], T], done: Callable[[T], object] | None) -> None:
-        self.errand_progress.set_caption(caption)
+    def open(self, read: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+        """Read a file that the user asked for, such as a document of the corpus, off the GUI thread."""
         self.workspace.notify("")
-        self._errand.start(work, done)
+        self._opening.start(read, show)
 
-    def open_text(self, text: str, title: str = "") -> None:
-        """Show a text in the preview, which leaves the user's own text alone."""
-        self.workspace.preview(text, title)
+    def add_export(self, title: str, export: Callable[[], None]) -> QAction:
+        """An entry in the window's Export menu, and in that of the Export button."""
+        action = menu_action(self.results, "Export", title, export)
+        self.export_menu.addAction(action)
+        return action
 
-    def add_csv_export(self, title: str, name: str, table: Callable[[], Table]) -> QAction:
-        """An entry in the Export menu, there while the results are."""
+    def add_csv_export(self, title: str, name: str, shown: Callable[[], Table]) -> QAction:
+        """For a table that is at hand, or whose rows are lazy. Give one that is slow to make to `ask_csv`."""
 
         def export() -> None:
-            chosen = table()
-            if path := ask_save_path(self, f"Export {title.lower()}", f"{name}.csv", "CSV (*.csv)"):
-                self.errand("Exporting", lambda progress: chosen.save_csv(path, progress), None)
+            table = shown()
+            ask_csv(self, self.workspace, name, lambda: table)
 
-        return self._add_export(f"{title} as CSV…", export)
+        return self.add_export(f"{title} as CSV…", export)
 
-    def add_page_export(self, name: str, page: Callable[[], Callable[[], Page]]) -> QAction:
-        """The same for the whole report, as one HTML page in the window's colours.
+    def add_page_export(self, name: str, prepare: Callable[[], Callable[[], Page]]) -> None:
+        """For the whole report, as one HTML page in the window's colours.
 
-        `page()` reads the view, and returns what builds the page on the worker.
+        `prepare()` reads the view, and returns what builds the page off the GUI thread.
         """
 
         def export() -> None:
-            build, numbers = page(), self.workspace.colors
+            build, numbers = prepare(), self.workspace.colors
             colors = {t.label: numbers.number(t.label, len(LIGHT_SERIES)) for t in self.workspace.compared()}
-            if path := ask_save_path(self, "Export the report", f"{name}.html", "Web page (*.html)"):
-                saved = f"Saved {path}"
-                self.errand(
-                    "Exporting", lambda _: build().save(path, colors), lambda _: self.workspace.notify(saved)
-                )
+            if path := ask_save_path(self, "Export the Report", f"{name}.html", "Web page (*.html)"):
+                start_saving(self, self.workspace, path, lambda _: build().save(path, colors))
 
-        return self._add_export("Report as a web page…", export)
-
-    def _add_export(self, title: str, export: Callable[[], None]) -> QAction:
-        action = menu_action(self.results, "Export", title, export)
-        self._exports.insertAction(self.plot.export_action, action)
-        return action
+        self.add_export("Report as a Web Page…", export)
 
     def button(self, title: str, menu: str, entry: str, run: Callable[[], object]) -> QPushButton:
         """A button, and the menu entry that does the same."""
@@ -129,8 +125,8 @@ class ReportView(QWidget):
 
     def _hide_stale(self, stale: bool) -> None:
         if stale and self.pages.currentWidget() is self.results:
-            self.show_nothing()
+            self.show_nothing(f"{self._activity}…")
 
     def _cancelled(self) -> None:
         self.show_nothing()
-        self.message.show_text("Cancelled.", action=("Count again", self.refresh))
+        self.message.show_text("Cancelled.", action=("Start Again", self.refresher.invalidate))

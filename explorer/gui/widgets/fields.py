@@ -16,11 +16,20 @@ from explorer.gui.widgets.layouts import holding, row
 _LEAST_LIST_WIDTH = 240
 
 
-def button(text: str, run: Callable[..., object], *, name: str = "", help: str = "") -> QPushButton:
+def button(text: str, run: Callable[[], object], *, name: str = "", help: str = "") -> QPushButton:
     """`name` is what a screen reader says, if the text alone would not do."""
     result = named(QPushButton(text), name)
     result.setToolTip(help)
-    result.clicked.connect(run)
+    result.clicked.connect(lambda: run())
+    return result
+
+
+def symbol_button(symbol: str, name: str, run: Callable[[], object], role: str = "quiet") -> QToolButton:
+    """Shows a sign, such as "×". `name` is its tooltip, and what a screen reader says."""
+    result = theme.set_role(named(QToolButton(), name), role)
+    result.setText(symbol)
+    result.setToolTip(name)
+    result.clicked.connect(lambda: run())
     return result
 
 
@@ -35,10 +44,17 @@ def choice(name: str, items: Mapping[Any, str] | None = None, *, characters: int
     """A combo box of values and their titles, which a long title does not widen."""
     box = named(QComboBox(minimumContentsLength=characters), name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, title in (items or {}).items():
+    offer(box, items or {})
+    return box
+
+
+def offer(box: QComboBox, items: Mapping[Any, str], chosen: object = None) -> None:
+    """Replace the entries by these values and their titles, and `choose` one."""
+    box.clear()
+    for value, title in items.items():
         box.addItem(title, value)
     box.view().setMinimumWidth(max(box.view().sizeHintForColumn(0) + theme.MARGIN, _LEAST_LIST_WIDTH))
-    return box
+    choose(box, chosen)
 
 
 def choose(box: QComboBox, value: object) -> None:

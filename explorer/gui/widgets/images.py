@@ -21,6 +21,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.storage import write_atomically
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import ask_save_path, menu_action
+from explorer.gui.widgets.exports import start_saving
 
 if TYPE_CHECKING:
     from explorer.gui.state.workspace import Workspace
@@ -117,19 +118,14 @@ def ask_export(owner: QWidget, workspace: "Workspace", name: str, draw: Callable
         workspace.notify("Nothing was exported: there is nothing to draw yet.", "warning")
         return
     kinds = ";;".join(f"{title} (*{suffix})" for suffix, title in KINDS.items())
-    path = ask_save_path(owner, "Export as an image", f"{name}.png", kinds)
+    path = ask_save_path(owner, "Export as an Image", f"{name}.png", kinds)
     if path and (drawing := draw()):  # again, as the view may have changed behind the dialog
         try:
             write = image_writer(drawing, path)
         except ExplorerError as error:
             workspace.notify(str(error), "error")
             return
-        task = workspace.worker.task(owner)
-        task.start(
-            lambda _: write(),
-            lambda _: workspace.notify(f"Saved {path.name}."),
-            lambda error: workspace.notify(str(error), "error"),
-        )
+        start_saving(owner, workspace, path, lambda _: write())
 
 
 def export_action(

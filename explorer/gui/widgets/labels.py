@@ -56,6 +56,19 @@ def isolated(text: str) -> str:
     return ("\u2066" if "\\" in text else "\u2068") + text + "\u2069"
 
 
+class Paragraph(QLabel):
+    """Plain text that wraps and can be selected. It takes no room while it is empty."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        theme.set_role(self, role).hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setVisible(bool(text))
+
+
 class ElidedLabel(QLabel):
     """One line of plain text that ends in "…" rather than widen the window."""
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
     QLayout,
+    QScrollArea,
     QSplitter,
     QTabWidget,
     QVBoxLayout,
@@ -40,6 +41,14 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(content: QWidget, name: str) -> QScrollArea:
+    """`content` fills the area, and scrolls where it needs more room. `name` is for a screen reader."""
+    area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
+    area.setWidget(content)
+    return area
 
 
 def splitter(

@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import button
-from explorer.gui.widgets.labels import label, literal, named
+from explorer.gui.widgets.fields import button, symbol_button
+from explorer.gui.widgets.labels import label, literal
 from explorer.gui.widgets.layouts import row
 
 Action = tuple[str, Callable[[], object]]
@@ -28,10 +28,7 @@ class Message(QWidget):
         self._row = layout = row((self._label, 1), on=self, gap=-1)  # the style's own gap
         layout.setContentsMargins(10, *((2, 4, 2) if closable else (5, 6, 5)))
         if closable:
-            close = theme.set_role(named(QToolButton(), "Dismiss the message"), "quiet")
-            close.setText("×")
-            close.clicked.connect(self.clear)
-            layout.addWidget(close)
+            layout.addWidget(symbol_button("×", "Dismiss the message", self.clear))
         self.hide()
 
     def text(self) -> str:
@@ -70,7 +67,7 @@ class Message(QWidget):
             painter.setBrush(theme.faded(color, 0.09))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 
-    def _act(self, at: int = 0, _checked: bool = False) -> None:
+    def _act(self, at: int) -> None:
         _, run = self._actions[at]
         self.clear()
         run()

@@ -17,19 +17,21 @@ class TaskProgress(QWidget):
     """A caption, a bar and Cancel, shown once `task` has been busy long enough to notice.
 
     Add it to a view's layout. In a window with a `ProgressTray` it appears there, and so moves no control.
+    A task that does several kinds of work gives each its caption by `setObjectName`.
     """
 
     def __init__(self, task: Task, caption: str = "", *, cancellable: bool = True) -> None:
         super().__init__()
         self.task, self.cancellable = task, cancellable
         self._view: QWidget | None = None  # its parent, while it is in the tray
-        self.caption = caption
+        self.caption = task.objectName() or caption
         self._done = self._total = 0
         self._bar: QProgressBar | None = None
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self._appear)
         task.busy_changed.connect(self._set_busy)
         task.progressed.connect(self._advance)
+        task.objectNameChanged.connect(self.set_caption)
         task.destroyed.connect(self.deleteLater)
         self.hide()
         self._set_busy(task.busy)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,7 @@ R = TypeVar("R")
 Index = QModelIndex | QPersistentModelIndex
 
 _COPIED_AT_ONCE = 1000  # rows; more are copied by a task
+_PLACE = re.compile(r"(.+):([0-9]+)")
 
 ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -98,18 +100,20 @@ class RowsModel(QAbstractTableModel, Generic[R]):
             return tooltip(column.help)
         return column.title if role == Qt.ItemDataRole.DisplayRole else None
 
-    def sort_key(self, value: Any) -> Any:
-        return value
-
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """In Python, so for some thousands of rows; sort a larger table in a task and call `set_rows`."""
         if 0 <= column < len(self.columns):
             value = self.columns[column].value
             filled = [row for row in self.rows if value(row) is not None]
-            filled.sort(
-                key=lambda row: self.sort_key(value(row)), reverse=order == Qt.SortOrder.DescendingOrder
-            )
+            filled.sort(key=lambda row: _sort_key(value(row)), reverse=order == Qt.SortOrder.DescendingOrder)
             self.set_rows(filled + [row for row in self.rows if value(row) is None])
+
+
+def _sort_key(cell: Any) -> tuple[bool, Any]:
+    """Numbers come before any words in their column, and line 9 of a file before its line 10."""
+    if isinstance(cell, str) and (found := _PLACE.fullmatch(cell)):
+        cell = f"{found[1]}:{found[2]:0>12}"
+    return isinstance(cell, str), cell
 
 
 def _as_tsv(
@@ -136,6 +140,7 @@ class TableView(QTableView):
         super().__init__()
         model.setParent(self)
         self._copying: Task | None = None
+        self._most_rows = 0
         self.setAccessibleName(name)
         self.setModel(model)
         self.setShowGrid(False)
@@ -157,9 +162,21 @@ class TableView(QTableView):
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
 
     def fit_height(self, most_rows: int = 6) -> None:
-        """Be exactly as tall as the header and the rows. Past `most_rows`, scroll."""
-        rows = min(max(self.model().rowCount(), 1), most_rows) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + 1)
+        """From now on, be exactly as tall as the header and the rows. Past `most_rows`, scroll."""
+        if not self._most_rows:
+            self.model().modelReset.connect(self._fit_height)
+            self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
+        self._most_rows = most_rows
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        rows, bar = min(max(self.model().rowCount(), 1), self._most_rows), self.horizontalScrollBar()
+        height = (
+            self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize()
+        )
+        self.setFixedHeight(
+            height + (bar.sizeHint().height() if bar.maximum() else 0) + 2 * self.frameWidth() + 1
+        )
 
     def copy(self) -> None:
         """Put the selected rows on the clipboard, in the order in which they are shown."""

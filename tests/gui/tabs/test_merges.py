@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton
 
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.merges import MergesTab
+from explorer.gui.widgets.plot import Dots
 from tests.analysis.small_vocabularies import small
 from tests.gui.driving import settle
 
@@ -59,7 +60,8 @@ def test_search_selects_the_exact_match_and_the_models_are_sound(tab, qtmodeltes
     QTest.keyClicks(tab.search, " the")
     assert cell(tab, "Result").data() == tab.details.title.text()[1:-1] == "·the"
     assert all("·the" in text.lower() for text in shown(tab, "Result"))
-    assert len(tab.plot.dots.positions) == tab.table.model().rowCount()
+    dots = next(item for item in tab.plot.items() if isinstance(item, Dots))
+    assert len(dots.xs) == tab.table.model().rowCount()
     qtmodeltester.check(tab.details.parents.model())
     qtmodeltester.check(tab.table.model())
 
@@ -77,7 +79,7 @@ def test_uses_follow_the_text(tab, window):
 def test_a_pattern_and_filters_narrow_the_table_and_its_export(tab, tmp_path, monkeypatch):
     filters = tab.filters
     QTest.keyClicks(tab.search, "^ (the|[ns]t?ation|, )$")
-    assert settled(tab).message.action_title == "Search as a regular expression"
+    assert settled(tab).message.action_title == "Search as a Regular Expression"
     tab.message.findChild(QPushButton).click()
     assert {"·the", "·station"} <= set(shown(tab, "Result"))
     filters.shortest.setValue(5)
@@ -85,13 +87,13 @@ def test_a_pattern_and_filters_narrow_the_table_and_its_export(tab, tmp_path, mo
     filters.use.setCurrentText("Used in this text")
     kept = shown(tab, "Result")
     assert "·station" in kept and "·the" not in kept
-    monkeypatch.setattr("explorer.gui.tabs.merges.tab.ask_save_path", lambda *_: tmp_path / "rows.csv")
+    monkeypatch.setattr("explorer.gui.widgets.exports.ask_save_path", lambda *_: tmp_path / "rows.csv")
     tab.export.trigger()
     settled(tab)
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
         assert [row["Result"].replace(" ", "·") for row in csv.DictReader(file)] == kept
     filters.kind.setCurrentText("Numbers")
-    assert (shown(tab, "Result"), tab.message.action_title) == ([], "Clear them")
+    assert (shown(tab, "Result"), tab.message.action_title) == ([], "Clear Them")
     tab.message.findChild(QPushButton).click()
     assert settled(tab).count.text().startswith("7,") and filters.script.currentText() == "Any script"
 

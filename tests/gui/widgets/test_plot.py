@@ -1,6 +1,7 @@
 from PySide6.QtGui import QImage
 
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.images import image_writer
 from explorer.gui.widgets.plot import Plot
 
 
@@ -9,7 +10,7 @@ def test_a_plot_exports_at_twice_its_size(qtbot, workspace, tmp_path):
     qtbot.addWidget(plot)
     plot.resize(300, 200)
     plot.line([1, 2, 3], [1, 4, 9], theme.vocabulary_color(workspace, "squares"), "<squares>")
-    plot.export_png(tmp_path / "plot.png")
+    image_writer(plot.drawing(), tmp_path / "plot.png")()
     image = QImage(str(tmp_path / "plot.png"))
     assert 540 < image.width() <= 632 and 360 < image.height() <= 432  # cropped, then given a border
     assert theme.vocabulary_color(workspace, "squares") in [image.pixelColor(300, y) for y in range(360)]

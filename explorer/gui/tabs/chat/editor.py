@@ -7,18 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from explorer.analysis.chat.conversation import Conversation, Message
 from explorer.analysis.chat.requests import standard_tools
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
-from explorer.gui.tabs.chat.message_box import MessageBox, remove_button
+from explorer.gui.tabs.chat.message_box import MessageBox
 from explorer.gui.tabs.chat.text_box import GrowingBox, TextBox
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.fields import button, symbol_button
 from explorer.gui.widgets.labels import label
-from explorer.gui.widgets.layouts import column, holding, row
+from explorer.gui.widgets.layouts import column, holding, row, scrolling
 
 MAX_BOXES = 60  # a longer conversation is edited as JSON
 _FIRST = Conversation(({"role": "user", "content": "Hi"},))
@@ -45,21 +45,17 @@ class ChatEditor(QTabWidget):
         self.boxes: list[MessageBox] = []
         self._rest = _FIRST  # holds the keys that have no field
         self._json_is_newer = False
-        self.add_button = button("Add message", self.add_message)
-        self.tools_button = button("Add tools", self.add_tools)
+        self.add_button = button("Add Message", self.add_message)
+        self.tools_button = button("Add Tools", self.add_tools)
         self.tools, self.tools_cost = GrowingBox("Tool definitions as JSON"), label("", "muted")
-        remove_tools = remove_button("Remove the tools")
-        remove_tools.clicked.connect(lambda: self._show_tools(""))
+        remove_tools = symbol_button("×", "Remove the tools", lambda: self._show_tools(""))
         heading = row(label("Tools", "heading"), None, self.tools_cost, remove_tools)
         self._tools_part = holding(column(heading, self.tools, gap=4))
         self._list = column(gap=12)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setAccessibleName("Messages")
-        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         page = column(self._list, row(self.add_button, self.tools_button, None), self._tools_part, None)
         page.setContentsMargins(0, theme.GAP, 4, 0)
-        self._scroll.setWidget(holding(page))
+        self._scroll = scrolling(holding(page), "Messages")
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.json = TextBox("Request as JSON")
         self.json.setPlaceholderText(
             "Paste a request: OpenAI's, Anthropic's, a ShareGPT row or a list of messages"
@@ -140,9 +136,8 @@ class ChatEditor(QTabWidget):
         self.tools_button.setVisible(not text)
 
     def _add(self, message: Message) -> MessageBox:
-        box = MessageBox(message)
+        box = MessageBox(message, self._remove)
         box.changed.connect(self.changed)
-        box.remove.clicked.connect(lambda: self._remove(box))
         self._list.addWidget(box)
         self.boxes.append(box)
         self._allow_removal()

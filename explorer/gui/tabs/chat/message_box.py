@@ -1,41 +1,34 @@
 """The fields of one message: its role, reasoning, text and tool calls."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QMenu, QWidget
 
 from explorer.analysis.chat.conversation import Message, content_of, media_kind
 from explorer.analysis.chat.requests import is_text
 from explorer.gui.tabs.chat.text_box import GrowingBox
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import menu_button
+from explorer.gui.widgets.fields import menu_button, symbol_button
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 
 ROLES = ("system", "user", "assistant", "tool")
 
 
-def remove_button(name: str) -> QToolButton:
-    result = theme.set_role(named(QToolButton(), name), "quiet")
-    result.setText("×")
-    result.setToolTip(name)
-    return result
-
-
 class CallBox(QFrame):
     """Edits a tool call's name and arguments. Its other fields, such as its id, are kept."""
 
-    def __init__(self, call: Mapping[str, Any]) -> None:
+    def __init__(self, call: Mapping[str, Any], remove: "Callable[[CallBox], None]") -> None:
         super().__init__()
         theme.set_role(self, "card")
         self._call, arguments = call, call["function"]["arguments"]
         self._given = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
         self.name = named(QLineEdit(call["function"]["name"]), "Name of the function")
         self.arguments = GrowingBox("Arguments as JSON", self._given)
-        self.remove = remove_button("Remove the tool call")
+        self.remove = symbol_button("×", "Remove the tool call", lambda: remove(self))
         for field in (self.name, self.arguments):
             field.setFont(theme.mono_font())
         heading = row(label("Calls", "muted"), (self.name, 1), self.remove)
@@ -51,7 +44,7 @@ class MessageBox(QWidget):
 
     changed = Signal()
 
-    def __init__(self, message: Message) -> None:
+    def __init__(self, message: Message, remove: "Callable[[MessageBox], None]") -> None:
         super().__init__()
         self._message = message
         self.calls: list[CallBox] = []
@@ -67,7 +60,7 @@ class MessageBox(QWidget):
         menu.addAction("Tool Call", self.add_call)
         menu.addAction("Reasoning", self._add_reasoning)
         self._more = named(menu_button("Add", menu), "Add to the message")
-        self.remove = remove_button("Remove the message")
+        self.remove = symbol_button("×", "Remove the message", lambda: remove(self))
         self._call_list = column(gap=4)
         heading = row(self.role, self._more, None, self.cost, self.remove)
         layout = column(heading, self._reasoning_row, self.content, self._call_list, on=self, gap=4)
@@ -107,10 +100,9 @@ class MessageBox(QWidget):
         return [part for part in content if not is_text(part)] if isinstance(content, list) else []
 
     def _add_call(self, call: Mapping[str, Any]) -> CallBox:
-        box = CallBox(call)
+        box = CallBox(call, self._remove_call)
         box.name.textChanged.connect(self.changed)
         box.arguments.textChanged.connect(self.changed)
-        box.remove.clicked.connect(lambda: self._remove_call(box))
         self._call_list.addWidget(box)
         self.calls.append(box)
         return box

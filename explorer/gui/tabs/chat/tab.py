@@ -14,6 +14,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import Table, distinct
 from explorer.base.textfile import read_text
+from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.preferences import Preferences
@@ -42,7 +43,7 @@ class ChatTab(ReportView):
     """It holds the user's own chat. An example from a dataset is shown in front of that, and is not kept."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Chat", "Template and content")
+        super().__init__(workspace, "Chat")
         self.answers: list[ChatResult] = []
         self._comparer = ChatComparer()
         self.destroyed.connect(self._comparer.release)
@@ -50,27 +51,26 @@ class ChatTab(ReportView):
         self._own = self.inputs = ChatInputs(workspace.drafts, workspace.preferences)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._own)
-        self.example = Message()
+        self.example, self.plot = Message(), ChartPlot(workspace, "Template and content")
         self.table, self.text = ReportTable("Tokens of the chat"), ChatText(workspace)
         self.parts, self.checks = ReportTable("Cost of each part"), ReportTable("Fine-tuning checks")
         self.tokens = ReportTable("Ids", "Opens the token in the Merges tab")
-        self.failures, self.notes, self._caption = Message(), Message(), ElidedLabel(role="heading")
+        self.failures, self.warnings, self._caption = Message(), Message(), ElidedLabel(role="heading")
         self._details = named(QTabWidget(documentMode=True), "Details")
-        self._copy_button = button("Copy ids", self._copy_ids)
+        self._copy_button = button("Copy Ids", self._copy_ids)
         self._lay_out()
         self.table.selectionModel().currentRowChanged.connect(self._row_changed)
         self.tokens.chosen.connect(self.text.open_token)
         self.add_csv_export("Totals", "chat", lambda: self.table.table)
         self._chat_actions = [
             self.add_csv_export("Parts", "chat-parts", lambda: self.parts.table),
-            self.add_csv_export("Every token", "chat-tokens", lambda: self.tokens.table),
+            self.add_csv_export("Every Token", "chat-tokens", lambda: self.tokens.table),
             menu_action(self.results, "Edit", "Copy the Chat's Ids", self._copy_ids),
             menu_action(self.results, "Tools", "Preview the Chat's Text", self._preview),
         ]
-        menu_action(self, "File", "Use a Chat Template File…", lambda: self.inputs.ask_template_file())
-        menu_action(
-            self, "File", "Use the Models' Own Templates", lambda: self.inputs.use_template_file(None)
-        )
+        self.export_menu.addAction(self.plot.export_action)
+        menu_action(self, "File", "Use a Chat Template File…", lambda: self.inputs.template.ask_file())
+        menu_action(self, "File", "Use the Models' Own Templates", lambda: self.inputs.template.use_file(""))
         menu_action(self, "Edit", "Add a Message", lambda: self.editor.add_message())
         menu_action(self, "Edit", "Add Tools", lambda: self.editor.add_tools())
         self._back = menu_action(self, "View", "Back to My Chat", self.close_example)
@@ -92,20 +92,14 @@ class ChatTab(ReportView):
         self._details.addTab(self.plot, "Chart")
         remember(self.workspace.preferences, "chat.details", self._details.tabBar())
         heading = row((self._caption, 1), self._copy_button)
-        column(self.table, self.failures, heading, (self._details, 1), self.notes, on=self.results)
-        self.table.horizontalScrollBar().rangeChanged.connect(self._fit_table)
-        load = self.button("Open a request…", "File", "Open a Request as JSON…", self._ask_request)
+        column(self.table, self.failures, heading, (self._details, 1), self.warnings, on=self.results)
+        self.table.fit_height(5)
+        load = self.button("Open a Request…", "File", "Open a Request as JSON…", self._ask_request)
         left = holding(column(row(label("Request", "heading"), None, load), self.example, (self._stack, 1)))
         top = row(label("Tokens", "heading"), None, self.export_button)
-        right = holding(column(top, self.message, (self.pages, 1), self.progress, self.errand_progress))
+        right = holding(column(top, self.message, (self.pages, 1)))
         panes = splitter(self.workspace, "chat.panes", (left, 420), (right, 800), share=True)
         column(panes, on=self, margin=theme.MARGIN)
-
-    def _fit_table(self) -> None:
-        """In a narrow window, with room for the scroll bar, which would hide a row."""
-        self.table.fit_height(4)
-        if (bar := self.table.horizontalScrollBar()).maximum():
-            self.table.setFixedHeight(self.table.height() + bar.sizeHint().height())
 
     def show_example(self, request: str, title: str, tokenizer: "Tokenizer | None") -> None:
         self.close_example()
@@ -115,7 +109,7 @@ class ChatTab(ReportView):
         self.editor.set_json(request)
         self.editor.show_messages()
         self._stack.setCurrentIndex(self._stack.addWidget(self.inputs))
-        self.example.show_text(f"Example: {title}", action=("Back to my chat", self.close_example))
+        self.example.show_text(f"Example: {title}", action=("Back to My Chat", self.close_example))
         self._chosen = tokenizer or self._chosen
         self._back.setEnabled(True)
         self.refresher.listen(self.inputs.changed)
@@ -141,9 +135,7 @@ class ChatTab(ReportView):
     def refresh(self) -> None:
         tokenizers = self.workspace.compared()
         names = [name for each in tokenizers if each.chat_templates for name in named_templates(each)]
-        self.inputs.offer_templates(list(dict.fromkeys(names)))
-        if tokenizers != [answer.tokenizer for answer in self.answers]:
-            self.show_nothing()
+        self.inputs.template.offer_names(list(dict.fromkeys(names)))
         try:
             job = self.inputs.job()
         except ExplorerError as error:
@@ -158,7 +150,7 @@ class ChatTab(ReportView):
             return conversation, answers
 
         if tokenizers:
-            self.run(work, self._show)
+            self.run(work, self._show, hide=tokenizers != [answer.tokenizer for answer in self.answers])
 
     def fail(self, error: ExplorerError) -> None:
         if isinstance(error, NoTemplate):
@@ -183,7 +175,6 @@ class ChatTab(ReportView):
         if counted := [chat for chat in chats if chat is not None]:
             self.inputs.offer_variables([variable for chat in counted for variable in chat.variables])
         self.table.show_table(chat_table(names, chats))
-        self._fit_table()
         self.plot.set_chart(chat_chart(names, chats))
         self.table.selectRow(rows[0])
 
@@ -200,7 +191,7 @@ class ChatTab(ReportView):
             each.setEnabled(chat is not None)
         if chat is None:
             self._caption.setText(f"{tokenizer.label} cannot lay this chat out")
-            self.notes.show_text(str(answer.error) if isinstance(answer.error, NoTemplate) else "")
+            self.warnings.show_text(str(answer.error) if isinstance(answer.error, NoTemplate) else "")
             for table in (self.parts, self.tokens, self.checks):
                 table.show_table(Table("", (), ()))
             self.editor.show_costs()
@@ -208,7 +199,7 @@ class ChatTab(ReportView):
         what = "An estimate of what" if chat.estimate else "What"
         template = f", by its {chat.template_name} template" * (chat.template_name not in ("", "default"))
         self._caption.setText(f"{what} {tokenizer.label} receives{template}")
-        self.notes.show_text("\n".join(chat.notes), "warning")
+        self.warnings.show_text("\n".join(chat.notes), "warning")
         self.parts.show_table(parts_table(self._conversation, chat))
         self.tokens.show_table(token_table(tokenizer, chat, spell=True))
         self.checks.show_table(checks_table(chat))
@@ -220,9 +211,9 @@ class ChatTab(ReportView):
 
     def _preview(self) -> None:
         if self._current.chat is not None:
-            self.open_text(self._current.chat.text, f"What {self._current.tokenizer.label} receives")
+            self.workspace.preview(self._current.chat.text, f"What {self._current.tokenizer.label} receives")
 
     def _ask_request(self) -> None:
         kinds = "JSON (*.json *.jsonl);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self, "Open a request", filter=kinds)[0]:
-            self.errand("Opening", lambda _: read_text(name, limit=MAX_BYTES).text, self.editor.set_json)
+        if name := QFileDialog.getOpenFileName(self, "Open a Request", filter=kinds)[0]:
+            self.open(lambda _: read_text(name, limit=MAX_BYTES).text, self.editor.set_json)

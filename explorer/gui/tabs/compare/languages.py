@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea
+from PySide6.QtWidgets import QFileDialog
 
 from explorer.analysis.compare.languages import (
     LanguageCosts,
@@ -13,19 +13,20 @@ from explorer.analysis.compare.languages import (
 )
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
+from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
-from explorer.gui.widgets.labels import ElidedLabel, label, named
-from explorer.gui.widgets.layouts import column, row, splitter
+from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.layouts import column, row, scrolling, splitter
 
 _FOLDER, _REFERENCE = "languages.folder", "languages.reference"
 
 
 class LanguagesView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Languages", "Cost of each language")
+        super().__init__(workspace, "Languages")
         stored = workspace.preferences.get(_FOLDER, "")
         self.folder = Path(stored) if stored else None
         self.result: LanguageCosts | None = None
@@ -34,7 +35,7 @@ class LanguagesView(ReportView):
         self._source = ElidedLabel(role="muted")
         self.table = ReportTable("Tokens in each language", "A click or Enter shows the text under A and B")
         self.table.chosen.connect(self._open)
-        self.notes = label(role="muted", wrap=True, selectable=True)
+        self.plot = ChartPlot(workspace, "Cost of each language")
         choose = self.button(
             "Open Parallel Files…", "File", "Use a Folder of Parallel Files…", self._ask_folder
         )
@@ -42,14 +43,13 @@ class LanguagesView(ReportView):
             "Use the Built-in Passage", "File", "Use the Built-in Passage", self.set_folder
         )
         against = captioned("Reference language", self.reference, "The language that counts as 1")
-        scroll = named(QScrollArea(widgetResizable=True), "Chart")
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(self.plot)
+        scroll = scrolling(self.plot, "Chart")
         panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
         self.gini = label(wrap=True, selectable=True)
         column(self.gini, (panes, 1), self.notes, on=self.results)
         self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)
+        self.export_menu.addAction(self.plot.export_action)
         signals = workspace.vocabulary_changed, workspace.extras_changed, self.reference.activated
         self.refresher.listen(*signals)
         if reference := workspace.preferences.get(_REFERENCE, ""):
@@ -59,14 +59,13 @@ class LanguagesView(ReportView):
         self.folder = folder
         self.workspace.preferences.set(_FOLDER, str(folder.absolute()) if folder else "")
         self.reference.clear()
-        self.refresh()
+        self.refresher.invalidate()
 
     def refresh(self) -> None:
         folder, reference, tokenizers = self.folder, self.reference.currentData(), self.workspace.compared()
         self.workspace.preferences.set(_REFERENCE, reference or "")
         self._source.setText(str(folder) if folder else "A short passage of our own, model-translated")
         self._back.setVisible(folder is not None)
-        self.show_nothing()
 
         def work(progress: Progress) -> LanguageCosts:
             return measure_languages(read_parallel(folder, reference=reference), tokenizers, progress)
@@ -97,13 +96,12 @@ class LanguagesView(ReportView):
         self.table.show_table(result.table())
         self.gini.setText(result.inequality)
         self.notes.setText(" ".join(result.notes))
-        self.notes.setVisible(bool(result.notes))
 
     def _open(self, row: int) -> None:
         if self.result:
             passage = self.result.parallel.passages[self.result.order[row]]
-            self.open_text(passage.text, passage.language)
+            self.workspace.preview(passage.text, passage.language)
 
     def _ask_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Choose a folder with one file for each language"):
+        if name := QFileDialog.getExistingDirectory(self, "Choose a Folder with One File for Each Language"):
             self.set_folder(Path(name))

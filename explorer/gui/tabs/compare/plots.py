@@ -1,10 +1,8 @@
 """The length of the text under each vocabulary: in total, and as it builds up along the text."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from explorer.analysis.compare.alignment import running_count
@@ -14,7 +12,7 @@ from explorer.core.live import LiveEncoding
 from explorer.core.text import whole_characters
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.plot import Plot, hatching
+from explorer.gui.widgets.plot import Plot
 from explorer.native.boundary import Ints, ints
 
 _NAME_WIDTH = 190
@@ -43,20 +41,11 @@ class _LengthPlot(Plot):
     def __init__(self, workspace: Workspace, name: str, x: str, y: str) -> None:
         super().__init__(workspace, name, x, y)
         self.series: list[TextLength] = []
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        theme.on_change(self._redraw)
 
     def show_series(self, series: list[TextLength]) -> None:
         self.series = series
         self.setAccessibleDescription("; ".join(f"{each.count.name}: {_figure(each)}" for each in series))
-        self._redraw()
-
-    def _redraw(self) -> None:
-        self.getPlotItem().clear()
-        self._draw(max([_SHORTEST_AXIS, *(each.count.tokens for each in self.series)]))
-
-    def _draw(self, most: int) -> None:
-        raise NotImplementedError
+        self.redraw()
 
 
 class LengthBars(_LengthPlot):
@@ -70,17 +59,13 @@ class LengthBars(_LengthPlot):
         self.getPlotItem().getAxis("left").setStyle(hideOverlappingLabels=False, tickAlpha=0)
         self.getPlotItem().getViewBox().sigResized.connect(self._fit)
 
-    def _draw(self, most: int) -> None:
+    def draw(self) -> None:
         names = []
         for place, each in enumerate(self.series):
             color, count = self.color_of(each.label), each.count
-            brush = hatching(color, bool(count.loss.lost))
-            bar = pg.BarGraphItem(x0=0, y=[place], height=0.6, width=[count.tokens], brush=brush, pen=color)
-            self.addItem(bar)
+            self.bars(color, hatched=bool(count.loss.lost), x0=0, y=[place], height=0.6, width=[count.tokens])
             ink = theme.colors().warning if count.loss.lost else theme.colors().text
-            figure = pg.TextItem(_figure(each), ink, anchor=(0, 0.5))
-            figure.setPos(count.tokens, place)
-            self.addItem(figure, ignoreBounds=True)
+            self.write(_figure(each), count.tokens, place, ink, anchor=(0, 0.5))
             names.append(self.fontMetrics().elidedText(count.name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
         axis = self.getPlotItem().getAxis("left")
         axis.setTicks([list(enumerate(names))])
@@ -107,9 +92,10 @@ class RunningCount(_LengthPlot):
         super().__init__(workspace, "Running token count", "Place in the text (characters)", "Tokens so far")
         self.setObjectName("runningCount")
         self.setToolTip("Click to go to that place in the text")
-        self.scene().sigMouseClicked.connect(self._jump)
+        self.clicked.connect(self._jump)
 
-    def _draw(self, most: int) -> None:
+    def draw(self) -> None:
+        most = max([_SHORTEST_AXIS, *(each.count.tokens for each in self.series)])
         for each in reversed(self.series):
             style = Qt.PenStyle.DashLine if each.count.loss.lost else Qt.PenStyle.SolidLine
             # One point a character: the last, where it was cut across tokens.
@@ -118,11 +104,9 @@ class RunningCount(_LengthPlot):
         characters = max([_SHORTEST_AXIS, *(int(each.characters[-1]) for each in self.series)])
         self.setRange(xRange=(0, characters), yRange=(-0.06 * most, 1.06 * most), padding=0.02)
 
-    def _jump(self, event: Any) -> None:
+    def _jump(self, x: float, _y: float) -> None:
         text = self._workspace.text
-        current = self.series and self.series[0].offsets[-1] == text.size
-        if current and event.button() == Qt.MouseButton.LeftButton:
-            x = self.getPlotItem().getViewBox().mapSceneToView(event.scenePos()).x()
+        if self.series and self.series[0].offsets[-1] == text.size:
             offset = int(self.series[0].offsets[np.argmin(np.abs(self.series[0].characters - x))])
             _, offset = whole_characters(text, offset, offset)
             self._workspace.show_stretch(offset, offset)

@@ -1,8 +1,8 @@
 """Whether the files fit a context together, under vocabulary A."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt
@@ -23,11 +23,13 @@ from explorer.base.report import Table
 from explorer.corpus.one_text import read_one_text
 from explorer.corpus.relative_paths import relative_notes, relative_skipped
 from explorer.corpus.source import Corpus
+from explorer.gui.reports.list_tabs import ListTabs
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.folder_tree import FolderTree
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.exports import ask_csv
 from explorer.gui.widgets.fields import captioned, number
 from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row, splitter
@@ -61,10 +63,20 @@ class Meter(QWidget):
             painter.fillRect(QRectF(limit, 0, 2, self.height()), colors.text)
 
 
+@dataclass(frozen=True)
+class _Ticked:
+    """A count and its ticks at one moment. What follows from them takes time with the number of files."""
+
+    whole: CountResult
+    ticks: Ticks
+
+    def result(self) -> CountResult:
+        return self.whole.without(node.path for node in self.ticks.left_out())
+
+
 class BudgetView(FilesView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Budget", "Tokens by folder", _HINT, "None: whole files")
-        self.plot.export_action.setVisible(False)
+        super().__init__(workspace, "Budget", _HINT, "None: whole files")
         self.result: CountResult | None = None
         self._vocabulary, self._largest = "", list[FileCount]()
         self.context = number("Context", 1, 10**9, DEFAULT_CONTEXT)
@@ -74,7 +86,7 @@ class BudgetView(FilesView):
         self.tree = FolderTree(workspace)
         self.largest = ReportTable("Largest files", "A click or Enter shows the file under A and B")
         self.types, self.skipped = ReportTable("Types of file"), ReportTable("Skipped")
-        self.add_lists(self.largest, self.types, self.skipped)
+        self.lists = ListTabs("Lists", self.largest, self.types, self.skipped, self.all_notes)
         self._lay_out()
         self._listing = workspace.watch(self.results, self._list_ticked, self.tree.ticked)
         for table in (self.largest, self.types):
@@ -86,7 +98,7 @@ class BudgetView(FilesView):
         self.tree.opened.connect(self._open)
         self.largest.chosen.connect(lambda at: self._open(self._largest[at]))
         self.add_page_export("budget", self._page)
-        self.add_csv_export("Ticked files", "files", lambda: files_table(self._ticked()()))
+        self.add_export("Ticked Files as CSV…", self._export_files)
         workspace.vocabulary_changed.connect(self._vocabulary_changed)
 
     def _lay_out(self) -> None:
@@ -132,7 +144,7 @@ class BudgetView(FilesView):
         self.result, self._vocabulary, ledger = result, vocabulary, result.ledger
         self.tree.show_tree(ticks, vocabulary)
         self.skipped.show_table(skipped)
-        self.title_list(self.skipped, f"Skipped ({ledger.files + ledger.rows:,})" * bool(ledger.listed))
+        self.lists.set_title(self.skipped, f"Skipped ({ledger.files + ledger.rows:,})" * bool(ledger.listed))
         self.unread.show_text(page.unread(result), "warning")
         self.show_notes(relative_notes(result.notes, result.root))
         self._show_verdict()
@@ -156,19 +168,18 @@ class BudgetView(FilesView):
             extent += f"; {counted(rows, 'row')} skipped"
         self.extent.setText(extent + ". Untick what you can do without." * (tokens > limit and files > 1))
 
-    def _ticked(self) -> Callable[[], CountResult]:
-        """What gives the result without the files that are unticked now. It takes time with their number."""
+    def _snapshot(self) -> _Ticked:
         assert self.result is not None  # the results, and their actions, are hidden while there are none
-        return partial(self.result.without, [node.path for node in self.tree.ticks.left_out()])
+        return _Ticked(self.result, copy(self.tree.ticks))
 
     def _list_ticked(self) -> None:
         """These lists take time with the number of files, so they follow the verdict."""
         if self.result is None:
             return
-        without_unticked = self._ticked()
+        snapshot = self._snapshot()
 
         def work(_: Progress) -> tuple[list[FileCount], Table, Table]:
-            ticked = without_unticked()
+            ticked = snapshot.result()
             return page.largest_files(ticked), page.largest_table(ticked), page.types_table(ticked)
 
         def show(answer: tuple[list[FileCount], Table, Table]) -> None:
@@ -181,8 +192,12 @@ class BudgetView(FilesView):
     def _page(self) -> Callable[[], Page]:
         corpus = replace(self.source.corpus(), column=self.columns.chosen)
         vocabulary, limit = self._vocabulary, self.context.value()
-        ticked, left_out = self._ticked(), self.tree.ticks.left_out()
-        return lambda: page.count_page(ticked(), corpus, vocabulary, limit, left_out)
+        ticked = self._snapshot()
+        return lambda: page.count_page(ticked.result(), corpus, vocabulary, limit, ticked.ticks.left_out())
+
+    def _export_files(self) -> None:
+        ticked = self._snapshot()
+        ask_csv(self, self.workspace, "files", lambda: files_table(ticked.result()))
 
     def _open(self, file: FileCount) -> None:
         charset = self.source.corpus().charset
@@ -190,4 +205,4 @@ class BudgetView(FilesView):
         def read(progress: Progress) -> str:
             return read_one_text(Path(file.path), charset, limit=EDITOR_BYTES, progress=progress)[0].text
 
-        self.errand("Opening", read, lambda text: self.open_text(text, file.relative))
+        self.open(read, lambda text: self.workspace.preview(text, file.relative))

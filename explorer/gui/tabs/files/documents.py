@@ -24,12 +24,15 @@ from explorer.corpus.documents import read_chat, read_document
 from explorer.corpus.ledger import place
 from explorer.corpus.relative_paths import relative_notes, relative_skipped, root_of
 from explorer.corpus.source import Corpus
+from explorer.gui.reports.charts import ChartPlot
+from explorer.gui.reports.list_tabs import ListTabs
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.options import DocumentOptions
 from explorer.gui.tabs.files.prices import PriceTable
 from explorer.gui.widgets import theme
+from explorer.gui.widgets.exports import ask_csv
 from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
 from explorer.gui.widgets.layouts import column, row, splitter
 
@@ -62,17 +65,8 @@ class _Counted:
     @cached_property
     def notes(self) -> list[str]:
         caveats = (f"{caveat}." for caveat in self.result.verdict.caveats)
-        return [
-            *filter(
-                None,
-                (
-                    self.left_out,
-                    *caveats,
-                    tables.probe_note(self.result),
-                    *relative_notes(self.result.notes, self.root),
-                ),
-            )
-        ]
+        notes = self.left_out, *caveats, tables.probe_note(self.result)
+        return [*filter(None, notes), *relative_notes(self.result.notes, self.root)]
 
 
 def _count(
@@ -114,9 +108,10 @@ def _takes_chats(tokenizer: "Tokenizer") -> bool:
 
 class DocumentsView(FilesView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Documents", "Document lengths", _HINT, "Automatic")
+        super().__init__(workspace, "Documents", _HINT, "Automatic")
         self._shown: _Counted | None = None
         self._pricing = workspace.worker.task(self)
+        self.plot = ChartPlot(workspace, "Document lengths")
         self.options, self.summary = DocumentOptions(workspace.preferences), PriceTable(workspace)
         self.details, self.extent = ElidedLabel(), ElidedLabel(role="muted")
         self.groups, self.group_costs = ReportTable("Tokens by group"), ReportTable("Cost by group")
@@ -132,24 +127,27 @@ class DocumentsView(FilesView):
         self.longest.chosen.connect(lambda at: self._open(self._result.longest[at].index))
         self.divergent.chosen.connect(lambda at: self._open(self._result.divergent[at].index))
         self.words.chosen.connect(
-            lambda at: self.open_text(str(self.words.table.rows[at][0]), "A fragmented word")
+            lambda at: self.workspace.preview(str(self.words.table.rows[at][0]), "A fragmented word")
         )
         self.summary.priced.connect(self._show_prices)
         self.columns.changed.connect(lambda: workspace.preferences.set(_COLUMNS, list(self.columns.chosen)))
         self.add_page_export("comparison", self._page)
         self.add_csv_export("Totals", "totals", lambda: self.summary.table)
-        self._export_groups = self.add_csv_export(
-            "Groups", "groups", lambda: tables.groups(self._result, self._prices)
+        self._export_groups = self.add_export(
+            "Groups as CSV…",
+            lambda: ask_csv(self, workspace, "groups", partial(tables.groups, self._result, self._prices)),
         )
-        self.add_csv_export("Every document", "documents", lambda: tables.every_document(self._result))
-        self.add_csv_export("The list on show", "list", self._current_list)
+        self.add_csv_export("Every Document", "documents", lambda: tables.every_document(self._result))
+        self.add_csv_export("The List on Show", "list", self._current_list)
+        self.export_menu.addAction(self.plot.export_action)
         self.refresher.listen(self.options.changed, workspace.vocabulary_changed, workspace.extras_changed)
 
     def _lay_out(self) -> None:
         occasional = self.group_costs, self.groups, self.flagged, self.checks
-        self.add_lists(*occasional, self.longest, self.divergent, self.words, self.skipped)
+        usual = self.longest, self.divergent, self.words, self.skipped, self.all_notes
+        self.lists = ListTabs("Lists", *occasional, *usual)
         for table in occasional:
-            self.title_list(table, "")
+            self.lists.set_title(table, "")
         panes = splitter(self.workspace, "corpus.panes", (self.plot, 450), (self.lists, 800), share=True)
         self.extent.setAlignment(Qt.AlignmentFlag.AlignRight)
         verdict = column(self.headline, row((self.details, 1), self.extent, gap=2 * theme.GAP), gap=2)
@@ -185,7 +183,7 @@ class DocumentsView(FilesView):
         if tokenizers := self.workspace.compared():
             corpus = self.options.apply(replace(corpus, column=self.columns.chosen))
             options = MeasureOptions(self.options.limit, **vars(self.workspace.options))
-            self.run(partial(_count, corpus, tokenizers, options, self.options.template_file), self._show)
+            self.run(partial(_count, corpus, tokenizers, options, self.options.template.file), self._show)
 
     def fail(self, error: ExplorerError) -> None:
         if isinstance(error, NoTemplate):
@@ -221,11 +219,8 @@ class DocumentsView(FilesView):
 
     def _show_prices(self) -> None:
         """All that a price changes. Nothing is counted again."""
-        result, prices, elsewhere = (
-            self._result,
-            self._prices,
-            {f"{self.extent.text()}.", *self._counted.notes},
-        )
+        result, prices = self._result, self._prices
+        elsewhere = {f"{self.extent.text()}.", *self._counted.notes}
         comparison = Comparison(result, prices=prices)
         self.headline.setText(comparison.headline)
         self.summary.update_cells(tables.summary(result, prices))
@@ -250,9 +245,9 @@ class DocumentsView(FilesView):
 
     def _fill(self, view: ReportTable, table: Table, title: str = "", *, first: bool = False) -> None:
         """An empty table has no tab. With `first`, its tab comes to the front when it appears."""
-        was_hidden = not self.lists.isTabVisible(self.lists.indexOf(view))
+        was_hidden = not self.lists.has_tab(view)
         view.show_table(table, visible if view is self.words else None)
-        self.title_list(view, (title or view.accessibleName()) * bool(table.rows))
+        self.lists.set_title(view, (title or view.accessibleName()) * bool(table.rows))
         if first and was_hidden and table.rows:
             self.lists.setCurrentWidget(view)
 
@@ -263,7 +258,7 @@ class DocumentsView(FilesView):
 
     def _page(self) -> Callable[[], Page]:
         comparison = Comparison(self._result, prices=self._prices)
-        template = self._result.chats and Path(self.options.template_file).name
+        template = self._result.chats and Path(self.options.template.file).name
         lines = self._counted.left_out, f"Chats were laid out with {template}." if template else ""
 
         def build() -> Page:
@@ -281,10 +276,10 @@ class DocumentsView(FilesView):
         elif kept := [
             each for each in (*result.longest, *result.divergent) if each.index == index and each.complete
         ]:
-            self.open_text(kept[0].start, title)
+            self.workspace.preview(kept[0].start, title)
         else:
             read = partial(read_document, result.corpus, file, line, size)
-            self.errand("Opening", read, partial(self.open_text, title=title))
+            self.open(read, partial(self.workspace.preview, title=title))
 
     def _open_chat(self, index: int, title: str) -> None:
         """Under the vocabulary that finds most fault with it, and with the template that was counted."""
@@ -297,7 +292,7 @@ class DocumentsView(FilesView):
             request = {**request, "chat_template": template} if template else request
             return json.dumps(request, ensure_ascii=False, indent=2, default=str)
 
-        self.errand("Opening", read, lambda request: self.workspace.open_chat(request, title, tokenizer))
+        self.open(read, lambda request: self.workspace.open_chat(request, title, tokenizer))
 
 
 def _costs_only(groups: Table) -> Table:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
-from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
 from explorer.base.errors import ExplorerError
 from explorer.base.report import one_line
 from explorer.corpus.columns import ColumnNeeded
 from explorer.corpus.documents import columns
 from explorer.corpus.source import Corpus
+from explorer.gui.reports.list_tabs import ListTabs
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.columns import ColumnChooser
@@ -24,10 +25,15 @@ _NOTE_CHARACTERS = 320  # about two lines
 
 
 class FilesView(ReportView):
-    """A subclass implements `offer` and `count`. `hint` is shown until there are files."""
+    """A subclass implements `offer` and `count`, and makes `lists`, whose last page is `all_notes`.
 
-    def __init__(self, workspace: Workspace, name: str, plot: str, hint: str, no_column: str) -> None:
-        super().__init__(workspace, name, plot)
+    `hint` is shown until there are files, and `no_column` is the title of choosing no column.
+    """
+
+    lists: ListTabs
+
+    def __init__(self, workspace: Workspace, name: str, hint: str, no_column: str) -> None:
+        super().__init__(workspace, name)
         self.source, self._hint = FileSource.of(workspace), hint
         self.columns = ColumnChooser(no_column)
         self.columns_field = captioned(
@@ -37,8 +43,6 @@ class FilesView(ReportView):
         self._columns_known = False
         self._question: QWidget | None = None
         self.headline = label(role="figure", wrap=True, selectable=True)
-        self.notes = label(role="muted", wrap=True, selectable=True)
-        self.lists = named(QTabWidget(documentMode=True), "Lists")
         self.all_notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.source.changed.connect(self._forget_columns)
         self.refresher.listen(self.source.changed, self.columns.changed, workspace.options_changed)
@@ -55,7 +59,7 @@ class FilesView(ReportView):
         self.show_nothing("Counting…")
         if not corpus.paths:
             files, folder = (partial(ask, self) for ask in (self.source.ask_files, self.source.ask_folder))
-            self._ask(self._hint, button("Choose files…", files), button("Choose a folder…", folder))
+            self._ask(self._hint, button("Choose Files…", files), button("Choose a Folder…", folder))
         elif self._columns_known:
             self.count(corpus)
         else:
@@ -66,22 +70,12 @@ class FilesView(ReportView):
             self.show_nothing()
             names = self.columns.offered[:_COLUMN_BUTTONS]
             more = "\nThe others are under Column, above." * (len(self.columns.offered) > len(names))
-            buttons = [button(literal(one_line(name, 20)), partial(self._choose, name)) for name in names]
+            buttons = [
+                button(literal(one_line(name, 20)), partial(self.columns.choose, name)) for name in names
+            ]
             self._ask(f"Which column holds the text?{more}", *buttons)
         else:
             super().fail(error)
-
-    def add_lists(self, *tables: QWidget) -> None:
-        for each in (*tables, self.all_notes):
-            self.lists.addTab(each, each.accessibleName())
-
-    def title_list(self, page: QWidget, title: str) -> None:
-        """With no title, it has no tab."""
-        at = self.lists.indexOf(page)
-        # Qt forgets that its tabs need laying out when it is told to change nothing.
-        if self.lists.isTabVisible(at) != bool(title):
-            self.lists.setTabVisible(at, bool(title))
-        self.lists.setTabText(at, literal(title))
 
     def show_notes(self, notes: Sequence[str]) -> None:
         """Those that fit under the results. If there are more, all get a tab."""
@@ -89,9 +83,8 @@ class FilesView(ReportView):
         shown = [note for note, end in zip(notes, ends, strict=True) if end <= _NOTE_CHARACTERS]
         rest = len(notes) - len(shown)
         self.notes.setText(" ".join(shown + [f"See Notes for {rest:,} more."] * bool(rest)))
-        self.notes.setVisible(bool(notes))
         self.all_notes.setPlainText("\n\n".join(notes))
-        self.title_list(self.all_notes, f"Notes ({len(notes):,})" * bool(rest))
+        self.lists.set_title(self.all_notes, f"Notes ({len(notes):,})" * bool(rest))
 
     def _ask(self, question: str, *buttons: QPushButton) -> None:
         """Show a question and its answers in place of the results."""
@@ -101,9 +94,6 @@ class FilesView(ReportView):
         (text := label(question, wrap=True)).setAlignment(self.placeholder.alignment())
         self._question = holding(column(None, text, row(None, *buttons, None), None, gap=14))
         self.pages.setCurrentIndex(self.pages.addWidget(self._question))
-
-    def _choose(self, name: str, _checked: bool = False) -> None:
-        self.columns.choose(name)
 
     def _forget_columns(self) -> None:
         self._columns_known = False

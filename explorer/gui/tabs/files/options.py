@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from explorer.base.report import one_line
 from explorer.corpus.columns import folded
 from explorer.corpus.source import PATH_LABELS, Corpus
+from explorer.gui.reports.template_choice import TemplateChoice
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.tabs.files.columns import LEAST_WIDTH
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import captioned, choice, choose, number
-from explorer.gui.widgets.labels import tooltip
+from explorer.gui.widgets.fields import captioned, choice, number, offer
+from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.remember import remember
 
 _GROUP, _LABEL, _TEMPLATE = "documents.group", "documents.label", "documents.template"
-_ASK = "\n"  # the entry of the templates that asks for a file
 
 
 class DocumentOptions(QWidget):
@@ -32,7 +31,7 @@ class DocumentOptions(QWidget):
         super().__init__()
         self._preferences = preferences
         self.group, self.label = choice("Group by", characters=8), choice("Label to predict", characters=8)
-        self.template = choice("Chat template", characters=10)
+        self.template = named(TemplateChoice(preferences, _TEMPLATE, "Model's own"), "Chat template")
         self.lines = QCheckBox("Each line is a document")
         self.lines.setToolTip(tooltip("For plain text files. Otherwise each file is one document."))
         self.limit_field = number("Context limit", 0, 10**9, 0, "None")
@@ -53,41 +52,29 @@ class DocumentOptions(QWidget):
             box.activated.connect(partial(self._keep, key, box))
         for control in (self.group, self.label, self.template, self.limit_field):
             control.setMinimumWidth(LEAST_WIDTH)
-        self.template.activated.connect(self._template_picked)
+        self.template.changed.connect(self.changed)
         self.lines.toggled.connect(self.changed)
         self.limit_field.valueChanged.connect(self.changed)
-        self._list_templates()
         self.offer([], several_files=False)
 
     @property
     def limit(self) -> int | None:
         return self.limit_field.value() or None
 
-    @property
-    def template_file(self) -> str:
-        return str(self._preferences.get(_TEMPLATE, ""))
-
     def offer(self, columns: Sequence[str], *, several_files: bool) -> None:
         """Fill the menus for new files, keeping a choice that still applies."""
         places = [name for name in PATH_LABELS if several_files and name not in map(folded, columns)]
+        entries = {name: one_line(name, 40) for name in columns if name} | {
+            name: name.title() for name in places
+        }
         for key, box, field in ((_GROUP, self.group, self._group), (_LABEL, self.label, self._label)):
-            box.clear()
-            box.addItem("Nothing", "")
-            for name in (*columns, *places):
-                box.addItem(name.title() if name in places else one_line(name, 40), name)
-            choose(box, self._preferences.get(key, ""))
+            offer(box, {"": "Nothing", **entries}, self._preferences.get(key, ""))
             field.setVisible(box.count() > 1)
         self.lines.setVisible(several_files or not columns)
         self.offer_template(False)
 
     def offer_template(self, has_chats: bool) -> None:
-        self._template.setVisible(has_chats or bool(self.template_file))
-
-    def use_template_file(self, path: str) -> None:
-        """Empty for each vocabulary's own."""
-        self._preferences.set(_TEMPLATE, path)
-        self._list_templates()
-        self.changed.emit()
+        self._template.setVisible(has_chats or bool(self.template.file))
 
     def apply(self, corpus: Corpus) -> Corpus:
         group, label = (box.currentData() or None for box in (self.group, self.label))
@@ -98,20 +85,3 @@ class DocumentOptions(QWidget):
     def _keep(self, key: str, box: QComboBox, _index: int) -> None:
         self._preferences.set(key, box.currentData())
         self.changed.emit()
-
-    def _list_templates(self) -> None:
-        self.template.clear()
-        self.template.addItem("Model's own", "")
-        if path := self.template_file:
-            self.template.addItem(one_line(Path(path).name, 40), path)
-        self.template.addItem("From a file…", _ASK)
-        choose(self.template, path)
-
-    def _template_picked(self) -> None:
-        path, kinds = self.template.currentData(), "Jinja templates (*.jinja *.j2 *.jinja2);;All files (*)"
-        if path == _ASK and not (
-            path := QFileDialog.getOpenFileName(self, "Choose a Template", filter=kinds)[0]
-        ):
-            self._list_templates()
-        else:
-            self.use_template_file(path)

@@ -41,7 +41,7 @@ class PriceTable(ReportTable):
         self._workspace, self._preferences = workspace, workspace.preferences
         self.fields: dict[str, QLineEdit] = {}
         self.model().modelReset.connect(self._place_fields)  # which sorting causes too
-        self.horizontalScrollBar().rangeChanged.connect(self._fit_rows)
+        self.fit_height()
 
     def prices(self, names: Sequence[str]) -> list[float | None]:
         return [parse_price(self._typed(name)) for name in names]
@@ -68,19 +68,12 @@ class PriceTable(ReportTable):
             self.fields[name] = named(field, f"Price of a million tokens of {name}")
             self.setIndexWidget(model.index(row, self._price_column()), field)
             self._mark(name)
-        self._fit_rows()
 
     def _go_below(self, row: int) -> None:
         """Enter goes on to the next price, as in a spreadsheet."""
         fields = list(self.fields.values())
         fields[(row + 1) % len(fields)].setFocus()
         fields[(row + 1) % len(fields)].selectAll()
-
-    def _fit_rows(self) -> None:
-        """In a narrow window, with room for the scroll bar, which would hide a row."""
-        self.fit_height()
-        if (bar := self.horizontalScrollBar()).maximum():
-            self.setFixedHeight(self.height() + bar.sizeHint().height())
 
     def _keep_price(self, name: str, text: str) -> None:
         typed = self._preferences.get(_KEY, {}) | {name: text}

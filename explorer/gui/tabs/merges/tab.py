@@ -20,7 +20,8 @@ from explorer.gui.tabs.merges.listing import Listing, Place, list_rows
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.tabs.merges.token_details import Details
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.actions import ask_save_path, menu_action, with_shortcut
+from explorer.gui.widgets.actions import menu_action, with_shortcut
+from explorer.gui.widgets.exports import ask_csv
 from explorer.gui.widgets.fields import button
 from explorer.gui.widgets.labels import ElidedLabel, named
 from explorer.gui.widgets.layouts import column, holding, row, splitter
@@ -48,8 +49,6 @@ class MergesTab(QWidget):
         self._listing: Listing | None = None
         self._shown: Place | None = None
         self._visitor = SlotEncoder(workspace.worker, self)
-        self._saving = workspace.worker.task(self)
-        self._saving.failed.connect(lambda error: workspace.notify(str(error), "error"))
         self._build()
         self._add_actions()
 
@@ -130,10 +129,7 @@ class MergesTab(QWidget):
         arrows = [_quiet(self.back, "←"), _quiet(self.forward, "→")]
         filters, export = self.filters, button("Export…", self.export.trigger, name="Export the rows shown")
         controls = row(row(*arrows, gap=2), (self.search, 1), filters.regex, self.all_tokens, export, gap=12)
-        waits = (
-            TaskProgress(self._refresher.task, "Listing", cancellable=False),
-            TaskProgress(self._saving, "Exporting"),
-        )
+        progress = TaskProgress(self._refresher.task, "Listing", cancellable=False)
         narrowing = (
             filters.script,
             filters.kind,
@@ -141,7 +137,7 @@ class MergesTab(QWidget):
             filters.length,
             _quiet(self.clear_filters, "Clear"),
         )
-        status = row(*narrowing, (self.count, 1), *waits)
+        status = row(*narrowing, (self.count, 1), progress)
         listed = holding(column((self.table, 1), self.visit, self.message, gap=4))
         left = splitter(
             self._workspace, "merges.rows", (listed, 420), (self.plot, 170), vertical=True, share=True
@@ -161,8 +157,7 @@ class MergesTab(QWidget):
 
     def _export(self) -> None:
         shown = self.table.merges.report()
-        if path := ask_save_path(self, "Export the rows shown", f"{shown.title.lower()}.csv", "CSV (*.csv)"):
-            self._saving.start(lambda progress: shown.save_csv(path, progress))
+        ask_csv(self, self._workspace, shown.title.lower(), lambda: shown)
 
     def _sort(self, field: Field | None, descending: bool) -> None:
         self._filter(field=field, descending=descending)
@@ -319,16 +314,16 @@ class MergesTab(QWidget):
         elif shown or (query.used is not None and listing.uses is None):
             self.message.clear()
         elif not query.regex and _LIKE_A_PATTERN.search(query.search):
-            as_pattern = "Search as a regular expression", self.filters.regex.toggle
+            as_pattern = "Search as a Regular Expression", self.filters.regex.toggle
             self.message.show_text("No row holds this text.", action=as_pattern)
         elif query.used and not replace(query, used=None).filtered:
             hint = "This text uses no such row." if self._workspace.text.size else "There is no text yet."
-            self.message.show_text(hint, action=("Show unused rows too", lambda: self._filter(used=None)))
+            self.message.show_text(hint, action=("Show Unused Rows Too", lambda: self._filter(used=None)))
         elif query.filtered:
-            self.message.show_text("No row passes the filters.", action=("Clear them", self._clear))
+            self.message.show_text("No row passes the filters.", action=("Clear Them", self._clear))
         elif table.of_merges:
             hint = "No merge matches. Base and special tokens are listed under All tokens."
-            self.message.show_text(hint, action=("Search all tokens", self.all_tokens.toggle))
+            self.message.show_text(hint, action=("Search All Tokens", self.all_tokens.toggle))
         else:
             self.message.show_text("No token matches. Try a shorter part of the text.")
 

@@ -53,26 +53,19 @@ class SizePlot(Plot):
     chosen = Signal(float)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "What each size is worth", "", "")
-        item = self.getPlotItem()
-        item.getAxis("bottom").whole = True
-        legend = item.addLegend(colCount=4, horSpacing=6, verSpacing=-6, offset=None)
-        legend.setParentItem(item)  # above the plot, where it hides no curve
-        legend.anchor((1, 0), (1, 0), (0, -2))
+        super().__init__(workspace, "What each size is worth")
+        self.label_whole_numbers("bottom")
         self.lines: dict[str, Any] = {}
         self._drawn: RunComparison | None = None
         self._marker = pg.InfiniteLine(movable=True)
         self._marker.setCursor(Qt.CursorShape.SizeHorCursor)
         self._marker.sigDragged.connect(lambda: self.chosen.emit(self._marker.value()))
-        self.scene().sigMouseClicked.connect(
-            lambda event: self.chosen.emit(self.getViewBox().mapSceneToView(event.scenePos()).x())
-        )
-        theme.on_change(self._draw)
+        self.clicked.connect(lambda x, _y: self.chosen.emit(x))
 
     def show_result(self, result: RunComparison, amount: int) -> None:
         if result is not self._drawn:
             self._drawn = result
-            self._draw()
+            self.redraw()
         self._marker.setValue(amount)
 
     @property
@@ -81,10 +74,9 @@ class SizePlot(Plot):
         runs = self._drawn.runs if self._drawn else ()
         return len(runs) == 1 and runs[0].history.options.base is not None
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         if (result := self._drawn) is None:
             return
-        self.clear()
         self.lines, colors, base = {}, theme.colors(), result.base
         series = [colors.series[number] for number in color_numbers(self._workspace, result)]
         first, least, most = result.runs[0], min(run.amounts.min() for run in result.runs), result.stops[-1]
@@ -106,10 +98,6 @@ class SizePlot(Plot):
             title = f"{base.name}: {_TITLES[result.sample].lower()}"
             self.lines[title] = self.line([least, most], [level, level], colors.faint, title, width=1.5)
 
-        item, rows = self.getPlotItem(), -(-len(self.lines) // 4)
-        left, _, right, bottom = item.layout.getContentsMargins()
-        item.layout.setContentsMargins(left, 14 + rows * (self.fontMetrics().height() + 2), right, bottom)
-        item.legend.setLabelTextColor(colors.text)
         self._marker.setPen(colors.text)
         self._marker.setHoverPen(colors.accent, width=2)
         self.addItem(self._marker, ignoreBounds=True)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton
 
 from explorer.analysis.vocabulary.audit.contents import BREAKDOWNS, Contents, contents_of, script_order
@@ -16,12 +16,9 @@ from explorer.gui.tabs.vocabulary.groups_view import GroupsView
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import label
-from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.plot import Plot
 from explorer.native.boundary import Ints
-
-# isort: split
-import pyqtgraph as pg
 
 _BY = "contents.by"
 
@@ -56,19 +53,16 @@ class SpreadPlot(Plot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Where among the ids", "Id", "Share (%)")
         self.setToolTip("Click a bar to list its tokens")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.getPlotItem().getAxis("bottom").whole = True
+        self.label_whole_numbers("bottom")
         self._spreads: list[GroupTokens] = []
         self._chosen, self._title = 0, ""
-        self.scene().sigMouseClicked.connect(self._pick)
-        theme.on_change(self._draw)
+        self.clicked.connect(self._pick)
 
     def show_spreads(self, title: str, spreads: list[GroupTokens], chosen: int) -> None:
         self._title, self._spreads, self._chosen = title, spreads, chosen
-        self._draw()
+        self.redraw()
 
-    def _draw(self) -> None:
-        self.getPlotItem().clear()
+    def draw(self) -> None:
         top, right = 0.0, 1
         for at, spread in enumerate(self._spreads):
             heights, color = spread.percentages(), self.color_of(spread.table.tokenizer.label)
@@ -76,8 +70,9 @@ class SpreadPlot(Plot):
             wide = heights[np.diff(edges) >= spread.width / 4]  # a thin bar must not flatten the others
             top, right = max(top, wide.max(initial=0) or heights.max(initial=0)), max(right, int(edges[-1]))
             if at == self._chosen:
-                shape = {"x0": edges[:-1], "width": 0.88 * np.diff(edges), "y0": 0, "height": heights}
-                self.addItem(pg.BarGraphItem(**shape, pen=pg.mkPen(None), brush=theme.faded(color, 0.75)))
+                self.bars(
+                    theme.faded(color, 0.75), x0=edges[:-1], width=0.88 * np.diff(edges), height=heights
+                )
                 self.set_titles(
                     f"Id: the share of each {spread.width:,} ids that is “{self._title}”", "Share (%)"
                 )
@@ -85,9 +80,9 @@ class SpreadPlot(Plot):
                 self.line(np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), color, width=1.5).setZValue(1)
         self.setRange(xRange=(0, right), yRange=(0, 1.05 * (top or 1)), padding=0)
 
-    def _pick(self, event: Any) -> None:
-        if self._spreads and event.button() == Qt.MouseButton.LeftButton:
-            spread, x = self._spreads[self._chosen], self.getViewBox().mapSceneToView(event.scenePos()).x()
+    def _pick(self, x: float, _y: float) -> None:
+        if self._spreads:
+            spread = self._spreads[self._chosen]
             first = int(x // spread.width) * spread.width
             if (spread.ids // spread.width == first // spread.width).any():
                 self.picked.emit(first, first + spread.width - 1)
@@ -95,7 +90,7 @@ class SpreadPlot(Plot):
 
 class ContentsView(GroupsView[Contents]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Contents")
+        super().__init__(workspace, "Contents", "Sorting the tokens")
         self.by, self.choices = BREAKDOWNS[0], {title: QRadioButton(title, self) for title in BREAKDOWNS}
         for title, each in self.choices.items():
             each.toggled.connect(partial(self._group_by, title))
@@ -104,11 +99,14 @@ class ContentsView(GroupsView[Contents]):
         self.summary = label(wrap=True, selectable=True)
         self.spread = SpreadPlot(workspace)
         self.spread.picked.connect(self.pane.show_ids)
-        column(self.summary, (self.panes(self.spread), 1), on=self.results)
+        self.export_menu.addAction(self.spread.export_action)
+        left = splitter(
+            workspace, "contents.rows", (self.bars, 300), (self.spread, 190), vertical=True, share=True
+        )
+        column(self.summary, (self.panes(left), 1), on=self.results)
         self.lay_out_under(
             row(label("Group by", "muted"), *self.choices.values(), None, self.export_button, gap=12)
         )
-        self.progress.set_caption("Sorting the tokens")
 
     def refresh(self) -> None:
         self.measure(contents_of)

@@ -1,9 +1,8 @@
 """How vocabulary A differs from B, or from another in the bar."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QTabWidget
+from PySide6.QtWidgets import QLineEdit
 
 from explorer.analysis.vocabulary.diff.chat_templates import sample_request
 from explorer.analysis.vocabulary.diff.summary import DiffVerdict, VocabularyDiff, diff_vocabularies
@@ -12,29 +11,25 @@ from explorer.base.report import Table
 from explorer.corpus.documents import read_document
 from explorer.corpus.ledger import place
 from explorer.gui.reports.corpus_chooser import CorpusChooser
+from explorer.gui.reports.list_tabs import ListTabs
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
+from explorer.gui.reports.vocabulary_choice import VocabularyChoice
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.vocabulary.difference_details import DifferenceDetails
-from explorer.gui.widgets.fields import captioned, choice
-from explorer.gui.widgets.labels import label, named
+from explorer.gui.widgets.fields import captioned
+from explorer.gui.widgets.labels import label
 from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.message import Message
 
-if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
-
 _LISTS = ("Moved", "Same id", "Only in A", "Only in B")
-_FIRST_LIST = 2  # the tabs before the lists of tokens are the differences and the documents
 
 
 class DiffView(ReportView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Diff", "Tokens in common")
-        self.plot.export_action.setVisible(False)
+        super().__init__(workspace, "Diff", "Comparing")
         self.result: VocabularyDiff | None = None
-        self._others: list[Tokenizer] = []
-        self.other = choice("Vocabulary to use as B", characters=18)
+        self.other = VocabularyChoice()
         self._other = captioned("Compare A with", self.other, "Which of the vocabularies to set against A")
         self.corpus = CorpusChooser(workspace, "vocabulary.corpus")
         self.headline = Message()
@@ -42,7 +37,6 @@ class DiffView(ReportView):
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
         )
         self.findings = label(wrap=True, selectable=True)
-        self.notes = label(role="muted", wrap=True, selectable=True)
         self.differences, self.details = ReportTable("Differences"), DifferenceDetails()
         self.differences.selectionModel().currentRowChanged.connect(self._show_details)
         self.differences.enter_pressed.connect(self._open_example)
@@ -52,49 +46,37 @@ class DiffView(ReportView):
         self.search = QLineEdit(placeholderText="Find a token or id", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a token or id")
         self._search = workspace.watch(self, self._filter, self.search.textChanged)
-        self.lists = named(QTabWidget(documentMode=True), "Parts of the diff")
-        self.lists.setCornerWidget(self.search)
         self.token_tables = [
             ReportTable(title, "A click or Enter opens the token in Merges") for title in _LISTS
         ]
-        self.lists.addTab(
-            splitter(workspace, "diff.details", (self.differences, 740), (self.details, 500)), ""
-        )
-        self.lists.addTab(self.documents, "")
         for table in self.token_tables:
-            self.lists.addTab(table, table.accessibleName())
-            table.chosen.connect(lambda at, table=table: self._open_token(table, at))
-        self.lists.currentChanged.connect(lambda at: self.search.setEnabled(at >= _FIRST_LIST))
+            table.chosen.connect(partial(self._open_token, table))
+        self._differences = splitter(workspace, "diff.details", (self.differences, 740), (self.details, 500))
+        self.lists = ListTabs("Parts of the diff", self._differences, self.documents, *self.token_tables)
+        self.lists.setCornerWidget(self.search)
+        self.lists.currentChanged.connect(
+            lambda: self.search.setEnabled(self.lists.currentWidget() in self.token_tables)
+        )
         self.search.setEnabled(False)
         column(self.headline, self.findings, (self.lists, 1), self.notes, on=self.results)
         self.lay_out_under(row(self.corpus, None, self._other, self.export_button))
-        self.progress.set_caption("Comparing")
         self.add_csv_export("Differences", "differences", lambda: self._compared().difference_table())
-        self.add_csv_export("Every token", "tokens", lambda: self._compared().every_token())
+        self.add_csv_export("Every Token", "tokens", lambda: self._compared().every_token())
         self.refresher.listen(
             workspace.vocabulary_changed, workspace.extras_changed, self.other.activated, self.corpus.changed
         )
 
     def refresh(self) -> None:
-        compared, at = self.workspace.compared(), self.other.currentIndex()
-        others = compared[1:]
-        at = max(at, 0) if others == self._others else 0
-        self._others, self.result = others, None
-        self.other.clear()
-        self.other.addItems([other.label for other in others])
-        self.other.setCurrentIndex(at)
-        self._other.setVisible(len(others) > 1)
-        self.headline.clear()
+        compared, self.result = self.workspace.compared(), None
+        other, corpus = self.other.offer(compared[1:]), self.corpus.corpus()
+        self._other.setVisible(self.other.count() > 1)
         self._search.invalidate()
-        if not others:
-            self.task.cancel()
+        if other is None:
             self.show_nothing(
                 "Choose a second vocabulary, such as a fine-tune of the first, to see what differs."
             )
-            return
-        self.show_nothing()
-        corpus = self.corpus.corpus()
-        self.run(lambda progress: diff_vocabularies(compared[0], others[at], corpus, progress), self._show)
+        else:
+            self.run(partial(diff_vocabularies, compared[0], other, corpus), self._show)
 
     def _show(self, result: VocabularyDiff) -> None:
         self.result = result
@@ -109,17 +91,17 @@ class DiffView(ReportView):
         changed = result.documents.changed if result.documents else 0
         if result.documents:
             self.documents.show_table(result.documents.table())
-        for at, (title, count) in enumerate(
-            (("Differences", len(result.differences)), ("Changed documents", changed))
-        ):
-            self.lists.setTabText(at, f"{title} ({count:,})")
-            self.lists.setTabVisible(at, bool(count))
+        count = len(result.differences)
+        self.lists.set_title(self._differences, f"Differences ({count:,})" if count else "")
+        self.lists.set_title(self.documents, f"Changed documents ({changed:,})" if changed else "")
         skipped = result.documents.ledger.example() if result.documents else ""
         self.notes.setText(
             " ".join([f"A is {result.a.label}; B is {result.b.label}.", *result.notes, skipped])
         )
         self._show_lists(result.token_tables())
-        self.lists.setCurrentIndex(0 if result.differences else _FIRST_LIST + _LISTS.index("Same id"))
+        self.lists.setCurrentWidget(
+            self._differences if count else self.token_tables[_LISTS.index("Same id")]
+        )
         if self.search.text():
             self._search.invalidate()
 
@@ -128,9 +110,9 @@ class DiffView(ReportView):
         self.details.show_difference(None if at is None else self._compared().differences[at])
 
     def _show_lists(self, tables: list[Table]) -> None:
-        for at, (view, table) in enumerate(zip(self.token_tables, tables, strict=True), _FIRST_LIST):
+        for view, table in zip(self.token_tables, tables, strict=True):
             view.show_table(table, visible)
-            self.lists.setTabText(at, f"{table.title} ({len(table.rows):,})")
+            self.lists.set_title(view, f"{table.title} ({len(table.rows):,})")
 
     def _filter(self) -> None:
         result, query = self.result, self.search.text()
@@ -146,13 +128,12 @@ class DiffView(ReportView):
         if difference and difference.kind == "chat_template":  # the preview applies no template
             self.workspace.open_chat(sample_request(difference.example), "An example of the difference")
         elif difference and difference.example:
-            self.open_text(difference.example.text, "An example of the difference")
+            self.workspace.preview(difference.example.text, "An example of the difference")
 
     def _open_document(self, at: int) -> None:
         if changes := self._compared().documents:
             found = changes.first[at]
-            self.errand(
-                "Reading",
+            self.open(
                 partial(read_document, changes.corpus, found.file, found.line, found.size),
                 lambda text: self.workspace.preview(
                     text, place(found.file, found.line), selection=(found.offset, found.offset)

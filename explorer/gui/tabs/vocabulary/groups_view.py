@@ -14,11 +14,10 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.vocabulary.group_bars import Bars, GroupBars
-from explorer.gui.tabs.vocabulary.token_pane import Shown, TokenPane
+from explorer.gui.tabs.vocabulary.token_pane import ShownGroup, TokenPane
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.layouts import splitter
-from explorer.gui.widgets.plot import Plot
 from explorer.native.boundary import ints
 
 T = TypeVar("T")
@@ -27,9 +26,8 @@ T = TypeVar("T")
 class GroupsView(ReportView, Generic[T]):
     """Shows every vocabulary in the bar. `T` is what a subclass works out for each of them."""
 
-    def __init__(self, workspace: Workspace, name: str, *, filtered: bool = False) -> None:
-        super().__init__(workspace, name, name)
-        self.plot.export_action.setVisible(False)
+    def __init__(self, workspace: Workspace, name: str, activity: str, *, filtered: bool = False) -> None:
+        super().__init__(workspace, name, activity)
         self.names: list[str] = []
         self.tables: list[MergeTable] = []
         self.found: list[T] = []
@@ -41,19 +39,15 @@ class GroupsView(ReportView, Generic[T]):
         self.bars.enter_pressed.connect(self.pane.table.setFocus)
         self.setFocusProxy(self.bars)
         self.add_csv_export("Counts", name.lower(), lambda: self._counts)
-        self.add_csv_export("Tokens shown", "tokens", self.pane.table.merges.report)
+        self.add_csv_export("Tokens Shown", "tokens", self.pane.table.merges.report)
         search = self.pane.filters.search
         menu_action(self.results, "Edit", "Find a Token", search.setFocus, QKeySequence.StandardKey.Find)
         self.refresher.listen(workspace.vocabulary_changed, workspace.extras_changed)
 
-    def panes(self, plot: Plot | None = None) -> QWidget:
-        """The bars, with a plot under them, and the tokens beside both."""
-        key, left = self.accessibleName().lower(), self.bars
-        if plot is None:
-            return splitter(self.workspace, f"{key}.panes", (left, 680), (self.pane, 560), share=True)
-        self._exports.addAction(plot.export_action)
-        rows = splitter(self.workspace, f"{key}.rows", (left, 300), (plot, 190), vertical=True, share=True)
-        return splitter(self.workspace, f"{key}.panes", (rows, 680), (self.pane, 560), share=True)
+    def panes(self, left: QWidget) -> QWidget:
+        """The tokens, beside a widget that holds the bars."""
+        key = f"{self.accessibleName().lower()}.panes"
+        return splitter(self.workspace, key, (left, 680), (self.pane, 560), share=True)
 
     def forget(self) -> None:
         """Say that an input other than the vocabularies has changed."""
@@ -63,13 +57,13 @@ class GroupsView(ReportView, Generic[T]):
     def measure(self, work: Callable[[MergeTable, Progress], T]) -> None:
         """From `refresh`. `show_found` follows."""
         compared, known = self.workspace.compared(), self._known
-        self.show_nothing("" if compared else "Choose a vocabulary.")
 
-        def each(progress: Progress) -> dict[Tokenizer, tuple[MergeTable, T]]:
-            found = {}
+        def measure_each(progress: Progress) -> dict[Tokenizer, tuple[MergeTable, T]]:
+            found = {tokenizer: known[tokenizer] for tokenizer in compared if tokenizer in known}
             for tokenizer in compared:
-                table = MergeTable.of(tokenizer) if tokenizer not in known else known[tokenizer][0]
-                found[tokenizer] = known.get(tokenizer) or (table, work(table, progress))
+                if tokenizer not in found:
+                    table = MergeTable.of(tokenizer)
+                    found[tokenizer] = table, work(table, progress)
             return found
 
         def done(found: dict[Tokenizer, tuple[MergeTable, T]]) -> None:
@@ -79,7 +73,9 @@ class GroupsView(ReportView, Generic[T]):
             self.show_found()
 
         if compared:
-            self.run(each, done)
+            self.run(measure_each, done)
+        else:
+            self.show_nothing("Choose a vocabulary.")
 
     def show_found(self) -> None:
         """Draw `found`, through `show_breakdowns`."""
@@ -107,7 +103,9 @@ class GroupsView(ReportView, Generic[T]):
             self.pane.show_group(None)
         else:
             at = current[1]
-            self.pane.show_group(Shown(self.names[at], self.tables[at], self.group(*current), self.uses(at)))
+            self.pane.show_group(
+                ShownGroup(self.names[at], self.tables[at], self.group(*current), self.uses(at))
+            )
 
     def _label(self, row: Sequence[Cell]) -> str:
         return str(row[0])

@@ -20,12 +20,11 @@ _FAULTS = dict(CHECKS.values())  # by title
 
 class ProblemsView(GroupsView[list[Finding]]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Problems")
+        super().__init__(workspace, "Problems", "Checking every token")
         self.summary = Message()
-        column(self.summary, (self.panes(), 1), on=self.results)
+        column(self.summary, (self.panes(self.bars), 1), on=self.results)
         about = "Tokens that encoding never gives, text that has no token, and odd special tokens."
         self.lay_out_under(row((label(about, "muted", wrap=True), 1), self.export_button))
-        self.progress.set_caption("Checking every token")
 
     def refresh(self) -> None:
         self.measure(findings_of)

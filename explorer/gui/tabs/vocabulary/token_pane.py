@@ -23,7 +23,7 @@ from explorer.native.boundary import Ints, ints
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class ShownGroup:
     name: str  # of the vocabulary
     table: MergeTable
     group: TokenGroup
@@ -36,7 +36,7 @@ class TokenPane(QWidget):
     def __init__(self, workspace: Workspace, *, filtered: bool = False) -> None:
         super().__init__()
         self._workspace, self._query = workspace, Query()
-        self.shown: Shown | None = None
+        self.shown: ShownGroup | None = None
         self.title, self.count = ElidedLabel(role="heading"), label(role="muted")
         self.meaning = label(wrap=True, selectable=True)
         self.message = Message()
@@ -63,7 +63,7 @@ class TokenPane(QWidget):
             gap=6,
         )
 
-    def show_group(self, shown: Shown | None) -> None:
+    def show_group(self, shown: ShownGroup | None) -> None:
         """A search and filters hold for the next group too, but not a range of ids from the plot."""
         self.shown = shown
         self.title.setText(f"{shown.name}: {shown.group.title}" if shown else "")
@@ -91,7 +91,7 @@ class TokenPane(QWidget):
 
         self._refresher.run(work, lambda found: self._show(shown, *found), patience=0.004)
 
-    def _show(self, shown: Shown, rows: Ints, error: ExplorerError | None) -> None:
+    def _show(self, shown: ShownGroup, rows: Ints, error: ExplorerError | None) -> None:
         last = Field.BYTES if shown.uses is None else Field.USES
         self.table.merges.show(
             shown.table, (Field.ID, Field.TOKEN, Field.SCRIPT, Field.KIND, last), rows, shown.uses
@@ -103,7 +103,7 @@ class TokenPane(QWidget):
         if error:
             self.message.show_error(error)
         elif total and not len(rows):
-            clear = "Show all", lambda: self._ask(**vars(self._query.cleared()))
+            clear = "Show All", lambda: self._ask(**vars(self._query.cleared()))
             self.message.show_text("No token of this group matches.", action=clear)
         else:
             self.message.clear()

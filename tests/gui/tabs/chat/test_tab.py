@@ -136,7 +136,7 @@ def test_variables_and_named_templates_have_controls(show_report):
     assert view.answers[0].chat.text == "Hi!short"
     choose(view.inputs.template, "name:rag")
     settle(view.workspace)
-    assert view.answers[0].chat.text == "R1" and "enable_thinking" in view.notes.text()
+    assert view.answers[0].chat.text == "R1" and "enable_thinking" in view.warnings.text()
 
 
 def test_an_example_leaves_the_users_chat_alone(open_window):
@@ -160,7 +160,7 @@ def test_the_chat_and_its_settings_come_back_after_a_restart(open_window, tmp_pa
     window = open_window("bytes")
     window.show_tab("Chat")
     view = window.view("Chat")
-    view.inputs.use_template_file(template)
+    view.inputs.template.use_file(str(template))
     view.editor.boxes[0].content.setPlainText("Secret")
     settle(window.workspace)
     choose(view.inputs.variables.controls["enable_thinking"], "true")

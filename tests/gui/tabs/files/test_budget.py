@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from explorer.gui.reports import view as base
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.files import folder_tree
+from explorer.gui.widgets import exports
 from tests.gui.driving import cells, click, previewed, settle
 from tests.gui.offline_vocabularies import vocabulary
 
@@ -131,9 +132,10 @@ def test_columns_and_ticks_belong_to_their_files(tab, view, tmp_path):
 
 
 def test_the_exports_hold_what_is_ticked(view, monkeypatch, tmp_path):
-    monkeypatch.setattr(base, "ask_save_path", lambda parent, title, name, kinds: tmp_path / name)
+    for module in (base, exports):
+        monkeypatch.setattr(module, "ask_save_path", lambda parent, title, name, kinds: tmp_path / name)
     view.tree.tick(rows(view.tree.topLevelItem(0))["tests/"].node, False)
-    for action in view.export_button.menu().actions()[:-1]:
+    for action in view.export_button.menu().actions():
         action.trigger()
         settle(view.workspace)
     page, files = ((tmp_path / name).read_text() for name in ("budget.html", "files.csv"))

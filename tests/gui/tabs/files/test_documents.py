@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from explorer.analysis.compare.corpus import documents
 from explorer.core.baselines import BASELINES
 from explorer.gui.reports import view as base
+from explorer.gui.widgets import exports
 from tests.analysis.chat.examples import PLAIN, assistant, user
 from tests.gui.driving import cells, choose, click, settle
 from tests.gui.offline_vocabularies import vocabulary
@@ -154,7 +155,7 @@ def test_chats_can_be_counted_and_opened_with_a_template_file(show_report, chats
     view = show(show_report("Files", "bytes"), chats)
     assert "none of these vocabularies" in view.placeholder.text() and view.options.template.isVisible()
     (template := tmp_path / "plain.jinja").write_text(PLAIN)
-    view.options.use_template_file(str(template))
+    view.options.template.use_file(str(template))
     settle(view.workspace)
     assert cells(view.longest, "bytes")[0] == str(len(f"<{'longer ' * 50}><Yes.>"))
     with qtbot.waitSignal(view.workspace.chat_requested) as opened:
@@ -176,7 +177,8 @@ def test_opening_a_document_leaves_the_text_alone(corpus, qtbot, monkeypatch, ke
 
 
 def test_exports(corpus, monkeypatch, tmp_path):
-    monkeypatch.setattr(base, "ask_save_path", lambda parent, title, name, kinds: tmp_path / name)
+    for module in (base, exports):
+        monkeypatch.setattr(module, "ask_save_path", lambda parent, title, name, kinds: tmp_path / name)
     for action in corpus.export_button.menu().actions()[:-1]:
         action.trigger()
         settle(corpus.workspace)

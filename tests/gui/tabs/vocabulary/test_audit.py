@@ -72,8 +72,8 @@ def test_usage_follows_the_corpus_and_exports_what_is_shown(show_report, qtbot, 
     assert (cells(view.pane.table, "Token")[0], cells(view.pane.table, "Uses")[0]) == ("·the", "3")
     view.pane.filters.kind.setCurrentText("Punctuation")
     settle(view.workspace)
-    monkeypatch.setattr("explorer.gui.reports.view.ask_save_path", lambda *_: tmp_path / "shown.csv")
-    next(each for each in view.export_button.menu().actions() if "Tokens shown" in each.text()).trigger()
+    monkeypatch.setattr("explorer.gui.widgets.exports.ask_save_path", lambda *_: tmp_path / "shown.csv")
+    next(each for each in view.export_button.menu().actions() if "Tokens Shown" in each.text()).trigger()
     settle(view.workspace)
     with (tmp_path / "shown.csv").open(encoding="utf-8-sig") as file:
         assert [(row["Token"], row["Uses"]) for row in csv.DictReader(file)] == [(",", "1")]
