@@ -14,7 +14,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import button
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, label
 from explorer.gui.widgets.layouts import column, row
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class VariantBanner(QFrame):
         self._original = SlotEncoder(workspace.worker, self)
         self.setAccessibleName("What-if in force")
         theme.set_role(self, "card")
-        self.title = ElidedLabel(role="warning")
+        self.title = ElidedLabel()
         self.effect = label(wrap=True)
         hint = "Put this variant against the original in Compare"
         self.compare_button = button("Compare", variant.compare, help=hint)
@@ -145,8 +145,7 @@ class VariantBanner(QFrame):
         workspace, original, tokenizer = self._workspace, self._variant.original, self._variant.tokenizer
         if original is None or tokenizer is None:
             return
-        self.title.setText(f"What if  ·  {tokenizer.variant}")
-        self.title.setToolTip(tooltip(tokenizer.label))
+        self.title.say(f"What if  ·  {tokenizer.variant}", "warning", tokenizer.label)
         self._original.follow(original, workspace.options, workspace.text)
         ours, theirs = workspace.encoding(Slot.A), self._original.current
         if ours is None or theirs is None:

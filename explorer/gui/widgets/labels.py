@@ -76,6 +76,12 @@ class ElidedLabel(QLabel):
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         theme.set_role(self, role)
 
+    def say(self, text: str, role: str = "muted", hint: str = "") -> None:
+        """`hint` is the tooltip, as plain text."""
+        self.setText(text)
+        self.setToolTip(tooltip(hint))
+        theme.set_role(self, role)
+
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
 

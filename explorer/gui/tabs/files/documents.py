@@ -33,7 +33,7 @@ from explorer.gui.tabs.files.options import DocumentOptions
 from explorer.gui.tabs.files.prices import PriceTable
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.exports import ask_csv
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel
 from explorer.gui.widgets.layouts import column, row, splitter
 
 if TYPE_CHECKING:
@@ -235,8 +235,7 @@ class DocumentsView(FilesView):
             self.group_costs.show_table(replace(self.group_costs.table, rows=(), best=()))
 
     def _show_group_costs(self, details: str, costs: Table) -> None:
-        self.details.setText(details)
-        self.details.setToolTip(tooltip(details))
+        self.details.say(details, "", details)
         self._fill(self.group_costs, costs, f"Cost by {self._group_name}, per 1,000", first=True)
 
     @property
