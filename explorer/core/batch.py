@@ -4,7 +4,7 @@ Each document is one piece of a stream, and no step looks from one piece into an
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Loss
 from explorer.core.stream import Stream
-from explorer.core.text_input import check_size, checked_utf8
+from explorer.core.text_input import check_text_size, checked_utf8
 from explorer.native.boundary import Ints, byte_offsets, counts_below, ints, widened
 from explorer.native.threads import in_order, thread_count
 
@@ -158,7 +158,8 @@ class EncodingBatch(Sequence[Encoding]):
     offsets: NDArray[np.int64]
     tokenizer: "Tokenizer"
     _texts: list[Any]
-    _options: dict[str, bool] = field(default_factory=dict)
+    _parse_special: bool
+    _add_special: bool
 
     @property
     def counts(self) -> NDArray[np.int64]:
@@ -176,9 +177,8 @@ class EncodingBatch(Sequence[Encoding]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        options = self._options
         return self.tokenizer.encode(
-            self._texts[index], parse_special=options["parse_special"], add_special=options["add_special"]
+            self._texts[index], parse_special=self._parse_special, add_special=self._add_special
         )
 
     def __repr__(self) -> str:
@@ -221,8 +221,7 @@ def encode_texts(
         ids = np.insert(ids, places.ravel(), np.tile(frame, len(texts)))
         offsets += len(frame) * np.arange(len(offsets))
     ids.flags.writeable = offsets.flags.writeable = False
-    options = {"parse_special": parse_special, "add_special": add_special}
-    return EncodingBatch(ids, offsets, tokenizer, texts, options)
+    return EncodingBatch(ids, offsets, tokenizer, texts, parse_special, add_special)
 
 
 def _documents(texts: list[Any], lengths: NDArray[np.int64], first: int) -> Documents:
@@ -232,7 +231,7 @@ def _documents(texts: list[Any], lengths: NDArray[np.int64], first: int) -> Docu
     except (TypeError, UnicodeEncodeError):
         checked = _checked(texts, first)
         data, lengths = b"".join(checked), np.fromiter(map(len, checked), np.int64, len(checked))
-    check_size(len(data))
+    check_text_size(len(data))
     offsets = np.zeros(len(texts) + 1, np.int32)
     offsets[1:] = np.cumsum(lengths)
     return Documents.at(data, offsets if offsets[-1] == len(data) else byte_offsets(data, offsets))

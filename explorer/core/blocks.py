@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.core.encoding import Encoding, LongEncoding
 from explorer.core.stream import Stream
-from explorer.core.text_input import check_size
+from explorer.core.text_input import check_text_size
 from explorer.native.boundary import Ints, widened
 from explorer.native.scan import NO_SCANNER, safe_cut
 from explorer.native.threads import in_order, thread_count
@@ -44,7 +44,7 @@ def encode_in_blocks(
     """None if the text is not a long `str`, has a surrogate, or has no cut that is known to be safe."""
     if not isinstance(text, str) or len(text) < 2 * BLOCK:
         return None
-    check_size(len(text))
+    check_text_size(len(text))
     model, threads = tokenizer.model.compiled, thread_count(threads, len(text))
 
     scratch: list[_Room] = []  # what earlier blocks were encoded into
@@ -57,7 +57,7 @@ def encode_in_blocks(
         # With one thread, the tokens before this block's are in place already.
         borrowed = None if threads == 1 and scanner != NO_SCANNER else _taken(scratch)
         pieces = stream.starts, stream.ends, stream.ids
-        ids, *spans = model.encode_briefly(stream.data, pieces, scanner, borrowed or joined.spare)
+        ids, *spans = model.encode_into(stream.data, pieces, scanner, borrowed or joined.spare)
         return _Block(len(data), ids, *stream.original_spans(*spans)), borrowed
 
     try:
@@ -122,7 +122,7 @@ class _Joined:
 
     def add(self, block: _Block) -> None:
         count, stop, offset = self._count, self._count + len(block.ids), self._size
-        check_size(offset + block.size)
+        check_text_size(offset + block.size)
         # The model gives spans that leave no gap as two views of one array.
         tiles = np.may_share_memory(block.starts, block.ends) and self._last_end == offset
         if stop > len(self._ids):

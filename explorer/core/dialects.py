@@ -21,14 +21,8 @@ _WORD = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 _CONTROLS = {"a": "\a", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _SHORTHANDS = {"s": r"\p{White_Space}", "d": r"\p{Nd}", "h": "0-9A-Fa-f"}
 _OTHER_CASES = {"k": "\u212a", "s": "\u017f"}
-_LIGATURES = (
-    "ss",
-    "st",
-    "ff",
-    "fi",
-    "fl",
-)  # which Oniguruma, ignoring case, also finds in "ß", "ﬆ" and so on
-
+# Ignoring case, Oniguruma also finds these in "ß", "ﬆ" and so on.
+_LIGATURES = ("ss", "st", "ff", "fi", "fl")
 _CODE = re.compile(r"\\(?:[xu]\{([0-9A-Fa-f]{1,8})\}|x([0-9A-Fa-f]{2})|u([0-9A-Fa-f]{4})|U([0-9A-Fa-f]{8}))")
 _PROPERTY = re.compile(r"\\([pP])(?:\{(\^?)([\w =-]+)\}|([A-Za-z]))")
 _QUANTIFIER = re.compile(r"([?*+]|\{(?:\d+|\d+,\d*|,\d+)\})([?+]?)")

@@ -19,6 +19,7 @@ from explorer.native.scan import NO_SCANNER
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
+    from explorer.core.windows import Tokens
 
 _INT32 = np.dtype(np.int32)
 TEMPLATE_MARKS = Mark.TEMPLATE | Mark.INSERTED | Mark.PIECE_START
@@ -90,12 +91,7 @@ class Encoding(PickledByFields):
         before, after = self.tokenizer.template.before, self.tokenizer.template.after
         if not before and not after:
             return self.ids, self.starts, self.ends
-        edges = ints([0] * len(before)), ints([size] * len(after))
-        return (
-            np.concatenate([ints(before), self.ids, ints(after)]),
-            np.concatenate([edges[0], self.starts, edges[1]]),
-            np.concatenate([edges[0], self.ends, edges[1]]),
-        )
+        return framed(self, before, after, size)
 
     @property
     def _own(self) -> slice:
@@ -208,11 +204,8 @@ class LongEncoding(_LazyEncoding):
         if stream.layers:  # spans in the rewritten text were not kept
             spans = tokenizer.model.encode(stream, scanner)[1:]
         else:
-            own = (
-                slice(len(template.before), len(self) - len(template.after))
-                if self.add_special
-                else slice(None)
-            )
+            before, after = (len(template.before), len(template.after)) if self.add_special else (0, 0)
+            own = slice(before, len(self) - after)
             spans = self.starts[own], self.ends[own]
         scan = None if scanner == NO_SCANNER else tokenizer.splitters[-1]
         return {"stream_spans": spans, "_unscanned": stream, "_scan": scan}
@@ -224,6 +217,18 @@ class LongEncoding(_LazyEncoding):
         encoding = self.of(self.tokenizer, self._text, self._parse_special, *self._framed(size))
         vars(encoding)["add_special"] = True
         return encoding
+
+
+def framed(
+    tokens: "Encoding | Tokens", before: tuple[int, ...], after: tuple[int, ...], size: int
+) -> tuple[Ints, Ints, Ints]:
+    """Ids, starts and ends with a template's tokens, which have empty spans at the two ends of the text."""
+    first, last = ints([0] * len(before)), ints([size] * len(after))
+    return (
+        np.concatenate([ints(before), tokens.ids, ints(after)]),
+        np.concatenate([first, tokens.starts, last]),
+        np.concatenate([first, tokens.ends, last]),
+    )
 
 
 def template_warnings(tokenizer: "Tokenizer", first_ids: Ints) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.base.progress import Progress, silent
 from explorer.core.changes import count_loss
-from explorer.core.encoding import TEMPLATE_MARKS, Encoding, template_warnings
+from explorer.core.encoding import TEMPLATE_MARKS, Encoding, framed, template_warnings
 from explorer.core.marks import Loss
 from explorer.core.packed import PackedWindow
 from explorer.core.rope import Rope, Sizes
@@ -64,15 +64,11 @@ class LiveEncoding:
             progress(done, text.size)
         return cls(tokenizer, text, parse_special, add_special, loss, Rope.of(blocks, 2))
 
-    @property
-    def incremental(self) -> bool:
-        return self.tokenizer.local
-
     def updated(self, text: Text, progress: Progress = silent) -> "LiveEncoding":
         """The encoding of a later text, however many edits later."""
         if text is self.text:
             return self
-        if self.incremental:
+        if self.tokenizer.local:
             start, old_end, new_end = text.difference(self.text)
             # An edit can make or break an added token that starts this far away.
             guard = 16 + self.tokenizer.longest_added
@@ -177,15 +173,8 @@ class LiveEncoding:
             return part
         head = before if part.start == 0 == part.first else ()
         tail = after if last == self._blocks.totals[-1] else ()
-        edges = ints([0] * len(head)), ints([self.text.size] * len(tail))
-        marks = (np.full(len(ids), TEMPLATE_MARKS, np.uint8) for ids in (head, tail))
-        return Tokens(
-            part.first + len(before) - len(head),
-            np.concatenate([ints(head), part.ids, ints(tail)]),
-            np.concatenate([edges[0], part.starts, edges[1]]),
-            np.concatenate([edges[0], part.ends, edges[1]]),
-            np.concatenate([next(marks), part.marks, next(marks)]),
-        )
+        marks = np.pad(part.marks, (len(head), len(tail)), constant_values=TEMPLATE_MARKS)
+        return Tokens(part.first + len(before) - len(head), *framed(part, head, tail, self.text.size), marks)
 
     def tokens(self, first: int, last: int) -> Tokens:
         """By index, from `first` up to `last`."""

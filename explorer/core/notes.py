@@ -21,7 +21,8 @@ class AddSpecialNote(str):
 
 
 def noted(tokenizer: "Tokenizer", *notes: str) -> "Tokenizer":
-    return replace(tokenizer, notes=(*tokenizer.notes, *notes))
+    """With these notes after its own. Empty ones are left out."""
+    return replace(tokenizer, notes=(*tokenizer.notes, *filter(None, notes)))
 
 
 def add_special_notes(notes: Iterable[str]) -> tuple[str, ...]:

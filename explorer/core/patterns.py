@@ -75,6 +75,11 @@ class Scan(Step):
         return PATTERNS[self.name]
 
     @property
+    def matches_everything(self) -> bool:
+        """Whether no text lies between the matches. Each of DeepSeek's three patterns leaves some."""
+        return self.name not in ("ds1", "ds2", "ds3")
+
+    @property
     def scanner(self) -> int:
         return scan.scanner(_SCANNERS.get(self.name, self.name.upper()))
 

@@ -10,7 +10,7 @@ from explorer.base.errors import ExplorerError
 from explorer.core import characters
 from explorer.core.characters import Runs, runs, runs_of
 from explorer.core.expressions import Dialect, Pattern, Regex, finder, is_local
-from explorer.core.normalizers import Marking, Precompiled, Replace, Scheme
+from explorer.core.normalizers import Marking, Scheme
 from explorer.core.patterns import PATTERNS, Scan, digit_group_of, known_pattern
 from explorer.core.stream import Step, Stream
 from explorer.core.text import character_end
@@ -263,10 +263,8 @@ def _head(stream: Stream) -> int:
             if old_end <= head:
                 shift = new_end - old_end
             else:
-                # Replace aligns all it writes with the last character it replaces; the others go one by one.
-                shift = new_start + (new_start < new_end and not isinstance(layer.step, Replace)) - head
-        # Precompiled forgets a deletion at the very start, so what follows takes its place.
-        head = max(head + shift, int(head > 0 and isinstance(layer.step, Precompiled)))
+                shift = new_start + (new_start < new_end and not layer.step.aligns_to_last) - head
+        head = max(head + shift, int(head > 0 and layer.step.forgets_first_deletion))
         if head == 0:
             break
     return head
@@ -275,8 +273,8 @@ def _head(stream: Stream) -> int:
 def split_on(pattern: Pattern, behavior: Behavior = Behavior.ISOLATED, invert: bool = False) -> Step:
     """`Split`, or a scanner in C where one does the same."""
     if isinstance(pattern, Regex) and pattern.portable and (scan := known_pattern(pattern.source)):
-        matches_everything = scan.name not in ("ds1", "ds2", "ds3")
-        if behavior == Behavior.ISOLATED or (invert and behavior == Behavior.REMOVED and matches_everything):
+        keeps_matches = invert and behavior == Behavior.REMOVED
+        if behavior == Behavior.ISOLATED or (keeps_matches and scan.matches_everything):
             return scan
     return Split(pattern, behavior, invert)
 

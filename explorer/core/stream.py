@@ -144,6 +144,16 @@ class Step(PickledByFields):
         return False
 
     @property
+    def aligns_to_last(self) -> bool:
+        """Whether tokenizers gives all that it writes the offset of the last character replaced."""
+        return False
+
+    @property
+    def forgets_first_deletion(self) -> bool:
+        """Whether, in tokenizers, what follows a deletion at the very start takes the offset 0."""
+        return False
+
+    @property
     def scanner(self) -> int:
         """The C scanner that makes its cuts, which the model's loop can run in its place."""
         return NO_SCANNER

@@ -25,10 +25,10 @@ def checked_utf8(text: str | bytes, name: str = "text") -> tuple[bytes, int]:
             "; encode_batch takes several texts" if name == "text" and isinstance(text, list | tuple) else ""
         )
         raise TypeError(f"{name} must be str or bytes, not {type(text).__name__}{hint}")
-    check_size(len(data))
+    check_text_size(len(data))
     return data, replaced
 
 
-def check_size(size: int) -> None:
+def check_text_size(size: int) -> None:
     if size > MAX_TEXT_BYTES:
         raise ExplorerError(f"The text is {size:,} bytes. Encode it in parts of under 2 GB.")

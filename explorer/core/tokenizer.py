@@ -28,6 +28,7 @@ from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.native.boundary import ints
 from explorer.native.scan import NO_SCANNER
 from explorer.native.short_texts import ShortTextEncoder
+from explorer.native.threads import check_threads
 
 if TYPE_CHECKING:
     from explorer.core.chunks import Chunk
@@ -115,8 +116,7 @@ class Tokenizer(PickledByFields):
     @cached_property
     def _with_added(self) -> Vocabulary:
         model = self.model
-        kinds = {id: Kind.BYTE for id in model.fallback_ids.tolist() if id >= 0}
-        tokens = {id: (model.vocabulary[id], kind) for id, kind in kinds.items()}
+        tokens = {id: (model.vocabulary[id], Kind.BYTE) for id in model.fallback_ids.tolist() if id >= 0}
         for token in reversed(self.added.tokens):  # of two names for one id, the first is shown
             tokens[token.id] = token.content.encode(), Kind.SPECIAL if token.special else Kind.ADDED
         if model.unknown is not None:
@@ -234,8 +234,7 @@ class Tokenizer(PickledByFields):
         self, stream: Stream, *, parse_special: bool = True, threads: int | None = 1
     ) -> Encoding:
         """Encode each piece of a fresh stream as a text of its own, in one call for them all."""
-        if threads is not None and threads < 1:
-            raise ExplorerError(f"The number of threads must be 1 or more, not {threads}.")
+        check_threads(threads)
         data, (stream, scanner) = stream.data, self.for_model(stream, parse_special)
         scan = None if scanner == NO_SCANNER else self.splitters[-1]
         ids, *spans = self.model.encode(stream, scanner, threads=threads, sampling=self.sampling)

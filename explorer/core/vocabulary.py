@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +24,10 @@ class Kind(IntEnum):
     ADDED = 4  # SentencePiece's "user-defined"
     UNUSED = 5
     BYTE = 6  # spelled <0xAB>
+
+
+BYTE_TOKENS = tuple(f"<0x{byte:02X}>" for byte in range(256))
+"""How byte fallback spells each byte."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +98,16 @@ class Vocabulary(PickledByFields):
     def has(self, id: int) -> bool:
         return 0 <= id < len(self) and bool(self.kinds[id] != Kind.ABSENT)
 
+    def ids_of(self, *kinds: Kind) -> list[int]:
+        """The ids of the tokens of these kinds, in order."""
+        return list(np.flatnonzero(np.isin(self.kinds, kinds)).tolist())
+
+    @property
+    def missing_bytes(self) -> list[int]:
+        """The bytes for which a byte-level model has no token."""
+        single = (self.lengths == 1) & (self.kinds != Kind.ABSENT) & (self.kinds != Kind.SPECIAL)
+        return sorted(set(range(256)) - {self.blob[start] for start in self.offsets[:-1][single]})
+
     @property
     def size(self) -> int:
         """The number of tokens, not counting gaps between ids."""
@@ -141,9 +155,9 @@ class Merges(Sequence[Merge]):
     @overload
     def __getitem__(self, rank: int) -> Merge: ...
     @overload
-    def __getitem__(self, rank: slice) -> "Merges": ...
-    def __getitem__(self, rank: int | slice) -> "Merge | Merges":
-        if isinstance(rank, slice):
+    def __getitem__(self, rank: slice | NDArray[Any]) -> "Merges": ...
+    def __getitem__(self, rank: int | slice | NDArray[Any]) -> "Merge | Merges":
+        if isinstance(rank, slice | np.ndarray):
             return Merges(ints(self.left[rank]), ints(self.right[rank]), ints(self.result[rank]))
         return Merge(int(self.left[rank]), int(self.right[rank]), int(self.result[rank]))
 
@@ -151,4 +165,6 @@ class Merges(Sequence[Merge]):
         return map(Merge, self.left.tolist(), self.right.tolist(), self.result.tolist())
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Merges):
+            return all(map(np.array_equal, vars(self).values(), vars(other).values()))
         return isinstance(other, Sequence) and list(self) == list(other)

@@ -52,36 +52,33 @@ def read_path(path: Path, options: ReadOptions) -> Tokenizer:
             if re.match(signature, file.head):
                 raise ExplorerError(cause)
         # A file that holds a whole model has its own settings.
-        with_side_files = (folder and not holds_weights(path.name)) or any(
+        needs_side_files = (folder and not holds_weights(path.name)) or any(
             path.name in format.needs_side_files for format in FORMATS
         )
-        if with_side_files:
+        if needs_side_files:
             options = replace(options, side_files=SideFiles.of(path.parent))
         format = _detect(file, options)
         tokenizer: Tokenizer = format.load().read(file, options)
         if format.holds_weights:
             return tokenizer
-        if not with_side_files:
+        if not needs_side_files:
             return noted(tokenizer, *_folder_differs(tokenizer, file, format))
         tokenizer = _as_in_folder(tokenizer, file, format, options)
-        return (
-            noted(tokenizer, *_other_subfolders(path.parent))
-            if folder != path.parent and folder
-            else tokenizer
-        )
+        in_subfolder = folder not in (None, path.parent)
+        return noted(tokenizer, *_other_subfolders(path.parent)) if in_subfolder else tokenizer
 
 
 def _as_in_folder(
     tokenizer: Tokenizer, file: VocabularyFile, format: Format, options: ReadOptions
 ) -> Tokenizer:
     from explorer.formats import rival_files  # a file by itself needs neither
-    from explorer.formats.side_settings import applied
+    from explorer.formats.side_settings import with_side_files
 
     if not format.overrules_side_files:
-        return applied(tokenizer, options.side_files, None)
+        return with_side_files(tokenizer, options.side_files, None)
     document = Fields(file.json or {})
-    settled = rival_files.settled(tokenizer, document, file.path.parent, options)
-    return applied(settled, options.side_files, document if settled.model is tokenizer.model else None)
+    chosen = rival_files.reconciled(tokenizer, document, file.path.parent, options)
+    return with_side_files(chosen, options.side_files, document if chosen.model is tokenizer.model else None)
 
 
 def _folder_differs(alone: Tokenizer, file: VocabularyFile, format: Format) -> Iterator[str]:

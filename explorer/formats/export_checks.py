@@ -42,8 +42,7 @@ def firing_merges(model: BPE) -> Merges:
     Wherever a token is made, no merge has crossed its edges, so it is made as it would be standing alone: by
     one merge, whichever others spell it.
     """
-    ranks = np.unique(model.ranks[model.ranks >= 0])
-    return Merges(model.merges.left[ranks], model.merges.right[ranks], model.merges.result[ranks])
+    return model.merges[np.unique(model.ranks[model.ranks >= 0])]
 
 
 def unmade_tokens(model: BPE) -> Ints:
@@ -69,7 +68,7 @@ def ids_by_spelling(
     """The model's tokens and `added`, in id order. An added token is spelled as its text."""
     vocabulary = tokenizer.model.vocabulary
     by_id = {id: spellings[id] for id in np.flatnonzero(vocabulary.kinds).tolist()}
-    for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist():
+    for id in vocabulary.ids_of(Kind.SPECIAL):
         by_id[id] = vocabulary[id].decode(errors="replace")
     for token in added:
         by_id.setdefault(token.id, token.content)

@@ -21,7 +21,7 @@ _MOST_ORPHANS = 0.01  # of the vocabulary: RoBERTa has three fillers, GPT-NeoX t
 
 
 @dataclass(frozen=True)
-class Pair:
+class FilePair:
     ids: dict[str, Any]
     vocabulary: Vocabulary
     merges: Merges
@@ -34,7 +34,7 @@ def lists_ids(file: VocabularyFile) -> bool:
     return 2 * sum(type(id) is int for id in values.values()) > len(values) and not settings_kind(values)
 
 
-def read_pair(file: VocabularyFile, side_files: SideFiles, *, byte_level: bool, suffix: str = "") -> Pair:
+def read_pair(file: VocabularyFile, side_files: SideFiles, *, byte_level: bool, suffix: str = "") -> FilePair:
     ids = file.json or {}
     merges_path = file.path.with_name(merges_name(file.path.name))
     if not merges_path.exists() and not (merges_path := file.path.with_name("merges.txt")).exists():
@@ -48,7 +48,7 @@ def read_pair(file: VocabularyFile, side_files: SideFiles, *, byte_level: bool, 
         unmade[[id for token, id in ids.items() if len(token.removesuffix(suffix)) <= 1]] = False
         added = {token.id for token in side_files.added}
         orphans = [id for id in np.flatnonzero(unmade).tolist() if id not in added]
-        return Pair(ids, vocabulary, merges, _bracketed(vocabulary, orphans))
+        return FilePair(ids, vocabulary, merges, _bracketed(vocabulary, orphans))
 
 
 def _bracketed(vocabulary: Vocabulary, orphans: list[int]) -> tuple[AddedToken, ...]:

@@ -10,8 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import atomic_writer, disk_errors
 from explorer.core.added import AddedToken
@@ -20,16 +18,15 @@ from explorer.core.vocabulary import Kind
 from explorer.formats import tokenizer_json
 from explorer.formats.pair_templates import pair_of
 from explorer.formats.registry import MAIN_NAMES, MODEL_CONFIG, TOKEN_MAP, TOKENIZER_CONFIG
-from explorer.formats.side_files import ROLES, SIDE_FILES, TEMPLATE_FOLDER, config_of_settings
+from explorer.formats.side_files import MODEL_FILES, ROLES, SIDE_FILES, TEMPLATE_FOLDER, config_of_settings
 from explorer.formats.tokenizer_classes import CLASSES
 
 TOKEN_MAP_VERSION = 1
 """token_map.json is a bare list, which other programs index by id. So its version stands in the config."""
 
-_MODELS_OWN = (MODEL_CONFIG, "generation_config.json")
 _TOKENIZER_FILES = {
     *(name for name in MAIN_NAMES if not name.startswith("*")),
-    *(name for name in SIDE_FILES if name not in _MODELS_OWN),
+    *(name for name in SIDE_FILES if name not in MODEL_FILES),
     *("merges.txt", "spm.model", TEMPLATE_FOLDER, TOKEN_MAP),
 }
 
@@ -69,7 +66,7 @@ def pieces_read_from_text(tokenizer: Tokenizer) -> list[AddedToken]:
     vocabulary, added = tokenizer.model.vocabulary, {token.id for token in tokenizer.added.tokens}
     ids = {vocabulary.ids.get(content.encode(), -1) for content in tokenizer.roles.values()}
     if vocabulary.scores is not None:
-        ids |= {*np.flatnonzero(np.isin(vocabulary.kinds, (Kind.SPECIAL, Kind.ADDED))).tolist()}
+        ids |= set(vocabulary.ids_of(Kind.SPECIAL, Kind.ADDED))
     return [
         AddedToken(id, tokenizer.token_text(id), special=bool(vocabulary.kinds[id] != Kind.ADDED))
         for id in sorted(ids - added - {-1})

@@ -1,8 +1,7 @@
 """The vocabulary in a GGUF model, tokenized as llama.cpp does."""
 
 from collections.abc import Callable
-from pathlib import PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +25,7 @@ FORMAT = "GGUF"
 _PREFIX = "tokenizer.ggml"
 _NAMED_TEMPLATE = "tokenizer.chat_template."
 _ANY_LENGTH = 2**31 - 1
+_RARE_CHARACTERS = "The file only names its split. llama.cpp can cut a few rare characters differently."
 _FIRST_LETTERS = CountNote(
     "These are llama.cpp's ids. To strip accents it keeps only the first letter of each Korean syllable, so "
     "the model's own tokenizer gives Korean more tokens."
@@ -39,12 +39,7 @@ def recognises(file: VocabularyFile, options: ReadOptions) -> bool:
 
 def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     with file.path.open("rb") as stream:
-        return read_stream(stream, file.path.name, str(file.path), options)
-
-
-def read_stream(stream: BinaryIO, file_name: str, location: str, options: ReadOptions) -> Tokenizer:
-    """Read a GGUF file from its first byte. Only `stream.read` is called, and only until the header ends."""
-    entries, sha256 = read_header(stream)
+        entries, sha256 = read_header(stream)
     general = Fields(entries)
     own = {k.removeprefix(f"{_PREFIX}."): v for k, v in entries.items() if k.startswith(f"{_PREFIX}.")}
     if Fields(own, _PREFIX).get("model", str, "none") in ("none", "no_vocab"):
@@ -60,11 +55,11 @@ def read_stream(stream: BinaryIO, file_name: str, location: str, options: ReadOp
     try:
         parts = _PIPELINES[kind](tokens, options)
     except PatternNeeded as error:
-        raise PatternNeeded(f"{file_name} {error}") from None
+        raise PatternNeeded(f"{file.path.name} {error}") from None
     return Tokenizer(
-        options.name or PurePosixPath(file_name).stem,
+        options.name or file.path.stem,
         added=tokens.added(general.get("general.name", str, ""), architecture),
-        source=Source(f"{FORMAT} (hash of the header)", location, sha256),
+        source=Source(f"{FORMAT} (hash of the header)", str(file.path), sha256),
         roles={role: tokens.texts[id] for role, id in tokens.roles.items()},
         chat_template=general.optional("tokenizer.chat_template", str),
         chat_templates={
@@ -97,7 +92,7 @@ def _listed_bpe(tokens: GgufTokens, options: ReadOptions) -> _Parts:
         raise unsupported(f"the prepend scheme {quoted(scheme)} with the split {quoted(pre)}")
 
     vocabulary = tables.vocabulary_of(tokens.texts, tokens.kinds_for_listed_merges(), byte_level=byte_level)
-    if byte_level and (missing := [byte for byte in tables.missing_bytes(vocabulary) if byte < 0x80]):
+    if byte_level and (missing := [byte for byte in vocabulary.missing_bytes if byte < 0x80]):
         # llama.cpp drops such a character after merging, so its neighbours do not merge.
         members = "".join(rf"\x{byte:02x}" for byte in missing)
         cuts = (*cuts, splitters.Split(Regex(f"[{members}]")))
@@ -136,30 +131,7 @@ def _splitters(pre: str, pattern: str | None) -> tuple[tuple[Step, ...], list[st
             f"names the pre-tokenizer {quoted(pre)}, which is not implemented. Open the model's "
             "tokenizer.json, or give the pattern."
         )
-    notes: list[str] = []
-    if split == "default":
-        notes.append(
-            CountNote(
-                "The file names no split, so llama.cpp's default is used. The model's own tokenizer may cut "
-                "numbers, punctuation and contractions differently; its tokenizer.json would settle it."
-            )
-        )
-    elif split in gguf_splits.APPROXIMATED:
-        notes.append(
-            CountNote(
-                f"These are llama.cpp's ids. It only approximates the split {quoted(pre)}, so the "
-                "model's own tokenizer can give others."
-            )
-        )
-    elif split in gguf_splits.AS_ORIGINAL:
-        notes.append(
-            CountNote(
-                "The split is the model's own. llama.cpp approximates it, and can give other ids for words "
-                "with combining marks, or with capitals outside ASCII."
-            )
-        )
-    elif split != "lines":
-        notes.append("The file only names its split. llama.cpp can cut a few rare characters differently.")
+    notes = [] if split == "lines" else [gguf_splits.NOTES.get(split, _RARE_CHARACTERS)]
     if pre in ("qwen2", "deepseek-r1-qwen", "qwen35"):
         notes.append("llama.cpp does not compose accents (NFC) first, as Qwen's own tokenizer does.")
     return gguf_splits.splitters(pre), notes

@@ -2,6 +2,7 @@
 
 from explorer.core.expressions import Regex
 from explorer.core.normalizers import Lowercase, Replace
+from explorer.core.notes import CountNote
 from explorer.core.patterns import PATTERNS, Scan
 from explorer.core.splitters import Behavior, Split, split_on
 from explorer.core.stream import Step
@@ -141,10 +142,27 @@ SPLIT_OF = {split: split for split in _SPLITS if split not in _NAMES} | {
 }
 """Every name that llama.cpp knows, with the name of the split that it shares with others."""
 
-# The splits where llama.cpp, and so this program, cuts ordinary text unlike the model's own tokenizer.
-APPROXIMATED = {"kimi-k2", "flint", "youtu", "tiny_aya", "afmoe", "tekken-num3"}
-# The splits where this program cuts as the model's own tokenizer does, and llama.cpp only approximates that.
-AS_ORIGINAL = {"o200k", "tekken"}
+NOTES = {
+    "default": CountNote(
+        "The file names no split, so llama.cpp's default is used. The model's own tokenizer may cut "
+        "numbers, punctuation and contractions differently; its tokenizer.json would settle it."
+    ),
+    **dict.fromkeys(
+        ("kimi-k2", "flint", "youtu", "tiny_aya", "afmoe", "tekken-num3"),
+        CountNote(
+            "These are llama.cpp's ids. It only approximates this model's split, so the model's own "
+            "tokenizer can give others."
+        ),
+    ),
+    **dict.fromkeys(
+        ("o200k", "tekken"),
+        CountNote(
+            "The split is the model's own. llama.cpp approximates it, and can give other ids for words "
+            "with combining marks, or with capitals outside ASCII."
+        ),
+    ),
+}
+"""For the splits where llama.cpp cuts ordinary text unlike the model's own tokenizer."""
 
 
 def splitters(pre: str) -> tuple[Step, ...]:

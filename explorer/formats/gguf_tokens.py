@@ -24,6 +24,7 @@ _DEFAULT_IDS = {
     "bert": {"pad_token": 0, "unk_token": 100, "bos_token": 101, "sep_token": 102, "mask_token": 103},
 }
 _CUT_OUT = [Kind.UNKNOWN, Kind.SPECIAL, Kind.ADDED]
+_LONGEST_MERGED = 256  # characters; it keeps the search for two halves short
 
 # Tokens that end a model's answer. They are control tokens, whatever type the file gives them.
 _ENDS = (
@@ -145,9 +146,6 @@ class GgufTokens:
             elif "▁" in text:  # the text has a space there when added tokens are looked for
                 kinds[id] = Kind.SPECIAL
         return kinds
-
-
-_LONGEST_MERGED = 256  # characters; it keeps the search for two halves short
 
 
 def _halves(merge: str) -> list[str]:

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from explorer.core.added import AddedToken
+from explorer.core.byte_symbols import ALPHABET, in_alphabet
 from explorer.core.models import BPE, Model, Unigram, WordLevel, WordPiece
 from explorer.core.tokenizer import Tokenizer
-from explorer.core.vocabulary import Kind
+from explorer.core.vocabulary import BYTE_TOKENS, Kind
 from explorer.formats import tables
 from explorer.formats.export_checks import Unfaithful, ids_by_spelling, is_well_ordered, require
 from explorer.formats.file_errors import MAX_TOKENS, check_limit, damaged, quoted, unsupported
 from explorer.formats.json_fields import Fields
 from explorer.formats.json_steps import Json
 
-_BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 _MAX_WORD = 2**31 - 1
 _Added = Sequence[AddedToken]
 _Written = tuple[Json, dict[str, int]]
@@ -50,7 +50,7 @@ def read(fields: Fields, *, byte_level: bool) -> tuple[Model, dict[str, int]]:
 
 
 def _affix(text: str, byte_level: bool) -> str:
-    if byte_level and tables.in_alphabet(text.encode()) != text:
+    if byte_level and in_alphabet(text.encode()) != text:
         raise unsupported("a word prefix or suffix outside ASCII in a byte-level model")
     return text
 
@@ -78,11 +78,11 @@ def _read_bpe(fields: Fields, byte_level: bool) -> BPE:
         for key in ("continuing_subword_prefix", "end_of_word_suffix")
     )
     unknown, fallback = fields.optional("unk_token", str), fields.get("byte_fallback", bool, False)
-    whole = not (prefix or suffix or tables.missing_bytes(vocabulary)) if byte_level else False
-    if byte_level and fallback and not whole:
+    has_every_byte = byte_level and not (prefix or suffix or vocabulary.missing_bytes)
+    if byte_level and fallback and not has_every_byte:
         raise unsupported("byte fallback in a byte-level model")
     # An unknown token that the vocabulary lacks does no harm as long as no text can need it.
-    if unknown not in ids and (whole or (fallback and all(token in ids for token in _BYTE_TOKENS))):
+    if unknown not in ids and (has_every_byte or (fallback and all(token in ids for token in BYTE_TOKENS))):
         unknown = None
     pairs = fields.get("merges", list)
     if pairs and isinstance(pairs[0], str) and pairs[0].startswith("#version"):
@@ -116,7 +116,7 @@ def _read_unigram(fields: Fields, byte_level: bool) -> tuple[Unigram, dict[str, 
     )
     unknown = fields.count("unk_id", len(spellings) - 1) if "unk_id" in fields else None
     fallback = fields.get("byte_fallback", bool, False)
-    if byte_level and fallback and tables.missing_bytes(vocabulary):
+    if byte_level and fallback and vocabulary.missing_bytes:
         raise unsupported("byte fallback in a byte-level model")
     model = Unigram(vocabulary, unknown, byte_level=byte_level, byte_fallback=fallback and not byte_level)
     return model, {spelling: id for id, spelling in enumerate(spellings)}
@@ -180,7 +180,7 @@ def _written_unigram(model: Unigram, spellings: list[str], *_: Any) -> _Written:
         spellings = list(spellings)
         for id in unusual:
             spellings[id] = vocabulary[id].decode(errors="replace")
-        unusual = [id for id in unusual if set(spellings[id]) <= set(tables.ALPHABET)]
+        unusual = [id for id in unusual if set(spellings[id]) <= set(ALPHABET)]
     if model.sentencepiece or vocabulary.scores is None or unusual:
         raise Unfaithful("tokenizers adds scores and treats control tokens differently from SentencePiece")
     entries = list(zip(spellings, vocabulary.scores.tolist(), strict=True))
@@ -210,11 +210,11 @@ def _ids_and_unknown(
     """
     ids = ids_by_spelling(tokenizer, spellings, added)
     model, vocabulary = tokenizer.model, tokenizer.model.vocabulary
-    texts = [vocabulary[id] for id in np.flatnonzero(vocabulary.kinds == Kind.SPECIAL).tolist()]
+    texts = [vocabulary[id] for id in vocabulary.ids_of(Kind.SPECIAL)]
     texts += [token.content.encode() for token in added if token.special and not vocabulary.has(token.id)]
     for text in texts:
         spelling = text.decode(errors="replace")
-        if model.byte_level and not set(spelling) <= set(tables.ALPHABET):
+        if model.byte_level and not set(spelling) <= set(ALPHABET):
             continue
         reached = len(spelling) == 1 or (looks_up and len(tokenizer.prepare(text, False).starts) == 1)
         require(not reached, f"tokenizers would find the special token {quoted(spelling)} in plain text")

@@ -6,11 +6,11 @@ from explorer.formats.json_fields import Fields, expect
 from explorer.formats.json_steps import leaves
 
 FIRST, SECOND = -1, -2
-Pair = tuple[tuple[int, int], ...]  # see `Template.pair`
+PairTemplate = tuple[tuple[int, int], ...]  # see `Template.pair`
 _LONGEST = 1_000
 
 
-def pair_template(document: Fields) -> Pair:
+def pair_template(document: Fields) -> PairTemplate:
     """Empty if the file does not say, or says it in a way that is not known here."""
     try:
         [processor] = (
@@ -35,7 +35,7 @@ def pair_template(document: Fields) -> Pair:
     return tuple(items)
 
 
-def pair_of(tokenizer: Tokenizer) -> Pair:
+def pair_of(tokenizer: Tokenizer) -> PairTemplate:
     """The file's own, or else the usual one for these start and end tokens."""
     template = tokenizer.template
     unknown = [id for id, _ in template.pair if not tokenizer.vocabulary.has(id)]
@@ -48,9 +48,9 @@ def pair_of(tokenizer: Tokenizer) -> Pair:
     return tuple((id, type_id) for type_id, text in texts for id in (*template.before, text, *template.after))
 
 
-def _as_bert(start: int, end: int) -> Pair:
+def _as_bert(start: int, end: int) -> PairTemplate:
     return (start, 0), (FIRST, 0), (end, 0), (SECOND, 1), (end, 1)
 
 
-def _as_roberta(start: int, end: int) -> Pair:
+def _as_roberta(start: int, end: int) -> PairTemplate:
     return tuple((id, 0) for id in (start, FIRST, end, end, SECOND, end))

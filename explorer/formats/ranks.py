@@ -3,6 +3,7 @@
 import hashlib
 import re
 from binascii import b2a_base64
+from dataclasses import replace
 
 import numpy as np
 
@@ -97,18 +98,17 @@ def parse(data: bytes) -> Vocabulary:
 
 def check_ranks(vocabulary: Vocabulary) -> None:
     """tiktoken fails on text with a byte that has no rank, and on a token with two."""
-    if missing := tables.missing_bytes(vocabulary):
+    if missing := vocabulary.missing_bytes:
         raise damaged(f"it has no token for {len(missing)} of the 256 bytes, such as 0x{missing[0]:02X}")
-    normal = np.flatnonzero(vocabulary.kinds == Kind.NORMAL).tolist()
     seen: dict[bytes, int] = {}
     tokens = vocabulary.tokens
-    for id in normal:
+    for id in vocabulary.ids_of(Kind.NORMAL):
         if seen.setdefault(tokens[id], id) != id:
             raise damaged(f"ranks {seen[tokens[id]]:,} and {id:,} are the same token")
 
 
 def _lines(vocabulary: Vocabulary) -> bytes:
-    ids = np.flatnonzero(vocabulary.kinds == Kind.NORMAL).tolist()
+    ids = vocabulary.ids_of(Kind.NORMAL)
     tokens = vocabulary.tokens
     return b"".join([b"%s %d\n" % (b2a_base64(tokens[id], newline=False) or b"=", id) for id in ids])
 
@@ -118,7 +118,7 @@ def pattern_of(tokenizer: Tokenizer) -> str:
     match tokenizer.splitters:
         case ():
             return r"[\s\S]+"
-        case (Scan() as scan,) if scan.name not in ("ds1", "ds2", "ds3"):  # those leave text unmatched
+        case (Scan() as scan,) if scan.matches_everything:
             return scan.regex
         case (WhitespaceRuns(),):
             return r"\s+|\S+"
@@ -132,25 +132,22 @@ def pattern_of(tokenizer: Tokenizer) -> str:
 def render(tokenizer: Tokenizer) -> list[bytes]:
     model = plain_byte_bpe(tokenizer)
     pattern_of(tokenizer)
-    if missing := tables.missing_bytes(model.vocabulary):
+    if missing := model.vocabulary.missing_bytes:
         raise Unfaithful(f"tiktoken needs a token for every byte, and {len(missing)} have none")
     # Special tokens stay out of the file. Without a lookup, so do the tokens that no text can produce.
     left_out = {token.id for token in tokenizer.added.tokens if token.id < len(model.vocabulary)}
     left_out = {id for id in left_out if model.ranks[id] < 0 and model.vocabulary.lengths[id] > 1}
     if not model.whole_piece:
         left_out.update(unmade_tokens(model).tolist())
-    vocabulary = tables.with_kind(model.vocabulary, left_out, Kind.SPECIAL)
+    vocabulary = replace(model.vocabulary, kinds=model.vocabulary.kinds.copy())
+    vocabulary.kinds[list(left_out)] = Kind.SPECIAL
     try:
         check_ranks(vocabulary)
     except ExplorerError as error:
         raise Unfaithful("two of its tokens are the same bytes") from error
     if model.listed is not None:
-        ours, theirs = firing_merges(model), firing_merges(BPE(vocabulary, whole_piece=True))
         require(
-            all(
-                np.array_equal(getattr(ours, half), getattr(theirs, half))
-                for half in ("left", "right", "result")
-            ),
+            firing_merges(model) == firing_merges(BPE(vocabulary, whole_piece=True)),
             "in a rank file a token's id is its merge priority, and these ids do not follow the merges",
         )
     return [_lines(vocabulary)]

@@ -87,7 +87,7 @@ FORMATS = (
 EXPORTS = {format.name: format for format in FORMATS if format.suffix}
 LABELS = ", ".join(format.label for format in FORMATS)
 MAIN_NAMES = [name for format in FORMATS for name in format.names]
-_ALL_NAMES = MAIN_NAMES + [name for format in FORMATS for name in format.other_names]
+ALL_NAMES = MAIN_NAMES + [name for format in FORMATS for name in format.other_names]
 
 
 def without_compression(name: str) -> str:
@@ -95,7 +95,7 @@ def without_compression(name: str) -> str:
 
 
 def names_vocabulary(name: str) -> bool:
-    return any(fnmatchcase(name, each) for each in _ALL_NAMES)
+    return any(fnmatchcase(name, each) for each in ALL_NAMES)
 
 
 def holds_weights(name: str) -> bool:
@@ -105,9 +105,9 @@ def holds_weights(name: str) -> bool:
 
 def dialog_filter() -> str:
     """The file types for an Open dialog, in Qt's notation."""
-    endings = [Path(name).suffix or name for name in _ALL_NAMES if not name.endswith("*")]
+    endings = [Path(name).suffix or name for name in ALL_NAMES if not name.endswith("*")]
     patterns = dict.fromkeys(f"*{ending}" for ending in (*endings, *COMPRESSED))
-    open_ended = [name.replace("[0-9]", "") for name in _ALL_NAMES if name.endswith("*")]
+    open_ended = [name.replace("[0-9]", "") for name in ALL_NAMES if name.endswith("*")]
     return f"Vocabularies ({' '.join([*patterns, *open_ended])});;All files (*)"
 
 
@@ -115,7 +115,7 @@ def looks_like_vocabulary(path: Path) -> bool:
     """Whether a file dropped on the window was meant as a vocabulary rather than as a text."""
     name = without_compression(path.name.lower())
     with suppress(OSError):
-        if path.is_dir() or any(fnmatchcase(name, each.lower()) for each in _ALL_NAMES):
+        if path.is_dir() or any(fnmatchcase(name, each.lower()) for each in ALL_NAMES):
             return True
         markers = [format.marker for format in FORMATS if format.marker and name.endswith(format.suffix)]
         if markers and path.is_file():

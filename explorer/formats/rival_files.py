@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from explorer.base.errors import ExplorerError
 from explorer.core.characters import WHITE_SPACE
 from explorer.core.notes import CountNote, noted
@@ -20,7 +18,7 @@ from explorer.formats.registry import TEKKEN
 from explorer.formats.vocabulary_file import VocabularyFile
 
 
-def settled(tokenizer: Tokenizer, document: Fields, folder: Path, options: ReadOptions) -> Tokenizer:
+def reconciled(tokenizer: Tokenizer, document: Fields, folder: Path, options: ReadOptions) -> Tokenizer:
     """What the model's makers use, with a note if the files contradict each other."""
     if (path := folder / TEKKEN).is_file():
         try:
@@ -42,7 +40,7 @@ def settled(tokenizer: Tokenizer, document: Fields, folder: Path, options: ReadO
 def _by_tekken(converted: Tokenizer, original: Tokenizer) -> Tokenizer:
     """Mistral uses tekken.json. Its tokenizer.json is a conversion, at times a faulty one."""
     ours, theirs = converted.model.vocabulary, original.model.vocabulary
-    ordinary = np.flatnonzero(theirs.kinds == Kind.NORMAL).tolist()
+    ordinary = theirs.ids_of(Kind.NORMAL)
     if len(ours) < len(theirs) or any(ours.tokens[id] != theirs.tokens[id] for id in ordinary):
         note = f"tokenizer.json and {TEKKEN} hold different tokens. {TEKKEN} is used, as Mistral does."
         return noted(original, CountNote(note))

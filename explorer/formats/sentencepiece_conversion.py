@@ -13,7 +13,7 @@ from explorer.core.normalizers import MARKER, Prepend, Replace, Scheme, Sentence
 from explorer.core.splitters import Metaspace
 from explorer.core.stream import Step
 from explorer.core.tokenizer import Tokenizer
-from explorer.core.vocabulary import Kind, Merges, Vocabulary
+from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.formats import charsmaps
 from explorer.formats.export_checks import Unfaithful, firing_merges, require
 from explorer.formats.file_errors import quoted
@@ -34,7 +34,7 @@ def for_tokenizers(tokenizer: Tokenizer) -> Tokenizer:
     as_sentencepiece = isinstance(model, Unigram) and model.sentencepiece
     if by_score or as_sentencepiece:
         added = {token.id for token in tokenizer.added.tokens}
-        for id in np.flatnonzero(vocabulary.kinds == Kind.ADDED).tolist():
+        for id in vocabulary.ids_of(Kind.ADDED):
             name = quoted(tokenizer.token_text(id))
             require(id in added, f"tokenizers cannot match {name} as SentencePiece does{_START_OVER}")
         require(Kind.UNUSED not in vocabulary.kinds, "tokenizers cannot undo SentencePiece's unused pieces")
@@ -77,7 +77,7 @@ def _with_listed_merges(model: BPE) -> BPE:
         "SentencePiece joins by score, and settles equal scores in a way that no list of merges can state",
     )
     order = np.lexsort((-vocabulary.lengths[merges.result], -scores))
-    return replace(model, listed=Merges(merges.left[order], merges.right[order], merges.result[order]))
+    return replace(model, listed=merges[order])
 
 
 def _with_plain_scores(model: Model) -> Unigram:

@@ -12,7 +12,7 @@ from explorer.core.models import BPE, Unigram
 from explorer.core.normalizers import SentencePieceNormalizer
 from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Template, Tokenizer
-from explorer.core.vocabulary import Kind, Vocabulary
+from explorer.core.vocabulary import BYTE_TOKENS, Kind, Vocabulary
 from explorer.formats import charsmaps, tables
 from explorer.formats.export_checks import require
 from explorer.formats.file_errors import (
@@ -21,7 +21,6 @@ from explorer.formats.file_errors import (
     check_limit,
     cut_short,
     damaged,
-    decoded,
     quoted,
     unsupported,
 )
@@ -124,8 +123,8 @@ def _vocabulary(pieces: Any) -> Vocabulary:
     if not all(texts) or not set(kinds) <= set(range(Kind.NORMAL, Kind.BYTE + 1)):
         raise damaged("one of its pieces is empty or of no known type")
     try:
-        decoded(b"\n".join(texts))
-    except ExplorerError as error:
+        b"\n".join(texts).decode()
+    except UnicodeDecodeError as error:
         raise damaged("one of its pieces is not UTF-8") from error
     return tables.checked(Vocabulary.of(texts, kinds, scores))
 
@@ -153,12 +152,12 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     vocabulary = _vocabulary(proto.pieces)
 
     def of_kind(kind: Kind) -> dict[str, int]:
-        return {vocabulary[id].decode(): id for id in np.flatnonzero(vocabulary.kinds == kind).tolist()}
+        return {vocabulary[id].decode(): id for id in vocabulary.ids_of(kind)}
 
     unknowns, controls, user_defined = of_kind(Kind.UNKNOWN), of_kind(Kind.SPECIAL), of_kind(Kind.ADDED)
     if len(unknowns) != 1:
         raise damaged(f"it has {len(unknowns):,} unknown pieces, not one")
-    if trainer.byte_fallback and set(of_kind(Kind.BYTE)) != {f"<0x{byte:02X}>" for byte in range(256)}:
+    if trainer.byte_fallback and set(of_kind(Kind.BYTE)) != set(BYTE_TOKENS):
         raise damaged("it asks for byte fallback, but lacks the 256 byte pieces")
     check_limit(len(user_defined), MAX_ADDED_TOKENS, "user-defined pieces")
     [(unknown_text, unknown)] = unknowns.items()

@@ -24,6 +24,8 @@ from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 TEMPLATE_FOLDER = "additional_chat_templates"
+MODEL_FILES = (MODEL_CONFIG, "generation_config.json")
+"""They are the model's, not the tokenizer's, so a fault in one is no reason to refuse the folder."""
 _NO_LIMIT = 1 << 31  # transformers writes 1e30 for a model without a longest input
 _SIDES = {"padding_side": "Padding side", "truncation_side": "Truncation side"}
 _LONGEST, _CLEAN_UP = "Longest input", "Clean-up of spaces in decoding"
@@ -61,11 +63,12 @@ def added_token(fields: Fields, id: int, *, special: bool = False) -> AddedToken
 
 @dataclass(frozen=True)
 class SideFiles:
-    """What the files say. `side_settings.applied` applies it to a tokenizer."""
+    """What the files say. `side_settings.with_side_files` applies it to a tokenizer."""
 
     config: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
     family: str = ""  # the tokenizer class in lower case, such as "roberta"; or else the model's type
     model_type: str = ""  # from config.json
+    unreadable: str = ""  # why config.json could not be read
     added: tuple[AddedToken, ...] = ()
     named_roles: Mapping[str, Named] = field(default_factory=dict)  # None where a file says null
     other_named: tuple[AddedToken | str, ...] = ()  # special tokens without a role
@@ -79,8 +82,15 @@ class SideFiles:
         side_files = cls()
         for name, merge in _SIDE_READERS.items():
             if (folder / name).exists():
-                with blaming(folder / name):
-                    side_files = merge(side_files, VocabularyFile.open(folder / name).data)
+                try:
+                    with blaming(folder / name):
+                        content = json_fields.parse(VocabularyFile.open(folder / name).data)
+                        side_files = merge(side_files, Fields.of(content))
+                except ExplorerError as error:
+                    if name not in MODEL_FILES:
+                        raise
+                    if name == MODEL_CONFIG:
+                        side_files = replace(side_files, unreadable=str(error))
         # As in transformers, templates in files of their own replace all those in the JSON files.
         files = {path.stem: path for path in sorted((folder / TEMPLATE_FOLDER).glob("*.jinja"))}
         if (folder / TEMPLATE_FILE).exists():
@@ -110,23 +120,15 @@ def _class_family(fields: Fields) -> str:
     return fields.get("tokenizer_class", str, "").removesuffix("Fast").removesuffix("Tokenizer").lower()
 
 
-def _with_model_config(found: SideFiles, data: bytes) -> SideFiles:
-    """config.json is the model's, not the tokenizer's, so a fault in it is no reason to refuse the folder."""
-    try:
-        fields = Fields.of(json_fields.parse(data))
-        model_type = fields.get("model_type", str, "")
-        family = _class_family(fields) or model_type.replace("-", "")
-        return replace(_with_stop_ids(found, data), family=family, model_type=model_type)
-    except ExplorerError:
-        return found
+def _with_model_config(found: SideFiles, fields: Fields) -> SideFiles:
+    model_type = fields.get("model_type", str, "")
+    family = _class_family(fields) or model_type.replace("-", "")
+    return replace(_with_stop_ids(found, fields), family=family, model_type=model_type)
 
 
-def _with_stop_ids(found: SideFiles, data: bytes) -> SideFiles:
-    """The tokens at which the model's generation stops. They change no count, so a fault is passed over."""
-    try:
-        stated = Fields.of(json_fields.parse(data)).values.get("eos_token_id")
-    except ExplorerError:
-        return found
+def _with_stop_ids(found: SideFiles, fields: Fields) -> SideFiles:
+    """The tokens at which the model's generation stops."""
+    stated = fields.values.get("eos_token_id")
     ids = tuple(id for id in (stated if isinstance(stated, list) else [stated]) if type(id) is int)
     return replace(found, stop_ids=ids or found.stop_ids)
 
@@ -141,10 +143,10 @@ def _with_ids(found: SideFiles, tokens: list[AddedToken]) -> SideFiles:
     return replace(found, added=(*found.added, *(token for token in tokens if token.content)))
 
 
-def _with_added_tokens(found: SideFiles, data: bytes) -> SideFiles:
-    ids = Fields.of(json_fields.parse(data)).values.items()
+def _with_added_tokens(found: SideFiles, fields: Fields) -> SideFiles:
     plain = partial(AddedToken, special=False, normalized=True)
-    return _with_ids(found, [plain(expect(id, int, quoted(text)), text) for text, id in ids])
+    tokens = [plain(expect(id, int, quoted(text)), text) for text, id in fields.values.items()]
+    return _with_ids(found, tokens)
 
 
 def _named(value: object, where: str) -> Named:
@@ -191,8 +193,7 @@ def _read_template(path: Path) -> str:
         return decoded(VocabularyFile.open(path).data).replace("\r\n", "\n")
 
 
-def _with_tokenizer_config(found: SideFiles, data: bytes) -> SideFiles:
-    fields = Fields.of(json_fields.parse(data))
+def _with_tokenizer_config(found: SideFiles, fields: Fields) -> SideFiles:
     if "added_tokens_decoder" in fields:  # transformers then reads neither of the two older files
         overruled = tuple(map(spelling, (*found.added, *found.named)))
         found = replace(found, added=(), named_roles={}, other_named=(), overruled=overruled)
@@ -224,12 +225,12 @@ def config_of_settings(settings: Mapping[str, str]) -> dict[str, object]:
 
 
 # In the order in which they are read. A later chat template replaces an earlier one.
-_SIDE_READERS: dict[str, Callable[[SideFiles, bytes], SideFiles]] = {
+_SIDE_READERS: dict[str, Callable[[SideFiles, Fields], SideFiles]] = {
     MODEL_CONFIG: _with_model_config,
     "generation_config.json": _with_stop_ids,
     "added_tokens.json": _with_added_tokens,
-    "special_tokens_map.json": lambda found, data: _with_names(found, Fields.of(json_fields.parse(data))),
-    "chat_template.json": lambda found, data: _with_chat_template(found, Fields.of(json_fields.parse(data))),
+    "special_tokens_map.json": _with_names,
+    "chat_template.json": _with_chat_template,
     TOKENIZER_CONFIG: _with_tokenizer_config,
 }
 SIDE_FILES = (*_SIDE_READERS, TEMPLATE_FILE)

@@ -7,8 +7,6 @@ stays, and a note says so.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from explorer.core import normalizers as n
 from explorer.core.added import AddedToken
 from explorer.core.decoders import ByteFallback, Fuse, ReplaceDecoder, StripDecoder
@@ -33,7 +31,7 @@ _SPACE_BEFORE_TOKEN = CountNote(
 
 @dataclass(frozen=True)
 class ClassSettings:
-    known: TokenizerClass
+    tokenizer_class: TokenizerClass
     side_files: SideFiles
     document: Fields | None  # tokenizer.json, if that is the main file
 
@@ -57,14 +55,14 @@ def _bytes(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     others = tuple(step for step in tokenizer.splitters if step != n.PrefixSpace())
     changed = replace(tokenizer, splitters=(*prefix, *others))
     if settings.document is None:
-        if wanted and settings.known.pattern != "gpt2":  # there the space goes before every piece
+        if wanted and settings.tokenizer_class.pattern != "gpt2":  # there the space goes before every piece
             return replace(tokenizer, splitters=(*others, *prefix))
         return changed
     if stated_prefix_space(settings.document) is not None:
         tokenizer = _overruled(tokenizer, changed, "a space before the text (add_prefix_space)")
-    if tokenizer.splitters != (*prefix, *splitters_for(settings.known.pattern)):
+    if tokenizer.splitters != (*prefix, *splitters_for(settings.tokenizer_class.pattern)):
         return noted(tokenizer, CountNote(_REBUILT.format("split")))
-    if tokenizer.normalizers != (n.UnicodeForm("NFC"),) * settings.known.nfc:
+    if tokenizer.normalizers != (n.UnicodeForm("NFC"),) * settings.tokenizer_class.nfc:
         return noted(tokenizer, CountNote(_REBUILT.format("normalization")))
     return tokenizer
 
@@ -92,7 +90,7 @@ def _with_marked_pieces(tokenizer: Tokenizer, *kinds: Kind) -> Tokenizer:
     vocabulary = tokenizer.model.vocabulary
     marked = [
         AddedToken(id, vocabulary[id].decode(), special=bool(vocabulary.kinds[id] != Kind.ADDED))
-        for id in np.flatnonzero(np.isin(vocabulary.kinds, kinds)).tolist()
+        for id in vocabulary.ids_of(*kinds)
     ]
     return replace(tokenizer, added=replace(tokenizer.added, tokens=(*marked, *tokenizer.added.tokens)))
 
@@ -108,9 +106,8 @@ def _with_metaspace(tokenizer: Tokenizer, scheme: n.Scheme) -> Tokenizer:
 
 
 def _llama(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
-    legacy, prefix = (
-        settings.side_files.config.optional(key, bool) for key in ("legacy", "add_prefix_space")
-    )
+    config = settings.side_files.config
+    legacy, prefix = config.optional("legacy", bool), config.optional("add_prefix_space", bool)
     scheme = n.Scheme.NEVER if prefix is False else n.Scheme.ALWAYS if legacy else n.Scheme.FIRST
     in_version_5 = _with_metaspace(tokenizer, scheme)
     agreed = prefix is False or legacy is False
@@ -138,7 +135,7 @@ def _gemma(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
         return tokenizer
     tokenizer = _with_marked_pieces(_with_metaspace(tokenizer, n.Scheme.NEVER), Kind.SPECIAL, Kind.ADDED)
     for role in "pad_token", "eos_token", "bos_token":
-        usual = settings.known.roles[role]
+        usual = settings.tokenizer_class.roles[role]
         if (named := settings.side_files.roles.get(role, usual)) != usual:
             note = f"transformers 4 and 5 differ on {quoted(named)}: version 4 gives it the id of {usual}."
             tokenizer = noted(tokenizer, CountNote(f"{note} This count follows version 5."))
@@ -160,12 +157,12 @@ def _folded(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     if settings.document is not None:
         return tokenizer
     steps: list[n.Replace | n.UnicodeForm | n.StripAccents | n.Lowercase] = []
-    if settings.known.style == PipelineKind.ALBERT:
+    if settings.tokenizer_class.pipeline == PipelineKind.ALBERT:
         tokenizer = noted(tokenizer, _SPACE_BEFORE_TOKEN)
         steps += n.Replace("``", '"'), n.Replace("''", '"')
         if not settings.side_files.config.get("keep_accents", bool, False):
             steps += n.UnicodeForm("NFKD"), n.StripAccents()
-    if settings.side_files.config.get("do_lower_case", bool, settings.known.lowercase):
+    if settings.side_files.config.get("do_lower_case", bool, settings.tokenizer_class.lowercase):
         steps.append(n.Lowercase())
     return replace(_with_marked_pieces(tokenizer, Kind.SPECIAL), normalizers=(*steps, *tokenizer.normalizers))
 
@@ -182,7 +179,7 @@ _CHANGES: dict[PipelineKind, Callable[[Tokenizer, ClassSettings], Tokenizer]] = 
 
 
 def with_class_pipeline(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
-    change = _CHANGES.get(settings.known.style)
+    change = _CHANGES.get(settings.tokenizer_class.pipeline)
     return change(tokenizer, settings) if change else tokenizer
 
 
@@ -194,9 +191,9 @@ def with_findable_tokens(tokenizer: Tokenizer, known: TokenizerClass | None) -> 
     last, tokens = (None, *tokenizer.normalizers)[-1], tokenizer.added.tokens
     if not isinstance(last, n.SentencePieceNormalizer) or not last.add_dummy_prefix:
         return tokenizer
-    if not any(token.normalized for token in tokens) or (known and known.style == PipelineKind.LLAMA):
+    if not any(token.normalized for token in tokens) or (known and known.pipeline == PipelineKind.LLAMA):
         return tokenizer
-    if known is None or known.style == PipelineKind.GENERIC:
+    if known is None or known.pipeline == PipelineKind.GENERIC:
         # A class in Python looks for them in the text itself.
         raw = tuple(replace(token, normalized=False) for token in tokens)
         return replace(tokenizer, added=replace(tokenizer.added, tokens=raw))

@@ -38,7 +38,7 @@ _LANGUAGE_KEYS = ("src_lang", "language", "task", "predict_timestamps")
 _SAMPLE = "Aé"
 
 
-def applied(tokenizer: Tokenizer, side_files: SideFiles, document: Fields | None) -> Tokenizer:
+def with_side_files(tokenizer: Tokenizer, side_files: SideFiles, document: Fields | None) -> Tokenizer:
     """`document` is the main file if that is a tokenizer.json, which keeps its own start and end tokens."""
     known = _fitting_class(tokenizer, side_files, document)
     if known:
@@ -73,11 +73,11 @@ def _fitting_class(
         return None  # a cache may lack the config, and the class's defaults would then be a guess
     if document is None and model.has_merges and model.byte_level and model.whole_piece:
         return None  # a rank file is read by its makers' own code
-    match known.style:
+    match known.pipeline:
         case PipelineKind.GENERIC:
             fits = True
         case PipelineKind.BYTES | PipelineKind.CLIP:
-            fits = model.byte_level and bool(model.suffix) == (known.style == PipelineKind.CLIP)
+            fits = model.byte_level and bool(model.suffix) == (known.pipeline == PipelineKind.CLIP)
         case PipelineKind.BERT:
             fits = model.algorithm == "WordPiece"
         case PipelineKind.LLAMA | PipelineKind.GEMMA:
@@ -125,6 +125,10 @@ def _left_out(
     if keys:
         stated = ", ".join(f"{key} = {quoted(config.get(key, False))}" for key in keys)
         yield CountNote(f"Not applied from tokenizer_config.json: {stated}. transformers may give other ids.")
+    if side_files.unreadable and not side_files.family:
+        yield CountNote(
+            f"The tokenizer class is not known, so its rules are not applied. {side_files.unreadable}"
+        )
     if config.get("split_special_tokens"):
         yield CountNote(
             "tokenizer_config.json sets split_special_tokens, so transformers reads special tokens as plain "
@@ -139,7 +143,7 @@ def _left_out(
     if (
         imposed
         and known
-        and known.style == PipelineKind.GENERIC
+        and known.pipeline == PipelineKind.GENERIC
         and tokenizer.splitters != splitters_for(imposed)
     ):
         yield CountNote(f"{IMPOSED_SPLIT_ADVICE} This count follows tokenizer.json.")
@@ -157,7 +161,7 @@ def _unmet(
     tokenizer: Tokenizer, config: Fields, known: TokenizerClass | None, document: Fields | None
 ) -> Iterator[str]:
     """The settings that a trial shows to be untrue of the tokenizer."""
-    style = known.style if known else PipelineKind.GENERIC
+    pipeline = known.pipeline if known else PipelineKind.GENERIC
     trials = ("do_lower_case", "strip_accents", "keep_accents", "add_prefix_space")
     wanted = {key: value for key in trials if isinstance(value := config.values.get(key), bool)}
     if document is not None and config.values and stated_prefix_space(document):
@@ -171,8 +175,8 @@ def _unmet(
             "keep_accents": accented,
             "add_prefix_space": pieces.startswith((" ", "▁")),
         }
-        if not (tokenizer.model.byte_level or tokenizer.marks_spaces) or style == PipelineKind.CLIP:
+        if not (tokenizer.model.byte_level or tokenizer.marks_spaces) or pipeline == PipelineKind.CLIP:
             wanted.pop("add_prefix_space", None)  # spaces are dropped
         yield from (key for key, value in wanted.items() if found[key] != value)
-    if config.values.get("legacy") is False and style == PipelineKind.GENERIC and document is None:
+    if config.values.get("legacy") is False and pipeline == PipelineKind.GENERIC and document is None:
         yield from ["legacy"] * tokenizer.marks_spaces

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from explorer.base.errors import ExplorerError
 from explorer.core.added import AddedToken
+from explorer.core.byte_symbols import ALPHABET
 from explorer.core.notes import CountNote
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
-from explorer.formats import tables
 from explorer.formats.file_errors import MAX_ADDED_TOKENS, MAX_TOKENS, check_limit, quoted
 from explorer.formats.side_files import ROLES, Named, SideFiles, spelling
 from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
@@ -15,7 +15,7 @@ from explorer.formats.tokenizer_classes import PipelineKind, TokenizerClass
 _T5_EXTRA_IDS = 100
 
 
-class _Tokens:
+class _AddedTokenTable:
     """A tokenizer's added tokens by spelling, as they grow."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -30,8 +30,8 @@ class _Tokens:
         if not self.tokenizer.model.byte_level:
             return vocabulary.ids.get(data)
         # transformers looks the spelling up in GPT-2's alphabet, where " low" is no token but "Ġlow" is.
-        if set(content) <= set(tables.ALPHABET):
-            return vocabulary.ids.get(bytes(map(tables.ALPHABET.index, content)))
+        if set(content) <= set(ALPHABET):
+            return vocabulary.ids.get(bytes(map(ALPHABET.index, content)))
         id = vocabulary.ids.get(data)
         return id if id is not None and vocabulary.kinds[id] != Kind.NORMAL else None
 
@@ -52,8 +52,8 @@ def with_tokens(
     tokenizer: Tokenizer, side_files: SideFiles, known: TokenizerClass | None, *, complete: bool
 ) -> Tokenizer:
     """`complete` says that the main file lists added tokens itself, as tokenizer.json does."""
-    tokens = _Tokens(tokenizer)
-    if known and known.style == PipelineKind.T5 and not complete:
+    tokens = _AddedTokenTable(tokenizer)
+    if known and known.pipeline == PipelineKind.T5 and not complete:
         count = side_files.config.count("extra_ids", MAX_ADDED_TOKENS, _T5_EXTRA_IDS)
         for number in reversed(range(count)):
             tokens.add(AddedToken(-1, f"<extra_id_{number}>"))
@@ -98,7 +98,9 @@ def with_tokens(
     )
 
 
-def _add_listed(tokens: _Tokens, side_files: SideFiles, *, renumber: bool, complete: bool) -> list[str]:
+def _add_listed(
+    tokens: _AddedTokenTable, side_files: SideFiles, *, renumber: bool, complete: bool
+) -> list[str]:
     """Add the tokens that come with ids, and return notes. A class with its own code keeps the stated ids."""
     special = set(map(spelling, side_files.named))
     has_flags = "added_tokens_decoder" in side_files.config

@@ -1,7 +1,7 @@
 """Converts tokens and merges between their spellings in files and the core's arrays."""
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.core.byte_symbols import ALPHABET as ALPHABET
-from explorer.core.byte_symbols import in_alphabet as in_alphabet
+from explorer.core.byte_symbols import ALPHABET, in_alphabet
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats.file_errors import MAX_MERGES, MAX_TOKEN_BYTES, MAX_TOKENS, check_limit, damaged, quoted
 
@@ -99,14 +98,8 @@ def merges_of(
 
 def first_of_each_pair(merges: Merges) -> Merges:
     """Drop repeated pairs, for the formats in which a pair keeps its first rank."""
-    keep = np.sort(np.unique(merges.left.astype(np.int64) << 32 | merges.right, return_index=True)[1])
-    return Merges(merges.left[keep], merges.right[keep], merges.result[keep])
-
-
-def with_kind(vocabulary: Vocabulary, ids: Iterable[int], kind: Kind) -> Vocabulary:
-    kinds = vocabulary.kinds.copy()
-    kinds[list(ids)] = kind
-    return replace(vocabulary, kinds=kinds)
+    _, firsts = np.unique(merges.left.astype(np.int64) << 32 | merges.right, return_index=True)
+    return merges[np.sort(firsts)]
 
 
 def spellings_of(vocabulary: Vocabulary, *, byte_level: bool) -> list[str]:
@@ -115,11 +108,3 @@ def spellings_of(vocabulary: Vocabulary, *, byte_level: bool) -> list[str]:
         return [token.decode() for token in vocabulary.tokens]
     text = in_alphabet(vocabulary.blob)
     return [text[start:end] for start, end in pairwise(vocabulary.offsets.tolist())]
-
-
-def missing_bytes(vocabulary: Vocabulary) -> list[int]:
-    """The bytes for which a byte-level model has no token."""
-    single = (
-        (vocabulary.lengths == 1) & (vocabulary.kinds != Kind.ABSENT) & (vocabulary.kinds != Kind.SPECIAL)
-    )
-    return sorted(set(range(256)) - {vocabulary.blob[start] for start in vocabulary.offsets[:-1][single]})

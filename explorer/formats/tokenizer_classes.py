@@ -22,7 +22,7 @@ class PipelineKind(Enum):
 
 @dataclass(frozen=True)
 class TokenizerClass:
-    style: PipelineKind
+    pipeline: PipelineKind
     roles: Mapping[str, str] = field(default_factory=dict)  # unless a side file names others
     # The roles or spellings before and after a text. None if add_bos_token and add_eos_token decide.
     wraps: tuple[tuple[str, ...], tuple[str, ...]] | None = None

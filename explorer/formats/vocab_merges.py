@@ -43,7 +43,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         raise unsupported("a vocab.json that spells a space as neither Ġ nor ▁")
 
     known = side_files.tokenizer_class
-    known = known if known and known.style == PipelineKind.BYTES else None
+    known = known if known and known.pipeline == PipelineKind.BYTES else None
     if known is None and side_files.family and options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} does not say how text is split, and its tokenizer class, "
@@ -82,7 +82,7 @@ def render(tokenizer: Tokenizer) -> list[bytes]:
         "some tokens are found only by looking a whole piece up, which the files cannot ask for",
     )
     require(
-        model.unknown is None or not tables.missing_bytes(model.vocabulary),
+        model.unknown is None or not model.vocabulary.missing_bytes,
         "the files name no unknown token",
     )
     spellings = tables.spellings_of(model.vocabulary, byte_level=True)

@@ -46,7 +46,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
     spellings = [line.rstrip(WHITE_SPACE) for line in file.lines(MAX_TOKENS)]
     ids = {spelling: id for id, spelling in enumerate(spellings)}  # a repeated token takes its last id
     known = options.side_files.tokenizer_class
-    known = known if known and known.style == PipelineKind.BERT else None
+    known = known if known and known.pipeline == PipelineKind.BERT else None
     named = {**(known or CLASSES["bert"]).roles, **options.side_files.roles}
     roles = {role: content for role, content in named.items() if content in ids}
     if "unk_token" not in roles:

@@ -7,7 +7,7 @@ import stat
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
@@ -101,15 +101,12 @@ def _decompressed(stored: bytes) -> bytes:
     import zlib
 
     opener: Any = gzip.open if stored.startswith(_GZIP_MAGIC) else lzma.open
-    archive: IO[bytes]
-    data = bytearray()
     try:
         with opener(io.BytesIO(stored)) as archive:
-            while block := archive.read(1 << 20):
-                data += block
-                check_limit(len(data), MAX_FILE_BYTES, "bytes once unpacked")
+            data: bytes = archive.read(MAX_FILE_BYTES + 1)
     except EOFError as error:
         raise cut_short("inside its compressed data") from error
     except (OSError, zlib.error, lzma.LZMAError) as error:
         raise damaged(f"it cannot be unpacked ({error})") from error
-    return bytes(data)
+    check_limit(len(data), MAX_FILE_BYTES, "bytes once unpacked")
+    return data

@@ -90,14 +90,11 @@ def _list_files(repository: Repository) -> tuple[str, list[str]]:
 
 def _read_header(repository: Repository, name: str, url: str, progress: Progress) -> bytes:
     """The start of a GGUF file, which holds its vocabulary and opens as the whole file would."""
-    from huggingface_hub import get_hf_file_metadata
     from huggingface_hub.utils import build_hf_headers
 
     from explorer.formats.file_errors import blaming
     from explorer.formats.gguf_header import read_header
 
-    with _hub_errors(repository):
-        get_hf_file_metadata(url, retry_on_errors=True)  # names the cause, if the model is gated
     file = RemoteFile(f"{repository.id}'s {name}", url, progress, build_hf_headers())
     if file.read(4) != b"GGUF":
         raise ExplorerError(f"{file.name} is not a GGUF file. A sign-in page may have answered in its place.")
@@ -115,10 +112,10 @@ def _download_files(
     from huggingface_hub.utils import build_hf_headers
 
     urls = {name: hf_hub_url(repository.id, name, revision=commit) for name in names}
+    with _hub_errors(repository):  # it names the cause, if the model is gated
+        metadata = {name: get_hf_file_metadata(urls[name], retry_on_errors=True) for name in names}
     if holds_weights(names[0]):
         return {names[0]: _read_header(repository, names[0], urls[names[0]], progress)}
-    with _hub_errors(repository):
-        metadata = {name: get_hf_file_metadata(urls[name], retry_on_errors=True) for name in names}
     files: dict[str, bytes] = {}
     total = sum(file.size or 0 for file in metadata.values())
     for name in names:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from explorer.base.errors import Cancelled, ExplorerError, PatternNeeded
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import resource
-from explorer.core.notes import CountNote
-from explorer.formats.registry import FORMATS
+from explorer.core.notes import CountNote, noted
+from explorer.formats.registry import ALL_NAMES
 from explorer.library import catalogue, copies, hub, hub_cache, openai, own, stores
 from explorer.library.catalogue import Entry, Provider
 from explorer.library.hub_cache import Snapshot
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 VocabularyLocation = Entry | OwnVocabulary | Repository | StoredModel | Path
 
 # A mistyped path must not be sent to the Hub as an id, nor taken for a model's name.
-_SUFFIXES = {Path(name).suffix for each in FORMATS for name in (*each.names, *each.other_names)}
+_SUFFIXES = {Path(name).suffix for name in ALL_NAMES}
 _SUFFIXES.add(".vocab")  # no format, but SentencePiece writes one beside each model
 _FILE_NAME = re.compile(rf"(?i).*({'|'.join(map(re.escape, _SUFFIXES - {''}))})|" + r"[.~/\\].*|.*[/\\]")
 
@@ -58,9 +58,7 @@ def locate(spec: str | os.PathLike[str]) -> VocabularyLocation:
     repository = Repository.parse(spec)
     if repository and (spec != repository.id or not _FILE_NAME.fullmatch(spec)):
         return repository
-    if _FILE_NAME.fullmatch(spec):
-        return path
-    if "/" in spec or os.sep in spec:
+    if _FILE_NAME.fullmatch(spec) or "/" in spec or os.sep in spec:
         return path
     meant = catalogue.similar(spec)
     advice = f"Did you mean {' or '.join(meant)}?" if meant else "A Hub id is written owner/name."
@@ -143,7 +141,7 @@ class _Loader:
             tokenizer = self._read(location)
             copies.keep(Path(tokenizer.source.location), tokenizer.source.sha256)
         elif isinstance(location, StoredModel):
-            tokenizer = _noted(self._read(location.path, location.name), *location.notes)
+            tokenizer = noted(self._read(location.path, location.name), *location.notes)
         elif isinstance(location, OwnVocabulary):
             tokenizer = own.restored(location, self._read(location.path))
         elif isinstance(location, Repository):
@@ -182,7 +180,7 @@ class _Loader:
                 note = (
                     "Trained by this project as an example. No model uses it, so its counts are no model's."
                 )
-                return _noted(_with_location(tokenizer, "built in"), note)
+                return noted(_with_location(tokenizer, "built in"), note)
             case Provider.OPENAI:
                 if (path := openai.cached(entry.source)) is None:
                     self._require_download_allowed(entry.title)
@@ -201,7 +199,7 @@ class _Loader:
         if not entry.stand_in:
             return tokenizer
         # The other model's way of laying out chats is no guide to this one's.
-        return _noted(replace(tokenizer, chat_template=None, chat_templates={}), CountNote(entry.stand_in))
+        return noted(replace(tokenizer, chat_template=None, chat_templates={}), CountNote(entry.stand_in))
 
     def _from_hub(self, repository: Repository, name: str) -> "Tokenizer":
         snapshot = hub_cache.find(repository)
@@ -214,7 +212,7 @@ class _Loader:
         elif snapshot.doubt:
             snapshot = self._completed(repository, snapshot)
         place = "/".join(filter(None, ("huggingface.co", repository.id, snapshot.selection.target)))
-        tokenizer = _noted(self._read(snapshot.path, name), snapshot.doubt)
+        tokenizer = noted(self._read(snapshot.path, name), snapshot.doubt)
         return _with_location(tokenizer, f"{place} at commit {snapshot.commit[:10]}")
 
     def _completed(self, repository: Repository, snapshot: Snapshot) -> Snapshot:
@@ -236,7 +234,3 @@ class _Loader:
 
 def _with_location(tokenizer: "Tokenizer", location: str) -> "Tokenizer":
     return replace(tokenizer, source=replace(tokenizer.source, location=location))
-
-
-def _noted(tokenizer: "Tokenizer", *notes: str) -> "Tokenizer":
-    return replace(tokenizer, notes=(*filter(None, notes), *tokenizer.notes))

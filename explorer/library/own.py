@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import StoredFileUnusable, data_folder, disk_errors, read_json, write_json
-from explorer.core.notes import CountNote
+from explorer.core.notes import AddSpecialNote, CountNote
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 PREFIX = "own:"
 _VERSION = 1
 _MAPPINGS = ("roles", "chat_templates", "settings")
+_NOTE_KINDS = {"count_notes": CountNote, "add_special_notes": AddSpecialNote}
 _MAP = ".map"
 
 
@@ -54,9 +55,10 @@ def _read(record: Path) -> OwnVocabulary | None:
     if stored is None:
         return None
     path = record.with_name(Path(stored["file"]).name or "missing")
-    # The records of the first release have no "count_notes".
-    doubts = stored["count_notes"] if isinstance(stored.get("count_notes"), list) else []
-    notes = (CountNote(note) if note in doubts else str(note) for note in stored["notes"])
+    notes = [str(note) for note in stored["notes"]]
+    for key, kind in _NOTE_KINDS.items():  # older records lack these keys
+        if isinstance(stored.get(key), list):
+            notes = [kind(note) if note in stored[key] else note for note in notes]
     return OwnVocabulary(stored["name"], path, stored["size"], tuple(notes), stored.get("details", {}))
 
 
@@ -93,7 +95,8 @@ def keep(tokenizer: "Tokenizer", name: str, *, overwrite: bool = False) -> str:
         raise ExplorerError(f"Your library already has a vocabulary named {name!r}. Choose another name.")
     path = _save_faithfully(tokenizer, record.with_name(f"{record.stem}-{os.urandom(4).hex()}"))
     content = {"name": name, "file": path.name, "size": tokenizer.vocabulary.size, "notes": tokenizer.notes}
-    content["count_notes"] = tokenizer.count_notes
+    for key, kind in _NOTE_KINDS.items():
+        content[key] = [note for note in tokenizer.notes if isinstance(note, kind)]
     try:
         write_json(record, content | {"details": _details(tokenizer, path)}, version=_VERSION)
     except ExplorerError:

@@ -77,12 +77,12 @@ class CompiledModel:
         bounds.resize(sum(counts) + 1, refcheck=False)
         return _with_spans(ids, bounds, sum(gaps))
 
-    def encode_briefly(
+    def encode_into(
         self, data: bytes, pieces: PieceArrays, pattern: int, spare: tuple[Ints, Ints]
     ) -> tuple[Ints, Ints, Ints]:
-        """As `encode` on one thread, for a result that is not kept: it may hold on to far larger arrays.
+        """As `encode` on one thread, writing ids and bounds into `spare` if that is large enough.
 
-        Those are `spare`, for the ids and their bounds, if that is large enough.
+        The results are views of far larger arrays, so copy what is to be kept.
         """
         room = self._room(len(data), pieces)
         if len(spare[0]) < room:

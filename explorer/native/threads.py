@@ -13,10 +13,14 @@ _Part = TypeVar("_Part")
 _Result = TypeVar("_Result")
 
 
-def thread_count(wanted: int | None, size: int) -> int:
-    """How many threads to use on this much text. None asks for one a core."""
+def check_threads(wanted: int | None) -> None:
     if wanted is not None and wanted < 1:
         raise ExplorerError(f"The number of threads must be 1 or more, not {wanted}.")
+
+
+def thread_count(wanted: int | None, size: int) -> int:
+    """How many threads to use on this much text. None asks for one a core."""
+    check_threads(wanted)
     if size < 2 * BYTES_PER_THREAD:
         return 1
     return min(wanted or os.cpu_count() or 1, MAX_THREADS, size // BYTES_PER_THREAD)

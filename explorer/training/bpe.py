@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.byte_symbols import ALPHABET
 from explorer.core.models import BPE
 from explorer.core.splitters import splitters_for
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
 from explorer.formats import codes
-from explorer.formats.tables import ALPHABET
 from explorer.native.boundary import ints
 from explorer.native.train import PieceCounts, Ties
 from explorer.training.interface import Style

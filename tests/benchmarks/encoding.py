@@ -108,7 +108,7 @@ def _apart():
 
     def seconds(count):
         start = time.perf_counter()
-        list(in_order(lambda room: tokenizer.model.compiled.encode_briefly(*arguments, room), rooms, count))
+        list(in_order(lambda room: tokenizer.model.compiled.encode_into(*arguments, room), rooms, count))
         return time.perf_counter() - start
 
     seconds(2)

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from explorer import formats
 from explorer.core import characters
+from explorer.core.byte_symbols import ALPHABET, in_alphabet
 from explorer.formats.gguf_splits import CHARACTER_LEVEL, MARKS_SPACES, SPLIT_OF
-from explorer.formats.tables import ALPHABET, in_alphabet
 from tests.formats import samples
 from tests.strategies import tricky_texts
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import sentencepiece
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
-from explorer.formats.tables import ALPHABET
+from explorer.core.byte_symbols import ALPHABET
 from tests.strategies import tricky_texts
 
 TEXT = "The lowest, newest and widest: 1234 café 雨です\n\n  <s>end</s>"

@@ -13,7 +13,6 @@ from explorer.base.errors import PatternNeeded
 from explorer.formats import gguf
 from explorer.formats.gguf_header import read_header
 from explorer.formats.gguf_splits import SPLIT_OF
-from explorer.formats.read_options import ReadOptions
 from explorer.library import own
 from tests import vocabularies
 from tests.core.steps import charsmap
@@ -76,8 +75,7 @@ def test_only_the_header_is_read(tmp_path):
 def test_the_header_is_read_from_a_stream_that_gives_a_few_bytes_at_a_time():
     source = io.BytesIO(samples.byte_level_gguf() + bytes(1000))
     stream = SimpleNamespace(read=lambda size: source.read(7))
-    tokenizer = gguf.read_stream(stream, "own.gguf", "somewhere", ReadOptions())
-    assert (tokenizer.name, ids(tokenizer, " lowest")) == ("own", [261])
+    assert read_header(stream)[1] == read_header(io.BytesIO(samples.byte_level_gguf()))[1]
     assert len(source.read()) > 990
 
 
@@ -193,7 +191,7 @@ def rewritten(name, **changes):
 def test_gemma_4_as_ollama_writes_it(monkeypatch):
     entries = rewritten("gguf-gemma-4", model="llama", pre="gemma4", scores=np.arange(262144, dtype="f"))
     monkeypatch.setattr(gguf, "read_header", lambda stream: (entries, ""))
-    tokenizer = gguf.read_stream(None, "own.gguf", "", ReadOptions())
+    tokenizer = formats.read(vocabularies.path("gguf-gpt-2"))
     assert len(tokenizer.encode(vocabularies.udhr()["eng"])) == 1540
 
 
@@ -201,7 +199,7 @@ def test_llama_3_without_a_split_name(monkeypatch):
     entries, text = rewritten("gguf-llama-bpe", pre=None), vocabularies.udhr()["vie"]
     expected = ids(vocabularies.ours("gguf-llama-bpe"), text)
     monkeypatch.setattr(gguf, "read_header", lambda stream: (entries, ""))
-    assert ids(gguf.read_stream(None, "own.gguf", "", ReadOptions()), text) == expected
+    assert ids(formats.read(vocabularies.path("gguf-gpt-2")), text) == expected
 
 
 @pytest.mark.parametrize(

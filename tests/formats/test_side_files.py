@@ -5,10 +5,10 @@ import json
 import pytest
 
 from explorer import formats
+from explorer.core.byte_symbols import ALPHABET
 from explorer.core.notes import AddSpecialNote
 from explorer.core.patterns import PATTERNS
 from explorer.formats.folder import choose_files
-from explorer.formats.tables import ALPHABET
 from tests import vocabularies
 from tests.formats import main_files, samples
 from tests.formats.checks import ids
@@ -121,6 +121,13 @@ def test_settings_that_change_nothing_give_no_note(tmp_path, kind):
 def test_a_pair_without_a_class_says_that_it_adds_no_start_token(tmp_path, kind, warned):
     encoding = with_config(tmp_path, main_file(kind)).encode("low", add_special=True)
     assert (encoding.tokens, "RoBERTa's would add <s>" in str(encoding.warnings)) == (["low"], warned)
+
+
+@pytest.mark.parametrize(("config", "notes"), [({}, 1), ({"tokenizer_class": "BertTokenizer"}, 0)])
+def test_a_damaged_config_json_is_named_if_nothing_else_gives_the_class(tmp_path, config, notes):
+    files = main_file("uncased json") | {"config.json": b'{"model_type": "be'}
+    found = with_config(tmp_path, files, **config).count_notes
+    assert ["Cannot open config.json" in note for note in found] == [True] * notes
 
 
 def test_llamas_class_leaves_a_byte_level_vocabulary_alone(tmp_path):

@@ -55,8 +55,8 @@ def test_a_cache_that_does_not_name_the_class_gets_its_config_json(host, tmp_pat
     in_hub_cache(tmp_path, "someone/model", cached)
     host.serve_model("someone/model", cached | {"config.json": b'{"model_type": "roberta"}'})
     partial = explorer.load("someone/model", download=False)
-    assert "it lacks config.json" in partial.notes[0]
-    assert (partial.notes[0] in partial.count_notes) == bears_on_counts
+    assert "it lacks config.json" in partial.notes[-1]
+    assert (partial.notes[-1] in partial.count_notes) == bears_on_counts
     whole = explorer.load("someone/model")
     assert (downloads(host), whole.roles["cls_token"]) == (["config.json"], "<s>")
     assert whole.encode("low", add_special=True).tokens == ["<s>", "low", "</s>"]

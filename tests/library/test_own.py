@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import explorer
 from explorer.base.errors import ExplorerError
 from explorer.base.storage import data_folder
+from explorer.core.notes import AddSpecialNote, CountNote
 from explorer.library import own
 from explorer.library.choices import choices, remove
 from tests.hosts import rank_file
@@ -34,6 +36,12 @@ def test_a_kept_vocabulary_is_listed_opened_and_removed(tokenizer, name):
     assert (first.spec, first.title, first.detail, first.removable) == (spec, name, "258 tokens", True)
     remove(spec)
     assert not list((data_folder() / "vocabularies").iterdir())
+
+
+def test_each_note_keeps_its_kind(tokenizer):
+    notes = ("a fact", CountNote("on counts"), AddSpecialNote("on start tokens"))
+    kept = explorer.load(own.keep(replace(tokenizer, notes=notes), "mine")).notes
+    assert kept == notes and list(map(type, kept)) == list(map(type, notes))
 
 
 def test_a_name_is_reused_only_when_asked_and_only_once_all_is_written(tokenizer, monkeypatch):

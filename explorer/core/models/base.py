@@ -9,7 +9,7 @@ import numpy as np
 from explorer.base.errors import ExplorerError
 from explorer.core.pickling import PickledByFields
 from explorer.core.stream import Stream
-from explorer.core.vocabulary import Merges, Vocabulary
+from explorer.core.vocabulary import BYTE_TOKENS, Merges, Vocabulary
 from explorer.native import model as native
 from explorer.native.boundary import Ints
 
@@ -100,7 +100,7 @@ class Model(PickledByFields):
             spelled = {
                 self.vocabulary[id]: id for id in np.flatnonzero(self.vocabulary.lengths == 6).tolist()
             }
-            ids[:] = [spelled.get(b"<0x%02X>" % byte, -1) for byte in range(256)]
+            ids[:] = [spelled.get(token.encode(), -1) for token in BYTE_TOKENS]
         return ids
 
     def encode(

@@ -168,9 +168,7 @@ class BPE(Model):
         """Those of UTF-8 that have no token; None unless each byte is looked up as it is."""
         if not self.byte_level or self.prefix or self.suffix:
             return None
-        singles = np.flatnonzero((self.vocabulary.lengths == 1) & (self.vocabulary.kinds == Kind.NORMAL))
-        present = {self.vocabulary.blob[offset] for offset in self.vocabulary.offsets[singles].tolist()}
-        return bytes({*range(0xC0), *range(0xC2, 0xF5)} - present)
+        return bytes({*range(0xC0), *range(0xC2, 0xF5)}.intersection(self.vocabulary.missing_bytes))
 
     def skipped(self, stream: Stream) -> Ints | None:
         if not self.drops_text:

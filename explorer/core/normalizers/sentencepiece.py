@@ -37,6 +37,8 @@ class _WithCharsmap(Step):
 class Precompiled(_WithCharsmap):
     """SentencePiece's character map as tokenizers applies it, which is not always as SentencePiece does."""
 
+    forgets_first_deletion = True
+
     def apply(self, stream: Stream) -> Stream:
         return stream.rewritten(self, self._map.by_graphemes(stream, characters.grapheme_breaks()))
 

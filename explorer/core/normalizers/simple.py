@@ -82,6 +82,7 @@ class Strip(Step):
 class Replace(Step):
     pattern: Pattern
     content: str
+    aligns_to_last = True
 
     @property
     def local(self) -> bool:
