@@ -24,6 +24,7 @@ _PROBE_TOOL = {
     },
 }
 _SHORT_ID = "call12345"
+_PROBE_RESULT = {"role": "tool", "tool_call_id": _SHORT_ID, "name": "look", "content": "Seen"}
 _EMPTY_CONTENTS: tuple[Object, ...] = ({}, {"content": ""}, {"content": None})
 
 
@@ -101,24 +102,36 @@ class Adapter:
             return False
         return bool(self._once(("parts", role), lambda: self._shows(role, [{"type": "text", "text": PROBE}])))
 
-    def _probe_call(self, arguments: Any, empty: Object, id: str) -> str | None:
-        call = {"id": id, "type": "function", "function": {"name": "look", "arguments": arguments}}
-        return self._probe([USER, {"role": "assistant", "tool_calls": [call], **empty}])
+    def tool_round(self) -> list[Object]:
+        """A question, a tool call and its result, as this template takes them."""
+        return self.adapt([USER, _probe_call({}, {}), _PROBE_RESULT], [])
 
     def _wants_short_ids(self) -> bool:
         """Mistral's templates refuse a tool call unless its id has nine characters."""
-        short, long = (self._probe_call({}, {"content": ""}, id) for id in (_SHORT_ID, f"{_SHORT_ID}0"))
+        calls = (_probe_call({}, {"content": ""}, id) for id in (_SHORT_ID, f"{_SHORT_ID}0"))
+        short, long = (self._probe([USER, call]) for call in calls)
         return short is not None and long is None
 
     def _call_form(self) -> tuple[Object, str]:
-        """The content to give a tool call that has none, and the form for its arguments."""
-        for form, empty in product(("object", "text"), _EMPTY_CONTENTS):
+        """The content to give a tool call that has none, and the form for its arguments.
+
+        The content is the one for which the template writes least: for another it may write "None", or an
+        empty reply. Some templates read it only when a message follows.
+        """
+        for form, after in product(("object", "text"), ([_PROBE_RESULT], [])):
             arguments = {"at": PROBE} if form == "object" else json.dumps({"at": PROBE})
-            text = self._probe_call(arguments, empty, _SHORT_ID) or ""
-            if PROBE in text:
+            texts = (self._probe([USER, _probe_call(arguments, each), *after]) for each in _EMPTY_CONTENTS)
+            shown = [(t, each) for t, each in zip(texts, _EMPTY_CONTENTS, strict=True) if t and PROBE in t]
+            if shown:
+                text, empty = min(shown, key=lambda pair: len(pair[0]))
                 # A template that prints an object as Python does was written for JSON text.
                 return empty, "as given" if repr({"at": PROBE}) in text else form
         return {"content": ""}, "object"
+
+
+def _probe_call(arguments: Any, content: Object, id: str = _SHORT_ID) -> Object:
+    call = {"id": id, "type": "function", "function": {"name": "look", "arguments": arguments}}
+    return {"role": "assistant", "tool_calls": [call], **content}
 
 
 def _placeholders(parts: list[Object]) -> list[Object]:

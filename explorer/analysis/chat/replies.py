@@ -5,10 +5,10 @@ assistant's message, after the header that a generation prompt also writes, up t
 """
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
-from explorer.analysis.chat.adaptation import PROBE, USER, try_render
+from explorer.analysis.chat.adaptation import PROBE, USER, Adapter, try_render
 from explorer.analysis.chat.environment import ChatTemplate, Rendering
 from explorer.analysis.chat.requests import Object
 from explorer.core.text import common_start
@@ -23,12 +23,12 @@ _UP_TO_DELIMITER = re.compile(r".*[\s>\]:]", re.DOTALL)
 class ReplyFinder:
     """For one template and one choice of its variables."""
 
-    def __init__(self, template: ChatTemplate, variables: Object, end_tokens: tuple[str, ...]) -> None:
-        self._template, self._end_tokens = template, end_tokens
-        closed = {**variables, "add_generation_prompt": False}
-        asked = try_render(template, [USER], closed)
-        prompted = try_render(template, [USER], {**variables, "add_generation_prompt": True})
-        answered = try_render(template, [USER, {"role": "assistant", "content": PROBE}], closed)
+    def __init__(
+        self, template: ChatTemplate, adapter: Adapter, variables: Object, end_tokens: tuple[str, ...]
+    ) -> None:
+        self._template, self._adapter, self._variables = template, adapter, variables
+        self._end_tokens = end_tokens
+        asked, prompted, answered = self._next_turns(adapter.adapt([USER], []))
         self._prompt = header = ""
         if asked and prompted:
             self._prompt = prompted.text[_shared(asked.text, prompted.text) :].lstrip()
@@ -39,6 +39,23 @@ class ReplyFinder:
         self._headers = self._prompt, header
         self._longest = max(map(len, self._headers))
         self._header_length = lru_cache(256)(self._measure_header)
+
+    def _next_turns(self, messages: list[Object]) -> Iterator[Rendering | None]:
+        """These messages as they are, with a generation prompt, and with the reply PROBE."""
+        reply = self._adapter.adapt([{"role": "assistant", "content": PROBE}], [])
+        for more, prompt in (([], False), ([], True), (reply, False)):
+            variables = {**self._variables, "add_generation_prompt": prompt}
+            yield try_render(self._template, [*messages, *more], variables)
+
+    @cached_property
+    def _header_after_tools(self) -> str:
+        """Some templates close the tools' results only when they come to the reply. No model writes that."""
+        _, prompted, answered = self._next_turns(messages := self._adapter.tool_round())
+        if not (prompted and answered):
+            return ""
+        end = _shared(prompted.text, answered.text)
+        start = next((start for start, _, index in answered.turns if index == len(messages)), end)
+        return answered.text[start:end].lstrip()
 
     def find(self, rendering: Rendering, messages: list[Object], variables: Object) -> list[Reply] | None:
         """The replies, in order; None if they cannot be told from the rest."""
@@ -56,8 +73,12 @@ class ReplyFinder:
                 turn = turn.removesuffix(self._prompt)
             end, bare = start + len(turn.rstrip()), turn.lstrip()
             if bare.startswith(self._prompt) and self._prompt:
-                start += len(turn) - len(bare) + len(self._prompt)
-            elif header := self._header_length(bare[: self._longest]):
+                header = len(self._prompt)
+            else:
+                header = self._header_length(bare[: self._longest])
+                if messages[index - 1]["role"] == "tool" and bare.startswith(self._header_after_tools):
+                    header = max(header, len(self._header_after_tools))
+            if header:
                 start += len(turn) - len(bare) + header
             if not text.endswith(self._end_tokens, start, end):
                 end = self._past_end_token(text, end)

@@ -106,7 +106,7 @@ class Templating:
         if key not in self._finders:
             if len(self._finders) >= _MAX_FINDERS:
                 self._finders.clear()
-            self._finders[key] = ReplyFinder(self._template, variables, self._end_tokens)
+            self._finders[key] = ReplyFinder(self._template, self._adapter, variables, self._end_tokens)
         return self._finders[key]
 
     def _unread(self, own: Object, tools: Sequence[Any]) -> Iterator[str]:

@@ -54,6 +54,23 @@ def test_a_tool_result_that_is_written_inside_the_reply_is_not_trained_on():
     assert "Sent" in chat.text and spelled(chat, chat.assistant_mask == 1) == "Yes.</s>"
 
 
+@pytest.mark.parametrize("header", ["", "[assistant]"], ids=["in place of the header", "before the header"])
+def test_what_closes_the_tool_results_is_not_trained_on(header):
+    """As in DeepSeek-R1's templates, which write it at the start of the next reply."""
+    opening = "{{ '<eot>" + header + "' if after.role == 'tool' else '[assistant]' }}"
+    template = (
+        "{% for m in messages %}{% if m.role == 'assistant' %}{% set after = messages[loop.index0 - 1] %}"
+        + opening
+        + "{{ m.tool_calls[0].function.name if m.tool_calls else m.content }}</s>"
+        "{% else %}[{{ m.role }}]{{ m.content }}{% endif %}{% endfor %}"
+        "{% if add_generation_prompt %}{% set after = messages[-1] %}" + opening + "{% endif %}"
+    )
+    tool_round = [assistant(None, tool_calls=calls()), user("Sent", role="tool")]
+    chat = explorer.chat(vocabulary(), [user(), *tool_round, *tool_round, assistant()], template)
+    assert chat.text.count("Sent<eot>") == 2
+    assert spelled(chat, chat.assistant_mask == 1) == "get_order</s>get_order</s>Yes.</s>"
+
+
 def test_a_reply_with_no_weight_is_not_trained_on():
     chat = explorer.chat(vocabulary(), [user(), assistant("No.", weight=0), user(), assistant()], TURNS)
     assert spelled(chat, chat.assistant_mask == 1) == "Yes.</s>"

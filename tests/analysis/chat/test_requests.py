@@ -101,10 +101,11 @@ def test_a_last_message_is_continued():
         ("{{ m.content }}{{ a.order_id }}", "123"),
         ("{{ m.content + '' }}{{ a | tojson }}", '{"order_id": "123"}'),
         ("{% if m.content is none %}{{ a | tojson }}{% endif %}", '{"order_id": "123"}'),
+        ("{{ a.order_id }}{{ '[empty reply]' if m.content is not none }}", "123"),
         ("{{ '' + a }}", ARGUMENTS_TEXT),
         ("{{ a }}", ARGUMENTS_TEXT),
     ],
-    ids=["object", "needs text", "needs null", "joins text", "prints"],
+    ids=["object", "needs text", "needs null", "writes more unless null", "joins text", "prints"],
 )
 def test_a_tool_call_comes_in_the_form_that_the_template_needs(call, expected):
     template = (
@@ -113,6 +114,15 @@ def test_a_tool_call_comes_in_the_form_that_the_template_needs(call, expected):
         + "{% endfor %}"
     )
     assert texts(template, [user(), assistant(None, tool_calls=calls(ARGUMENTS_TEXT))]) == [expected]
+
+
+def test_a_tool_call_gets_the_content_that_the_template_reads_only_in_earlier_turns():
+    template = (
+        "{% for m in messages %}{{ m.content if loop.last else m.content.strip() }}"
+        "{{ m.tool_calls[0].function.arguments.values() | join if m.tool_calls }};{% endfor %}"
+    )
+    messages = [user("a"), assistant(None, tool_calls=calls()), user("b", role="tool")]
+    assert texts(template, messages) == ["a;123;b;"]
 
 
 def test_content_comes_as_text_or_parts_as_the_template_needs():
