@@ -62,12 +62,6 @@ def table_html(table: Table, limit: int | None = SHOWN_ROWS) -> str:
     )
 
 
-def report_html(lines: Iterable[str], tables: Iterable[Table], notes: Iterable[str] = ()) -> str:
-    """The answer, then its tables, then its notes."""
-    body = "".join(map(table_html, tables))
-    return f"<div>{lines_html(lines, headline=True)}{body}{lines_html(notes)}</div>"
-
-
 def tokens_html(tokens: Sequence[tuple[str, str]], total: int, lines: Iterable[str]) -> str:
     """`tokens` are the text and tooltip of the first of `total` tokens. `lines` go above them."""
     chips = []

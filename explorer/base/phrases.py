@@ -18,6 +18,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    """
+    >>> listed(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    return separator.join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
 def percent(part: float, whole: float) -> str:
     """A whole percentage that reads 0% and 100% only when it is exactly that."""
     share = 100 * part / whole

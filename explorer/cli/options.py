@@ -80,11 +80,36 @@ def add_column(parser: ArgumentParser) -> None:
     parser.add_argument("--column", action="append", metavar="NAME", help=about)
 
 
+def add_lines(parser: ArgumentParser) -> None:
+    parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
+
+
+def add_corpus_run(parser: ArgumentParser, *, gitignore: bool) -> None:
+    """For `count` and `compare`: which files are read, and where the work runs.
+
+    `gitignore` is whether the command follows .gitignore unless it is told otherwise.
+    """
+    add = parser.add_argument
+    add(
+        "--template",
+        metavar="FILE",
+        help="for chats: a Jinja template, or the name of one of the vocabulary's",
+    )
+    add("--exclude", action="append", default=[], metavar="PATTERN", help="as in .gitignore; may be repeated")
+    if gitignore:
+        add("--no-gitignore", dest="gitignore", action="store_false", help="count what .gitignore leaves out")
+    else:
+        add("--gitignore", action="store_true", help="pass over what .gitignore leaves out")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--cluster", metavar="ADDRESS", help="count on the Dask cluster that has this scheduler")
+    where("--threads", type=positive, metavar="N", help="default: one a core; the result is the same")
+
+
 def add_corpus(parser: ArgumentParser, purpose: str) -> None:
     """An optional `--corpus`, and how to read it, for `corpus_arguments`."""
     parser.add_argument("--corpus", action="append", metavar="PATH", help=purpose)
     add_column(parser)
-    parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
+    add_lines(parser)
     add_encoding(parser)
 
 
@@ -108,7 +133,7 @@ def add_text(parser: ArgumentParser) -> None:
 
 
 def add_special_tokens(parser: ArgumentParser) -> None:
-    """`arguments.parse_special` and `arguments.add_special`, as `Tokenizer.encode` takes them."""
+    """`special_tokens` gives these options as `Tokenizer.encode` takes them."""
     parser.add_argument(
         "--no-parse-special",
         dest="parse_special",
@@ -116,6 +141,10 @@ def add_special_tokens(parser: ArgumentParser) -> None:
         help="read the spelling of a special token, such as <|endoftext|>, as plain text",
     )
     parser.add_argument("--add-special", action="store_true", help="add the model's start and end tokens")
+
+
+def special_tokens(arguments: Namespace) -> dict[str, Any]:
+    return {"parse_special": arguments.parse_special, "add_special": arguments.add_special}
 
 
 def add_json(parser: ArgumentParser) -> None:

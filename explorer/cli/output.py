@@ -18,6 +18,8 @@ from explorer.base.progress import Progress, silent
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from explorer.core.encoding import Encoding
+
 PROGRAM = "tokenizer-explorer"
 
 # C0 and C1 controls, line and paragraph separators, direction controls, the byte-order mark, lone surrogates
@@ -73,6 +75,13 @@ def complain(message: str) -> None:
 
 def warn(message: str) -> None:
     complain(f"warning: {message}")
+
+
+def warn_about(encoding: "Encoding") -> None:
+    for warning in encoding.warnings:
+        warn(warning)
+    if encoding.loss.lost and not encoding.lossless:  # in this order: the second decodes the whole text
+        warn(f"{encoding.tokenizer.label} loses some of this text ({encoding.loss.describe()}).")
 
 
 def print_json(content: Any) -> None:
@@ -159,12 +168,10 @@ def progress_bar(label: str, unit: str = "B") -> Iterator[Progress]:
             amount = progress.DownloadColumn() if unit == "B" else f"{{task.completed:,}}{unit}"
             bar = progress.Progress(
                 progress.TextColumn("{task.description}", markup=False),
-                *(
-                    progress.BarColumn(),
-                    progress.TaskProgressColumn(),
-                    amount,
-                    progress.TimeRemainingColumn(),
-                ),
+                progress.BarColumn(),
+                progress.TaskProgressColumn(),
+                amount,
+                progress.TimeRemainingColumn(),
                 console=_console(sys.stderr),
                 transient=True,
                 redirect_stdout=False,

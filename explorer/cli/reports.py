@@ -2,27 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from explorer.base.errors import ExplorerError
-from explorer.base.report import WINNER_MARK
+from explorer.base.report import WINNER_MARK, Chart, Table
 from explorer.cli.options import check_output
 from explorer.cli.output import bold, print_table, printable
 
-if TYPE_CHECKING:
-    from explorer.base.report import Chart, Table
 
-
-def add_exports(parser: ArgumentParser, table: str, chart: str) -> None:
-    parser.add_argument("--csv", type=Path, metavar="FILE", help=f"also write {table} as CSV")
-    parser.add_argument("--png", type=Path, metavar="FILE", help=f"also draw {chart} as PNG")
+def add_exports(parser: ArgumentParser, table: str, chart: str = "", *, page: bool = False) -> None:
+    add = partial(parser.add_argument, type=Path, metavar="FILE")
+    add("--csv", help=f"also write {table} as CSV")
+    if chart:
+        add("--png", help=f"also draw {chart} as PNG")
+    if page:
+        add("--html", help="also write the verdict, tables and charts as one HTML page")
     parser.add_argument("--overwrite", action="store_true", help="let an export replace a file")
-
-
-def add_page(parser: ArgumentParser) -> None:
-    help = "also write the verdict, tables and charts as one HTML page"
-    parser.add_argument("--html", type=Path, metavar="FILE", help=help)
 
 
 def check_exports(arguments: Namespace) -> None:
@@ -30,7 +26,7 @@ def check_exports(arguments: Namespace) -> None:
         check_output(path, arguments.overwrite)
 
 
-def export(arguments: Namespace, table: "Callable[[], Table]", chart: "Callable[[], Chart]") -> None:
+def export(arguments: Namespace, table: Callable[[], Table], chart: Callable[[], Chart]) -> None:
     if arguments.csv:
         table().save_csv(arguments.csv)
     if arguments.png:
@@ -41,7 +37,7 @@ def export(arguments: Namespace, table: "Callable[[], Table]", chart: "Callable[
         save_chart(chart(), arguments.png)
 
 
-def print_report(table: "Table", *, rows: int | None = None, titled: bool = False) -> None:
+def print_report(table: Table, *, rows: int | None = None, titled: bool = False) -> None:
     """The first `rows` of a table, then an empty line. An empty table prints nothing."""
     if not table.rows:
         return

@@ -11,10 +11,9 @@ from typing import Any
 
 from explorer.analysis.chat.conversation import media_kind
 from explorer.analysis.chat.environment import ChatTemplate, Rendering
-from explorer.analysis.chat.requests import Object, is_text, text_of
+from explorer.analysis.chat.requests import REASONING_KEYS, USER, Object, is_text, text_of
 
 PROBE = "Zq7probe"
-USER = {"role": "user", "content": "Hi"}
 _PROBE_TOOL = {
     "type": "function",
     "function": {
@@ -63,7 +62,7 @@ class Adapter:
             message["role"] = "system"
             notes.append("This template has no developer role, so that message is given as the system's.")
         if "reasoning_content" in message:
-            message["reasoning"] = message["thinking"] = message["reasoning_content"]
+            message |= dict.fromkeys(REASONING_KEYS, message["reasoning_content"])
         content = message.get("content")
         if isinstance(content, list):
             takes_parts = self._takes_parts(message["role"])

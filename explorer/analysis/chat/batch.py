@@ -1,13 +1,14 @@
-"""Measures a dataset of chats: each one's length, the tokens trained on, and the checks that it fails.
+"""Measures many chats: each one's length, the tokens trained on, and the checks that it fails.
 
 One sandboxed process renders the chats a batch ahead, while this one tokenizes a batch in one call.
-Memory does not grow with the number of chats.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import threading
+import weakref
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +23,6 @@ from explorer.core.marks import Change
 from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints, ints
 
-MAX_NOTES = 50  # different ones; a note can quote the keys of a row
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ChatCount:
@@ -36,56 +35,53 @@ class ChatCount:
     data: bytes = b""  # the text that the model receives, as UTF-8
     ids: Ints = field(default_factory=lambda: ints([]))  # -1 for OpenAI's unpublished framing tokens
     starts: Ints = field(default_factory=lambda: ints([]))  # of each token, in `data`
+    notes: Collection[str] = ()  # what a person should know about the count
+    estimate: bool = False  # whether its framing is not published
 
 
 class ChatCounter:
-    """Counts chats under one vocabulary. Use it in a `with` block, which ends its renderer process.
+    """Counts chats under one vocabulary, for any thread. The arguments are `ChatFormatter`'s.
 
-    `template` is Jinja source or the name of one of the vocabulary's templates. Raises `NoTemplate` if there
-    is none to use. A chat that ends with the assistant gets no generation prompt, unless it asks for one.
+    Its renderer process starts at the first chat, and ends on `close`. A pickled copy has its own, which ends
+    when the copy is dropped.
     """
 
-    def __init__(self, tokenizer: Tokenizer, template: str | None = None) -> None:
-        self._formatter = ChatFormatter(tokenizer, template)
-        self._formatter.require_format()
-        self.estimate = self._formatter.is_estimate
-        self.notes: Counter[str] = Counter()
-        """What a person should know about the counts so far, and for how many chats it holds."""
+    def __init__(
+        self, tokenizer: Tokenizer, template: str | None = None, columns: Collection[str] = ()
+    ) -> None:
+        self.tokenizer, self._arguments = tokenizer, (tokenizer, template, columns)
+        self._formatter = ChatFormatter(tokenizer, template, columns=columns)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._formatter.close)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ChatCounter, self._arguments
 
     def close(self) -> None:
-        self._formatter.close()
+        with self._lock:
+            self._formatter.close()
 
-    def count(self, requests: Iterable[Any], progress: Progress = silent) -> Iterator[ChatCount]:
-        """A count for each request, in order. A request is a row, a list of messages, or the JSON of either.
+    def count(self, requests: Iterable[Any], progress: Progress = silent) -> list[ChatCount]:
+        """A count for each request: a row, a list of messages, or the JSON of either.
 
-        It reads two batches ahead of what it yields, and is fastest on one long stream. It may be called
-        again once a stream has ended. `progress` is called with the number of chats done, and can cancel.
+        Raises `NoTemplate` if there is no template to use.
         """
-        done = 0
-        for outcomes in self._formatter.batches(requests, lambda *_: progress(done, 0)):  # noqa: B023
-            layouts = [outcome for outcome in outcomes if isinstance(outcome, Layout)]
-            groups = [layouts] if self._formatter.specials.can_join(layouts) else [[each] for each in layouts]
-            counts = (count for group in groups for count in self._measure(group))
-            for outcome in outcomes:
-                yield next(counts) if isinstance(outcome, Layout) else ChatCount(error=str(outcome))
-            done += len(outcomes)
-            progress(done, 0)
+        formatter, found = self._formatter, list[ChatCount]()
+        formatter.require_format()
+        with self._lock, closing(formatter.batches(requests, progress)) as batches:
+            for outcomes in batches:
+                layouts = [outcome for outcome in outcomes if isinstance(outcome, Layout)]
+                groups = [layouts] if formatter.specials.can_join(layouts) else [[each] for each in layouts]
+                counts = (count for group in groups for count in self._measure(group))
+                found += (
+                    next(counts) if isinstance(o, Layout) else ChatCount(error=str(o)) for o in outcomes
+                )
+                progress(0, 0)
+        return found
 
     def _measure(self, layouts: Sequence[Layout]) -> Iterator[ChatCount]:
         formatter = self._formatter
-        if not layouts:
-            return
-        if formatter.is_built_in and len({each.pieces is None for each in layouts}) > 1:
-            yield from (count for each in layouts for count in self._measure([each]))
-            return  # some rows brought a template, which reads special tokens as the built-in formats do not
-        parse_special = not formatter.is_built_in or layouts[0].pieces is None
-        encoding = formatter.specials.encode(layouts, parse_special=parse_special)
+        encoding = formatter.specials.encode(layouts)
         offsets = np.cumsum([0, *(len(layout.data) + len(SEPARATOR) for layout in layouts)])
         spans = [
             (offset + span[0], offset + span[1])
@@ -102,10 +98,10 @@ class ChatCounter:
                 layout.failed[DOUBLED_START] = problem
             if at in lossy:
                 layout.failed[LOSES_TEXT] = "The vocabulary drops or replaces some of its characters."
-            for note in dict.fromkeys((*layout.notes, *start_token_advice(formatter.tokenizer, ids))):
-                if note in self.notes or len(self.notes) < MAX_NOTES:
-                    self.notes[note] += 1
-            yield ChatCount(len(ids), trained[at], layout.failed, "", layout.data, ids, starts)
+            notes = dict.fromkeys((*layout.notes, *start_token_advice(self.tokenizer, ids)))
+            yield ChatCount(
+                len(ids), trained[at], layout.failed, "", layout.data, ids, starts, notes, layout.estimate
+            )
 
 
 def _lossy(encoding: Encoding, offsets: Ints) -> set[int]:

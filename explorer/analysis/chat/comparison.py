@@ -7,7 +7,7 @@ from threading import Lock
 
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import ChatFormatter
-from explorer.analysis.chat.tokens import ChatTokens, tokens_by
+from explorer.analysis.chat.tokens import ChatTokens, chat_tokens
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.core.tokenizer import Tokenizer
@@ -68,7 +68,7 @@ class ChatComparer:
 
 def _result(formatter: ChatFormatter, conversation: Conversation, progress: Progress) -> ChatResult:
     try:
-        return ChatResult(formatter.tokenizer, tokens_by(formatter, conversation, progress))
+        return ChatResult(formatter.tokenizer, chat_tokens(formatter, conversation, progress))
     except Cancelled:
         raise
     except ExplorerError as error:

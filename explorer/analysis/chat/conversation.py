@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +12,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB
 from explorer.base.phrases import counted
 from explorer.base.report import one_line
+from explorer.corpus.columns import folded
 
 Message = Mapping[str, Any]
 
@@ -56,26 +58,9 @@ class Conversation:
         """Read a request or a list of messages, in any shape that `requests` knows, or the JSON of one."""
         if isinstance(request, Conversation):
             return request
-        if isinstance(request, bytes):
-            request = request.decode(errors="replace")
-        if isinstance(request, str):
-            return cls.parse(request)
+        if isinstance(request, str | bytes):
+            request = _parsed(request)
         messages, tools, options = standard_request(request)
-        return cls(tuple(messages), tuple(tools), options)
-
-    @classmethod
-    def parse(cls, text: str) -> "Conversation":
-        """Read JSON: a request, a list of messages, or one message a line."""
-        values = list(_values(text.removeprefix("\ufeff")))
-        value = values[0] if len(values) == 1 else values
-        if isinstance(value, list) and any(map(_is_whole_chat, value)):
-            if len(value) > 1:
-                raise ExplorerError(
-                    f"The JSON holds {len(value):,} conversations. Give one of them, or measure them all "
-                    "with the compare command or the Files tab."
-                )
-            value = value[0]
-        messages, tools, options = standard_request(value)
         return cls(tuple(messages), tuple(tools), options)
 
     def json(self) -> str:
@@ -134,22 +119,23 @@ class Conversation:
             default = self.messages[-1]["role"] != "assistant"
         return bool(self.options.get("add_generation_prompt", default))
 
-    def notes(self) -> list[str]:
-        """What in the request no template can apply, and no count of text can cover."""
-        media: dict[str, int] = {}
-        for message in self.messages:
-            if len(message) > 2 or type(message.get("content")) is not str:
-                for kind in _media(message):
-                    media[kind] = media.get(kind, 0) + 1
-        notes = unread_note(
-            self._other_keys(), _VARIABLES, 'only keys in "chat_template_kwargs" are variables'
-        )
+    def notes(self, columns: Collection[str] = ()) -> list[str]:
+        """What in the request no template can apply, and no count of text can cover.
+
+        `columns` are the `folded` names of keys that are known to be no part of the request.
+        """
+        not_plain = (each for each in self.messages if len(each) > 2 or type(each.get("content")) is not str)
+        media = [kind for message in not_plain for kind in _media(message)]
+        others = [key for key in self._other_keys() if folded(key) not in columns]
+        notes = unread_note(others, _VARIABLES, 'only keys in "chat_template_kwargs" are variables')
         if media:
-            listed = ", ".join(counted(count, kind) for kind, count in media.items())
+            listed = ", ".join(counted(count, kind) for kind, count in Counter(media).items())
             notes.append(f"Not counted: {listed}. Only text is counted, so the model receives more tokens.")
         if hosted := [str(tool["type"]) for tool in self.tools if "type" in tool and "function" not in tool]:
             notes.append(f"Not counted: tools that the provider defines ({one_line(', '.join(hosted))}).")
-        for key in sorted(self.options.keys() & _STORED_ELSEWHERE):
+        for key in sorted(
+            key for key in self.options.keys() & _STORED_ELSEWHERE if folded(key) not in columns
+        ):
             what = f'the earlier turns that "{key}" stands for'
             if key == "items_not_counted":
                 what = f"input items of other kinds ({one_line(str(self.options[key]))})"
@@ -191,6 +177,26 @@ def _media(message: Message) -> Iterator[str]:
         yield "audio part"
     if isinstance(images := message.get("images"), list):  # Ollama's shape
         yield from ["image"] * len(images)
+
+
+def _parsed(source: str | bytes) -> Any:
+    """The JSON of a request, a list of messages, or one message a line."""
+    try:
+        text = source if isinstance(source, str) else source.decode(json.detect_encoding(source))
+    except UnicodeDecodeError as error:
+        raise ExplorerError(
+            f"The request is not {error.encoding} at byte {error.start:,}. Give it as text."
+        ) from None
+    values = list(_values(text.removeprefix("\ufeff")))
+    value = values[0] if len(values) == 1 else values
+    if not (isinstance(value, list) and any(map(_is_whole_chat, value))):
+        return value
+    if len(value) > 1:
+        raise ExplorerError(
+            f"The JSON holds {len(value):,} conversations. Give one of them, or measure them all "
+            "with the compare command or the Files tab."
+        )
+    return value[0]
 
 
 def _is_whole_chat(value: Any) -> bool:

@@ -1,23 +1,27 @@
 """Chooses a vocabulary's chat format, and lays out a stream of chats with it."""
 
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from explorer.analysis.chat.checks import message_problems
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, Message, content_of
-from explorer.analysis.chat.layout import Layout, Variable
+from explorer.analysis.chat.layout import REPLACED_SURROGATES, Layout, Variable
 from explorer.analysis.chat.openai_formats import HARMONY_TOKENS, estimated_layout, harmony_layout
+from explorer.analysis.chat.requests import USER
 from explorer.analysis.chat.sandbox import LIMITS, MESSAGE_FAILURES, Limits, Sandbox, failure_error
 from explorer.analysis.chat.special_tokens import SpecialTokens
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.report import one_line
-from explorer.base.textfile import read_text
+from explorer.base.textfile import STANDARD_INPUT, read_text
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.columns import folded
 from explorer.formats.known_ranks import KNOWN
 
 Outcome = Layout | ExplorerError
@@ -44,6 +48,23 @@ def read_template(path: Path | str) -> str:
     return template
 
 
+def chosen_template(given: str | os.PathLike[str] | None, tokenizers: Sequence[Tokenizer]) -> str | None:
+    """A file is read. Jinja source and the name of a vocabulary's template stay as they are."""
+    if not isinstance(given, str):
+        return None if given is None else read_template(os.fspath(given))
+    names = dict.fromkeys(name for each in tokenizers for name in named_templates(each))
+    if given in names:
+        return given
+    if given == STANDARD_INPUT or os.path.exists(given):  # noqa: PTH110 - Path.exists raises for a long name
+        return read_template(given)
+    if "{" in given:
+        return given
+    choices = f", or one of: {one_line(', '.join(names), 200)}" if names else ""
+    raise ExplorerError(
+        f'There is no file and no chat template named "{one_line(given, 200)}". Choose a Jinja file{choices}.'
+    )
+
+
 def named_templates(tokenizer: Tokenizer) -> dict[str, str]:
     own = {} if tokenizer.chat_template is None else {DEFAULT: tokenizer.chat_template}
     return {**own, **tokenizer.chat_templates}
@@ -53,7 +74,8 @@ class ChatFormatter:
     """Use it in a `with` block, which ends its renderer process.
 
     `template` is Jinja source or the name of one of the vocabulary's templates. `generation_prompt` is for
-    requests that do not say; None adds one unless the assistant has the last message.
+    requests that do not say; None adds one unless the assistant has the last message. `columns` are those of
+    a dataset that the user chose for some purpose, such as grouping: no note calls them unapplied.
     """
 
     def __init__(
@@ -62,12 +84,13 @@ class ChatFormatter:
         template: str | None = None,
         *,
         generation_prompt: bool | None = None,
+        columns: Collection[str] = (),
         limits: Limits = LIMITS,
     ) -> None:
         self.tokenizer, self.specials = tokenizer, SpecialTokens(tokenizer)
         self._template, self._generation_prompt, self._limits = template, generation_prompt, limits
         self._named = named_templates(tokenizer)
-        self._is_harmony = all(token in self.specials.ids for token in HARMONY_TOKENS)
+        self._columns = {folded(part) for name in columns for part in (name, *name.split("."))}
         self._is_openai = tokenizer.source.sha256 in (KNOWN["cl100k_base"].sha256, KNOWN["o200k_base"].sha256)
         self._sandbox: Sandbox | None = None
         self._answers: deque[dict[str, Any]] = deque()
@@ -85,21 +108,21 @@ class ChatFormatter:
         self._sandbox = None
         self._answers.clear()
 
+    @cached_property
+    def _is_harmony(self) -> bool:
+        return all(token in self.specials.ids for token in HARMONY_TOKENS)
+
     @property
-    def is_built_in(self) -> bool:
+    def _is_built_in(self) -> bool:
         """Whether the format is one of OpenAI's, which need no template."""
         return self._template is None and not self._named and (self._is_harmony or self._is_openai)
 
-    @property
-    def is_estimate(self) -> bool:
-        return self.is_built_in and not self._is_harmony
-
     def require_format(self) -> None:
         """Raise unless requests that bring no template of their own can be laid out."""
-        if not self.is_built_in and (self._template is not None or not self._named):
-            self.template_for(Conversation(()))
+        if not self._is_built_in and (self._template is not None or not self._named):
+            self._template_for(Conversation(()))
 
-    def template_for(self, conversation: Conversation) -> tuple[str, str]:
+    def _template_for(self, conversation: Conversation) -> tuple[str, str]:
         """The name of the vocabulary's template for this request (empty if it is another), and its source."""
         label, named = self.tokenizer.label, self._named
         wanted = conversation.options.get("chat_template") if self._template is None else self._template
@@ -125,7 +148,7 @@ class ChatFormatter:
 
     def batches(
         self, requests: Iterable[Any], progress: Progress = silent, *, detailed: bool = False
-    ) -> Iterator[list[Outcome]]:
+    ) -> Generator[list[Outcome], None, None]:
         """A layout or an error for each request, in order. The renderer works one batch ahead."""
         waiting: list[Conversation | Outcome] = []
         self._runaways = 0
@@ -150,10 +173,10 @@ class ChatFormatter:
                 continue
             try:
                 prompt = conversation.wants_generation_prompt(self._generation_prompt)
-                if self.is_built_in and "chat_template" not in conversation.options:
+                if self._is_built_in and "chat_template" not in conversation.options:
                     started[position] = self._built_in(conversation, prompt)
                     continue
-                source = self.template_for(conversation)[1]
+                source = self._template_for(conversation)[1]
             except ExplorerError as error:
                 started[position] = error
                 continue
@@ -178,7 +201,7 @@ class ChatFormatter:
             layout = harmony_layout(conversation, prompt, self.specials.ids)
         else:
             layout = estimated_layout(conversation, prompt)
-        layout.notes += conversation.notes()
+        layout.notes += conversation.notes(self._columns)
         layout.failed |= message_problems(conversation.messages, "", bool(conversation.continues))
         return layout
 
@@ -214,12 +237,12 @@ class ChatFormatter:
                 raise failure_error(answer, self._limits)
             return failure_error(answer, self._limits)
         data, replaced = utf8(answer["text"])
-        notes = answer["notes"] + conversation.notes()
+        notes = answer["notes"] + conversation.notes(self._columns)
         if replaced:
-            notes.append("Lone surrogates were replaced by U+FFFD, as UTF-8 cannot hold one.")
-        source = self.template_for(conversation)[1]
+            notes.append(REPLACED_SURROGATES)
+        name, source = self._template_for(conversation)
         failed = message_problems(conversation.messages, source, bool(conversation.continues))
-        layout = Layout(data, answer["trained"], failed | answer["failed"], notes)
+        layout = Layout(data, answer["trained"], failed | answer["failed"], notes, template_name=name)
         if "owners" in answer:
             layout.owners, layout.marked = answer["owners"], answer.get("marked", False)
             layout.variables = [Variable(**each) for each in answer.get("variables", ())]
@@ -231,22 +254,21 @@ class ChatFormatter:
         """The first message with which the chat fails in this way, unless a plain "Hi" fails so too."""
         messages = conversation.messages
         options = {key: each for key, each in conversation.options.items() if key != "continue_final_message"}
-        starts: list[tuple[Message, ...]] = [({"role": "user", "content": "Hi"},)]
+        starts: list[tuple[Message, ...]] = [(USER,)]
         starts += (messages[:count] for count in range(1, min(len(messages), _MAX_BLAMED) + 1))
         for count, start in enumerate(starts):
             self._start([replace(conversation, messages=start, options=options)], False)
             if self._answer(progress) == failed:
-                if count == 0:
-                    return (
-                        "the tools"
-                        if conversation.tools and self._takes_no_tools(conversation, progress)
-                        else ""
-                    )
-                return f"message {count} ({one_line(start[-1]['role'], 20)})"
+                if count:
+                    return f"message {count} ({one_line(start[-1]['role'], 20)})"
+                return (
+                    "the tools"
+                    if conversation.tools and self._works_without_tools(conversation, progress)
+                    else ""
+                )
         return ""
 
-    def _takes_no_tools(self, conversation: Conversation, progress: Progress) -> bool:
-        """Whether the chat can be laid out once its tools are removed."""
+    def _works_without_tools(self, conversation: Conversation, progress: Progress) -> bool:
         [started] = self._start([replace(conversation, tools=())], False)
         return isinstance(started, Conversation) and "failure" not in self._answer(progress)
 

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from explorer.core.text import utf8
+
 # Who a stretch of text belongs to, if not to a message, which is given by its index.
 TEMPLATE, TOOLS, DOCUMENTS = -1, -2, -3
 ORDINARY = -1  # the id of a piece that is yet to be tokenized
 UNPUBLISHED = -2  # the id of a piece that is one of OpenAI's framing tokens
+
+REPLACED_SURROGATES = "Lone surrogates were replaced by U+FFFD, as UTF-8 cannot hold one."
 
 Span = Sequence[int]  # start and end, and sometimes a third number
 
@@ -33,6 +37,9 @@ class Layout:
     pieces: Sequence[Span] | None = None  # start, end, id; None to find the special tokens by their spelling
     marked: bool = False  # whether the template itself says what is trained on
     variables: Sequence[Variable] = ()
+    template_name: str = ""  # which of the vocabulary's templates was used
+    built_in: bool = False  # one of OpenAI's formats, in which no text is read as a special token
+    estimate: bool = False
 
 
 @dataclass
@@ -41,6 +48,7 @@ class LayoutWriter:
 
     owner: int = TEMPLATE
     training: bool = False
+    _replaced: int = 0
     _data: bytearray = field(default_factory=bytearray)
     _pieces: list[Span] = field(default_factory=list)
     _owners: list[Span] = field(default_factory=list)
@@ -63,13 +71,26 @@ class LayoutWriter:
 
     def _add(self, text: str, owner: int | None) -> tuple[int, int]:
         start = len(self._data)
-        self._data += text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+        data, replaced = utf8(text)
+        self._data += data
+        self._replaced += replaced
         span = start, len(self._data)
         self._owners.append((*span, self.owner if owner is None else owner))
         if self.training:
             self._trained.append(span)
         return span
 
-    def layout(self, notes: list[str], variables: Sequence[Variable] = ()) -> Layout:
-        data = bytes(self._data)
-        return Layout(data, self._trained, {}, notes, self._owners, self._pieces, variables=variables)
+    def layout(
+        self, notes: list[str], variables: Sequence[Variable] = (), *, estimate: bool = False
+    ) -> Layout:
+        return Layout(
+            bytes(self._data),
+            self._trained,
+            {},
+            [*notes, REPLACED_SURROGATES] if self._replaced else notes,
+            self._owners,
+            self._pieces,
+            variables=variables,
+            built_in=True,
+            estimate=estimate,
+        )

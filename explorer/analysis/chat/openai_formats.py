@@ -93,7 +93,7 @@ def estimated_layout(conversation: Conversation, generation_prompt: bool) -> Lay
     notes = [ESTIMATE, *unread_note(variables, applied, "OpenAI does not say what it adds")]
     if any("reasoning_content" in message for message in messages):
         notes.append("Not counted: reasoning. OpenAI does not say when it is put back in the prompt.")
-    return writer.layout(notes)
+    return writer.layout(notes, estimate=True)
 
 
 def harmony_layout(conversation: Conversation, generation_prompt: bool, ids: Mapping[str, int]) -> Layout:

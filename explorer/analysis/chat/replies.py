@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from explorer.analysis.chat.adaptation import PROBE, USER, Adapter, try_render
+from explorer.analysis.chat.adaptation import PROBE, Adapter, try_render
 from explorer.analysis.chat.environment import ChatTemplate, Rendering
-from explorer.analysis.chat.requests import Object
+from explorer.analysis.chat.requests import USER, Object
 from explorer.core.text import common_start
 
 Reply = tuple[int, int, int]  # start, end, and the index of its message

@@ -14,12 +14,13 @@ Object = dict[str, Any]
 
 SHAPE = 'Give a list such as [{"role": "user", "content": "Hi"}], or an object with "messages".'
 MESSAGE_KEYS = ("messages", "conversations", "conversation", "input")
+REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+USER = {"role": "user", "content": "Hi"}  # a message that any template takes
 
 _SHAREGPT_ROLES = {
     "human": "user", "gpt": "assistant", "chatgpt": "assistant", "bing": "assistant", "bard": "assistant",
     "model": "assistant", "observation": "tool", "function_response": "tool",
 }  # fmt: skip
-_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 _TEXT_PARTS = ("text", "input_text", "output_text", "summary_text", "reasoning_text", None)
 
 
@@ -31,8 +32,7 @@ def standard_request(value: Any) -> tuple[list[Object], list[Any], Object]:
     items = options.pop(key, None)
     if isinstance(items, str):
         items = [{"role": "user", "content": items}] if key == "input" else _from_json(items)
-    if not isinstance(items, list) or not items:
-        raise ExplorerError(f"The JSON holds no messages. {SHAPE}")
+    items = items if isinstance(items, list) else []
     messages: list[Object] = []
     uncounted: list[str] = []  # the types of items that are no part of a message
     for number, item in enumerate(items, 1):
@@ -92,9 +92,7 @@ def _is_plain(item: Any) -> bool:
 
 
 def _add_item(messages: list[Object], number: int, item: Any, uncounted: list[str]) -> None:
-    if not isinstance(item, dict):
-        raise ExplorerError(f'Message {number} has no "role". {SHAPE}')
-    message = _without_nulls(item)
+    message = _without_nulls(item) if isinstance(item, dict) else {}
     if "role" not in message and isinstance(message.get("from"), str):
         message = _from_sharegpt(number, message)
     elif "role" not in message and isinstance(message.get("type"), str):
@@ -147,7 +145,7 @@ def _standard_messages(number: int, message: Object, had_content: bool) -> Itera
         message["tool_calls"] = [message.pop("function_call")]
     if isinstance(message.get("refusal"), str) and "content" not in message:
         message["content"] = message.pop("refusal")
-    for key in _REASONING_KEYS:
+    for key in REASONING_KEYS:
         if isinstance(message.get(key), str):
             message.setdefault("reasoning_content", message[key])
             if key != "reasoning_content":

@@ -71,7 +71,7 @@ class SpecialTokens:
 
     def can_join(self, layouts: Sequence[Layout]) -> bool:
         """Whether these get the same ids in one call as each gets alone."""
-        if self.tokenizer.sampling is not None:
+        if self.tokenizer.sampling is not None or len({each.built_in for each in layouts}) != 1:
             return False
         if not any(step.anchored for step in self.tokenizer.steps):
             return True
@@ -82,7 +82,7 @@ class SpecialTokens:
         opening = spelling_pattern(raw | set(self.never_from_text))
         return all(opening.match(layout.data[:200].decode(errors="ignore")) for layout in layouts)
 
-    def encode(self, layouts: Sequence[Layout], *, parse_special: bool) -> Encoding:
+    def encode(self, layouts: Sequence[Layout]) -> Encoding:
         """The tokens of the layouts' texts, joined by SEPARATOR. An unpublished token gets some real id."""
         rows: list[Span] = []
         offset, uncut = 0, []
@@ -97,7 +97,7 @@ class SpecialTokens:
         if rows:
             rows += zip(stream.starts.tolist(), stream.ends.tolist(), stream.ids.tolist(), strict=True)
             stream = _stream(data, sorted(map(tuple, rows)))
-        return self.tokenizer.encode_stream(stream, parse_special=parse_special)
+        return self.tokenizer.encode_stream(stream, parse_special=not layouts[0].built_in)
 
 
 def _stream(data: bytes, pieces: Sequence[Span]) -> Stream:

@@ -8,16 +8,16 @@ from functools import cache
 from typing import Any
 
 from explorer.analysis.chat import checks
-from explorer.analysis.chat.adaptation import USER, Adapter, try_render
+from explorer.analysis.chat.adaptation import Adapter, try_render
 from explorer.analysis.chat.attribution import Owned, added_spans, message_spans
 from explorer.analysis.chat.conversation import unread_note
 from explorer.analysis.chat.environment import ChatTemplate, Refusal, Rendering, TooLong
 from explorer.analysis.chat.layout import DOCUMENTS, TOOLS
 from explorer.analysis.chat.replies import Reply, ReplyFinder, marked_replies
-from explorer.analysis.chat.requests import Object, is_text, text_of
+from explorer.analysis.chat.requests import REASONING_KEYS, USER, Object, is_text, text_of
+from explorer.base.phrases import listed
 
 _CUT = "CONTINUE_FINAL_MESSAGE_TAG "  # as in transformers, so that a template trims the same white space
-_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 _MAX_FINDERS = 64
 
 
@@ -229,8 +229,7 @@ def _left_out(
             if is_missing:
                 missing.setdefault(part, []).append(f"{index + 1} ({message['role'][:20]})")
     for part, which in missing.items():
-        listed = ", ".join(which[:5]) + (f" and {len(which) - 5:,} more" if which[5:] else "")
-        yield f"The {part} of message{'s' if which[1:] else ''} {listed} never reaches the model."
+        yield f"The {part} of message{'s' if which[1:] else ''} {listed(which, 5)} never reaches the model."
 
 
 def _up_to_last_reply(rendering: Rendering, replies: list[Reply]) -> str:
@@ -251,7 +250,7 @@ def _with_cut(message: Object, key: str) -> Object:
     """The message with a tag at the end of its text, which shows where the rendered chat is to be cut."""
     value = message.get(key)
     if isinstance(value, str):
-        return message | dict.fromkeys(_REASONING_KEYS if key in _REASONING_KEYS else (key,), value + _CUT)
+        return message | dict.fromkeys(REASONING_KEYS if key in REASONING_KEYS else (key,), value + _CUT)
     texts = [at for at, part in enumerate(value) if is_text(part)] if isinstance(value, list) else []
     if not value or not texts:
         raise Refusal("the last message has no text to continue")

@@ -10,9 +10,9 @@ import numpy as np
 
 from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT, NO_FINAL_REPLY
 from explorer.analysis.chat.conversation import Conversation
-from explorer.analysis.chat.formatter import ChatFormatter, named_templates, read_template
+from explorer.analysis.chat.formatter import ChatFormatter, chosen_template
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
-from explorer.analysis.chat.special_tokens import SpecialTokens
+from explorer.analysis.chat.special_tokens import SEPARATOR, SpecialTokens
 from explorer.base.errors import ExplorerError
 from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
 from explorer.base.progress import Progress, silent
@@ -112,9 +112,8 @@ def chat(tokenizer: Tokenizer, request: Any, template: str | os.PathLike[str] | 
             request = json.dumps(request, default=_as_plain)
         except (TypeError, ValueError, RecursionError) as error:
             raise ExplorerError(f"The request is not JSON data: {error}. Give dicts and lists.") from None
-    if template is not None and (not isinstance(template, str) or _names_file(tokenizer, template)):
-        template = read_template(os.fspath(template))
-    return chat_tokens(tokenizer, Conversation.of(request), template=template)
+    with ChatFormatter(tokenizer, chosen_template(template, [tokenizer])) as formatter:
+        return chat_tokens(formatter, Conversation.of(request))
 
 
 def _as_plain(value: Any) -> Any:
@@ -127,28 +126,12 @@ def _as_plain(value: Any) -> Any:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _names_file(tokenizer: Tokenizer, template: str) -> bool:
-    is_name = "{" not in template and template not in named_templates(tokenizer)
-    return is_name and os.path.exists(template)  # noqa: PTH110 - Path.exists raises for a long name
-
-
 def chat_tokens(
-    tokenizer: Tokenizer,
-    conversation: Conversation,
-    *,
-    template: str | None = None,
-    generation_prompt: bool | None = None,
-    progress: Progress = silent,
+    formatter: ChatFormatter, conversation: Conversation, progress: Progress = silent
 ) -> ChatTokens:
-    """The ids of transformers' `apply_chat_template`. The options are `ChatFormatter`'s."""
-    with ChatFormatter(tokenizer, template, generation_prompt=generation_prompt) as formatter:
-        return tokens_by(formatter, conversation, progress)
-
-
-def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Progress) -> ChatTokens:
+    """The ids of transformers' `apply_chat_template`."""
     tokenizer, layout = formatter.tokenizer, formatter.lay_out(conversation, progress)
-    is_built_in = formatter.is_built_in and "chat_template" not in conversation.options
-    encoding = formatter.specials.encode([layout], parse_special=not is_built_in)
+    encoding = formatter.specials.encode([layout])
     ids = public_ids(encoding, [layout])
     owners = np.full(len(encoding), TEMPLATE, np.int32)
     spans = [span for span in layout.owners if span[2] != TEMPLATE]
@@ -169,11 +152,11 @@ def tokens_by(formatter: ChatFormatter, conversation: Conversation, progress: Pr
         encoding.ends,
         owners,
         mask_of(encoding, layout.trained),
-        is_built_in and formatter.is_estimate,
+        layout.estimate,
         encoding.loss,
         failed,
         tuple(dict.fromkeys(remarks)),
-        "" if is_built_in else formatter.template_for(conversation)[0],
+        layout.template_name,
         layout.marked,
         layout.variables,
         unanswered,
@@ -186,7 +169,7 @@ def public_ids(encoding: Encoding, layouts: Sequence[Layout]) -> Ints:
     offset = 0
     for layout in layouts:
         hidden += (offset + start for start, _, id in layout.pieces or () if id == UNPUBLISHED)
-        offset += len(layout.data) + 1
+        offset += len(layout.data) + len(SEPARATOR)
     if not hidden:
         return encoding.ids
     ids = encoding.ids.copy()

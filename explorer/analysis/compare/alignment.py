@@ -5,15 +5,17 @@ encodings share a boundary where their cuts touch, so "a", "b" with the space dr
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.analysis.compare.matching import MULTIPLIER, Keys, scrambled
 from explorer.base.progress import Progress, silent
+from explorer.core.live import LiveEncoding
 from explorer.core.marks import Change
 from explorer.core.text import Text
+from explorer.core.windows import Tokens
 from explorer.native.boundary import Ints, ints
 
 LONGEST_WORD = 64  # bytes; longer ones, as in scripts without spaces, are reported in their smallest parts
@@ -23,23 +25,6 @@ PART_BYTES = 1 << 16
 
 _BEYOND = np.iinfo(np.int32).max
 _ENDS_WORD = np.array([byte < 128 and not chr(byte).isalnum() for byte in range(256)])
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Spans(Protocol):
-    """Consecutive tokens: an `Encoding`, or the `Tokens` of a live one."""
-
-    @property
-    def starts(self) -> Ints: ...
-    @property
-    def ends(self) -> Ints: ...
-
-
-class Side(Protocol):
-    """What `stretches` needs of a `LiveEncoding`."""
-
-    def overlapping(self, start: int, end: int) -> Spans: ...
-    def changes(self, start: int, end: int) -> Ints: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +43,7 @@ class Disagreement:
         return (self.tokens[1] - self.tokens[0]) * len(self.starts)
 
 
-def unshared(own: Spans, other: Spans) -> Ints:
+def unshared(own: Tokens, other: Tokens) -> Ints:
     """The offsets of the boundaries between `own` tokens that `other` lacks.
 
     "low|est" against "lo|w|est" has none; the other way round it has 2. Both may be parts of longer
@@ -70,7 +55,7 @@ def unshared(own: Spans, other: Spans) -> Ints:
 
 
 def stretches(
-    text: Text, a: Side, b: Side, *, limit: int = 200, progress: Progress = silent
+    text: Text, a: LiveEncoding, b: LiveEncoding, *, limit: int = 200, progress: Progress = silent
 ) -> list[Disagreement]:
     """The words on which two encodings of `text` differ, the largest total difference first.
 
@@ -110,33 +95,33 @@ def stretches(
 class _Part:
     """The differing stretches of a part of the text, in groups that have the same text and counts."""
 
-    keys: NDArray[np.uint64]  # of the groups, sorted
+    keys: Keys  # of the groups, sorted
     times: Ints
     firsts: Ints  # each group's first row of `_differing`
     starts: Ints  # of every stretch, group after group
 
     @classmethod
-    def of(cls, keys: NDArray[np.uint64], rows: Ints) -> "_Part":
+    def of(cls, keys: Keys, rows: Ints) -> "_Part":
         order = np.argsort(keys, kind="stable")
         bounds = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0)[: len(order)])
         firsts = order[bounds]
         return cls(keys[firsts], ints(np.diff(bounds, append=len(order))), rows[firsts], rows[order, 0])
 
-    def places(self, keys: NDArray[np.uint64]) -> tuple[Ints, list[int], list[int]]:
+    def places(self, keys: Keys) -> tuple[Ints, list[int], list[int]]:
         """`starts`, and where in it each of these groups begins and ends."""
         bounds = np.append(0, self.times.cumsum())
         low, high = self.keys.searchsorted(keys, "left"), self.keys.searchsorted(keys, "right")
         return self.starts, bounds[low].tolist(), bounds[high].tolist()
 
 
-def _differing(text: Text, a: Side, b: Side, start: int, end: int) -> tuple[NDArray[np.uint64], Ints]:
+def _differing(text: Text, a: LiveEncoding, b: LiveEncoding, start: int, end: int) -> tuple[Keys, Ints]:
     """For each differing stretch that begins in a range: a key, and a row of start, end and both counts."""
     unsure = 4 * LONGEST_WORD  # this near to where the text is cut off, words and edges may be false
     low, reach = max(0, start - unsure), 4 * unsure
     while True:
         high = min(end + reach, text.size)
         raw = np.frombuffer(text.read(low, high) + bytes(8), np.uint8)
-        ours, theirs = (_Clipped.of(side.overlapping(low, high), low, high) for side in (a, b))
+        ours, theirs = (_clipped(side.overlapping(low, high), low, high) for side in (a, b))
         edges = _whole_words(raw, _shared_edges(raw, high - low, ours, theirs))
         kept = (edges[:-1] >= start - low) & (edges[:-1] < end - low)
         if high == text.size or edges[1:][kept].max(initial=0) <= high - low - unsure:
@@ -146,20 +131,13 @@ def _differing(text: Text, a: Side, b: Side, start: int, end: int) -> tuple[NDAr
     differs = in_a != in_b
     differs[np.searchsorted(edges[:-1], unshared(ours, theirs), "right") - 1] = True
     starts, ends, in_a, in_b = (values[differs & kept] for values in (edges[:-1], edges[1:], in_a, in_b))
-    keys = _fingerprints(raw, starts, ends, low) ^ ((in_a << 32) + in_b).astype(np.uint64) * _MIX
+    keys = _fingerprints(raw, starts, ends, low) ^ ((in_a << 32) + in_b).astype(np.uint64) * MULTIPLIER
     return keys, ints(np.stack([starts + low, ends + low, in_a, in_b], axis=1))
 
 
-@dataclass(frozen=True, eq=False)
-class _Clipped:
-    """Spans within a part of the text, counted from its start."""
-
-    starts: Ints
-    ends: Ints
-
-    @classmethod
-    def of(cls, tokens: Spans, low: int, high: int) -> "_Clipped":
-        return cls(tokens.starts.clip(low, high) - low, tokens.ends.clip(low, high) - low)
+def _clipped(tokens: Tokens, low: int, high: int) -> Tokens:
+    """With spans that stay within a part of the text, and are counted from its start."""
+    return replace(tokens, starts=tokens.starts.clip(low, high) - low, ends=tokens.ends.clip(low, high) - low)
 
 
 def running_count(
@@ -177,12 +155,12 @@ def running_count(
     return offsets, ints(counts)
 
 
-def _cuts(tokens: Spans) -> tuple[Ints, Ints]:
+def _cuts(tokens: Tokens) -> tuple[Ints, Ints]:
     """The low and high end of each cut, those before the first token and after the last included."""
     return np.append(np.int32(0), tokens.ends), np.append(tokens.starts, np.int32(_BEYOND))
 
 
-def _shared_edges(raw: NDArray[np.uint8], size: int, a: Spans, b: Spans) -> Ints:
+def _shared_edges(raw: NDArray[np.uint8], size: int, a: Tokens, b: Tokens) -> Ints:
     """The offsets between characters that lie inside no token of either side, one to a shared cut."""
     found = np.zeros(size + 1, bool)
     for own, other in ((a, b), (b, a)):
@@ -201,27 +179,25 @@ def _whole_words(raw: NDArray[np.uint8], edges: Ints) -> Ints:
     return ints(edges[keep])
 
 
-def _tokens_between(tokens: Spans, edges: Ints) -> NDArray[np.int64]:
+def _tokens_between(tokens: Tokens, edges: Ints) -> NDArray[np.int64]:
     """An inserted token counts with the text after it; at either end of the text it counts nowhere."""
     before = np.searchsorted(tokens.starts, edges)
     before[0] = np.searchsorted(tokens.ends, 0, "right")
     return np.diff(before)
 
 
-def _fingerprints(raw: NDArray[np.uint8], starts: Ints, ends: Ints, base: int) -> NDArray[np.uint64]:
+def _fingerprints(raw: NDArray[np.uint8], starts: Ints, ends: Ints, base: int) -> Keys:
     """A 64-bit hash of each stretch, eight bytes a round, so that no Python loop holds the GIL."""
     words = np.ndarray((len(raw) - 7,), "<u8", raw, strides=(1,))
     sizes = ends - starts
-    keys = np.where(sizes > LONGEST_REPEAT, -1 - base - starts, sizes).astype(np.uint64) * _MIX
+    keys = np.where(sizes > LONGEST_REPEAT, -1 - base - starts, sizes).astype(np.uint64) * MULTIPLIER
     active = np.flatnonzero(sizes <= LONGEST_REPEAT)
     for done in range(0, LONGEST_REPEAT, 8):
         active = active[sizes[active] > done]
         spare = (8 * np.maximum(0, done + 8 - sizes[active])).astype(np.uint64)
-        mixed = (keys[active] ^ (words[starts[active] + done] << spare >> spare)) * _MIX
-        mixed = (mixed ^ (mixed >> np.uint64(32))) * _MIX
-        keys[active] = mixed ^ (mixed >> np.uint64(29))
+        keys[active] = scrambled(keys[active] ^ (words[starts[active] + done] << spare >> spare))
     return keys
 
 
-def _loses(side: Side, start: int, end: int) -> bool:
+def _loses(side: LiveEncoding, start: int, end: int) -> bool:
     return bool((side.changes(start, end)[:, 2] != Change.NORMALIZED).any())

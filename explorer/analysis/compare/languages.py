@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer.base.charsets import BinaryFile
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import MB
-from explorer.base.phrases import counted
+from explorer.base.phrases import counted, listed
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Chart, Column, Series, Table, distinct
 from explorer.base.storage import resource
@@ -220,10 +220,8 @@ def _misaligned(passages: list[Passage]) -> list[str]:
     odd = [passage.file for passage, count in zip(passages, lines, strict=True) if count != lines[0]]
     if not odd:
         return []
-    files = ", ".join(odd[:5]) + (f" and {len(odd) - 5} more" if len(odd) > 5 else "")
-    return [
-        f"{passages[0].file} has {counted(lines[0], 'line')}, unlike {files}: check that they say the same."
-    ]
+    length = counted(lines[0], "line")
+    return [f"{passages[0].file} has {length}, unlike {listed(odd, 5)}: check that they say the same."]
 
 
 def measure_languages(

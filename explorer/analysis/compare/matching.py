@@ -36,10 +36,10 @@ def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[EqualRun]
 
     def within(low_a: int, high_a: int, low_b: int, high_b: int, depth: int) -> Iterator[EqualRun]:
         progress(low_a, len(a))
-        head = _common_start(a[low_a:high_a], b[low_b:high_b])
+        head = equal_start(a[low_a:high_a], b[low_b:high_b])
         yield EqualRun(low_a, low_b, head)
         low_a, low_b = low_a + head, low_b + head
-        tail = _common_start(a[low_a:high_a][::-1], b[low_b:high_b][::-1])
+        tail = equal_start(a[low_a:high_a][::-1], b[low_b:high_b][::-1])
         high_a, high_b = high_a - tail, high_b - tail
         ours, theirs = a[low_a:high_a], b[low_b:high_b]
         if len(ours) * len(theirs) > _SHORT:
@@ -69,7 +69,16 @@ def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[EqualRun]
         yield last
 
 
-def _common_start(a: Keys, b: Keys) -> int:
+def scrambled(keys: Keys) -> Keys:
+    """A hash of each key, in which every bit depends on all of the key's."""
+    mixed: Keys = keys * MULTIPLIER
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * MULTIPLIER
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+def equal_start(a: NDArray[np.integer], b: NDArray[np.integer]) -> int:
+    """How many items two arrays begin with alike."""
     size = min(len(a), len(b))
     return int(np.append(a[:size] != b[:size], True).argmax())
 

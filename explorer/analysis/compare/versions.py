@@ -6,13 +6,13 @@ sides, and the costs add up to the difference between the two counts exactly.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
-from explorer.analysis.compare.matching import MULTIPLIER, EqualRun, Keys, matches
+from explorer.analysis.compare.matching import MULTIPLIER, EqualRun, Keys, matches, scrambled
 from explorer.base.progress import Progress, silent
 from explorer.core.text import is_continuation
+from explorer.core.windows import Tokens
 from explorer.native.boundary import Ints, ints
 
 MOST_CHANGES = 20_000  # the last of them then takes in the rest of the text
@@ -20,13 +20,6 @@ _EXCERPT_BYTES = 300
 _WORD_TOKENS = 6  # a change is widened to whole words by at most this many tokens on each side
 _LEAST_APART = 3  # tokens; changes on one line with fewer between them are one
 _BLOCK = 1 << 16  # tokens that are hashed at a time
-
-
-class _Tokens(Protocol):
-    @property
-    def ids(self) -> Ints: ...
-    @property
-    def ends(self) -> Ints: ...
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ class TextChange:
 class Version:
     """A text as a row of items: each token with any dropped text before it, and last the text's remainder."""
 
-    def __init__(self, data: bytes, tokens: _Tokens) -> None:
+    def __init__(self, data: bytes, tokens: Tokens) -> None:
         self.data, self._count = data, len(tokens.ids)
         self.edges = np.concatenate([ints([0]), tokens.ends, ints([len(data)])])
         self.keys = _hashes(data, self.edges) + np.append(tokens.ids, -1).astype(np.uint64) * MULTIPLIER
@@ -130,8 +123,7 @@ def _hashes(data: bytes, edges: Ints) -> Keys:
         block = edges[first : first + _BLOCK + 1]
         start, end = block[0], block[-1]
         places = np.arange(start, end) - np.repeat(block[:-1], np.diff(block))
-        mixed = ((places << 8) + codes[start:end] + 1).astype(np.uint64) * MULTIPLIER
-        mixed = (mixed ^ (mixed >> np.uint64(32))) * MULTIPLIER
-        sums = np.append(np.uint64(0), np.cumsum(mixed ^ (mixed >> np.uint64(29))))
+        mixed = scrambled(((places << 8) + codes[start:end] + 1).astype(np.uint64))
+        sums = np.append(np.uint64(0), np.cumsum(mixed))
         parts.append(np.diff(sums[block - start]))
     return np.concatenate(parts)

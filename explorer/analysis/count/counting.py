@@ -1,17 +1,15 @@
 """Counts the tokens of each file of a corpus."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from explorer.analysis.chat.shared_counter import SharedCounter, counted_notes
-from explorer.analysis.count.part_counts import CountOptions, PartCounts, count_part
-from explorer.analysis.count.tree import FileCount, Node, build_tree, outside
+from explorer.analysis.count.options import UNUSED_TEMPLATE, CountOptions
+from explorer.analysis.count.part_counts import PartCounts, count_part
+from explorer.analysis.count.tree import FileCount, Node, build_tree, lineage
 from explorer.base.progress import Progress, silent
 from explorer.core.marks import Loss
-from explorer.core.notes import AddSpecialNote
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix
@@ -45,7 +43,8 @@ class CountResult:
 
     def without(self, paths: Iterable[str]) -> "CountResult":
         """With these folders and files left out, by their relative paths. Nothing is read again."""
-        return replace(self, files=outside(self.files, paths))
+        left_out = {path.strip("/") for path in paths}
+        return replace(self, files=tuple(f for f in self.files if left_out.isdisjoint(lineage(f.relative))))
 
 
 def count_files(
@@ -58,7 +57,7 @@ def count_files(
     """Each document is counted as if it were encoded by itself."""
     plan = split(corpus, progress)
     total = PartCounts()
-    with closing(SharedCounter(tokenizer, options.template)) as chats:
+    with options.chat_counter(tokenizer, corpus) as chats:
         for part in run(partial(count_part, tokenizer, options, chats), plan.parts, progress):
             total.absorb(part)
     ledger, root = plan.finish([total.read, total.counted]), root_of(corpus.paths)
@@ -66,12 +65,12 @@ def count_files(
         FileCount(path, relative_path(path, root), *counts, _is_extracted(path))
         for path, counts in total.files.items()
     )
-    notes = [*tokenizer.count_notes, *ledger.notes(), *counted_notes(total.chat_notes)]
-    if options.add_special:
-        notes += [note for note in tokenizer.notes if isinstance(note, AddSpecialNote)]
+    notes = [*options.notes(tokenizer), *ledger.notes(), *total.chats.notes()]
+    if options.template is not None and not total.chats.chats:
+        notes.append(UNUSED_TEMPLATE)
     if total.loss.lost:
         notes.append(total.loss.caveat(tokenizer.label) + ".")
-    return CountResult(root, files, total.loss, ledger, tuple(notes), total.estimate)
+    return CountResult(root, files, total.loss, ledger, tuple(notes), total.chats.estimate)
 
 
 def _is_extracted(path: str) -> bool:

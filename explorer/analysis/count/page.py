@@ -70,10 +70,10 @@ def count_page(
 ) -> Page:
     """`result` is without `left_out` already."""
     top = result.tree.children[:_BARS]
-    names = [each.name + "/" * (each.file is None) for each in top]
+    names = [each.name + each.slash for each in top]
     series = Series(vocabulary, [each.tokens for each in top])
     chart = Chart("Path", "Tokens", (series,), names, baseline=limit, title="The largest entries")
-    unticked = [(each.path + "/" * (each.file is None), each.tokens, each.files) for each in left_out]
+    unticked = [(each.path + each.slash, each.tokens, each.files) for each in left_out]
     left = (
         counted(sum(each.tokens for each in left_out), "token"),
         counted(sum(each.files for each in left_out), "file"),

@@ -1,13 +1,14 @@
 """The work of `count` on one part of a corpus, which may run on another thread or machine."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
 
+from explorer.analysis.chat.batch import ChatCounter
 from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
-from explorer.analysis.chat.shared_counter import SharedCounter, add_notes
+from explorer.analysis.count.chats import ChatTally, count_chats
+from explorer.analysis.count.options import CountOptions
 from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent
 from explorer.core.batch import Documents, encode_documents
@@ -19,16 +20,6 @@ from explorer.corpus.batch import DocumentBatch
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import Part
-from explorer.native.boundary import Ints
-
-
-@dataclass(frozen=True)
-class CountOptions:
-    """As `Tokenizer.encode` takes them. A chat's template adds its own start and end tokens."""
-
-    parse_special: bool = True
-    add_special: bool = False
-    template: str | None = None  # for chats, in place of the vocabulary's own
 
 
 @dataclass
@@ -37,8 +28,7 @@ class PartCounts:
     loss: Loss = field(default_factory=Loss)
     read: Ledger = field(default_factory=Ledger)  # what reading left out
     counted: Ledger = field(default_factory=Ledger)  # and what counting did
-    estimate: bool = False  # whether it holds chats whose framing is not published
-    chat_notes: Counter[str] = field(default_factory=Counter)
+    chats: ChatTally = field(default_factory=ChatTally)
 
     def add(self, file: str, tokens: int, size: int, documents: int) -> None:
         before = self.files.get(file, (0, 0, 0))
@@ -48,72 +38,53 @@ class PartCounts:
         self.loss += later.loss
         self.read.absorb(later.read)
         self.counted.absorb(later.counted)
-        self.estimate |= later.estimate
-        add_notes(self.chat_notes, later.chat_notes)
+        self.chats.absorb(later.chats)
         for file, counts in later.files.items():
             self.add(file, *counts)
 
 
 def count_part(
-    tokenizer: Tokenizer, options: CountOptions, chats: SharedCounter, part: Part, progress: Progress = silent
+    tokenizer: Tokenizer, options: CountOptions, chats: ChatCounter, part: Part, progress: Progress = silent
 ) -> PartCounts:
     reader = PartReader(part, progress)
-    counts, template = PartCounts(read=reader.ledger), tokenizer.template
-    framing = len(template.before) + len(template.after) if options.add_special else 0
+    counts = PartCounts(read=reader.ledger)
     for batch in reader:
         reader.report()
         if batch.chats is not None:
-            _count_chats(chats, batch, reader, counts)
+            _add_chats(chats, batch, reader, counts)
         elif batch.is_long:
-            _count_long(tokenizer, options, batch, reader, counts, framing)
+            _add_long(tokenizer, options, batch, reader, counts)
         else:
-            sums, loss = _tokens_by_file(tokenizer, options.parse_special, batch)
-            counts.loss += loss
-            edges = [*batch.firsts, len(batch)]
-            sums = sums + framing * np.diff(edges)
-            figures = (each.tolist() for each in (sums, np.diff(batch.offsets[edges]), np.diff(edges)))
-            for row in zip(batch.files, *figures, strict=True):
-                counts.add(*row)
+            _add_short(tokenizer, options, batch, counts)
     return counts
 
 
-def _tokens_by_file(tokenizer: Tokenizer, parse_special: bool, batch: DocumentBatch) -> tuple[Ints, Loss]:
-    found = encode_documents(tokenizer, Documents.at(batch.data, batch.offsets), parse_special=parse_special)
-    return np.add.reduceat(found.counts, batch.firsts), found.loss
+def _add_short(tokenizer: Tokenizer, options: CountOptions, batch: DocumentBatch, counts: PartCounts) -> None:
+    documents, edges = Documents.at(batch.data, batch.offsets), [*batch.firsts, len(batch)]
+    found = encode_documents(tokenizer, documents, parse_special=options.parse_special)
+    tokens = np.add.reduceat(found.counts, batch.firsts) + options.framing(tokenizer) * np.diff(edges)
+    figures = (each.tolist() for each in (tokens, np.diff(batch.offsets[edges]), np.diff(edges)))
+    for row in zip(batch.files, *figures, strict=True):
+        counts.add(*row)
+    counts.loss += found.loss
 
 
-def _count_chats(
-    counter: SharedCounter, batch: DocumentBatch, reader: PartReader, counts: PartCounts
-) -> None:
-    file, ledger, chats = (
-        batch.files[0],
-        counts.counted,
-        counter.count(batch.chats or (), lambda *_: reader.report()),
-    )
-    for chat, line in zip(chats.counts, batch.lines.tolist(), strict=True):
-        if chat.error:
-            ledger.skip(file, line, chat.error)
-            ledger.documents -= 1
-            continue
-        counts.add(file, chat.tokens, len(chat.data), 1)
+def _add_chats(counter: ChatCounter, batch: DocumentBatch, reader: PartReader, counts: PartCounts) -> None:
+    batch, [chats] = count_chats([counter], batch, reader, counts.counted)
+    counts.chats.absorb(ChatTally.of(chats))
+    for chat, line in zip(chats, batch.lines.tolist(), strict=True):
+        counts.add(batch.files[0], chat.tokens, len(chat.data), 1)
         for check in chat.failed:
             if check != NO_FINAL_REPLY:  # requests are counted as often as training data
-                ledger.remark(f"A chat fails a check: {CHECKS[check]}", file, line)
-    counts.estimate |= chats.estimate
-    add_notes(counts.chat_notes, chats.notes)
+                counts.counted.remark(f"A chat fails a check: {CHECKS[check]}", batch.files[0], line)
 
 
-def _count_long(
-    tokenizer: Tokenizer,
-    options: CountOptions,
-    batch: DocumentBatch,
-    reader: PartReader,
-    counts: PartCounts,
-    framing: int,
+def _add_long(
+    tokenizer: Tokenizer, options: CountOptions, batch: DocumentBatch, reader: PartReader, counts: PartCounts
 ) -> None:
     """One long document, a block at a time. If its end cannot be decoded, none of it counts."""
     encoder, file = StreamEncoder(tokenizer, options.parse_special), batch.files[0]
-    tokens, size, loss = framing, 0, Loss()
+    tokens, size, loss = options.framing(tokenizer), 0, Loss()
     try:
         for block in chain(reader.blocks(batch), [b""]):
             size += len(block)

@@ -1,9 +1,9 @@
 """Which files of a counted tree are wanted, and what those add up to. Nothing is read again."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from explorer.analysis.count.tree import Node
+from explorer.analysis.count.tree import Node, lineage
 
 
 class Ticks:
@@ -20,9 +20,7 @@ class Ticks:
 
     def set(self, node: Node, ticked: bool) -> None:
         """Tick or untick a file, or a folder and all that it holds."""
-        self.choices = {
-            path: on for path, on in self.choices.items() if node.path not in (path, *_above(path))
-        }
+        self.choices = {path: on for path, on in self.choices.items() if node.path not in lineage(path)}
         if ticked != self._is_ticked(node.path):
             self.choices[node.path] = ticked
         self._add_up()
@@ -42,25 +40,15 @@ class Ticks:
         return [each for child in node.children for each in self.left_out(child)] if files else [node]
 
     def _is_ticked(self, path: str) -> bool:
-        return next((self.choices[each] for each in (path, *_above(path)) if each in self.choices), True)
+        return next((self.choices[each] for each in lineage(path) if each in self.choices), True)
 
     def _add_up(self) -> None:
         """What the choices under each folder add to it, or take from it."""
         self._tokens: Counter[str] = Counter()
         self._files: Counter[str] = Counter()
         for path, ticked in self.choices.items():
-            if (node := self._nodes.get(path)) and (folders := list(_above(path))):
+            if (node := self._nodes.get(path)) and (folders := lineage(path)[1:]):
                 sign = ticked - self._is_ticked(folders[0])
                 for folder in folders:
                     self._tokens[folder] += sign * node.tokens
                     self._files[folder] += sign * node.files
-
-
-def _above(path: str) -> Iterator[str]:
-    """
-    >>> list(_above("src/gui/app.py"))
-    ['src/gui', 'src', '']
-    """
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

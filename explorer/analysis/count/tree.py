@@ -1,7 +1,7 @@
 """Files' counts, totalled for each folder."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -22,10 +22,14 @@ class Node:
     name: str
     path: str
     tokens: int
-    size: int
     files: int
     children: tuple["Node", ...] = ()
     file: FileCount | None = None
+
+    @property
+    def slash(self) -> str:
+        """What is written after its name."""
+        return "/" if self.file is None else ""
 
     def folders(self) -> list["Node"]:
         """The folders under it, each before its own."""
@@ -42,20 +46,16 @@ def build_tree(name: str, files: Sequence[FileCount], path: str = "") -> Node:
         if slash:
             inside[first].append(file)
         else:
-            children.append(Node(first, file.relative, file.tokens, file.size, 1, file=file))
+            children.append(Node(first, file.relative, file.tokens, 1, file=file))
     children += [build_tree(folder, own, prefix + folder) for folder, own in inside.items()]
     children.sort(key=lambda child: (-child.tokens, child.name))
-    tokens, size = sum(child.tokens for child in children), sum(child.size for child in children)
-    return Node(name, path, tokens, size, len(files), tuple(children))
+    return Node(name, path, sum(child.tokens for child in children), len(files), tuple(children))
 
 
-def outside(files: Iterable[FileCount], paths: Iterable[str]) -> tuple[FileCount, ...]:
-    """The files that are neither one of these relative paths nor under one."""
-    left_out = {path.strip("/") for path in paths}
+def lineage(path: str) -> list[str]:
+    """A relative path, and then each folder above it.
 
-    def kept(relative: str) -> bool:
-        while relative and relative not in left_out:
-            relative = relative.rpartition("/")[0]
-        return relative not in left_out
-
-    return tuple(file for file in files if kept(file.relative))
+    >>> lineage("src/gui/app.py")
+    ['src/gui/app.py', 'src/gui', 'src', '']
+    """
+    return [path, *lineage(path.rpartition("/")[0])] if path else [""]

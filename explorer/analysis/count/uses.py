@@ -7,11 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.analysis.count.stretches import LongDocument, Stretch, encode_short
 from explorer.base.progress import Progress, silent
-from explorer.core.batch import Documents, encode_documents
-from explorer.core.changes import count_loss
+from explorer.core.batch import Documents
 from explorer.core.marks import Loss
-from explorer.core.streaming import StreamEncoder
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import remark_on_chats
 from explorer.corpus.ledger import Ledger
@@ -19,15 +18,13 @@ from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import Part, split
 from explorer.corpus.running import run_parts
 from explorer.corpus.source import Corpus
-from explorer.native.boundary import Ints
-from explorer.native.words import find_words
+from explorer.native.words import Words, find_words
 
 
 @dataclass(eq=False)
 class TokenUses:
     counts: NDArray[np.int64]  # by id
     ledger: Ledger
-    size: int = 0  # bytes of text
     words: int = 0  # runs of letters
     loss: Loss = field(default_factory=Loss)
 
@@ -35,14 +32,14 @@ class TokenUses:
     def documents(self) -> int:
         return self.ledger.documents
 
-    def add(self, ids: Ints, loss: Loss) -> None:
-        self._count(np.bincount(ids))
-        self.loss += loss
+    def add(self, stretch: Stretch, words: Words) -> None:
+        self._count(np.bincount(stretch.ids))
+        self.words += len(words.spans)
+        self.loss += stretch.loss
 
     def absorb(self, later: "TokenUses") -> None:
         self._count(later.counts)
         self.ledger.absorb(later.ledger)
-        self.size += later.size
         self.words += later.words
         self.loss += later.loss
 
@@ -66,18 +63,11 @@ def _part_uses(tokenizer: Tokenizer, part: Part, progress: Progress) -> TokenUse
     for batch in reader:
         remark_on_chats(batch, uses.ledger)
         if batch.is_long:
-            encoder, open_word = StreamEncoder(tokenizer, True), b""
+            document = LongDocument(tokenizer, True)
             for block in chain(reader.blocks(batch), [b""]):
-                uses.size += len(block)
-                # A letter stands in for the word that the last block ended in, which is counted already.
-                spans = find_words(text := open_word + block).spans
-                uses.words += len(spans) - len(open_word)
-                open_word = b"a" if len(spans) and spans[-1, 1] == len(text) else b""
-                for encoding, window in encoder.feed(block, last=not block):
-                    uses.add(window.ids, count_loss(encoding.data, window.changes))
+                for stretch in document.feed(block, last=not block):
+                    uses.add(stretch, find_words(stretch.data))
         else:
-            found = encode_documents(tokenizer, Documents.at(batch.data, batch.offsets))
-            uses.size += len(batch.data)
-            uses.words += len(find_words(batch.data, batch.offsets).spans)
-            uses.add(found.ids, found.loss)
+            stretch, _ = encode_short(tokenizer, Documents.at(batch.data, batch.offsets), True)
+            uses.add(stretch, find_words(batch.data, batch.offsets))
     return uses

@@ -28,6 +28,7 @@ from explorer.analysis.explain.trees import Tree
 from explorer.base.phrases import LinkedText, counted, quoted
 from explorer.core.marks import Mark
 from explorer.core.models import BPE
+from explorer.core.text import is_continuation
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 from explorer.native.boundary import Ints
@@ -69,11 +70,11 @@ class BPEExplainer(Explainer[BPE]):
         words: LinkedText = ("No merge joins ", left, " and ", right, ".")
         rule, rival = "No merge joins these neighbours.", None
         detail: LinkedText = ()
-        if not len(model.merges):
+        if not self.learned:
             detail = (" This vocabulary has no merges at all.",)
         elif not sampled and (part := pieces.around(index, REACH)):
             offset = pieces.span(index)[1] - part.start
-            if offset < len(part.data) and part.data[offset] & 0xC0 == 0x80:
+            if offset < len(part.data) and is_continuation(part.data[offset]):
                 detail = (" The boundary falls inside a character.",)
             rival = MergeReplay(model, part.data).rival(offset)
             detail += _lost(model, rival)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
+from explorer.core.text import is_continuation
 
 LONGEST_PART = 4096  # bytes
 
@@ -105,7 +106,7 @@ class PieceIndex:
 
     def _inside_character(self, token: int) -> bool:
         start, end = self.span(token)
-        return start == end or self.stream.data[start] & 0xC0 == 0x80
+        return start == end or is_continuation(self.stream.data[start])
 
     def _opens_word(self, token: int) -> bool:
         return self.stream.data.startswith((b" ", b"\n", "▁".encode()), self.span(token)[0])

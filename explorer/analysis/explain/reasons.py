@@ -9,6 +9,7 @@ from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.base.phrases import LinkedText
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
+from explorer.core.text import is_continuation
 from explorer.core.vocabulary import Kind
 
 _GLANCE = 48  # bytes on each side of a cut
@@ -81,7 +82,7 @@ class Reasons:
             )
         )
         words = describe_cut(self.tokenizer, left, dropped, right) if left and right else "A piece ends here."
-        if data[resume] & 0xC0 == 0x80:
+        if is_continuation(data[resume]):
             words = "The pre-tokenizer cuts inside a character: one of its steps reads bytes as symbols."
         if dropped:
             return Account.by_rule(SPLIT, words)

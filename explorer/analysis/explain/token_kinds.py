@@ -4,7 +4,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
 
 import numpy as np
 import regex
@@ -13,7 +12,9 @@ from numpy.typing import NDArray
 from explorer.analysis.explain import machine_strings
 from explorer.analysis.explain.sections import Share
 from explorer.base.progress import Progress, silent
+from explorer.core.encoding import Encoding
 from explorer.core.marks import Mark
+from explorer.core.windows import Tokens
 from explorer.native.boundary import Ints, ints
 
 
@@ -133,15 +134,6 @@ def _wide_bits(data: bytes) -> NDArray[np.uint8]:
     return np.repeat(bits[which], sizes[which])
 
 
-class _MarkedSpans(Protocol):
-    @property
-    def starts(self) -> Ints: ...
-    @property
-    def ends(self) -> Ints: ...
-    @property
-    def marks(self) -> NDArray[np.uint8]: ...
-
-
 @dataclass(frozen=True, eq=False)
 class TokenKinds:
     """The kind of each token of a text."""
@@ -165,7 +157,7 @@ class TokenKinds:
         ]
 
 
-def breakdown(data: bytes, tokens: _MarkedSpans, progress: Progress = silent) -> TokenKinds:
+def breakdown(data: bytes, tokens: Encoding | Tokens, progress: Progress = silent) -> TokenKinds:
     """Sort the tokens of the text `data` into kinds, by the original characters that each one covers."""
     starts, ends, marks = tokens.starts, tokens.ends, tokens.marks
     empty = starts == ends

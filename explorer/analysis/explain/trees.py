@@ -23,9 +23,9 @@ def tree_of(model: Model, id: int, rank: int | None = None) -> Tree:
 
     `rank` chooses the last merge, where a vocabulary lists several ways to one token.
     """
-    nodes = [(id, int(model.ranks[id]) if id < len(model.ranks) else -1)]
-    if rank is not None:
-        nodes = [(id, rank)]
+    if rank is None:
+        rank = int(model.ranks[id]) if id < len(model.ranks) else -1
+    nodes = [(id, rank)]
     # Breadth first, so that it is the finest detail of a huge tree that is folded away.
     first_child: dict[int, int] = {}
     for index, (_, made_by) in enumerate(nodes):

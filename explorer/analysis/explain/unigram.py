@@ -22,6 +22,7 @@ from explorer.analysis.explain.piece_index import PieceIndex, PiecePart
 from explorer.analysis.explain.trees import Tree
 from explorer.base.phrases import LinkedText
 from explorer.core.models import Unigram
+from explorer.core.text import is_continuation
 
 _PATHS = 6
 
@@ -85,9 +86,9 @@ def ranked_paths(model: Unigram, piece: bytes, count: int, avoiding: int | None 
     arcs: defaultdict[int, list[tuple[int, Tree, float]]] = defaultdict(list)
     for match in model.matches(piece):
         arcs[match.end].append((match.start, Tree(match.id), model.score(match.id)))
-    edges = [at for at, byte in enumerate(piece) if model.byte_level or byte & 0xC0 != 0x80] + [len(piece)]
+    edges = [at for at, byte in enumerate(piece) if model.byte_level or not is_continuation(byte)]
     best = {0: [Segmentation()]}
-    for previous, end in pairwise(edges):
+    for previous, end in pairwise([*edges, len(piece)]):
         if all(start != previous for start, _, _ in arcs[end]):
             arcs[end].append((previous, Tree(-1, text=as_text(piece[previous:end])), model.unknown_score))
         longer = (

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 5
 _LONGEST_TOKEN = 40
-_SUSPECTS = 30
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,6 +56,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _print(audit: "Audit") -> None:
+    from explorer.analysis.vocabulary.audit.summary import SHOWN_SUSPECTS
     from explorer.analysis.vocabulary.audit.undertrained import CAVEAT
     from explorer.analysis.vocabulary.audit.usage import figures, usage_notes
 
@@ -71,13 +71,12 @@ def _print(audit: "Audit") -> None:
         more = " …" * (len(each.ids) > _EXAMPLES)
         reports.print_lines([f"  {each.meaning}", examples and f"  {examples}{more}"])
     print()
-    breakdowns = audit.contents.breakdowns
-    print_table((), [(each.title, each.summary) for each in breakdowns.values()])
+    print_table((), [(each.title, each.summary) for each in audit.contents.breakdowns.values()])
     print()
     for title in ("Script", "Kind"):
-        reports.print_report(audit.breakdown_table(breakdowns[title]))
+        reports.print_report(audit.breakdown_table(title))
     if ranking := audit.ranking:
-        table = ranking.report(ranking.order[:_SUSPECTS])
+        table = ranking.report(ranking.order[:SHOWN_SUSPECTS])
         print(bold(table.title))
         rows = [[visible(text(int(id))), id, *rest] for _, id, *rest in table.shown()]
         print_table([column.title for column in table.columns], rows)

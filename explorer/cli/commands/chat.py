@@ -76,7 +76,7 @@ def _conversation(arguments: Namespace) -> "Conversation":
 
     read = Conversation(())
     if arguments.message is None or arguments.file is not None:
-        read = Conversation.parse(options.read_input(arguments.file or STANDARD_INPUT, arguments.encoding))
+        read = Conversation.of(options.read_input(arguments.file or STANDARD_INPUT, arguments.encoding))
     if arguments.message is not None:
         read = read.followed_by({"role": "user", "content": arguments.message})
     if not arguments.generation_prompt:
@@ -86,29 +86,27 @@ def _conversation(arguments: Namespace) -> "Conversation":
 
 def run(arguments: Namespace) -> None:
     from explorer.analysis.chat.comparison import ChatComparer
-    from explorer.analysis.chat.formatter import named_templates, read_template
+    from explorer.analysis.chat.formatter import chosen_template
     from explorer.analysis.chat.tables import chat_chart, chat_table
     from explorer.base.report import distinct
 
     reports.check_exports(arguments)
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]
-    conversation, template = _conversation(arguments), arguments.template or None
-    if template and not any(template in named_templates(each) for each in tokenizers):
-        template = read_template(template)
+    conversation, template = _conversation(arguments), chosen_template(arguments.template or None, tokenizers)
     names = distinct([each.label for each in tokenizers])
     comparer = ChatComparer(generation_prompt=True)
     try:
         results = comparer.compare(tokenizers, conversation, template)
     finally:
         comparer.release()
-    chats, failures = [each.chat for each in results], [each.error for each in results]
-    errors = [
-        str(error) if len(names) == 1 or str(error).startswith(name) else f"{name}: {error}"
-        for name, error in zip(names, failures, strict=True)
-        if error
-    ]
+    chats = [each.chat for each in results]
+    errors = " ".join(
+        str(each.error) if len(names) == 1 or str(each.error).startswith(name) else f"{name}: {each.error}"
+        for name, each in zip(names, results, strict=True)
+        if each.error
+    )
     if errors and (arguments.json or not any(chat is not None for chat in chats)):
-        raise ExplorerError(" ".join(errors))  # every result in the JSON has a count
+        raise ExplorerError(errors)  # every result in the JSON has a count
     if not errors:
         reports.export(arguments, lambda: chat_table(names, chats), lambda: chat_chart(names, chats))
     ends_with_reply = conversation.messages[-1]["role"] == "assistant"
@@ -127,7 +125,7 @@ def run(arguments: Namespace) -> None:
             print()
     reports.print_report(chat_table(names, chats))
     if errors:
-        raise ExplorerError(" ".join(errors))
+        raise ExplorerError(errors)
 
 
 def _print_parts(chat: "ChatTokens", conversation: "Conversation") -> None:

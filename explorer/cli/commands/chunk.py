@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from explorer.cli import options
-from explorer.cli.output import warn
+from explorer.cli.output import warn_about
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,11 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
     text = options.given_text(arguments)
-    special = {"parse_special": arguments.parse_special, "add_special": arguments.add_special}
+    special = options.special_tokens(arguments)
     for chunk in tokenizer.chunks(text, arguments.size, arguments.overlap, **special):
         print(json.dumps(asdict(chunk)))
-    whole = tokenizer.encode(text, **special)
-    for warning in whole.warnings:
-        warn(warning)
-    if whole.loss.lost:
-        warn(f"{tokenizer.label} loses some of this text ({whole.loss.describe()}).")
+    warn_about(tokenizer.encode(text, **special))

@@ -15,13 +15,18 @@ examples:
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from explorer.base.errors import ExplorerError
-from explorer.cli import corpus_options, options, reports
+from explorer.cli import options, reports
 from explorer.cli.output import print_json, progress_bar, warn
 from explorer.core.notes import add_special_notes
 
+_AS_IN_PYTHON = """
+column lines limit label price by template exclude gitignore encoding parse_special add_special threads
+cluster
+"""
 _PRINTED_ROWS = 5
 _PRINTED_GROUPS = 50
 
@@ -32,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_vocabulary(parser, many=True)
     options.add_column(parser)
-    parser.add_argument("--lines", action="store_true", help="take each line of plain text as a document")
+    options.add_lines(parser)
     parser.add_argument("--limit", type=options.positive, metavar="N", help="a context limit, in tokens")
     parser.add_argument(
         "--label",
@@ -48,12 +53,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--by", metavar="COLUMN", help="a column, or 'file' or 'folder': adds totals for each value"
     )
-    corpus_options.add_arguments(parser, gitignore=False)
+    options.add_corpus_run(parser, gitignore=False)
     options.add_encoding(parser)
     options.add_special_tokens(parser)
     options.add_json(parser)
-    reports.add_exports(parser, "the totals (with --by, the groups')", "the histogram of lengths")
-    reports.add_page(parser)
+    reports.add_exports(parser, "the totals (with --by, the groups')", "the histogram of lengths", page=True)
     parser.add_argument("--per-document", action="store_true", help="give --csv a row for each document")
 
 
@@ -68,26 +72,19 @@ def _price(text: str) -> float:
 
 
 def run(arguments: Namespace) -> None:
-    from explorer.analysis.chat.shared_counter import chosen_template
     from explorer.analysis.compare.corpus import tables
-    from explorer.analysis.compare.corpus.comparison import Comparison
+    from explorer.analysis.compare.corpus.api import compare
     from explorer.analysis.compare.corpus.costs import price_for_each
-    from explorer.analysis.compare.corpus.measure import measure
-    from explorer.analysis.compare.corpus.tally import MeasureOptions
 
     if arguments.per_document and not arguments.csv:
         raise ExplorerError("--per-document shapes the file that --csv writes. Pass --csv FILE too.")
     reports.check_exports(arguments)
-    prices = price_for_each(arguments.price or (), len(arguments.vocabularies))
+    price_for_each(arguments.price or (), len(arguments.vocabularies))  # refused before any download
     tokenizers = [options.open_vocabulary(spec, arguments.pattern) for spec in arguments.vocabularies]
-    corpus = corpus_options.corpus(
-        arguments, label=arguments.label, lines=arguments.lines, group=arguments.by
-    )
-    template = chosen_template(arguments.template, tokenizers)
-    chosen = MeasureOptions(arguments.limit, arguments.parse_special, arguments.add_special, template)
     with progress_bar("Counting") as progress:
-        result = measure(corpus, tokenizers, chosen, progress, corpus_options.runner(arguments))
-    comparison = Comparison(result, arguments.vocabularies, prices)
+        chosen = {name: vars(arguments)[name] for name in _AS_IN_PYTHON.split()}
+        comparison = compare(tokenizers, arguments.files, **chosen, progress=progress)
+    comparison, result = replace(comparison, specs=arguments.vocabularies), comparison.measured
     summary, groups, *lists = comparison.tables()
     table = tables.every_document(result) if arguments.per_document else groups if arguments.by else summary
     reports.export(arguments, lambda: table, lambda: tables.histogram(result))

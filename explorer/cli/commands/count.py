@@ -15,7 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from explorer.cli import corpus_options, options, reports
+from explorer.cli import options, reports
 from explorer.cli.output import print_json, progress_bar, warn
 
 if TYPE_CHECKING:
@@ -36,30 +36,39 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"such as 128k: exit with {OVER_MAX} if there are more",
     )
-    corpus_options.add_arguments(parser, gitignore=True)
+    options.add_corpus_run(parser, gitignore=True)
     add("--depth", type=options.positive, metavar="N", help="list every entry, N levels down")
     options.add_encoding(parser)
     options.add_special_tokens(parser)
     options.add_json(parser)
-    add("--csv", type=Path, metavar="FILE", help="also write each file's count as CSV")
-    reports.add_page(parser)
-    add("--overwrite", action="store_true", help="let an export replace a file")
+    reports.add_exports(parser, "each file's count", page=True)
 
 
 def run(arguments: Namespace) -> int:
-    from explorer.analysis.chat.shared_counter import chosen_template
+    from explorer.analysis.chat.formatter import chosen_template
     from explorer.analysis.count import tables
     from explorer.analysis.count.budget import DEFAULT_CONTEXT, budget_verdict
     from explorer.analysis.count.counting import CountOptions, count_files
     from explorer.analysis.count.page import count_page
+    from explorer.corpus.cluster import chosen_runner
+    from explorer.corpus.source import Corpus
 
     reports.check_exports(arguments)
     tokenizer = options.open_vocabulary(arguments.vocabulary, arguments.pattern)
-    corpus = corpus_options.corpus(arguments, whole_files=not arguments.template)
+    corpus = Corpus(
+        tuple(arguments.files),
+        arguments.column,
+        charset=arguments.encoding,
+        gitignore=arguments.gitignore,
+        excludes=tuple(arguments.exclude),
+        whole_files=not arguments.template,
+    )
     template = chosen_template(arguments.template, [tokenizer])
-    chosen = CountOptions(arguments.parse_special, arguments.add_special, template)
+    chosen = CountOptions(template=template, **options.special_tokens(arguments))
     with progress_bar("Counting") as progress:
-        result = count_files(corpus, tokenizer, chosen, progress, corpus_options.runner(arguments))
+        result = count_files(
+            corpus, tokenizer, chosen, progress, chosen_runner(arguments.cluster, arguments.threads)
+        )
     if arguments.csv:
         tables.files_table(result).save_csv(arguments.csv)
     limit = arguments.max or DEFAULT_CONTEXT

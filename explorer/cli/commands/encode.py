@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from explorer.analysis.id_lists import IdFormat, spell_tokens
 from explorer.base.phrases import counted
 from explorer.cli import options
-from explorer.cli.output import bold, printable, token_painters, warn
+from explorer.cli.output import bold, printable, token_painters, warn_about
 
 if TYPE_CHECKING:
     from explorer.core.encoding import Encoding
@@ -45,9 +45,7 @@ def run(arguments: Namespace) -> None:
 
         sys.stdout.buffer.write(segment(tokenizer, text).encode())
         return
-    encoding = tokenizer.encode(
-        text, parse_special=arguments.parse_special, add_special=arguments.add_special
-    )
+    encoding = tokenizer.encode(text, **options.special_tokens(arguments))
     if arguments.json:
         _print_json(encoding)
     elif arguments.ids:
@@ -58,10 +56,7 @@ def run(arguments: Namespace) -> None:
         _print_tokens(encoding)
         _print_summary(encoding, len(text))
     sys.stdout.flush()
-    for warning in encoding.warnings:
-        warn(warning)
-    if encoding.loss.lost and not encoding.lossless:  # in this order: the second decodes the whole text
-        warn(f"{tokenizer.label} loses some of this text ({encoding.loss.describe()}).")
+    warn_about(encoding)
 
 
 def _batches(encoding: "Encoding") -> range:

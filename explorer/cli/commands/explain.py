@@ -68,7 +68,7 @@ def run(arguments: Namespace) -> None:
         unsampled = unsampled.with_pattern(arguments.split)
     tokenizer = unsampled if arguments.sample is None else unsampled.sampled(arguments.sample, arguments.seed)
 
-    special = {"parse_special": arguments.parse_special, "add_special": arguments.add_special}
+    special = options.special_tokens(arguments)
     explanation = explain(tokenizer, text, **special)
     encoding = explanation.encoding
     for warning in encoding.warnings:

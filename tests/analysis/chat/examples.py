@@ -1,6 +1,7 @@
 """A vocabulary of bytes and three special tokens, small templates, and the parts of a request."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
@@ -113,8 +114,8 @@ SHAPES = {
 
 
 def counts(template, *requests, tokenizer=None):
-    with ChatCounter(tokenizer or vocabulary(), template) as counter:
-        return list(counter.count(requests))
+    with closing(ChatCounter(tokenizer or vocabulary(), template)) as counter:
+        return counter.count(requests)
 
 
 def texts(template, *requests):

@@ -1,6 +1,6 @@
 import random
 import subprocess
-from itertools import islice, repeat
+from contextlib import closing
 
 import pytest
 
@@ -9,7 +9,7 @@ from explorer.analysis.chat.batch import ChatCounter
 from explorer.analysis.chat.checks import LOSES_TEXT
 from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate
 from explorer.analysis.chat.sandbox import Limits
-from explorer.base.errors import ExplorerError
+from explorer.base.errors import Cancelled, ExplorerError
 from tests.analysis.chat.examples import PLAIN, TURNS, assistant, counts, user, vocabulary
 from tests.vocabularies import ours
 
@@ -45,15 +45,21 @@ def test_a_bad_row_is_listed_and_the_others_count():
     assert counts(PLAIN, {"id": 1})[0].error.startswith("The JSON holds no messages")
 
 
-def test_one_process_serves_an_endless_stream_and_reads_little_ahead(monkeypatch):
-    started, popen, read = [], subprocess.Popen, []
+def test_one_process_serves_every_call_and_a_cancelled_one_leaves_no_answers_behind(monkeypatch):
+    started, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
-    rows = (read.append(1) or row for row in repeat({"messages": [user()], "source": "web"}))
-    with ChatCounter(vocabulary(), PLAIN) as counter:
-        assert sum(each.tokens for each in islice(counter.count(rows), 1024)) == 10 * 1024
-        assert len(started) == 1 and len(read) <= 1024 + 512
-        assert [('"source"' in note, count) for note, count in counter.notes.items()] == [(True, 1024)]
-        assert [each.tokens for each in counter.count([[user("a")]])] == [3]  # no answer of the old stream
+    rows = [{"messages": [user()], "source": "web"}] * 1024
+
+    def cancel(*_):
+        raise Cancelled
+
+    with closing(ChatCounter(vocabulary(), PLAIN)) as counter:
+        found = counter.count(rows) + counter.count(rows[:1])
+        assert [each.tokens for each in found] == [10] * 1025 and len(started) == 1
+        assert all('"source"' in "".join(each.notes) for each in found)
+        with pytest.raises(Cancelled):
+            counter.count(rows, cancel)
+        assert [each.tokens for each in counter.count([[user("a")]])] == [3]
     assert all(process.poll() is not None for process in started)
 
 
@@ -70,4 +76,4 @@ def test_a_slow_row_fails_alone_and_a_slow_template_ends_the_run():
 
 def test_a_vocabulary_without_a_template_is_refused_at_once():
     with pytest.raises(NoTemplate):
-        ChatCounter(vocabulary())
+        ChatCounter(vocabulary()).count([])

@@ -34,11 +34,25 @@ def test_the_template_for_tools_is_chosen_when_there_are_tools(tmp_path):
         explorer.chat(replace(tokenizer, chat_template=None), [user()])
 
 
-def test_a_template_may_be_a_file(tmp_path):
-    (file := tmp_path / "t.jinja").write_text(PLAIN)
+def test_a_template_may_be_a_file_even_with_braces_in_its_name(tmp_path):
+    (file := tmp_path / "{{name}}.jinja").write_text(PLAIN)
     assert [explorer.chat(vocabulary(), [user()], each).text for each in (file, str(file))] == [
         "<On time?>"
     ] * 2
+
+
+def test_a_request_in_bytes_is_decoded_as_json_is_and_never_repaired():
+    request = '[{"role": "user", "content": "café"}]'
+    for charset in ("utf-8-sig", "utf-16"):
+        assert explorer.chat(vocabulary(), request.encode(charset), PLAIN).text == "<café>"
+    with pytest.raises(ExplorerError, match="not utf-8 at byte 33"):
+        explorer.chat(vocabulary(), request.encode("cp1252"), PLAIN)
+
+
+def test_a_lone_surrogate_is_pointed_out_with_a_template_and_without():
+    for tokenizer, template in (vocabulary(), PLAIN), (ours("cl100k"), None):
+        chat = explorer.chat(tokenizer, [user("a\ud83d")], template)
+        assert "a\ufffd" in chat.text and any("Lone surrogates" in note for note in chat.notes)
 
 
 def test_a_start_token_that_the_vocabulary_does_not_name_is_pointed_out():

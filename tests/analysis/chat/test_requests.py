@@ -33,7 +33,7 @@ def test_every_shape_of_one_request_gives_one_prompt():
 def test_a_request_is_left_unchanged_and_comes_back_from_its_json(shape):
     before = json.dumps(SHAPES[shape])
     conversation = Conversation.of(SHAPES[shape])
-    assert Conversation.parse(conversation.json()) == conversation
+    assert Conversation.of(conversation.json()) == conversation
     assert json.dumps(SHAPES[shape]) == before
     assert (conversation.notes(), conversation.variables) == ([], {})
 
@@ -101,7 +101,7 @@ def test_a_last_message_is_continued():
         ("{{ m.content }}{{ a.order_id }}", "123"),
         ("{{ m.content + '' }}{{ a | tojson }}", '{"order_id": "123"}'),
         ("{% if m.content is none %}{{ a | tojson }}{% endif %}", '{"order_id": "123"}'),
-        ("{{ a.order_id }}{{ '[empty reply]' if m.content is not none }}", "123"),
+        ("{{ a.values() | join }}{{ '[empty reply]' if m.content is not none }}", "123"),
         ("{{ '' + a }}", ARGUMENTS_TEXT),
         ("{{ a }}", ARGUMENTS_TEXT),
     ],

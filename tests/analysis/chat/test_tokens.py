@@ -6,7 +6,6 @@ import explorer
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import NoTemplate
 from explorer.analysis.chat.layout import TEMPLATE
-from explorer.analysis.chat.tokens import chat_tokens
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
 from tests.formats import samples
@@ -15,6 +14,10 @@ from tests.vocabularies import folder, ours
 
 def chat(*messages):
     return Conversation(tuple({"role": role, "content": content} for role, content in messages))
+
+
+def chat_tokens(tokenizer, conversation, template=None):
+    return explorer.chat(tokenizer, conversation.json(), template)
 
 
 def contents(tokens):
@@ -37,10 +40,8 @@ def test_ids_equal_those_of_transformers():
     theirs = PreTrainedTokenizerFast.from_pretrained(folder("smollm2"))
     for conversation, prompt in CHATS:
         expected = theirs.apply_chat_template(list(conversation.messages), add_generation_prompt=prompt)
-        assert (
-            chat_tokens(ours("smollm2"), conversation, generation_prompt=prompt).ids.tolist()
-            == expected["input_ids"]
-        )
+        request = {"messages": conversation.messages, "add_generation_prompt": prompt}
+        assert explorer.chat(ours("smollm2"), request).ids.tolist() == expected["input_ids"]
 
 
 def model_folder(path):
@@ -88,8 +89,8 @@ def test_content_is_told_from_the_template(expression, expected, note):
 def test_tools_and_parts_reach_the_template():
     parts = [{"type": "image"}, {"type": "text", "text": "What?"}]
     request = {"model": "m", "messages": [{"role": "user", "content": parts}], "tools": [{"name": "f"}]}
-    conversation = Conversation.parse(json.dumps(request))
-    assert Conversation.parse(conversation.json()) == conversation
+    conversation = Conversation.of(json.dumps(request))
+    assert Conversation.of(conversation.json()) == conversation
     template = "{{ tools | tojson }}{% for p in messages[0].content %}{{ p.text or '<img>' }}{% endfor %}"
     tokens = chat_tokens(BASELINES["bytes"](), conversation, template=template)
     assert (tokens.data, contents(tokens)) == (b'[{"name": "f"}]<img>What?', ["What?"])
@@ -135,7 +136,7 @@ def test_a_vocabulary_without_a_template_is_refused():
 )
 def test_bad_messages_name_the_cause(text, cause):
     with pytest.raises(ExplorerError, match=cause):
-        Conversation.parse(text)
+        Conversation.of(text)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,7 @@ def test_bad_messages_name_the_cause(text, cause):
     ],
 )
 def test_messages_may_be_one_a_line_and_the_system_prompt_apart(text):
-    assert Conversation.parse(text) == chat(("system", "Be brief."), ("user", "Hi"))
+    assert Conversation.of(text) == chat(("system", "Be brief."), ("user", "Hi"))
 
 
 def test_tools_that_the_template_ignores_are_pointed_out():

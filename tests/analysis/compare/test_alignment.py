@@ -9,6 +9,7 @@ from explorer.analysis.compare.alignment import CURVE_POINTS, running_count, uns
 from explorer.core.live import LiveEncoding
 from explorer.core.marks import Change
 from explorer.core.text import Text
+from explorer.core.windows import Tokens
 from explorer.native.boundary import ints
 from tests.gui.offline_vocabularies import vocabulary
 
@@ -34,7 +35,7 @@ def side(spans, changes):
     def overlapping(start, end):
         empty = spans.starts == spans.ends
         kept = (spans.ends + empty > start) & (spans.starts - empty < end)
-        return SimpleNamespace(starts=spans.starts[kept], ends=spans.ends[kept])
+        return Tokens(0, None, spans.starts[kept], spans.ends[kept], None)
 
     def changes_in(start, end):
         return ints([row for row in changes if row[0] < end and row[1] > start]).reshape(-1, 3)

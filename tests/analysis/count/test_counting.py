@@ -71,7 +71,7 @@ def test_the_uses_of_each_token_come_from_rows_long_files_and_chats(tmp_path):
     uses = token_uses(Corpus((tmp_path,)), tokenizer)
     ids = np.concatenate([tokenizer.encode(text).ids for text in texts])
     assert uses.counts.tolist() == np.bincount(ids, minlength=len(tokenizer)).tolist()
-    assert (uses.documents, uses.size) == (4, len("".join(texts).encode()))
+    assert uses.documents == 4
     assert any("with no template" in note for note in uses.ledger.notes())
 
 
@@ -108,6 +108,12 @@ def test_the_work_can_be_sent_to_another_process(tmp_path):
     options = CountOptions(template="{% for m in messages %}{{ m.content }}{% endfor %}")
     given = Corpus((tmp_path,)), explorer.load("builtin-english"), options
     assert count_files(*given, run=elsewhere).tokens == 3 * len(given[1].encode("Hi there"))
+
+
+def test_a_template_that_no_document_uses_is_pointed_out(tmp_path):
+    (tmp_path / "a.txt").write_text("Hi")
+    result = count_files(Corpus((tmp_path,)), explorer.load("bytes"), CountOptions(template="{{ messages }}"))
+    assert result.notes == ("The template was not used, as no document is a chat.",)
 
 
 def test_the_verdicts_examples():

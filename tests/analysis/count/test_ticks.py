@@ -2,8 +2,11 @@ import random
 
 import pytest
 
+from explorer.analysis.count.counting import CountResult
 from explorer.analysis.count.ticks import Ticks
-from explorer.analysis.count.tree import FileCount, build_tree, outside
+from explorer.analysis.count.tree import FileCount
+from explorer.core.marks import Loss
+from explorer.corpus.ledger import Ledger
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -14,7 +17,8 @@ def test_every_total_is_the_sum_of_the_ticked_files(seed):
         for _ in range(40)
     }
     files = [FileCount(path, path, chance.randrange(50), 0, 1) for path in sorted(paths)]
-    tree = build_tree("root", files)
+    result = CountResult("root", tuple(files), Loss(), Ledger(), ())
+    tree = result.tree
     nodes = [tree, *(child for folder in (tree, *tree.folders()) for child in folder.children)]
 
     def under(node):
@@ -29,4 +33,4 @@ def test_every_total_is_the_sum_of_the_ticked_files(seed):
         for each in nodes:
             own = wanted & under(each)
             assert (restored.tokens(each), restored.files(each)) == (sum(f.tokens for f in own), len(own))
-        assert set(outside(files, [each.path for each in ticks.left_out()])) == wanted
+        assert set(result.without(each.path for each in ticks.left_out()).files) == wanted

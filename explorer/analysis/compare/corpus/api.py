@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
-from pathlib import Path
 
-from explorer.analysis.chat.shared_counter import chosen_template
+from explorer.analysis.arguments import PathName, PathNames, given_paths, given_tokenizer
+from explorer.analysis.chat.formatter import chosen_template
 from explorer.analysis.compare.corpus.comparison import Comparison
 from explorer.analysis.compare.corpus.costs import Prices, price_for_each
 from explorer.analysis.compare.corpus.measure import measure
@@ -16,14 +16,11 @@ from explorer.base.report import distinct
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.cluster import chosen_runner
 from explorer.corpus.source import Corpus
-from explorer.library.loading import load
-
-PathName = str | os.PathLike[str]
 
 
 def compare(
     vocabularies: Tokenizer | PathName | Iterable[Tokenizer | PathName],
-    paths: PathName | Iterable[PathName] = (),
+    paths: PathNames = (),
     *,
     texts: Iterable[str] | None = None,
     column: str | Sequence[str] | None = None,
@@ -57,7 +54,7 @@ def compare(
             raise ExplorerError(f"{name} must be at least 1, not {value}.")
     prices = price_for_each(_prices(price), len(given))
     corpus = Corpus(
-        tuple(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)),
+        given_paths(paths),
         column,
         label,
         lines,
@@ -72,8 +69,9 @@ def compare(
         raise ExplorerError("There is nothing to count. Give paths, or texts=.")
     if texts is not None and (label or by):
         raise ExplorerError("label and by name a column, and texts has none. Save them as JSON Lines.")
-    tokenizers = [each if isinstance(each, Tokenizer) else load(each, progress=progress) for each in given]
-    options = MeasureOptions(limit, parse_special, add_special, chosen_template(template, tokenizers))
+    tokenizers = [given_tokenizer(each, progress) for each in given]
+    source = chosen_template(template, tokenizers)
+    options = MeasureOptions(limit, parse_special=parse_special, add_special=add_special, template=source)
     result = measure(corpus, tokenizers, options, progress, chosen_runner(cluster, threads))
     specs = [each.label if isinstance(each, Tokenizer) else os.fspath(each) for each in given]
     return Comparison(result, distinct(specs), prices)

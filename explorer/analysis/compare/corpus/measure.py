@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.chat.shared_counter import SharedCounter
 from explorer.analysis.compare.corpus.documents import Classes, Notable, Places
 from explorer.analysis.compare.corpus.part_figures import Figures, measure_part
 from explorer.analysis.compare.corpus.probe import MIN_DOCUMENTS, cross_validate
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Totals
 from explorer.analysis.compare.verdict import Count, Verdict, verdict
+from explorer.analysis.count.options import UNUSED_TEMPLATE
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
@@ -28,8 +28,6 @@ from explorer.corpus.relative_paths import relative_path, root_of
 from explorer.corpus.running import Runner, merged, run_parts
 from explorer.corpus.source import PATH_LABELS, Corpus
 from explorer.native.boundary import Ints, ints
-
-__all__ = ["OVER_LIMIT", "CorpusResult", "Group", "Notable", "measure"]
 
 OVER_LIMIT = "over_limit"
 ESTIMATE = "The count of chats is an estimate, as their framing is not published."
@@ -65,10 +63,10 @@ class CorpusResult:
     @property
     def verdict(self) -> Verdict:
         """On tokens alone. See `costs.py` for prices."""
-        counts = [
-            Count(each.name, each.tokens, each.loss, each.notes + (ESTIMATE,) * _is_estimate(each))
-            for each in self.totals
-        ]
+        counts = []
+        for each in self.totals:
+            notes = (*each.notes, ESTIMATE) if each.chats and each.chats.estimate else each.notes
+            counts.append(Count(each.name, each.tokens, each.loss, notes))
         return verdict(counts)
 
     @cached_property
@@ -112,12 +110,8 @@ class CorpusResult:
                 notes.append(f"Groups that are spelled almost alike were kept apart, such as {alike}.")
                 break
         if self.options.template is not None and not self.chats:
-            notes.append("The template was not used, as no document is a chat.")
+            notes.append(UNUSED_TEMPLATE)
         return list(dict.fromkeys(notes))
-
-
-def _is_estimate(totals: Totals) -> bool:
-    return totals.chats is not None and totals.chats.estimate
 
 
 def measure(
@@ -131,7 +125,7 @@ def measure(
     plan = split(corpus, progress)
     with ExitStack() as stack:
         whole = stack.enter_context(closing(Figures(corpus, len(tokenizers))))
-        counters = [stack.enter_context(closing(SharedCounter(t, options.template))) for t in tokenizers]
+        counters = [stack.enter_context(options.chat_counter(each, corpus)) for each in tokenizers]
         work = partial(measure_part, tuple(tokenizers), options, counters)
         results = stack.enter_context(closing(run(work, plan.parts, progress)))
         # A part's shares are merged first, as on a cluster: which rare words are forgotten depends on it.

@@ -7,14 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from explorer.analysis.chat.shared_counter import CountedChats, SharedCounter, add_notes
+from explorer.analysis.chat.batch import ChatCount, ChatCounter
 from explorer.analysis.compare.corpus.documents import Classes, Leaders, Places, extended
 from explorer.analysis.compare.corpus.probe import MAX_LABELS
-from explorer.analysis.compare.corpus.stretches import LongDocument, Stretch, encode_short
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Tally
+from explorer.analysis.count.chats import ChatTally, count_chats
+from explorer.analysis.count.stretches import LongDocument, Stretch, encode_short
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
-from explorer.base.report import distinct
 from explorer.core.baselines import WholeWords
 from explorer.core.batch import Documents, encode_documents
 from explorer.core.tokenizer import Tokenizer
@@ -82,7 +82,7 @@ class Figures:
 def measure_part(
     tokenizers: Sequence[Tokenizer],
     options: MeasureOptions,
-    counters: Sequence[SharedCounter],
+    counters: Sequence[ChatCounter],
     part: Part,
     progress: Progress = silent,
 ) -> Figures:
@@ -93,49 +93,32 @@ def measure_part(
         )
     figures, reader = Figures(part.corpus, len(tokenizers), part.index), PartReader(part, progress)
     figures.read = reader.ledger
-    gauges = [_Gauge(each, options, tally) for each, tally in zip(tokenizers, figures.tallies, strict=True)]
+    measurers = [
+        _Measurer(each, options, tally) for each, tally in zip(tokenizers, figures.tallies, strict=True)
+    ]
     for batch in reader:
-        chats: Sequence[CountedChats | None] = [None] * len(gauges)
+        chats: Sequence[Sequence[ChatCount] | None] = [None] * len(measurers)
         if batch.chats is not None:
-            counted = [each.count(batch.chats, lambda *_: reader.report()) for each in counters]
-            kept = _laid_out_by_all(batch, counted, [each.label for each in tokenizers], figures.measured)
-            if not kept:
+            batch, chats = count_chats(counters, batch, reader, figures.measured)
+            if not len(batch):
                 continue
-            batch = batch if len(kept) == len(batch) else batch.take_chats(kept)
-            chats = [each.take(kept) for each in counted]
         figures.places.add(batch)
         if batch.groups:
             figures.groups.add(batch.groups)
         examples = _numbered(batch, figures)
         if batch.is_long:
-            figures.places.set_last_size(_add_long(batch, gauges, examples, reader))
+            figures.places.set_last_size(_add_long(batch, measurers, examples, reader))
         else:
             words = find_words(batch.data, batch.offsets)
-            for gauge, own in zip(gauges, chats, strict=True):
+            for measurer, own in zip(measurers, chats, strict=True):
                 reader.report()
-                gauge.add_batch(batch, words, examples, own)
+                measurer.add_batch(batch, words, examples, own)
         lengths = np.array([tally.lengths[-len(batch) :] for tally in figures.tallies], np.float64)
         most, least = lengths.max(axis=0), lengths.min(axis=0)
         figures.longest.offer(most, batch, figures.places)
-        if len(gauges) > 1:
+        if len(measurers) > 1:
             figures.divergent.offer((most - least) / (least + _DAMPING), batch, figures.places)
     return figures
-
-
-def _laid_out_by_all(
-    batch: DocumentBatch, counted: Sequence[CountedChats], names: Sequence[str], ledger: Ledger
-) -> list[int]:
-    """A chat that one vocabulary cannot take is left out for all, so that their totals can be compared."""
-    kept, names = [], distinct(names)
-    for at, counts in enumerate(zip(*(each.counts for each in counted), strict=True)):
-        if refusals := [(name, each.error) for name, each in zip(names, counts, strict=True) if each.error]:
-            name, error = refusals[0]
-            alike = sum(error == other for _, other in refusals) == len(names)
-            ledger.skip(batch.file(at), int(batch.lines[at]), error if alike else f"{name}: {error}")
-            ledger.documents -= 1
-        else:
-            kept.append(at)
-    return kept
 
 
 def _numbered(batch: DocumentBatch, figures: Figures) -> Ints | None:
@@ -152,21 +135,21 @@ def _numbered(batch: DocumentBatch, figures: Figures) -> Ints | None:
 
 
 def _add_long(
-    batch: DocumentBatch, gauges: Sequence["_Gauge"], examples: Ints | None, reader: PartReader
+    batch: DocumentBatch, measurers: Sequence["_Measurer"], examples: Ints | None, reader: PartReader
 ) -> int:
     """One long document, a block at a time. Returns its size."""
     example, group = -1 if examples is None else int(examples[0]), batch.groups[0] if batch.groups else ""
     size = 0
     for block in chain(reader.blocks(batch), [b""]):
         size += len(block)
-        for gauge in gauges:
+        for measurer in measurers:
             reader.report()
-            gauge.add_block(block, example, group_name(group), last=not block)
+            measurer.add_block(block, example, group_name(group), last=not block)
     return size
 
 
 @dataclass
-class _Gauge:
+class _Measurer:
     """Measures documents under one vocabulary, into its tally."""
 
     tokenizer: Tokenizer
@@ -176,13 +159,12 @@ class _Gauge:
     _so_far: int = 0  # the tokens of that long document
 
     def __post_init__(self) -> None:
-        template = self.tokenizer.template
-        self._framing = len(template.before) + len(template.after) if self.options.add_special else 0
+        self._framing = self.options.framing(self.tokenizer)
         self._limit = _NO_LIMIT if self.options.limit is None else min(self.options.limit, _NO_LIMIT)
         self._room = max(self._limit - self._framing, 0)
 
     def add_batch(
-        self, batch: DocumentBatch, words: Words, examples: Ints | None, chats: CountedChats | None
+        self, batch: DocumentBatch, words: Words, examples: Ints | None, chats: Sequence[ChatCount] | None
     ) -> None:
         """With `chats`, the batch holds their messages' text, from which only words and loss are taken."""
         documents, tally = Documents.at(batch.data, batch.offsets), self.tally
@@ -244,16 +226,14 @@ class _Gauge:
             )
             self.tally.lost_by_group[group_name(name)] += found.loss.lost
 
-    def _add_chats(self, chats: CountedChats, examples: Ints | None) -> None:
+    def _add_chats(self, chats: Sequence[ChatCount], examples: Ints | None) -> None:
         """A template writes its own start and end tokens."""
         tally, limit = self.tally, self._limit
-        tally.estimate |= chats.estimate
-        add_notes(tally.chat_notes, chats.notes)
-        tally.lengths = extended(tally.lengths, [chat.tokens for chat in chats.counts])
-        for at, chat in enumerate(chats.counts):
+        tally.chats.absorb(ChatTally.of(chats))
+        tally.lengths = extended(tally.lengths, [chat.tokens for chat in chats])
+        for at, chat in enumerate(chats):
             tally.flags.append(IS_CHAT + sum(CHECK_FLAGS[check] for check in chat.failed))
             tally.size += len(chat.data)
-            tally.trained += chat.trained
             if chat.tokens > limit:
                 tally.bytes_cut += len(chat.data) - int(chat.starts[limit])
             if examples is not None and examples[at] >= 0:

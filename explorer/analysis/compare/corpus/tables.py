@@ -15,7 +15,8 @@ from explorer.analysis.compare.corpus.costs import (
     per_thousand,
     winners,
 )
-from explorer.analysis.compare.corpus.measure import OVER_LIMIT, CorpusResult, Notable
+from explorer.analysis.compare.corpus.documents import Notable
+from explorer.analysis.compare.corpus.measure import OVER_LIMIT, CorpusResult
 from explorer.analysis.compare.corpus.tally import IS_CHAT, Totals
 from explorer.base.limits import describe_size
 from explorer.base.phrases import counted

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
-from explorer.analysis.chat.shared_counter import add_notes, counted_notes
 from explorer.analysis.compare.corpus.documents import extended
 from explorer.analysis.compare.corpus.probe import Accuracy, TokenSpool
 from explorer.analysis.compare.corpus.words import Fragmented, WordTally
+from explorer.analysis.count.chats import ChatTally
+from explorer.analysis.count.options import CountOptions
 from explorer.core.marks import Loss
-from explorer.core.notes import add_special_notes
 from explorer.core.tokenizer import Tokenizer
 
 PERCENTILES = (50, 90, 99, 100)
@@ -24,13 +24,10 @@ CHECK_FLAGS = {check: 2 << place for place, check in enumerate(CHECKS)}
 
 
 @dataclass(frozen=True)
-class MeasureOptions:
+class MeasureOptions(CountOptions):
     """`limit` is a context limit in tokens; with `add_special`, the start and end tokens use some of it."""
 
     limit: int | None = None
-    parse_special: bool = True
-    add_special: bool = False
-    template: str | None = None  # for chats, in place of each vocabulary's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +90,7 @@ class Tally:
     lossless: bool = True
     size: int = 0
     bytes_cut: int = 0
-    trained: int = 0
-    estimate: bool = False
-    chat_notes: Counter[str] = field(default_factory=Counter)
+    chats: ChatTally = field(default_factory=ChatTally)
 
     def absorb(self, later: "Tally", first_example: int) -> None:
         """`first_example` is the number here of the other's first document with a label."""
@@ -110,9 +105,7 @@ class Tally:
         self.lossless &= later.lossless
         self.size += later.size
         self.bytes_cut += later.bytes_cut
-        self.trained += later.trained
-        self.estimate |= later.estimate
-        add_notes(self.chat_notes, later.chat_notes)
+        self.chats.absorb(later.chats)
 
     def totals(
         self, name: str, tokenizer: Tokenizer, options: MeasureOptions, accuracy: Accuracy | None
@@ -122,7 +115,7 @@ class Tally:
         chats = None
         if flags.any():
             own = lengths[flags > 0]
-            notes = tuple(counted_notes(self.chat_notes))
+            notes = tuple(self.chats.notes())
             unanswered = np.uint16(CHECK_FLAGS[NO_FINAL_REPLY])
             if 2 * (requests := np.count_nonzero(flags & unanswered)) >= len(own):
                 flags = flags & ~unanswered
@@ -131,7 +124,13 @@ class Tally:
             failed = {check: int(np.count_nonzero(flags & bit)) for check, bit in CHECK_FLAGS.items()}
             failing = int(np.count_nonzero(flags > IS_CHAT))
             chats = ChatTotals(
-                int(own.sum()), self.trained, _over(own, limit), failing, failed, self.estimate, notes
+                int(own.sum()),
+                self.chats.trained,
+                _over(own, limit),
+                failing,
+                failed,
+                self.chats.estimate,
+                notes,
             )
         return Totals(
             name=name,
@@ -149,10 +148,7 @@ class Tally:
             bytes_cut=None if limit is None else self.bytes_cut,
             accuracy=accuracy,
             chats=chats,
-            notes=(
-                *tokenizer.count_notes,
-                *add_special_notes(tokenizer.notes if options.add_special else ()),
-            ),
+            notes=options.notes(tokenizer),
         )
 
 

@@ -30,13 +30,13 @@ def _blocks(ids: Ints, progress: Progress) -> Iterator[Ints]:
         yield ids[start : start + _BLOCK]
 
 
-def ordinary(table: MergeTable) -> Ints:
+def _ordinary(table: MergeTable) -> Ints:
     return ints(np.flatnonzero(table.vocabulary.kinds == Kind.NORMAL))
 
 
-def whole_characters(table: MergeTable) -> Ints:
+def _writable(table: MergeTable) -> Ints:
     """The ordinary tokens that can be written as text."""
-    ids = ordinary(table)
+    ids = _ordinary(table)
     return ints(ids[(table.classes.contents[ids] != Content.PARTIAL) & (table.plain.lengths[ids] > 0)])
 
 
@@ -53,7 +53,7 @@ def duplicates(table: MergeTable) -> Ints:
 
 def unreachable(table: MergeTable) -> Ints:
     """BPE tokens of more than one symbol that the merges, applied to the token's own text, do not make."""
-    model, ids = table.tokenizer.model, ordinary(table)
+    model, ids = table.tokenizer.model, _ordinary(table)
     if not model.has_merges:
         return ints([])
     ids = ids[model.ranks[ids] < 0]
@@ -64,7 +64,7 @@ def unreachable(table: MergeTable) -> Ints:
 def outscored(table: MergeTable, progress: Progress) -> Ints:
     """Unigram tokens whose own text scores higher in parts. Then so does every text that holds them."""
     model, found = table.tokenizer.model, [ints([])]
-    for ids in _blocks(whole_characters(table), progress) if isinstance(model, Unigram) else ():
+    for ids in _blocks(_writable(table), progress) if isinstance(model, Unigram) else ():
         stream = Documents.of([table.vocabulary[id] for id in ids.tolist()]).stream
         found.append(ints(np.setdiff1d(ids, model.encode(stream, NO_SCANNER)[0])))
     return np.concatenate(found)
@@ -72,7 +72,7 @@ def outscored(table: MergeTable, progress: Progress) -> Ints:
 
 def cut_apart(table: MergeTable, progress: Progress) -> Ints:
     """Tokens whose text the normalizer changes, or the split cuts, in each of `SETTINGS`."""
-    ids, unknown = whole_characters(table), table.tokenizer.model.unknown
+    ids, unknown = _writable(table), table.tokenizer.model.unknown
     if unknown is not None and table.vocabulary[unknown]:  # a merge with it is made from other text
         ids = ints(np.setdiff1d(ids, containing(table.vocabulary, table.vocabulary[unknown])))
     for before, after in SETTINGS:
@@ -83,7 +83,7 @@ def cut_apart(table: MergeTable, progress: Progress) -> Ints:
     merges, cut = table.tokenizer.merges, np.zeros(len(table.vocabulary), bool)
     cut[ids] = True
     made = np.zeros(len(cut), bool)
-    made[whole_characters(table)] = True
+    made[_writable(table)] = True
     while len(ids) and len(merges):
         live = (made & ~cut)[merges.result]
         cut[merges.left[live]] = cut[merges.right[live]] = False
@@ -130,7 +130,7 @@ def not_returned(table: MergeTable, explained: Ints, progress: Progress) -> Ints
     Only a token that can be a whole text is tried: "▁low" and "low</w>", but not "##er".
     """
     tokenizer, found = table.tokenizer, []
-    ids = ints(np.setdiff1d(whole_characters(table), explained))
+    ids = ints(np.setdiff1d(_writable(table), explained))
     trimmed = any(decoder.spaces_texts for decoder in tokenizer.decoders)
     for some in _blocks(ids[_stand_alone(table, ids)], progress):
         # Decoding a token at a time is slow, so it is kept for those that fail a quicker test.

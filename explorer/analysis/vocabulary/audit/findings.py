@@ -12,7 +12,7 @@ from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.groups import TokenGroup
 from explorer.analysis.vocabulary.merge_table import MergeTable
 from explorer.analysis.vocabulary.token_classes import Content
-from explorer.base.phrases import counted, quoted, visible
+from explorer.base.phrases import counted, listed, quoted
 from explorer.base.progress import Progress, silent
 from explorer.core.baselines import BASELINE
 from explorer.core.byte_symbols import ALPHABET
@@ -86,11 +86,6 @@ def headline(tokenizer: Tokenizer, findings: list[Finding]) -> str:
     return f"{counted(faults, 'fault') if faults else 'No faults'}{notes}."
 
 
-def _listed(items: list[str], separator: str = ", ") -> str:
-    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
-    return separator.join(items[:_LISTED]) + more
-
-
 def byte_tokens(table: MergeTable) -> dict[int, int]:
     """The id of each byte that has a token of its own."""
     model = table.tokenizer.model
@@ -106,14 +101,14 @@ def _coverage(table: MergeTable) -> Iterator[Finding]:
         if model.byte_fallback:  # an ASCII character may have an ordinary token instead
             absent = [byte for byte in absent if byte > 127 or bytes([byte]) not in table.vocabulary.ids]
         names = [f"{byte:02X}" for byte in absent]
-        meaning = f"Text that needs one of these bytes {fate}, so the model never sees it: {_listed(names)}."
-        yield Finding.of("missing_bytes", (), meaning, names)
+        meaning = f"Text that needs one of these bytes {fate}, so the model never sees it"
+        yield Finding.of("missing_bytes", (), f"{meaning}: {listed(names, _LISTED)}.", names)
         return
     lost = [chr(code) for code in range(33, 127) if tokenizer.encode(chr(code)).loss.lost]
     yield Finding.of(
         "missing_characters",
         (),
-        f"Each of these {fate}, which damages code and markup: {_listed(list(map(visible, lost)), ' ')}. "
+        f"Each of these {fate}, which damages code and markup: {listed(lost, _LISTED, ' ')}. "
         "With no tokens for bytes, so does any other character that the vocabulary lacks.",
         lost,
     )
@@ -205,13 +200,13 @@ def _missing_special(table: MergeTable, special: Ints) -> Finding:
     written = [text for text in _in_templates(tokenizer) if not _is_token(table, text)]
     missing = list(dict.fromkeys([*roles.values(), *written]))
     if roles:
-        named = _listed([f"{role} is {quoted(text)}" for role, text in roles.items()])
+        named = listed([f"{role} is {quoted(text)}" for role, text in roles.items()], _LISTED)
         sentences.append(
             f"The settings name a token that does not exist: {named}. "
             "transformers adds it, with an id that the model may lack."
         )
     if written:
-        named = _listed(list(map(quoted, written)))
+        named = listed(list(map(quoted, written)), _LISTED)
         sentences.append(
             f"The chat template writes {named}, which the model gets as ordinary text in several tokens."
         )
@@ -240,7 +235,7 @@ def _layout(table: MergeTable) -> Iterator[Finding]:
         "gaps",
         (),
         f"An embedding needs {len(table.vocabulary):,} rows, more than the {len(table):,} tokens. Decoding "
-        f"fails if the model gives one of these ids: {_listed(gaps)}.",
+        f"fails if the model gives one of these ids: {listed(gaps, _LISTED)}.",
         gaps,
     )
     yield Finding.of(

@@ -1,30 +1,29 @@
 """`explorer.audit`, and its result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from explorer.analysis.arguments import PathName, PathNames, given_corpus, given_tokenizer
 from explorer.analysis.vocabulary.audit.contents import Contents, contents_of
 from explorer.analysis.vocabulary.audit.findings import Finding, findings_of, headline
-from explorer.analysis.vocabulary.audit.groups import Breakdown
 from explorer.analysis.vocabulary.audit.undertrained import CAVEAT, Ranking, rank_tokens
 from explorer.analysis.vocabulary.audit.usage import Usage, figures, usage_notes, usage_of
-from explorer.analysis.vocabulary.given_corpus import PathName, given_corpus
 from explorer.analysis.vocabulary.merge_table import Field, MergeTable
 from explorer.base.errors import ExplorerError
-from explorer.base.html_parts import report_html
+from explorer.base.page import Page
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Chart, Column, LazyRows, Series, Table
 from explorer.core.tokenizer import Tokenizer
-from explorer.library.loading import load
+from explorer.native.boundary import Ints
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _SKETCH_WIDTH = 32
 _CHART_SCRIPTS = 12
-_SHOWN_SUSPECTS = 30
+SHOWN_SUSPECTS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +41,12 @@ class Audit:
 
     def _repr_html_(self) -> str:
         summaries = [each.summary for each in self.contents.breakdowns.values()]
-        return report_html([self.headline, *summaries], [self.finding_table(), *self.tables()], self.notes)
+        tables = [self.finding_table(), self.breakdown_table("Script"), self.breakdown_table("Kind")]
+        if self.ranking:
+            tables.append(self.ranking.report(self.ranking.order[:SHOWN_SUSPECTS]))
+        if self.usage:
+            tables.append(figures([self.tokenizer.label], [self.usage]))
+        return Page("Audit", self.headline, summaries, tables, self.notes).fragment()
 
     @property
     def headline(self) -> str:
@@ -108,20 +112,12 @@ class Audit:
         rows = [(each.title, each.count, each.meaning) for each in self.findings]
         return Table("Findings", (Column("Finding"), Column("Count", ","), Column("What it means")), rows)
 
-    def tables(self) -> list[Table]:
-        tables = [self.breakdown_table(self.contents.breakdowns[title]) for title in ("Script", "Kind")]
-        if self.ranking:
-            tables.append(self.ranking.report(self.ranking.order[:_SHOWN_SUSPECTS]))
-        if self.usage:
-            tables.append(figures([self.tokenizer.label], [self.usage]))
-        return tables
-
-    def breakdown_table(self, breakdown: Breakdown) -> Table:
+    def breakdown_table(self, title: str) -> Table:
         """The last column sketches where each group lies, from the first id to the last."""
-        table = self.contents.table
+        table, breakdown = self.contents.table, self.contents.breakdowns[title]
         size = len(table.vocabulary)
 
-        def sketch(ids: Any) -> str:
+        def sketch(ids: Ints) -> str:
             counts = np.bincount(ids.astype(np.int64) * _SKETCH_WIDTH // size, minlength=_SKETCH_WIDTH)
             return "".join(_LEVELS[level] for level in -(-counts * (len(_LEVELS) - 1) // counts.max()))
 
@@ -165,7 +161,7 @@ class Audit:
 def audit(
     tokenizer: Tokenizer | PathName,
     *,
-    corpus: PathName | Iterable[PathName] | None = None,
+    corpus: PathNames | None = None,
     weights: PathName | None = None,
     tensor: str | None = None,
     column: str | Sequence[str] | None = None,
@@ -182,7 +178,7 @@ def audit(
     documents = given_corpus(corpus, column, lines, encoding)
     if tensor and weights is None:
         raise ExplorerError("A tensor was named, but no weights. Pass the weights too.")
-    loaded = tokenizer if isinstance(tokenizer, Tokenizer) else load(tokenizer, progress=progress)
+    loaded = given_tokenizer(tokenizer, progress)
     table = MergeTable.of(loaded)
     # What reads the user's files comes first, so that a wrong path fails at once.
     ranking = None if weights is None else rank_tokens(table, Path(weights).expanduser(), tensor, progress)

@@ -152,7 +152,7 @@ def _unseen(table: MergeTable, rows: int) -> tuple[Ints, str]:
         "bytes that UTF-8 never uses": [bytes_[byte] for byte in NEVER_IN_UTF8 if byte in bytes_],
         "reserved placeholders": table.classes.placeholders.tolist(),
         "rows that have no token": [
-            *np.flatnonzero(table.vocabulary.kinds == 0),
+            *np.flatnonzero(table.vocabulary.kinds == Kind.ABSENT),
             *range(len(table.vocabulary), rows),
         ],
         "tokens that no merge reaches": []

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from difflib import unified_diff
 from itertools import islice
 from typing import Any
 
 from explorer.analysis.chat.batch import ChatCounter
-from explorer.analysis.chat.formatter import named_templates
+from explorer.analysis.chat.formatter import DEFAULT, named_templates
 from explorer.analysis.vocabulary.diff.difference import NONE, Difference, Effect, Example, Pair
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.phrases import counted
@@ -55,7 +56,7 @@ def template_differences(pair: Pair, progress: Progress) -> Iterator[Difference]
         sources = ours.get(name), theirs.get(name)
         if sources[0] == sources[1]:
             continue
-        title = "Chat template" if name == "default" else f"Chat template “{name}”"
+        title = "Chat template" if name == DEFAULT else f"Chat template “{name}”"
         if sources[0] is None or sources[1] is None:
             a, b = (NONE if source is None else counted(len(source), "character") for source in sources)
             yield Difference("chat_template", title, a, b, None, Effect.CHAT)
@@ -91,7 +92,7 @@ def _lines(source: str) -> list[str]:
 def _laid_out(tokenizer: Tokenizer, template: str, progress: Progress) -> list[tuple[str, list[int] | None]]:
     """For each sample, the prompt and its ids; or the template's complaint and None."""
     try:
-        with ChatCounter(tokenizer, template=template) as counter:
+        with closing(ChatCounter(tokenizer, template)) as counter:
             return [
                 (f"({chat.error})", None) if chat.error else (chat.data.decode(), chat.ids.tolist())
                 for chat in counter.count(_SAMPLES.values(), progress)

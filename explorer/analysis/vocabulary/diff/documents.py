@@ -1,23 +1,29 @@
 """Which of a corpus's documents get different ids from two vocabularies."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+from io import BytesIO
 
 import numpy as np
 
+from explorer.analysis.compare.matching import equal_start
 from explorer.analysis.vocabulary.diff.difference import Pair
 from explorer.analysis.vocabulary.diff.examples import changed
 from explorer.base.errors import ExplorerError
-from explorer.base.limits import MB, TEXT_BYTES, describe_size
+from explorer.base.limits import TEXT_BYTES, describe_size
 from explorer.base.phrases import counted, percent
 from explorer.base.progress import Progress
 from explorer.base.report import Column, Table, one_line
 from explorer.core.text import character_end, character_start
-from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
+from explorer.corpus.batch import DocumentBatch
+from explorer.corpus.documents import remark_on_chats
 from explorer.corpus.ledger import Ledger, place
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import Part, split
+from explorer.corpus.running import run_parts
+from explorer.corpus.source import Corpus
 
 LISTED = 25
-_BATCH_BYTES = 2 * MB
 _CONTEXT_BYTES = 24
 
 
@@ -34,13 +40,23 @@ class ChangedDocument:
     excerpt: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class CorpusChanges:
+    """Of one part of a corpus, or of several in a row."""
+
     corpus: Corpus
-    documents: int
-    changed: int
-    first: tuple[ChangedDocument, ...]
     ledger: Ledger
+    changed: int = 0
+    first: list[ChangedDocument] = field(default_factory=list)
+
+    def absorb(self, later: "CorpusChanges") -> None:
+        self.ledger.absorb(later.ledger)
+        self.changed += later.changed
+        self.first = (self.first + later.first)[:LISTED]
+
+    @property
+    def documents(self) -> int:
+        return self.ledger.documents
 
     @property
     def share(self) -> float:
@@ -63,40 +79,42 @@ class CorpusChanges:
 
 def corpus_changes(pair: Pair, corpus: Corpus, progress: Progress) -> CorpusChanges:
     """Each document is encoded by itself, without start and end tokens."""
-    reader, documents, count = CorpusReader(corpus, progress), 0, 0
-    first: list[ChangedDocument] = []
-    for batch in _batches(reader):
-        found = np.flatnonzero(changed(pair, [document.data for document in batch]))
-        documents, count = documents + len(batch), count + len(found)
-        first += [_described(pair, batch[at]) for at in found[: LISTED - len(first)].tolist()]
+    plan, whole = split(corpus, progress), CorpusChanges(corpus, Ledger())
+    # On one thread, as the ids of the `whitespace` baseline depend on the order in which it meets words.
+    for part in run_parts(partial(_part_changes, pair), plan.parts, progress, threads=1):
+        whole.absorb(part)
+    return replace(whole, ledger=plan.finish([whole.ledger]))
+
+
+def _part_changes(pair: Pair, part: Part, progress: Progress) -> CorpusChanges:
+    reader = PartReader(part, progress)
+    changes = CorpusChanges(part.corpus, reader.ledger)
+    for batch in reader:
+        remark_on_chats(batch, reader.ledger)
+        texts = [_whole(batch, reader)] if batch.is_long else batch.texts()
+        found = np.flatnonzero(changed(pair, texts))
+        changes.changed += len(found)
+        for at in found[: LISTED - len(changes.first)].tolist():
+            changes.first.append(_described(pair, batch.file(at), int(batch.lines[at]), texts[at]))
         reader.report()
-    return CorpusChanges(corpus, documents, count, tuple(first), reader.ledger)
+    return changes
 
 
-def _batches(reader: CorpusReader) -> Iterator[list[CorpusDocument]]:
-    batch, size = [], 0
-    for document in reader:
-        if document.more:
-            if reader.size > TEXT_BYTES:
-                raise ExplorerError(
-                    f"{document.file} is over the limit of {describe_size(TEXT_BYTES)} for one document "
-                    "in a diff. Divide it, or take each line as a document."
-                )
-            document = replace(document, data=b"".join(document.parts()), more=None)
-        batch.append(document)
-        if (size := size + len(document.data)) > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _whole(batch: DocumentBatch, reader: PartReader) -> bytes:
+    data = BytesIO()
+    for block in reader.blocks(batch):
+        data.write(block)
+        if data.tell() > TEXT_BYTES:
+            raise ExplorerError(
+                f"{batch.files[0]} is over the limit of {describe_size(TEXT_BYTES)} for one document "
+                "in a diff. Divide it, or take each line as a document."
+            )
+    return data.getvalue()
 
 
-def _described(pair: Pair, document: CorpusDocument) -> ChangedDocument:
-    data = document.data
+def _described(pair: Pair, file: str, line: int, data: bytes) -> ChangedDocument:
     a, b = (each.encode(data) for each in pair)
-    shared = min(len(a), len(b))
-    at = int(np.append(a.ids[:shared] != b.ids[:shared], True).argmax())
-    offset = int(max(a, b, key=len).starts[at])
+    offset = int(max(a, b, key=len).starts[equal_start(a.ids, b.ids)])
     start = character_start(data, max(offset - _CONTEXT_BYTES, 0))
     excerpt = "…" * bool(start) + data[start : character_end(data, offset + 3 * _CONTEXT_BYTES)].decode()
-    return ChangedDocument(document.file, document.line, len(data), len(a), len(b), offset, excerpt)
+    return ChangedDocument(file, line, len(data), len(a), len(b), offset, excerpt)

@@ -16,7 +16,7 @@ from explorer.analysis.vocabulary.diff.pipeline import pipeline_differences
 from explorer.analysis.vocabulary.diff.special_tokens import special_differences
 from explorer.analysis.vocabulary.diff.tokens import TokenDiff, diff_tokens, first_different_merge
 from explorer.analysis.vocabulary.token_search import containing, unescaped
-from explorer.base.html_parts import report_html
+from explorer.base.page import Page
 from explorer.base.phrases import counted, visible
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Chart, Column, LazyRows, Series, Table, distinct
@@ -50,7 +50,7 @@ class VocabularyDiff:
 
     def _repr_html_(self) -> str:
         tables = [self.difference_table(), *([self.documents.table()] if self.documents else [])]
-        return report_html([self.headline, *self.findings], tables, self.notes)
+        return Page("Diff", self.headline, self.findings, tables, self.notes).fragment()
 
     def _with(self, effect: Effect) -> list[Difference]:
         return [each for each in self.differences if each.effect == effect]
@@ -118,6 +118,8 @@ class VocabularyDiff:
         notes = [RESPELLED] if self.tokens.respelled else []
         if self.first_merge is None and len(self.a.merges):
             notes.append(f"All {counted(len(self.a.merges), 'merge')} are the same, in the same order.")
+        for side, tokenizer in (("A", self.a), ("B", self.b)):
+            notes += (f"{side}: {note}" for note in tokenizer.count_notes)
         return [*notes, *(self.documents.ledger.notes() if self.documents else ())]
 
     def difference_table(self, *, brief: bool = False) -> Table:

@@ -94,7 +94,7 @@ class FolderTree(QTreeWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._vocabulary = workspace, ""
-        self.ticks = Ticks(Node("", "", 0, 0, 0))
+        self.ticks = Ticks(Node("", "", 0, 0))
         self.setAccessibleName("Folders and files")
         self.setAccessibleDescription("Space ticks or unticks a row. Enter shows a file.")
         self.setUniformRowHeights(True)

@@ -205,6 +205,23 @@ def test_the_share_trained_is_that_of_the_assistant_mask(tmp_path):
         explorer.compare(tokenizer, tmp_path / "a.parquet")
 
 
+@pytest.mark.parametrize(
+    "chosen", [{"by": "Lang"}, {"label": "lang"}, {"by": "lang.code"}, {"column": ["messages", "lang"]}]
+)
+def test_a_column_that_was_chosen_is_not_called_unapplied(tmp_path, chosen):
+    values = [{"code": each} if "." in chosen.get("by", "") else each for each in ["en", "hi"] * 5]
+    rows = [{**row, "lang": lang, "source": "web"} for row, lang in zip(chats(10), values, strict=True)]
+    found = explorer.compare("bytes", write_jsonl(tmp_path / "a.jsonl", rows), template=TEMPLATE, **chosen)
+    (note,) = (each for each in found.measured.notes if each.startswith("Not applied"))
+    assert note.endswith(': "source" (10 chats).')
+
+
+def test_grouping_by_a_key_that_the_template_reads_does_not_change_the_count(tmp_path):
+    path = write_jsonl(tmp_path / "a.jsonl", [{**chats(2)[1], "reasoning_effort": "high"}])
+    found = explorer.compare("bytes", path, template="{{ reasoning_effort }}", by="reasoning_effort")
+    assert [(each["group"], each["results"][0]["tokens"]) for each in found.groups] == [("high", 4)]
+
+
 def test_no_column_of_chats_is_passed_over_in_silence(tmp_path):
     turns = [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}]
     sharegpt = write_jsonl(tmp_path / "a.jsonl", [{"id": "x1", "conversations": turns}])

@@ -11,6 +11,7 @@ import tokenizers
 import explorer
 from explorer.cli import main
 from explorer.core.added import AddedToken, AddedTokens
+from explorer.core.notes import CountNote
 from explorer.core.vocabulary import Merges
 from tests.formats import samples
 from tests.vocabularies import ours
@@ -24,6 +25,11 @@ def with_added(token):
 
 def ids(tokenizer, text):
     return tokenizer.encode(text, add_special=True).ids.tolist()
+
+
+def test_what_was_not_applied_to_a_side_is_named_beside_the_verdict():
+    doubtful = replace(english(), notes=(CountNote("A setting was not applied."),))
+    assert "B: A setting was not applied." in explorer.diff(english(), doubtful).as_json()["notes"]
 
 
 def test_each_stored_setting_is_a_difference(tmp_path):

@@ -1,4 +1,4 @@
-"""Encodes a corpus: short documents many to a call, long ones in stretches, each as it would be alone."""
+"""Encodes a corpus with spans: short documents many to a call, long ones in stretches, each as if alone."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
