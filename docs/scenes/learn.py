@@ -4,7 +4,7 @@ import json
 
 from PySide6.QtTest import QTest
 
-from explorer.gui.inspector.refreshers import EncodingRefresher
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 
 _STORY = """A tokenizer never sees letters as we do. It sees the pieces that its merges happened to build.
 

@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from explorer.gui.inspector.refreshers import EncodingRefresher
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 
 _ORDERS = [
     {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, item)), "item": item} for item in ("jam", "tea", "bread")

@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from explorer.gui.editor.clipboard import exact_mime_data
 from explorer.gui.state.refresh import Refresher
@@ -53,6 +53,11 @@ def previewed(workspace):
     texts = []
     workspace.preview_requested.connect(lambda text, *_: texts.append(text))
     return texts
+
+
+def offered(message):
+    """The titles of a message's buttons."""
+    return [button.text() for button in message.findChildren(QPushButton) if not button.isHidden()]
 
 
 def cells(table, title):

@@ -17,17 +17,18 @@ from explorer.base.phrases import counted, percent, visible
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 from explorer.gui.inspector.page_widgets import Stack, scrolling_page
-from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.versions import Pin
 from explorer.gui.state.workspace import Spans, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import button, choice
-from explorer.gui.widgets.labels import PENDING, isolated, label, tooltip
+from explorer.gui.widgets.labels import PENDING, Paragraph, isolated, label, tooltip
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.widgets.remember import remember
+from explorer.gui.widgets.tables import RIGHT
 
 _MOST_BARS = 40
 _INDENT = 12
@@ -71,7 +72,6 @@ class ShareBar(QAbstractButton):
         line = area.adjusted(6 + _INDENT * self.share.depth, 2, -6, -8)
         track = QRectF(line.left(), line.bottom() + 1, line.width(), 3)
         tokens, metrics = self.share.tokens, self.fontMetrics()
-        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colors.accent if self.hasFocus() else Qt.GlobalColor.transparent)
@@ -87,21 +87,21 @@ class ShareBar(QAbstractButton):
             room = int(line.width()) - share_width - metrics.horizontalAdvance(f"  {tokens:,}")
             name = metrics.elidedText(self._name, Qt.TextElideMode.ElideRight, room)
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, isolated(name))
-            painter.drawText(line.adjusted(0, 0, -share_width, 0), right, f"{tokens:,}")
+            painter.drawText(line.adjusted(0, 0, -share_width, 0), RIGHT, f"{tokens:,}")
             painter.setPen(colors.muted)
-            painter.drawText(line, right, percent(tokens, self._total))
+            painter.drawText(line, RIGHT, percent(tokens, self._total))
 
 
 class RewriteCard(QFrame):
+    saving: Saving
+
     def __init__(self, apply: Callable[[Saving], None]) -> None:
         super().__init__()
         theme.set_role(self, "card")
-        self._apply = apply
-        self.saving: Saving | None = None
         self._name, self.effect, self._summary = label(), label(wrap=True), label(role="muted", wrap=True)
-        self.button = button("Apply", self._applied)
+        self._action = menu_action(self, "Edit", "", lambda: apply(self.saving))
+        self.button = button("Apply", self._action.trigger)
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the caret in the editor
-        self._action = menu_action(self, "Edit", "", self._applied)
         words = column(row(self._name, (self.effect, 1)), self._summary, gap=2)
         row((words, 1), self.button, on=self, margin=theme.GAP)
 
@@ -116,10 +116,6 @@ class RewriteCard(QFrame):
         self.button.setAccessibleName(f"Apply {saving.rewrite.name}, which {saving.describe()}")
         self._action.setText(f"Rewrite: {saving.rewrite.name}")
 
-    def _applied(self) -> None:
-        if self.saving:
-            self._apply(self.saving)
-
 
 class CostsPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -132,11 +128,10 @@ class CostsPage(QWidget):
         self.grouping = choice("Group the tokens", {name: name for name in _NONE_FOUND}, characters=10)
         remember(workspace.preferences, "inspector.grouping", self.grouping)
         self.bars = Stack(self._make_bar, gap=0)
-        self.note = label(role="muted", wrap=True)
+        self.note = Paragraph("muted")
         kinds = holding(column(row(self.title, None, self.grouping), self.bars, self.note, gap=4))
         self.cards = Stack(lambda: RewriteCard(self._apply), gap=6)
-        self._no_rewrites = label(role="muted", wrap=True)
-        self._no_rewrites.hide()
+        self._no_rewrites = Paragraph("muted")
         rewrites = holding(column(label("Rewrites", "heading"), self._no_rewrites, self.cards, gap=4))
 
         self.kinds = EncodingRefresher(
@@ -189,7 +184,6 @@ class CostsPage(QWidget):
             bar.show_share(share, total)
         more = f"and {left_out:,} more, none with more tokens than these" if left_out else ""
         self.note.setText(more if shares else _NONE_FOUND[self.grouping.currentText()])
-        self.note.setVisible(bool(self.note.text()))
 
     def _highlight(self, share: Share | None) -> None:
         """Pick out a share's places in the editor, and scroll to the next of them."""
@@ -220,8 +214,8 @@ class CostsPage(QWidget):
     def _show_rewrites(self, result: tuple[Text, list[Saving]]) -> None:
         self._measured, found = result
         too_long = f"Rewrites are tried on texts of up to {describe_size(_REWRITTEN_BYTES)}."
-        self._no_rewrites.setText(too_long if self._measured.size > _REWRITTEN_BYTES else _NONE_APPLIES)
-        self._no_rewrites.setVisible(not found)
+        why_none = too_long if self._measured.size > _REWRITTEN_BYTES else _NONE_APPLIES
+        self._no_rewrites.setText("" if found else why_none)
         for card, saving in zip(self.cards.resize_to(len(found)), found, strict=True):
             card.show_saving(saving)
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSlider, QWidget
 from explorer.analysis.explain.what_ifs import CurvePoint, length_curve
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 from explorer.gui.inspector.page_widgets import LazyPlot
-from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Changes, Variant
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets.fields import number

@@ -1,7 +1,7 @@
 """The inspector's frame. Its pages, and numpy with them, load when each is first shown."""
 
 from collections.abc import Iterable
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
@@ -10,12 +10,13 @@ from explorer.gui.inspector.variant import Variant, VariantBanner
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.layouts import Tabs, column
+from explorer.gui.widgets.remember import remember
 
 _PAGES = {
-    "Why": ("why", "WhyPage"),
-    "Steps": ("steps", "StepsPage"),
-    "What if": ("what_if", "WhatIfPage"),
-    "Where tokens go": ("costs", "CostsPage"),
+    "Why": "why:WhyPage",
+    "Steps": "steps:StepsPage",
+    "What if": "what_if:WhatIfPage",
+    "Where tokens go": "costs:CostsPage",
 }
 
 
@@ -26,12 +27,11 @@ class InspectorPages(Tabs):
         self, workspace: Workspace, key: str, titles: Iterable[str], variant: Variant | None = None
     ) -> None:
         super().__init__("Inspector pages", titles)
-        self._workspace, self._key, self._variant = workspace, key, variant
+        self._workspace, self._variant = workspace, variant
         self.slot = Slot.A
         self._built: dict[str, QWidget] = {}
-        stored = workspace.preferences.get(key, "")
-        self.setCurrentIndex(list(self.pages).index(stored) if stored in self.pages else 0)
-        self.currentChanged.connect(self._turned)
+        remember(workspace.preferences, key, self)
+        self.currentChanged.connect(self._build)
         workspace.watch(self, self._build_when_needed, workspace.encoding_changed)
 
     def show_page(self, title: str) -> QWidget:
@@ -40,15 +40,11 @@ class InspectorPages(Tabs):
         return self._build()
 
     def follow(self, slot: Slot) -> None:
-        from explorer.gui.inspector.refreshers import EncodingRefresher
+        from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 
         self.slot = slot
         for refresher in self.findChildren(EncodingRefresher):
             refresher.follow(slot)
-
-    def _turned(self, index: int) -> None:
-        self._workspace.preferences.set(self._key, list(self.pages)[index])
-        self._build()
 
     def _build_when_needed(self) -> None:
         # Importing and building a page takes longer than counting, so the first count goes before it.
@@ -60,8 +56,7 @@ class InspectorPages(Tabs):
 
         title = list(self.pages)[self.currentIndex()]
         if title not in self._built:
-            module, name = _PAGES[title]
-            make = getattr(import_module(f"explorer.gui.inspector.{module}"), name)
+            make = resolve_name(f"explorer.gui.inspector.{_PAGES[title]}")
             page = make(self._workspace, self._variant) if title == "What if" else make(self._workspace)
             self._built[title] = page
             self.pages[title].addWidget(page)
@@ -78,7 +73,6 @@ class Inspector(QWidget):
         super().__init__()
         self.setObjectName("inspector")
         self.setAccessibleName("Inspector")
-        self.workspace = workspace
         self.variant = Variant(workspace, self)
         self.banner = VariantBanner(workspace, self.variant)
         self._pages = InspectorPages(workspace, "inspector.page", _PAGES, self.variant)

@@ -11,8 +11,8 @@ from explorer.analysis.explain.what_ifs import Spread, covering, excerpt, spread
 from explorer.base.limits import describe_size
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 from explorer.gui.inspector.page_widgets import LazyPlot, Stack, TokenLine
-from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.inspector.variant import Variant
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import number

@@ -1,36 +1,35 @@
 """The Steps page: the word at the caret on its way from symbols to tokens."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QSlider, QToolButton
 
 from explorer.analysis.explain.algorithms import explainer_for
 from explorer.analysis.explain.caret_context import Focus
 from explorer.analysis.explain.explainer import Walk, WalkStep
 from explorer.core.tokenizer import Tokenizer
+from explorer.gui.inspector.caret_page import CaretPage
 from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling_page
-from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.inspector.step_canvas import StepCanvas
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.actions import menu_action, with_shortcut
-from explorer.gui.widgets.fields import button
+from explorer.gui.widgets.fields import button, symbol_button
 from explorer.gui.widgets.images import Drawing, drawing_of, export_action, stacked
-from explorer.gui.widgets.labels import label, named, scale_text
+from explorer.gui.widgets.labels import Paragraph, label, named, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.merge_tree import MergeTree
-from explorer.gui.widgets.message import empty_state
 
 _STEP_MS = 1100
 _LISTED = 6
+_HINT = "Type or paste some text, and put the caret in a word to watch it become tokens."
 
 
 def _study(focus: Focus) -> tuple[Tokenizer, Walk]:
     return focus.encoding.tokenizer, focus.walk()
 
 
-class StepsPage(QWidget):
+class StepsPage(CaretPage[tuple[Tokenizer, Walk]]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__(workspace, _study, _HINT)
         self._shown: tuple[Tokenizer, Walk] | None = None
         self._timer = QTimer(self, interval=_STEP_MS)
         self._timer.timeout.connect(self._tick)
@@ -54,24 +53,17 @@ class StepsPage(QWidget):
 
         self.canvas = StepCanvas(workspace)
         self.caption = Prose(workspace)
-        self._note = label(role="muted", wrap=True)
+        self._note = Paragraph("muted")
         self.tree = MergeTree(fit_height=True)
         self.tree.activated.connect(self._open)
         self._tree = holding(column(label("The tree so far", "heading"), self.tree, gap=4))
         self._heading = label(role="heading")
         self.candidates = Stack(lambda: TokenLine(workspace, 24, "✓ 000,000"), gap=3)
-        self._more = label(role="muted")
+        self._more = Paragraph("muted")
         self._candidates = holding(column(self._heading, card(column(self.candidates, self._more)), gap=4))
 
         parts = controls, self.canvas, self.caption, self._note, self._tree, self._candidates, None
-        self._body = scrolling_page(column(*parts), "Steps")
-        self._empty = empty_state(
-            "Type or paste some text, and put the caret in a word to watch it become tokens."
-        )
-        self.refresher = CaretRefresher(workspace, self, _study, self._show_walk)
-        column((self._body, 1), (self._empty, 1), on=self, gap=0)
-        self._body.hide()
-        self._empty.setVisible(not workspace.text.size)
+        column(scrolling_page(column(*parts), "Steps"), on=self.body)
         self._pause()
         workspace.preferences.follow_zoom(self._zoom)
         export_action(self, workspace, "Step", self.drawing, "This Step")
@@ -79,7 +71,7 @@ class StepsPage(QWidget):
 
     def drawing(self) -> Drawing | None:
         """The symbols at this step, over the sentence that explains it."""
-        return None if self._body.isHidden() else stacked(self.canvas.drawing(), drawing_of(self.caption))
+        return None if self.body.isHidden() else stacked(self.canvas.drawing(), drawing_of(self.caption))
 
     def _zoom(self, factor: float) -> None:
         for part in (self.canvas, self.caption, self.tree):
@@ -92,11 +84,9 @@ class StepsPage(QWidget):
             self._pause()
             self.slider.setValue(self.slider.value() + by)
 
-        arrow = named(QToolButton(), name)
-        arrow.setText(text)
+        arrow = symbol_button(text, name, step, role="")
         arrow.setToolTip(with_shortcut(menu_action(self, "Tools", name, step, shortcut)))
         arrow.setMinimumWidth(28)
-        arrow.clicked.connect(step)
         return arrow
 
     def _play_or_pause(self) -> None:
@@ -123,18 +113,13 @@ class StepsPage(QWidget):
         if self._shown:
             self._workspace.show_token(self._shown[0], id)
 
-    def _show_walk(self, shown: tuple[Tokenizer, Walk] | None) -> None:
-        self._body.setVisible(shown is not None)
-        self._empty.setVisible(shown is None)
-        if shown is None:
-            return
-        tokenizer, walk = shown
+    def show_answer(self, answer: tuple[Tokenizer, Walk]) -> None:
+        tokenizer, walk = answer
         if self._shown and self._shown[0] is tokenizer and self._shown[1].steps == walk.steps:
             return  # the caret moved within the word: stay at this step
-        self._shown = shown
+        self._shown = answer
         self._pause()
         self._note.setText(walk.note)
-        self._note.setVisible(bool(walk.note))
         self._tree.setVisible(walk.joins_pairs)
         self._heading.setText(explainer_for(tokenizer).candidates_heading)
         for control in (self.play_button, self.slider, self.back_button, self.next_button):
@@ -164,5 +149,4 @@ class StepsPage(QWidget):
             figure = "✓ " * candidate.chosen + format(candidate.figure, form).replace("-", "−")
             role = "good" if candidate.chosen else "muted"
             line.show_tokens(tokenizer, [id for id in ids if id is not None], figure, role)
-        self._more.setText(f"and {rest:,} more")
-        self._more.setVisible(rest > 0)
+        self._more.setText(f"and {rest:,} more" if rest > 0 else "")

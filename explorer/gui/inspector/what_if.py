@@ -68,9 +68,9 @@ class WhatIfPage(QWidget):
     def __init__(self, workspace: Workspace, variant: Variant) -> None:
         super().__init__()
         self._variant = variant
-        self.merges = FewerMerges(workspace, self._variant)
-        self.pattern = OtherPattern(workspace, self._variant)
-        self.sampling = SamplingPanel(workspace, self._variant)
+        self.merges = FewerMerges(workspace, variant)
+        self.pattern = OtherPattern(workspace, variant)
+        self.sampling = SamplingPanel(workspace, variant)
         self._nothing = empty_state("A baseline has nothing to vary. Choose a vocabulary to try what-ifs.")
         parts = self.merges, self.pattern, self.sampling, self._nothing, None
         area = scrolling_page(column(*parts, gap=theme.MARGIN + 2), "What if")

@@ -14,8 +14,8 @@ from explorer.analysis.explain.near_forms import NearForm, ignores_case, logit_b
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.core.tokenizer import Tokenizer
+from explorer.gui.inspector.caret_page import CaretPage
 from explorer.gui.inspector.page_widgets import Prose, Stack, TokenLine, card, scrolling_page
-from explorer.gui.inspector.refreshers import CaretRefresher
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
@@ -23,8 +23,8 @@ from explorer.gui.widgets.chips import TokenRow
 from explorer.gui.widgets.fields import menu_button
 from explorer.gui.widgets.labels import label, scale_text
 from explorer.gui.widgets.layouts import column, holding, row
-from explorer.gui.widgets.message import empty_state
 
+_HINT = "Type or paste some text, and put the caret in a word to see why it splits."
 _BATCH = 4
 _ROW_GAP = 26
 _FORM_CHIPS = 4  # more would leave the reasons no room
@@ -46,8 +46,8 @@ def _study(focus: Focus) -> _WhyContent:
     tokenizer, count = focus.encoding.tokenizer, counted(len(focus.tokens), "token")
     title = f"{count} at the caret" if not focus.selected else f"{count} selected"
     title = f"The first {count} selected" if focus.cut_short else title
-    runs = focus.groups()
-    inside, ends = ([run for run in runs if run.inside is wanted] for wanted in (True, False))
+    groups = focus.groups()
+    inside, ends = ([group for group in groups if group.inside is wanted] for wanted in (True, False))
     return _WhyContent(tokenizer, focus.ids, title, inside, ends, near_forms(tokenizer, focus.word()))
 
 
@@ -125,10 +125,9 @@ class _FormPair(QWidget):
         row(*((line, 1) for line in self.lines), on=self, gap=2 * theme.GAP)
 
 
-class WhyPage(QWidget):
+class WhyPage(CaretPage[_WhyContent]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__(workspace, _study, _HINT)
         self._laid_out = 0  # remarks
         self._answer: _WhyContent | None = None
         self._later = QTimer(self, singleShot=True, interval=20)
@@ -155,14 +154,7 @@ class WhyPage(QWidget):
         self._list = scrolling_page(
             column(self.title, self.tokens, self.cards, self._ends, None, gap=6), "Boundaries"
         )
-        self._body = holding(column((self._list, 1), self._forms))
-        self._empty = empty_state(
-            "Type or paste some text, and put the caret in a word to see why it splits."
-        )
-        self.refresher = CaretRefresher(workspace, self, _study, self._show)
-        column((self._body, 1), (self._empty, 1), on=self, gap=0)
-        self._body.hide()
-        self._empty.setVisible(not workspace.text.size)
+        column((self._list, 1), self._forms, on=self.body)
         workspace.preferences.follow_zoom(self._zoom)
 
     def _zoom(self, factor: float) -> None:
@@ -180,7 +172,7 @@ class WhyPage(QWidget):
 
     def copy_bias(self, bias: int) -> None:
         answer, notify = self._answer, self._workspace.notify
-        if not (answer and answer.forms and self.refresher.current):
+        if not (answer and answer.forms and self.refresher.current) or self.body.isHidden():
             notify("Nothing was copied: put the caret in a word, and wait for its forms.", "warning")
             return
         try:
@@ -209,15 +201,11 @@ class WhyPage(QWidget):
         if before > self._laid_out:
             self._later.start()
 
-    def _show(self, answer: _WhyContent | None) -> None:
-        if answer is not None and answer == self._answer:
+    def show_answer(self, answer: _WhyContent) -> None:
+        if answer == self._answer:
             return
         self._answer = answer
         self._later.stop()
-        self._body.setVisible(answer is not None)
-        self._empty.setVisible(answer is None)
-        if answer is None:
-            return
         tokenizer = answer.tokenizer
         self.title.setText(answer.title)
         self._list.verticalScrollBar().setValue(0)

@@ -12,6 +12,8 @@ from explorer.base import report
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.tables import Index, RowsModel, TableView, ViewColumn
 
+NO_TABLE = report.Table("", (), ())
+
 _SORTABLE_ROWS = 5000  # sorted on the GUI thread
 _ENOUGH, _WIDEST = 170, 240  # for a column of text
 _TITLE_PADDING = 18
@@ -44,7 +46,7 @@ class ReportTable(TableView):
     def __init__(self, name: str, opens: str = "") -> None:
         self._rows = _ReportModel([])
         super().__init__(name, self._rows, stretch=())
-        self.table = report.Table(name, (), ())
+        self.table = NO_TABLE
         self.setAccessibleDescription(opens)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)  # models differ at the end
         if opens:

@@ -34,10 +34,6 @@ class Message(QWidget):
     def text(self) -> str:
         return self._label.text()
 
-    @property
-    def action_title(self) -> str:
-        return self._actions[0][0] if self._actions else ""
-
     def show_text(self, text: str, level: str = "info", action: Action | None = None, *more: Action) -> None:
         """`level` is "info", "good", "warning" or "error". Each action gets a button."""
         self.level = level

@@ -11,6 +11,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.labels import named
 from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.remember import remember
 
 
 def build_view(location: str, workspace: Workspace) -> QWidget:
@@ -24,7 +25,7 @@ class SubViews(QWidget):
 
     def __init__(self, workspace: Workspace, tab: str, views: Mapping[str, str]) -> None:
         super().__init__()
-        self._workspace, self._locations, self._key = workspace, views, f"{tab.lower()}.view"
+        self._workspace, self._locations = workspace, views
         self._views: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self.titles = named(QTabBar(expanding=False), f"Views of {tab}")
@@ -32,12 +33,12 @@ class SubViews(QWidget):
         for title in views:
             self.titles.addTab(title)
             menu_action(self, "View", f"{tab}: {title}", partial(self.show_view, title))
+        remember(workspace.preferences, f"{tab.lower()}.view", self.titles)
         self.titles.currentChanged.connect(lambda index: self.show_view(self.titles.tabText(index)))
         self.header = header = row(self.titles, None)  # a tab may add controls that its views share
         header.setContentsMargins(theme.MARGIN, 4, theme.MARGIN, 0)
         column(header, (self._stack, 1), on=self, gap=0)
-        stored = workspace.preferences.get(self._key, "")
-        self.show_view(stored if stored in views else next(iter(views)))
+        self.show_view(self.titles.tabText(self.titles.currentIndex()))
 
     def view(self, title: str) -> QWidget:
         if title not in self._views:
@@ -50,5 +51,4 @@ class SubViews(QWidget):
         self._stack.setCurrentWidget(view)
         self.titles.setCurrentIndex(list(self._locations).index(title))
         self.setFocusProxy(view)
-        self._workspace.preferences.set(self._key, title)
         return view

@@ -2,7 +2,7 @@
 
 Read `colors()` when painting rather than keeping its values; what must keep them redraws in `on_change`.
 Style a stock widget with `set_role`: labels take "title", "heading", "muted" and "figure", buttons "primary"
-and "quiet", and a QFrame "card" or "rule". Views have `MARGIN` around them and `GAP` between their parts.
+and "quiet", and a QFrame "card" or "field". Views have `MARGIN` around them and `GAP` between their parts.
 """
 
 import sys

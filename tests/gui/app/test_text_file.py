@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QPushButton
 from explorer.base.storage import write_atomically
 from explorer.gui.app import text_file
 from tests.corpus.samples import write_pdf
-from tests.gui.driving import number, paste, settle
+from tests.gui.driving import number, offered, paste, settle
 
 
 @pytest.fixture
@@ -141,7 +141,7 @@ def test_a_change_while_the_file_is_open_is_noticed_and_can_be_reloaded(qtbot, o
     window, path = opened(b"first")
     for content in (b"second", b"third"):
         write_atomically(path, content)
-        qtbot.waitUntil(lambda: window.message.action_title == "Reload")
+        qtbot.waitUntil(lambda: offered(window.message)[:1] == ["Reload"])
         window.message.findChild(QPushButton).click()
         settle(window.workspace)
         assert window.workspace.text.read() == content and not window.message.isVisible()

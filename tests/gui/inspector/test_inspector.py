@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.core import expressions
 from explorer.gui.inspector import Inspector
+from explorer.gui.inspector.encoding_refresher import EncodingRefresher
 from explorer.gui.inspector.page_widgets import FloatingMessage
-from explorer.gui.inspector.refreshers import EncodingRefresher
 from explorer.gui.state.workspace import Slot
 from tests.analysis.small_vocabularies import small
 from tests.gui.driving import number, settle

@@ -35,3 +35,20 @@ def test_places_sort_by_their_lines(qtbot):
     view.show_table(Table("", (Column("Where"),), [("b.csv:1",), ("a.csv:10",), ("a.csv:9",), ("a.txt",)]))
     view.sortByColumn(0, Qt.SortOrder.AscendingOrder)
     assert cells(view, "Where") == ["a.csv:9", "a.csv:10", "a.txt", "b.csv:1"]
+
+
+def test_words_among_numbers_sort_after_them(qtbot):
+    qtbot.addWidget(view := ReportTable("Costs"))
+    view.show_table(Table("", (Column("Cost", ","),), [(None,), ("unknown",), (20,), (3,)]))
+    view.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    assert cells(view, "Cost") == ["3", "20", "unknown", ""]
+
+
+def test_a_fitted_table_shows_every_row_above_its_scroll_bar(qtbot):
+    qtbot.addWidget(view := ReportTable("Costs"))
+    view.fit_height()
+    view.resize(80, 10)
+    view.show()
+    view.show_table(TABLE)
+    qtbot.waitUntil(view.horizontalScrollBar().isVisible)
+    qtbot.waitUntil(lambda: view.viewport().height() == 3 * view.rowHeight(0) + 1)

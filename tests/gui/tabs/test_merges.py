@@ -10,7 +10,7 @@ from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.merges import MergesTab
 from explorer.gui.widgets.plot import Dots
 from tests.analysis.small_vocabularies import small
-from tests.gui.driving import settle
+from tests.gui.driving import offered, settle
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -79,7 +79,7 @@ def test_uses_follow_the_text(tab, window):
 def test_a_pattern_and_filters_narrow_the_table_and_its_export(tab, tmp_path, monkeypatch):
     filters = tab.filters
     QTest.keyClicks(tab.search, "^ (the|[ns]t?ation|, )$")
-    assert settled(tab).message.action_title == "Search as a Regular Expression"
+    assert offered(settled(tab).message) == ["Search as a Regular Expression"]
     tab.message.findChild(QPushButton).click()
     assert {"·the", "·station"} <= set(shown(tab, "Result"))
     filters.shortest.setValue(5)
@@ -93,7 +93,7 @@ def test_a_pattern_and_filters_narrow_the_table_and_its_export(tab, tmp_path, mo
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
         assert [row["Result"].replace(" ", "·") for row in csv.DictReader(file)] == kept
     filters.kind.setCurrentText("Numbers")
-    assert (shown(tab, "Result"), tab.message.action_title) == ([], "Clear Them")
+    assert (shown(tab, "Result"), offered(tab.message)) == ([], ["Clear Them"])
     tab.message.findChild(QPushButton).click()
     assert settled(tab).count.text().startswith("7,") and filters.script.currentText() == "Any script"
 

@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
 
 from explorer.gui.widgets import theme
 
@@ -16,3 +18,16 @@ def test_text_has_enough_contrast(colors):
     for pair in pairs + [(colors.text, tint) for tint in colors.tints]:
         dark, light = sorted(map(luminance, pair))
         assert light / dark >= 4.5, pair
+
+
+def test_one_of_several_in_a_menu_has_another_mark_than_a_switch(qtbot, workspace):
+    def picture(exclusive):
+        qtbot.addWidget(menu := QMenu())
+        entry = menu.addAction("Dark")
+        entry.setCheckable(True)
+        entry.setChecked(True)
+        if exclusive:
+            QActionGroup(menu).addAction(entry)
+        return menu.grab().toImage()
+
+    assert picture(False) == picture(False) != picture(True)

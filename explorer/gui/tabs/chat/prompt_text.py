@@ -28,15 +28,15 @@ _CLUSTER = regex.compile(r"\r|\X")
 
 
 @dataclass(frozen=True)
-class _TokenGroup:
+class _TokenRun:
     """Tokens that are drawn as one, because a change of colour inside a cluster would break its shaping."""
 
     tokens: range
     text: str
 
 
-def _runs(chat: ChatTokens) -> list[_TokenGroup]:
-    runs: list[_TokenGroup] = []
+def _runs(chat: ChatTokens) -> list[_TokenRun]:
+    runs: list[_TokenRun] = []
     first = start = 0
     ends = chat.ends[:MAX_SHOWN].tolist()
     clusters = _CLUSTER.findall(chat.data[: max(ends, default=0)].decode(errors="ignore"))
@@ -44,7 +44,7 @@ def _runs(chat: ChatTokens) -> list[_TokenGroup]:
     for index, end in enumerate(ends):
         if end > start and end in breaks:
             text = "".join(map(_shown, chat.data[start:end].decode()))
-            runs.append(_TokenGroup(range(first, index + 1), text))
+            runs.append(_TokenRun(range(first, index + 1), text))
             first, start = index + 1, end
     return runs
 
@@ -94,7 +94,7 @@ class ChatText(QPlainTextEdit):
         self.setAccessibleName("What the model receives")
         self._workspace = workspace
         self._shown: tuple[Tokenizer, ChatTokens] | None = None
-        self._runs: list[_TokenGroup] = []
+        self._runs: list[_TokenRun] = []
         self._ends: list[int] = []
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
@@ -117,10 +117,8 @@ class ChatText(QPlainTextEdit):
         if self._shown is None:
             return
         (tokenizer, chat), colors = self._shown, theme.colors()
-        added, cursor = (
-            {token.id for token in tokenizer.added.tokens} | {NOT_PUBLIC},
-            QTextCursor(self.document()),
-        )
+        added = {token.id for token in tokenizer.added.tokens} | {NOT_PUBLIC}
+        cursor = QTextCursor(self.document())
         self._runs = _runs(chat)
         cursor.beginEditBlock()
         previous, darker = None, False

@@ -12,10 +12,10 @@ from explorer.analysis.chat.formatter import NoTemplate, named_templates
 from explorer.analysis.chat.tables import chat_chart, chat_table, checks_table, parts_table, token_table
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
-from explorer.base.report import Table, distinct
+from explorer.base.report import distinct
 from explorer.base.textfile import read_text
 from explorer.gui.reports.charts import ChartPlot
-from explorer.gui.reports.tables import ReportTable
+from explorer.gui.reports.tables import NO_TABLE, ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.state.workspace import Workspace
@@ -33,7 +33,7 @@ from explorer.gui.widgets.remember import remember
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
-_HINT = (
+_NO_TEMPLATE = (
     "None of these vocabularies has a chat template.\n"
     "Choose a chat model, such as SmolLM2, Qwen or GPT-4o, or a template file."
 )
@@ -47,7 +47,7 @@ class ChatTab(ReportView):
         self.answers: list[ChatResult] = []
         self._comparer = ChatComparer()
         self.destroyed.connect(self._comparer.release)
-        self._chosen: Tokenizer | None = None
+        self._chosen: Tokenizer | None = None  # by the user; its row is selected again after each count
         self._own = self.inputs = ChatInputs(workspace.drafts, workspace.preferences)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._own)
@@ -146,7 +146,7 @@ class ChatTab(ReportView):
             conversation = job.conversation()
             answers = self._comparer.compare(tokenizers, conversation, job.template(), progress)
             if all(isinstance(each.error, NoTemplate) for each in answers):
-                raise NoTemplate(_HINT)
+                raise NoTemplate(_NO_TEMPLATE)
             return conversation, answers
 
         if tokenizers:
@@ -193,7 +193,7 @@ class ChatTab(ReportView):
             self._caption.setText(f"{tokenizer.label} cannot lay this chat out")
             self.warnings.show_text(str(answer.error) if isinstance(answer.error, NoTemplate) else "")
             for table in (self.parts, self.tokens, self.checks):
-                table.show_table(Table("", (), ()))
+                table.show_table(NO_TABLE)
             self.editor.show_costs()
             return
         what = "An estimate of what" if chat.estimate else "What"

@@ -1,7 +1,9 @@
 """A text field for a chat's parts, which keeps every character and can grow with its text."""
 
+from itertools import count
+
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
 _MOST_LINES = 12
@@ -15,25 +17,34 @@ class TextBox(QPlainTextEdit):
     def __init__(self, name: str, text: str = "") -> None:
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName(name)
-        self._standing_in: dict[str, str] = {}
+        self._stand_ins: dict[str, str] = {}  # the symbol that is shown for a character
         self.set_text(text)
 
     def set_text(self, text: str) -> None:
-        self._standing_in.clear()
-        self.setPlainText(self._shown(text))
+        self._stand_ins.clear()
+        self.setPlainText(self._shown(text, beside=""))
 
     def text(self) -> str:
-        return self.document().toRawText().translate(str.maketrans({"\u2029": "\n", **self._standing_in}))
+        characters = {symbol: character for character, symbol in self._stand_ins.items()}
+        return self.document().toRawText().translate(str.maketrans({"\u2029": "\n", **characters}))
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        self.insertPlainText(self._shown(source.text()))
+        self.insertPlainText(self._shown(source.text(), beside=self.toPlainText()))
 
-    def _shown(self, text: str) -> str:
-        for character, symbol in _SYMBOLS.items():
-            if character in text:
-                self._standing_in[symbol] = character
-                text = text.replace(character, symbol)
-        return text
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.InsertLineSeparator):  # Qt would insert U+2028
+            self.insertPlainText("\n")
+        else:
+            super().keyPressEvent(event)
+
+    def _shown(self, text: str, beside: str) -> str:
+        """A symbol must occur nowhere else in the box. One that is in use and then pasted needs its own."""
+        taken = {*text, *beside, *self._stand_ins.values()}
+        for character in {*_SYMBOLS, *self._stand_ins.values()}.intersection(text) - self._stand_ins.keys():
+            symbols = map(chr, count(ord(_SYMBOLS.get(character, character))))
+            self._stand_ins[character] = next(symbol for symbol in symbols if symbol not in taken)
+            taken.add(self._stand_ins[character])
+        return text.translate(str.maketrans(self._stand_ins))
 
 
 class GrowingBox(TextBox):

@@ -24,7 +24,7 @@ from explorer.corpus.one_text import read_one_text
 from explorer.corpus.relative_paths import relative_notes, relative_skipped
 from explorer.corpus.source import Corpus
 from explorer.gui.reports.list_tabs import ListTabs
-from explorer.gui.reports.tables import ReportTable
+from explorer.gui.reports.tables import NO_TABLE, ReportTable
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.folder_tree import FolderTree
@@ -149,7 +149,7 @@ class BudgetView(FilesView):
         self.show_notes(relative_notes(result.notes, result.root))
         self._show_verdict()
         for table in (self.largest, self.types):
-            table.show_table(Table("", (), ()))
+            table.show_table(NO_TABLE)
         self._listing.invalidate()
 
     def _show_verdict(self) -> None:

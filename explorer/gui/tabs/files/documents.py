@@ -26,15 +26,16 @@ from explorer.corpus.relative_paths import relative_notes, relative_skipped, roo
 from explorer.corpus.source import Corpus
 from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.reports.list_tabs import ListTabs
-from explorer.gui.reports.tables import ReportTable
+from explorer.gui.reports.tables import NO_TABLE, ReportTable
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.files_view import FilesView
 from explorer.gui.tabs.files.options import DocumentOptions
 from explorer.gui.tabs.files.prices import PriceTable
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.exports import ask_csv
-from explorer.gui.widgets.labels import PENDING, ElidedLabel
+from explorer.gui.widgets.labels import ElidedLabel
 from explorer.gui.widgets.layouts import column, row, splitter
+from explorer.gui.widgets.veil import Veil
 
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
@@ -110,7 +111,6 @@ class DocumentsView(FilesView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Documents", _HINT, "Automatic")
         self._shown: _Counted | None = None
-        self._pricing = workspace.worker.task(self)
         self.plot = ChartPlot(workspace, "Document lengths")
         self.options, self.summary = DocumentOptions(workspace.preferences), PriceTable(workspace)
         self.details, self.extent = ElidedLabel(), ElidedLabel(role="muted")
@@ -130,6 +130,9 @@ class DocumentsView(FilesView):
             lambda at: self.workspace.preview(str(self.words.table.rows[at][0]), "A fragmented word")
         )
         self.summary.priced.connect(self._show_prices)
+        self._pricing = workspace.watch(self.results, self._price_groups)
+        for part in (self.details, self.group_costs):
+            Veil(part, self._pricing)
         self.columns.changed.connect(lambda: workspace.preferences.set(_COLUMNS, list(self.columns.chosen)))
         self.add_page_export("comparison", self._page)
         self.add_csv_export("Totals", "totals", lambda: self.summary.table)
@@ -179,7 +182,7 @@ class DocumentsView(FilesView):
 
     def count(self, corpus: Corpus) -> None:
         self._shown = None
-        self._pricing.cancel()
+        self._pricing.invalidate()
         if tokenizers := self.workspace.compared():
             corpus = self.options.apply(replace(corpus, column=self.columns.chosen))
             options = MeasureOptions(self.options.limit, **vars(self.workspace.options))
@@ -215,24 +218,29 @@ class DocumentsView(FilesView):
         )
         self._export_groups.setVisible(bool(result.groups))
         self.show_notes(counted.notes)
+        self.details.clear()
+        self.group_costs.show_table(NO_TABLE)
         self._show_prices()
 
     def _show_prices(self) -> None:
         """All that a price changes. Nothing is counted again."""
+        self.headline.setText(Comparison(self._result, prices=self._prices).headline)
+        self.summary.update_cells(tables.summary(self._result, self._prices))
+        self._pricing.invalidate()
+
+    def _price_groups(self) -> None:
+        """This takes time with the number of groups, so it follows the totals."""
+        if self._shown is None:
+            return
         result, prices = self._result, self._prices
-        elsewhere = {f"{self.extent.text()}.", *self._counted.notes}
-        comparison = Comparison(result, prices=prices)
-        self.headline.setText(comparison.headline)
-        self.summary.update_cells(tables.summary(result, prices))
+        elsewhere = {f"{self.extent.text()}.", *self._shown.notes}
 
         def work(_: Progress) -> tuple[str, Table]:
-            details = " ".join(line for line in comparison.lines if line not in elsewhere)
+            lines = Comparison(result, prices=prices).lines
+            details = " ".join(line for line in lines if line not in elsewhere)
             return details, _costs_only(tables.groups(result, prices))
 
-        self._pricing.start(work, lambda answer: self._show_group_costs(*answer), patience=_PATIENCE_SECONDS)
-        if self._pricing.busy:
-            self.details.setText(PENDING)
-            self.group_costs.show_table(replace(self.group_costs.table, rows=(), best=()))
+        self._pricing.run(work, lambda answer: self._show_group_costs(*answer), patience=_PATIENCE_SECONDS)
 
     def _show_group_costs(self, details: str, costs: Table) -> None:
         self.details.say(details, "", details)

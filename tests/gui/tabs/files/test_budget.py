@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from explorer.analysis.count.ticks import Ticks
 from explorer.gui.reports import view as base
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.files import folder_tree
@@ -158,3 +161,26 @@ def test_the_choices_come_back_after_a_restart(open_window, folder, qtbot):
     (window := open_window()).show_tab("Files")
     settle(window.workspace)
     assert window.view("Files").view("Budget").headline.text() == "Fits: 45% of a 2k context"
+
+
+@pytest.mark.parametrize("entry", [0, 1])
+def test_an_export_is_built_off_the_gui_thread_and_outlasts_what_follows(
+    view, qtbot, monkeypatch, tmp_path, entry
+):
+    go_on, threads, left_out = threading.Event(), set(), Ticks.left_out
+
+    def slowly(*given):
+        threads.add(threading.current_thread())
+        assert go_on.wait(10)
+        return left_out(*given)
+
+    monkeypatch.setattr(Ticks, "left_out", slowly)
+    for module in (base, exports):
+        monkeypatch.setattr(module, "ask_save_path", lambda *_: tmp_path / "saved")
+    view.export_menu.actions()[entry].trigger()
+    click(qtbot, view.largest, 0)
+    view.tree.tick(rows(view.tree.topLevelItem(0))["tests/"].node, False)
+    go_on.set()
+    settle(view.workspace)
+    assert "tests/test.py" in (tmp_path / "saved").read_text("utf-8")
+    assert threads and threading.main_thread() not in threads

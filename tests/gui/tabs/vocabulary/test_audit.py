@@ -113,3 +113,12 @@ def test_the_last_few_ids_get_their_true_share_in_a_thin_bar():
     assert 0 < size % spread.width < spread.width / 4
     assert set(spread.percentages()) == {100}
     assert spread.edges()[-2:].tolist() == [size - size % spread.width, size]
+
+
+def test_a_corpus_that_is_chosen_again_is_read_again(show_report, tmp_path):
+    view = show_report("Usage", "bytes")
+    for text in ("one", "three"):
+        (tmp_path / "a.txt").write_text(text)
+        view.corpus.choose([str(tmp_path / "a.txt")])
+        settle(view.workspace)
+        assert cells(view.figures, "Tokens") == [str(len(text))]

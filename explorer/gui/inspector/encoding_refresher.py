@@ -1,4 +1,4 @@
-"""Refreshers for the parts of the inspector, each of which studies one slot's encoding."""
+"""Keeps a part of the inspector in step with the encoding that it studies."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -6,7 +6,6 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QWidget
 
-from explorer.analysis.explain.caret_context import CaretContext, Focus
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
 from explorer.gui.inspector.page_widgets import FloatingMessage
@@ -26,7 +25,8 @@ _LARGE_BYTES = 100_000
 class EncodingRefresher(Refresher, Generic[T]):
     """Runs the work that `ask(encoding)` returns and hands its result to `show`. `view` fades meanwhile.
 
-    `ask` returns None if what is shown still holds. `message` shows errors.
+    `ask` returns None if what is shown still holds. `message` shows errors. With `whole_text`, the work
+    grows with the text, so it waits for a longer pause in typing.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class EncodingRefresher(Refresher, Generic[T]):
         return max(_PAUSE_MS, self._workspace.until_typing_pauses(_TYPING_PAUSE_MS))
 
     def _offer_again(self) -> None:
-        self.message.show_text("Stopped.", action=("Try Again", self.invalidate))
+        self.message.show_text("Cancelled.", action=("Start Again", self.invalidate))
 
     def _start(self) -> None:
         if (encoding := self._workspace.encoding(self.slot)) is None:
@@ -77,30 +77,3 @@ class EncodingRefresher(Refresher, Generic[T]):
         self.message.clear()
         if work := self._ask(encoding):
             self.run(work, self._show, self.message.show_error)
-
-
-class CaretRefresher(EncodingRefresher[T | None]):
-    """Shows `study(focus)` of the tokens at the caret; or None, when the text has no tokens."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        view: QWidget,
-        study: Callable[[Focus], T],
-        show: Callable[[T | None], object],
-    ) -> None:
-        super().__init__(workspace, view, self._question, show, workspace.selection_changed)
-        self._study = study
-        self._context: CaretContext | None = None
-
-    def _question(self, encoding: LiveEncoding) -> Callable[[Progress], T | None]:
-        if self._context is None or self._context.live is not encoding:
-            self._context = CaretContext(encoding)
-        nearby, selection, study = self._context, self._workspace.selection, self._study
-        picked = selection.tokens if self.slot is Slot.A else None  # the id list holds A's tokens
-
-        def work(progress: Progress) -> T | None:
-            focus = nearby.focus(selection.start, selection.end, picked)
-            return None if focus is None else study(focus)
-
-        return work
