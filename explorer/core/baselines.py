@@ -52,6 +52,7 @@ class WholeWords(Model):
 
     _ids: dict[bytes, int] = field(default_factory=dict, init=False, repr=False)
     _lock: Lock = field(default_factory=Lock, init=False, repr=False)
+    grows = True
 
     def __post_init__(self) -> None:
         self._ids.update(self.vocabulary.ids)

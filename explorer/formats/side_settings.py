@@ -155,6 +155,8 @@ def _left_out(
         )
     elif side_files.family and known is None and document is None and not is_ranks:
         yield CountNote(f"Whatever the tokenizer class {name} does to the text is not applied here.")
+    elif config.get("tokenizer_class") and side_files.tokenizer_class is None and document is not None:
+        yield f"tokenizer.json is used as it is. In transformers, the class {name} may change its rules."
 
 
 def _unmet(

@@ -49,6 +49,9 @@ _DEBERTA_ROLES = _roles(bos="[CLS]", eos="[SEP]") | _BERT_ROLES
 _GPT2 = TokenizerClass(PipelineKind.BYTES, _roles(bos=_END, eos=_END, unk=_END))
 _BERT = TokenizerClass(PipelineKind.BERT, _BERT_ROLES, _CLS_SEP, lowercase=True)
 _ROBERTA = TokenizerClass(PipelineKind.BYTES, _ROBERTA_ROLES, _CLS_SEP, mask_takes_space=True)
+_LLAMA = TokenizerClass(
+    PipelineKind.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True, strips_alike=False
+)
 _QWEN2 = TokenizerClass(
     PipelineKind.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True, strips_alike=False
 )
@@ -60,13 +63,12 @@ CLASSES = {
     **dict.fromkeys(("gptneox", "gpt_neox"), replace(_GPT2, nfc=True)),
     "whisper": replace(_GPT2, wraps=(("<|startoftranscript|>", "<|notimestamps|>"), ("eos_token",))),
     **dict.fromkeys(("roberta", "bart", "longformer", "led", "mvp"), _ROBERTA),
-    "deberta": TokenizerClass(PipelineKind.BYTES, _DEBERTA_ROLES, _CLS_SEP),
+    "deberta": TokenizerClass(PipelineKind.BYTES, _DEBERTA_ROLES, _CLS_SEP, mask_takes_space=True),
     **dict.fromkeys(("qwen2", "qwen3"), _QWEN2),
     **dict.fromkeys(("bert", "distilbert", "electra", "convbert", "mobilebert", "squeezebert"), _BERT),
+    "layoutlm": _BERT,
     "mpnet": replace(_BERT, roles=_ROBERTA_ROLES | _roles(unk="[UNK]"), mask_takes_space=True),
-    "llama": TokenizerClass(
-        PipelineKind.LLAMA, _roles(bos="<s>", eos="</s>", unk="<unk>"), adds_bos=True, strips_alike=False
-    ),
+    **dict.fromkeys(("llama", "codellama"), _LLAMA),
     "gemma": TokenizerClass(
         PipelineKind.GEMMA,
         _roles(bos="<bos>", eos="<eos>", unk="<unk>", pad="<pad>"),

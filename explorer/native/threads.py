@@ -13,6 +13,12 @@ _Part = TypeVar("_Part")
 _Result = TypeVar("_Result")
 
 
+def default_threads() -> int:
+    """One for each core that this process may use, up to `MAX_THREADS`."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
 def check_threads(wanted: int | None) -> None:
     if wanted is not None and wanted < 1:
         raise ExplorerError(f"The number of threads must be 1 or more, not {wanted}.")
@@ -23,7 +29,7 @@ def thread_count(wanted: int | None, size: int) -> int:
     check_threads(wanted)
     if size < 2 * BYTES_PER_THREAD:
         return 1
-    return min(wanted or os.cpu_count() or 1, MAX_THREADS, size // BYTES_PER_THREAD)
+    return min(wanted or default_threads(), MAX_THREADS, size // BYTES_PER_THREAD)
 
 
 def in_order(work: Callable[[_Part], _Result], parts: Iterable[_Part], threads: int) -> Iterator[_Result]:

@@ -97,6 +97,9 @@ def test_legacy_false_puts_no_marker_after_a_special_token(tmp_path):
         ("qwen2 pair", named("Qwen2", 262, "<|endoftext|>", lstrip=True), "space beside '<|endoftext|>'"),
         ("llama model", named("Llama", 2, "</s>", rstrip=True) | LLAMA, "space beside '</s>'"),
         ("llama model", LLAMA | {"eos_token": {"content": "</s>", "lstrip": True}}, "space beside '</s>'"),
+        ("legacy llama json", {"tokenizer_class": "CodeLlamaTokenizer"}, "transformers 5 may"),
+        ("gpt2 pair", {"tokenizer_class": "DebertaTokenizer"}, "space before [MASK]"),
+        ("cased json", {"tokenizer_class": "LayoutLMTokenizer"}, "overrule tokenizer.json"),
         ("gemma model", named("Gemma", 4, "<mask>", rstrip=True), "space beside '<mask>'"),
         ("gemma model", {"tokenizer_class": "GemmaTokenizer", "pad_token": "<|pad|>"}, "the id of <pad>"),
         ("deberta model", named("DebertaV2", 3, "[SEP]", normalized=True), "space before an added token"),
@@ -128,6 +131,11 @@ def test_a_damaged_config_json_is_named_if_nothing_else_gives_the_class(tmp_path
     files = main_file("uncased json") | {"config.json": b'{"model_type": "be'}
     found = with_config(tmp_path, files, **config).count_notes
     assert ["Cannot open config.json" in note for note in found] == [True] * notes
+
+
+def test_an_unknown_class_beside_tokenizer_json_is_among_the_facts(tmp_path):
+    tokenizer = with_config(tmp_path, main_file("gpt2 json"), tokenizer_class="BloomTokenizerFast")
+    assert "'BloomTokenizerFast' may change" in tokenizer.notes[0] and not tokenizer.count_notes
 
 
 def test_llamas_class_leaves_a_byte_level_vocabulary_alone(tmp_path):

@@ -54,6 +54,8 @@ class Model(PickledByFields):
     warm: bool = True  # set up the encoder's 6 MB cache now, and not for the first text
     _native: native.CompiledModel = field(init=False, repr=False)
     has_merges: ClassVar[bool] = False  # it is BPE, though perhaps before its first merge
+    grows: ClassVar[bool] = False  # it gives ids to words as it meets them
+    takes_best_path: ClassVar[bool] = False  # of all the ways to spell a piece, by the tokens' scores
     sampling_parameter: ClassVar[SamplingParameter | None] = None  # None if it cannot encode at random
 
     @property

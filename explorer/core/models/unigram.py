@@ -19,6 +19,7 @@ class Unigram(Model):
     unknown: int | None = None
     _: KW_ONLY
     sentencepiece: bool = False
+    takes_best_path = True
     sampling_parameter = SamplingParameter("alpha", 1_000_000)
 
     def __post_init__(self) -> None:
