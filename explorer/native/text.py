@@ -279,15 +279,10 @@ def join(blob: bytes, offsets: Ints, order: Ints) -> bytes:
     return joined.tobytes()
 
 
-def _moving(edits: Ints) -> Ints:
-    moving = np.empty_like(edits)
-    return moving[: lib.te_moving_edits(_view(_EDITS, edits), len(edits), _view(_EDITS, moving))]
-
-
 def map_spans(edit_lists: Sequence[Ints], starts: Ints, ends: Ints, exclusive: bool) -> tuple[Ints, Ints]:
     """Through each list of edits in turn. The results may be the arguments."""
-    edit_lists = [_moving(edits) for edits in edit_lists]
-    if not any(map(len, edit_lists)):
+    edit_lists = [edits for edits in edit_lists if lib.te_edits_move(_view(_EDITS, edits), len(edits))]
+    if not edit_lists:
         return starts, ends
     count = len(starts)
     mapped = np.empty(count, np.int32), np.empty(count, np.int32)

@@ -191,8 +191,8 @@ te_status te_join(const uint8_t *blob, const int32_t *offsets, size_t count, con
 
 /* --- The way back -------------------------------------------------------------------------------------- */
 
-/* Copies the edits that can move a span, which those of one byte for one cannot. Returns how many. */
-size_t te_moving_edits(const te_edit *edits, size_t count, te_edit *moving);
+/* Whether any of the edits can move a span, which one of a byte for a byte cannot. */
+bool te_edits_move(const te_edit *edits, size_t count);
 
 /* Ordered spans of a rewritten text as spans of the text before; the outputs may be the inputs. A span that
  * touches part of an edit gets all of it, unless `exclusive` and an earlier span has it. */

@@ -135,12 +135,9 @@ static te_status check_way_back(te_string before, const te_rewritten *out) {
     te_map_spans(out->edits, out->edit_count, true, tokens->starts, tokens->ends, tokens->count, spans.starts,
                  spans.ends);
     check_spans(spans.starts, spans.ends, tokens->count, before.size);
-    te_edit *moving = block(out->edit_count, sizeof *moving);
-    te_cuts same = new_cuts(tokens->count);
-    te_map_spans(moving, te_moving_edits(out->edits, out->edit_count, moving), true, tokens->starts, tokens->ends,
-                 tokens->count, same.starts, same.ends);
-    for (size_t i = 0; i < tokens->count; i++) CHECK(same.starts[i] == spans.starts[i] && same.ends[i] == spans.ends[i]);
-    free(moving), free_cuts(same);
+    if (!te_edits_move(out->edits, out->edit_count))
+        for (size_t i = 0; i < tokens->count; i++)
+            CHECK(spans.starts[i] == tokens->starts[i] && spans.ends[i] == tokens->ends[i]);
 
     uint8_t *unknown = block(tokens->count, 1), *fates = block(out->size, 1),
             *earlier = block(before.size, 1);

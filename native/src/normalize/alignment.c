@@ -2,11 +2,11 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-size_t te_moving_edits(const te_edit *edits, size_t count, te_edit *moving) {
-    size_t kept = 0;
-    for (const te_edit *e = edits; e < edits + count; e++)
-        if (e->old_end - e->old_start != 1 || e->new_end - e->new_start != 1) moving[kept++] = *e;
-    return kept;
+bool te_edits_move(const te_edit *edits, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (edits[i].old_end - edits[i].old_start != 1 || edits[i].new_end - edits[i].new_start != 1)
+            return true;
+    return false;
 }
 
 void te_map_spans(const te_edit *edits, size_t edit_count, bool exclusive, const int32_t *starts,
