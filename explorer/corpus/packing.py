@@ -96,11 +96,13 @@ def encrypted(name: str) -> ExplorerError:
     return ExplorerError(f"{name} is encrypted. Save a copy without the password.")
 
 
-def check_unpacked(name: str, packed: int, unpacked: int) -> None:
+def check_unpacked(
+    name: str, packed: int, unpacked: int, advice: str = "If it is sound, save it without compression"
+) -> None:
     if unpacked > max(FREE_BYTES, MAX_RATIO * packed):
         raise ExplorerError(
             f"{name} unpacks to over {describe_size(FREE_BYTES)} and over {MAX_RATIO} times its size, "
-            "which is the limit. If it is sound, save it without compression."
+            f"which is the limit. {advice}."
         )
 
 

@@ -5,15 +5,17 @@ from itertools import islice
 from typing import Any
 
 from explorer.base.errors import ExplorerError
-from explorer.corpus import delimited
+from explorer.corpus import delimited, opendocument
 from explorer.corpus.columns import ColumnNeeded, folded, no_such_column
 from explorer.corpus.delimited import HEADER_LINES, Header
 from explorer.corpus.input_file import InputFile, Record
-from explorer.corpus.packing import check_office_file, damage_errors, encrypted
+from explorer.corpus.packing import check_office_file, check_unpacked, damage_errors, encrypted
 
 MAX_CELLS = 20_000_000  # of one sheet, in the rectangle that its content spans
+_STRAY = "any stray cell far from the table, or save it as CSV"
 
 Rows = list[tuple[int, list[str]]]
+_EMPTY: list[str] = []
 
 
 def _text(cell: Any) -> str:
@@ -28,6 +30,8 @@ def _sheets(file: InputFile) -> dict[str, Rows]:
     sheets = {}
     with damage_errors(file.name, "a workbook"):
         check_office_file(file.name, file.binary)
+        size = opendocument.written_out_size(file.binary)
+        check_unpacked(file.name, file.size, size, f"Delete repeated rows and {_STRAY}")
         try:
             book = calamine.CalamineWorkbook.from_filelike(file.binary)
         except calamine.PasswordError:
@@ -53,11 +57,11 @@ def _rows(file: InputFile, book: Any, name: str) -> Rows:
         sheet = None
     if sheet is None or sheet.height * sheet.width > MAX_CELLS:
         raise ExplorerError(
-            f"{file.name} has a sheet {name!r} that spans over {MAX_CELLS:,} cells, the limit. "
-            "Clear any stray cell far from the table, or save it as CSV."
+            f"{file.name} has a sheet {name!r} that spans over {MAX_CELLS:,} cells, the limit. Clear {_STRAY}."
         )
-    numbered = enumerate(sheet.to_python(), sheet.start[0] + 1) if sheet.start else ()
-    return [(line, list(map(_text, row))) for line, row in numbered]
+    rows = islice(enumerate(sheet.iter_rows(), 1), sheet.start[0], None) if sheet.start else ()
+    # There may be a million empty rows above a stray cell.
+    return [(line, _EMPTY if row.count("") == len(row) else list(map(_text, row))) for line, row in rows]
 
 
 def _find_header(rows: Rows, column: str | None) -> Header | None:

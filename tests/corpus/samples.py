@@ -1,6 +1,7 @@
 """Writes files of each type, and reads them back."""
 
 import json
+import zipfile
 
 import openpyxl
 import pyarrow as pa
@@ -41,6 +42,15 @@ def write_workbook(path, **sheets):
         for row in rows:
             sheet.append(row)
     book.save(path)
+    return path
+
+
+def write_ods_rows(path, rows):
+    """`rows` are the XML of one sheet's rows."""
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
     return path
 
 

@@ -16,7 +16,15 @@ from explorer.corpus import packing
 from explorer.corpus.columns import ColumnNeeded
 from explorer.corpus.documents import Corpus, CorpusReader, columns, read_document
 from explorer.corpus.one_text import is_plain_text, read_one_text
-from tests.corpus.samples import read, texts, write_jsonl, write_parquet, write_pdf, write_workbook
+from tests.corpus.samples import (
+    read,
+    texts,
+    write_jsonl,
+    write_ods_rows,
+    write_parquet,
+    write_pdf,
+    write_workbook,
+)
 
 ROWS = [
     {"id": 1, "Question": "Où est-ce?", "answer": "Là,\nderrière", "lang": "fr"},
@@ -253,3 +261,38 @@ def test_a_stray_cell_far_away_is_refused_and_not_held_in_memory(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(ExplorerError, match="spans over 20,000,000 cells"):
         read(tmp_path / "a.xlsx")
+
+
+def ods_row(*cells, times=1):
+    """A cell is its XML text, or None if it is empty, and how often it repeats."""
+    filled = '<table:table-cell table:number-columns-repeated="{1}" office:value-type="string">'
+    filled += "<text:p>{0}</text:p></table:table-cell>"
+    empty = '<table:table-cell table:number-columns-repeated="{1}"/>'
+    body = "".join((filled if text else empty).format(text, count) for text, count in cells)
+    return f'<table:table-row table:number-rows-repeated="{times}">{body}</table:table-row>'
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ods_row(("low", 1), times=1_048_000),
+        ods_row(("low", 1000), times=1000),
+        ods_row(("low " * 5000, 16_000)),
+        ods_row(('a<text:s text:c="2000000000"/>', 1)),
+        ods_row((None, 9), times=1_048_000) + ods_row((None, 9), ("stray", 1)),
+    ],
+    ids=["rows", "both", "long cells", "spaces", "gap"],
+)
+def test_an_ods_file_is_refused_before_its_repeats_are_written_out(tmp_path, monkeypatch, rows):
+    monkeypatch.delattr("python_calamine.CalamineWorkbook")
+    with pytest.raises(ExplorerError, match=r"unpacks to over 100 MB.*Delete repeated rows"):
+        read(write_ods_rows(tmp_path / "a.ods", ods_row(("text", 1)) + rows))
+
+
+def test_the_empty_rows_and_columns_round_an_ods_table_are_free(tmp_path):
+    rest, blank = (None, 16_382), (None, 16_384)
+    rows = ods_row(blank, times=3) + ods_row((None, 1), ("text", 1), rest) + ods_row(blank)
+    rows += ods_row((None, 1), ("low", 1), rest, times=2) + ods_row(blank, times=1_048_000)
+    documents, ledger = read(write_ods_rows(tmp_path / "a.ods", rows), column="text")
+    assert [document[:2] for document in documents] == [(6, "low"), (7, "low")]
+    assert [(each.line, each.reason) for each in ledger.listed] == [(5, "empty row")]

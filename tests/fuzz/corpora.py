@@ -7,7 +7,6 @@ import io
 import json
 import lzma
 import tempfile
-import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -41,11 +40,7 @@ def write_ods(path, rows):
     cell += '<text:s text:c="1"/></text:p></table:table-cell>'
     body = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
     body += '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="a">{body}</table:table>')
-    return path
+    return samples.write_ods_rows(path, body)
 
 
 @cache
