@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton, QWidget
 
@@ -10,7 +10,7 @@ from explorer.base.errors import ExplorerError
 from explorer.core.splitters import PATTERN_CHOICES
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.picker import VocabularyChooser
-from explorer.gui.state.workspace import Slot, Workspace
+from explorer.gui.state.workspace import Slot, VocabularySpec, Workspace
 from explorer.gui.tabs.train.job import TrainingJob
 from explorer.gui.tabs.train.rows import FormRows
 from explorer.gui.tabs.train.scripts import ScriptChooser
@@ -19,6 +19,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import choice, choose, number
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
+from explorer.library import loading
 from explorer.training import pruning, styles, textbook
 from explorer.training.extension import patterns_for
 from explorer.training.interface import Style
@@ -40,6 +41,7 @@ _QUESTIONS = {
     ),
 }
 _DONE = {EXTEND: "extended", PRUNE: "pruned"}
+_BASE_KEY = "train.base"
 _MIN_FREQUENCY = 2  # so that no token is learned from one occurrence
 _EXAMPLE_MERGES = 20  # enough to make each word one token
 _USUAL_KINDS = DEFAULT_STYLE, "wordpiece", "unigram"
@@ -61,6 +63,8 @@ class TrainingForm(QWidget):
         super().__init__()
         self._workspace = workspace
         self._base: Tokenizer | None = None  # vocabulary A, until the user picks one here
+        self._base_to_reopen = workspace.preferences.get(_BASE_KEY, "")  # once a question needs a base
+        self._reopening = False
         self._fitted_to: tuple[str, Tokenizer | None] | None = None  # a question and a base
         self._rows = rows = FormRows(workspace.preferences, self)
         rows.heading("What do you want to do?")
@@ -157,15 +161,39 @@ class TrainingForm(QWidget):
 
     @property
     def base_vocabulary(self) -> Tokenizer | None:
-        return (self._base if self.question != NEW else None) or self._workspace.tokenizer(Slot.A)
+        if self.question != NEW and (self._base or self._reopening):
+            return self._base
+        return self._workspace.tokenizer(Slot.A)
 
     @property
     def _several(self) -> bool:
         return self.question == NEW and self.kind.currentData() == SEVERAL
 
-    def set_base(self, tokenizer: Tokenizer) -> None:
-        self._base = tokenizer
+    def set_base(self, tokenizer: Tokenizer, origin: VocabularySpec | None = None) -> None:
+        """With an `origin`, it comes back after a restart."""
+        self._base, self._base_to_reopen = tokenizer, ""
+        self._workspace.preferences.set(_BASE_KEY, origin.spec if origin else "")
         self._arrange()
+
+    def _reopen_base(self) -> None:
+        """Until it has opened there is no base, so that a run cannot start from A by mistake."""
+        spec, self._base_to_reopen, self._reopening = self._base_to_reopen, "", True
+        task = self.base.task_for_opening()
+
+        def ended(_busy: bool) -> None:
+            self._reopening = False
+            self._arrange()
+
+        def failed(error: ExplorerError) -> None:
+            self._workspace.notify(f"The Train tab's base is vocabulary A again. {error}", "warning")
+
+        task.setObjectName(loading.title(spec))
+        task.start(
+            lambda progress: loading.load(spec, progress=progress, download=False),
+            lambda tokenizer: self.set_base(tokenizer, VocabularySpec(spec)),
+            failed,
+        )
+        task.busy_changed.connect(ended, Qt.ConnectionType.SingleShotConnection)
 
     def use_example(self) -> None:
         self.questions[NEW].setChecked(True)
@@ -246,6 +274,8 @@ class TrainingForm(QWidget):
         preferences, (_, _, caption, amount) = self._workspace.preferences, _QUESTIONS[self.question]
         if any(button.isChecked() for button in self.questions.values()):
             preferences.set("train.question", self.question)
+            if self.question != NEW and self._base_to_reopen:
+                self._reopen_base()
             self._rows.retitle(self._goal, caption)
             self.amount.setValue(
                 min(max(preferences.get(f"train.amount.{self.question}", amount), 1), MAX_SIZE)

@@ -110,3 +110,22 @@ def test_the_chosen_scripts_come_back_after_a_restart(qtbot, window, tab):
     tab.form.scripts.entries["Hiragana"].trigger()
     qtbot.addWidget(again := TrainingForm(window.workspace))
     assert (again.scripts.scripts, again.scripts.currentText()) == (("Han", "Hiragana"), "Han, Hiragana")
+
+
+def test_the_base_comes_back_after_a_restart(qtbot, window, tab, click, tmp_path):
+    workspace, path = window.workspace, tmp_path / "mine.json"
+    training(prose("en"), "byte-level", vocab_size=300).finish().tokenizer().save(path)
+    click(tab.form.questions[EXTEND])
+    tab.form.base.open(str(path))
+    settle(workspace)
+    qtbot.addWidget(again := TrainingForm(workspace))
+    assert again.base_vocabulary is None  # and not A, while it opens
+    settle(workspace)
+    assert (again.base.button.name, len(again.base_vocabulary)) == ("mine", 300)
+
+    path.unlink()
+    qtbot.addWidget(again := TrainingForm(workspace))
+    with qtbot.waitSignal(workspace.notified) as notice:
+        settle(workspace)
+    assert "base is vocabulary A again" in notice.args[0]
+    assert again.base_vocabulary is workspace.tokenizer(Slot.A)
