@@ -9,7 +9,7 @@ from explorer.base.colors import DARK_SERIES, LIGHT_SERIES
 from explorer.base.html_parts import SHOWN_ROWS, lines_html, table_html, text_html
 from explorer.base.phrases import counted
 from explorer.base.report import Chart, Table
-from explorer.base.storage import atomic_writer
+from explorer.base.storage import write_atomically
 from explorer.base.svg_charts import chart_svg
 
 PAGE_ROWS = 1000  # of each table
@@ -76,8 +76,7 @@ class Page:
 
     def save(self, path: Path, colors: Mapping[str, int] | None = None) -> None:
         data = self.html(colors).encode(errors="backslashreplace")  # a file's name need not be UTF-8
-        with atomic_writer(path) as file:
-            file.write(data)
+        write_atomically(path, data)
 
     def _parts(self, rows: int, colors: Mapping[str, int] | None) -> list[str]:
         def draw(part: Table | Chart) -> str:

@@ -26,6 +26,7 @@ from explorer.base.progress import Progress, silent
 from explorer.base.storage import disk_errors
 
 STANDARD_INPUT = "-"
+PIPED_NAME = "standard input"
 _BLOCK_BYTES = 1 << 20
 _LEAD_BYTES = 256  # more ASCII than this at the start of a sample would drown what follows it
 _SIGNATURE_BYTES = 16  # of a file that is all ASCII, chardet need only see whether it is a PDF
@@ -40,6 +41,11 @@ class TextFile:
     charset: str
     bom: bool
     certain: bool
+
+
+def input_name(path: Path | str) -> str:
+    """What messages and reports call a path."""
+    return PIPED_NAME if str(path) == STANDARD_INPUT else str(path)
 
 
 def guess_warning(name: Path | str, charset: str) -> str:
@@ -121,8 +127,7 @@ def open_text(
     Finding the charset may take one quick pass over the file, which `progress` follows: the first byte that
     is not ASCII can come anywhere. Raises `BinaryFile` and, while reading, `WrongCharset`.
     """
-    piped = str(path) == STANDARD_INPUT
-    name = "standard input" if piped else str(path)
+    name, piped = input_name(path), str(path) == STANDARD_INPUT
     if piped and sys.stdin is None:
         raise ExplorerError("Standard input is closed. Name a file.")
     with ExitStack() as stack:

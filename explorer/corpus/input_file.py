@@ -9,15 +9,13 @@ from typing import IO, Any
 
 from explorer.base.charsets import charset_title
 from explorer.base.storage import disk_errors
-from explorer.base.textfile import STANDARD_INPUT, TextStream, open_text
+from explorer.base.textfile import PIPED_NAME, TextStream, input_name, open_text
 from explorer.corpus.batch import Chat
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.packing import inner_suffix, is_compressed, unpacked
 
 PART_BYTES = 1 << 21
 """About how much of a corpus one part holds."""
-
-_PIPED = "standard input"
 
 Record = tuple[int, str | Chat, str, str]
 """The line on which a row starts, its text or chat, its label and its group."""
@@ -48,7 +46,7 @@ class InputFile:
     folder: Path | None = None  # what `path` is relative to, if not the working folder
 
     def __post_init__(self) -> None:
-        self.name = _PIPED if str(self.path) == STANDARD_INPUT else str(self.path)
+        self.name = input_name(self.path)
         self.path = self.folder / self.path if self.folder else self.path
         self.suffix = inner_suffix(self.path)
         self.sheet = ""  # named in what is skipped or remarked
@@ -77,7 +75,7 @@ class InputFile:
     @property
     def text(self) -> TextStream:
         if self._text is None:
-            if self.name != _PIPED and (is_compressed(self.path) or self.path.is_file()):
+            if self.name != PIPED_NAME and (is_compressed(self.path) or self.path.is_file()):
                 with disk_errors("read", self.name):
                     self._text = TextStream(self.name, self.binary, self.charset, self._tick)
             else:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from explorer.corpus import columnar, delimited, extraction, jsonlines, spreadsheets
 from explorer.corpus.batch import DocumentBatch
 from explorer.corpus.input_file import InputFile, Record, Section
-from explorer.corpus.packing import COMPRESSIONS
 
 _SNIFFED_CHARACTERS = 1 << 16
 
@@ -47,8 +46,6 @@ READERS: tuple[TableReader | TextReader, ...] = (
     TextReader((".docx",), extraction.word_text),
 )
 """A file that has no reader is plain text. Any may be compressed: see `packing.COMPRESSIONS`."""
-
-SUFFIXES = (*(suffix for reader in READERS for suffix in reader.suffixes), *COMPRESSIONS)
 
 
 def reader_by_suffix(suffix: str) -> TableReader | TextReader | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from explorer.base.report import Table
-from explorer.base.textfile import STANDARD_INPUT
+from explorer.base.textfile import PIPED_NAME, STANDARD_INPUT
 from explorer.corpus.ledger import Ledger, Skipped
 
 
@@ -21,7 +21,7 @@ def root_of(paths: Iterable[Path | str]) -> str:
 def relative_path(path: str, root: str) -> str:
     """From the root, with "/" on every system. Links are not followed."""
     whole, prefix = os.path.abspath(path), root.rstrip(os.sep) + os.sep  # noqa: PTH100
-    inside = root and whole.startswith(prefix) and path != "standard input"
+    inside = root and whole.startswith(prefix) and path != PIPED_NAME
     return (whole.removeprefix(prefix) if inside else path).replace(os.sep, "/")
 
 

@@ -14,13 +14,13 @@ from explorer.corpus.input_file import PART_BYTES
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import Part
+from explorer.native.threads import MAX_THREADS
 
 Result = TypeVar("Result")
 Work = Callable[[Part, Progress], Result]
 Runner = Callable[[Work[Result], Sequence[Part], Progress], Generator[Result, None, None]]
 """Gives the results of the parts in their order, wherever and in whatever order it runs them."""
 
-MAX_THREADS = 8
 _KEPT_BYTES = 1 << 22
 _POLL_SECONDS = 0.05
 _SHARED_BATCHES = 2  # of a large part, handed to a thread at once
@@ -41,9 +41,10 @@ def merged(results: Iterable[Merged]) -> Merged:
     return first
 
 
-def core_count() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_threads() -> int:
+    """One for each core that this process may use, up to `MAX_THREADS`."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
 
 
 def run_parts(
@@ -54,7 +55,7 @@ def run_parts(
     A large part that could not be divided, such as one row group or a compressed file, is read here and
     handed out a few batches at a time. So there can be more results than parts, but `threads` changes none.
     """
-    threads = threads or min(core_count(), MAX_THREADS)
+    threads = threads or default_threads()
     # Once glibc has freed a block this large, it keeps a batch's buffers, and does not map each one afresh.
     bytes(_KEPT_BYTES)
     with ThreadPoolExecutor(threads, "explorer-corpus") as pool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
-from explorer.base.textfile import STANDARD_INPUT
+from explorer.base.textfile import PIPED_NAME, STANDARD_INPUT
 from explorer.corpus.columns import folded
 
 PATH_LABELS = ("file", "folder")  # what can label or group plain text, which has no columns
@@ -47,7 +47,7 @@ class Corpus:
         'a.csv, b.csv, column “body”, by “lang”'
         """
         names = [
-            "standard input" if path == STANDARD_INPUT else Path(os.path.abspath(path)).name or path  # noqa: PTH100
+            PIPED_NAME if path == STANDARD_INPUT else Path(os.path.abspath(path)).name or path  # noqa: PTH100
             for path in map(str, self.paths[:_NAMED_PATHS])
         ]
         more = f" and {len(self.paths) - len(names):,} more" * (len(self.paths) > len(names))

@@ -57,7 +57,8 @@ def _rows(file: InputFile, book: Any, name: str) -> Rows:
         sheet = None
     if sheet is None or sheet.height * sheet.width > MAX_CELLS:
         raise ExplorerError(
-            f"{file.name} has a sheet {name!r} that spans over {MAX_CELLS:,} cells, the limit. Clear {_STRAY}."
+            f"{file.name} has a sheet {name!r} that spans over {MAX_CELLS:,} cells, the limit. "
+            f"Clear {_STRAY}."
         )
     rows = islice(enumerate(sheet.iter_rows(), 1), sheet.start[0], None) if sheet.start else ()
     # There may be a million empty rows above a stray cell.

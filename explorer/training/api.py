@@ -10,7 +10,7 @@ from pathlib import Path
 from explorer.base.errors import ExplorerError
 from explorer.base.textfile import STANDARD_INPUT
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.options import DEFAULT_PATTERN, DEFAULT_SIZE, DEFAULT_STYLE, TrainingOptions
 from explorer.training.run import Training
 from explorer.training.weights import by_path

@@ -7,14 +7,22 @@ import numpy as np
 
 from explorer.base.progress import Progress, silent
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.native.train import Counts, PieceCounts
-from explorer.training.history import History, Sample, general_sample
-from explorer.training.piece_counts import Counted, count_pieces, token_counts
+from explorer.training.history import History, Sample
+from explorer.training.piece_counts import lossy_samples, token_counts
 from explorer.training.pieces import within_words
-from explorer.training.run import HeldOut
+from explorer.training.run import HeldOut, count_samples
 from explorer.training.styles import pipeline_for
-from explorer.training.verdict import Findings, SizeFigures, base_figures, figures_at, findings
+from explorer.training.verdict import (
+    Findings,
+    SizeFigures,
+    base_figures,
+    bytes_per_token,
+    figures_at,
+    findings,
+    more_or_fewer,
+)
 
 _TEXTS = {Sample.TRAINING: "the training text", Sample.HELD_OUT: "held-out text"}
 
@@ -84,12 +92,11 @@ class RunComparison:
 
     def figures(self, steps: tuple[int, ...]) -> list[SizeFigures]:
         """A row for each run, and then the base's."""
-        rows = [figures_at(run.history, at) for run, at in zip(self.runs, steps, strict=True)]
-        named = [
-            SizeFigures(run.title, row.size, row.bytes_per_token)
-            for run, row in zip(self.runs, rows, strict=True)
+        rows = [
+            replace(figures_at(run.history, at), name=run.title)
+            for run, at in zip(self.runs, steps, strict=True)
         ]
-        return named + ([self.base] if self.base else [])
+        return rows + ([self.base] if self.base else [])
 
     def findings(self, steps: tuple[int, ...]) -> Findings:
         """It may build a vocabulary, which takes up to a second."""
@@ -101,7 +108,9 @@ class RunComparison:
         best, *others = sorted(rows, key=rate, reverse=True)
         if others:
             result = f"{best.name} needs the fewest tokens for {text}, at {rate(best):.2f} bytes per token."
-            more = "; ".join(f"{row.name} needs {_more(rate(best) / rate(row) - 1)}" for row in others)
+            more = "; ".join(
+                f"{row.name} needs {more_or_fewer(rate(best) / rate(row) - 1)}" for row in others
+            )
             if rate(others[-1]) == rate(best):
                 result = f"All need as many tokens for {text}, at {rate(best):.2f} bytes per token."
                 return Findings("", result, remarks=(*self._cautions(steps), *self.problems))
@@ -124,9 +133,10 @@ class RunComparison:
         )
         if names := [run.title for run in self.runs if _drops_line_breaks(run.history)]:
             said.append(f"Dropping line breaks and spacing flatters {' and '.join(names)}.")
-        if names := [run.title for run in self.runs if self.sample in run.history.lossy]:
+        rows = self.figures(steps)
+        if names := [row.name for row in rows if self.sample in row.lossy]:
             said.append(f"Characters that become unknown flatter {' and '.join(names)}.")
-        elif names := [run.title for run in self.runs if Sample.GENERAL in run.history.lossy]:
+        elif names := [row.name for row in rows if Sample.GENERAL in row.lossy]:
             said.append(f"In the general sample, unknown characters flatter {' and '.join(names)}.")
         if self.sample is Sample.TRAINING:
             said.append("No text is held out, so overfitting cannot show.")
@@ -137,27 +147,11 @@ def measure(
     tokenizer: Tokenizer, corpus: Corpus, held_out: HeldOut, progress: Progress = silent
 ) -> SizeFigures:
     """A vocabulary's bytes per token on the texts that a run is measured on."""
-    pipeline = within_words(tokenizer)
-
-    def count(corpus: Corpus, hold_out: bool = False) -> tuple[Counted, Counted]:
-        # The run has passed on the notes about these files.
-        return count_pieces(corpus, pipeline, hold_out=hold_out, progress=progress, note=lambda _: None)
-
-    def rate(sample: Counted) -> float | None:
-        length = token_counts(tokenizer.model, sample).length
-        return sample.size / length if length else None
-
-    training, held = count(corpus, held_out == "tenth")
-    if isinstance(held_out, Corpus):
-        held = count(held_out)[0]
-    general = count(Corpus(texts=(general_sample(),)))[0]
-    return SizeFigures(
-        tokenizer.label, tokenizer.vocabulary.size, tuple(map(rate, (training, held, general)))
-    )
-
-
-def _more(share: float) -> str:
-    return "as many" if not share else "under 0.1% more" if share < 0.001 else f"{share:.1%} more"
+    # The run has passed on the notes about these files.
+    samples = count_samples(corpus, within_words(tokenizer), held_out, progress=progress, note=lambda _: None)
+    counts = [token_counts(tokenizer.model, sample) for sample in samples]
+    rates = bytes_per_token([sample.size for sample in samples], [each.length for each in counts])
+    return SizeFigures(tokenizer.label, tokenizer.vocabulary.size, rates, lossy_samples(counts))
 
 
 def _drops_line_breaks(history: History) -> bool:

@@ -6,7 +6,7 @@ still measured whole, which keeps every count exact.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -22,7 +22,7 @@ from explorer.native import text
 from explorer.native.boundary import ints
 from explorer.native.train import PieceCounts
 from explorer.training.pieces import pieces_of, stream_of
-from explorer.training.sentencepiece_rules import script_table
+from explorer.training.sentencepiece_rules import BetweenScripts, script_table
 
 COMMON_SCRIPTS = (
     "Arabic", "Armenian", "Bengali", "Cyrillic", "Devanagari", "Ethiopic", "Georgian", "Greek", "Gujarati",
@@ -35,14 +35,6 @@ _EXCEPTIONS = 0.01  # the share of a base's tokens that may break a rule which i
 _LARGE = 5_000  # tokens; a smaller vocabulary may lack numbers by chance
 _NUMBER = re.compile(rb"(?: |##|\xe2\x96\x81)?[0-9]{2,}(?:</w>)?")
 _RESERVED = re.compile(rb"<.*>|\[.*\]|(?:\s|\xe2\x96\x81)+")  # such as <unused12>, and runs of spaces
-
-
-@dataclass(frozen=True)
-class _BetweenScripts(Step):
-    cuts = True
-
-    def apply(self, stream: Stream) -> Stream:
-        return stream.cut(*text.cut_by_script(stream, _scripts_beside_markers()))
 
 
 @cache
@@ -72,7 +64,7 @@ def habits_of(base: Tokenizer, *, across_words: bool = False) -> list[Step]:
 
     if not across_words:
         habits += obeyed(*(Split(MARKER, side) for side in _MARKER_SIDES))[:1]
-    return [*habits, *obeyed(WhitespaceSplit(), _BetweenScripts())]
+    return [*habits, *obeyed(WhitespaceSplit(), BetweenScripts(_scripts_beside_markers))]
 
 
 _MARKER_SIDES = Behavior.MERGED_WITH_NEXT, Behavior.MERGED_WITH_PREVIOUS  # it starts a word, or else ends one

@@ -20,13 +20,13 @@ from explorer.training.wordpiece import WordPieceSeed, wordpiece_trainer
 
 
 @dataclass(frozen=True, eq=False)
-class _Base(Seed):
+class _MergeBase(Seed):
     def grown(self, left: Ints, right: Ints, spellings: Sequence[bytes], notes: tuple[str, ...]) -> Tokenizer:
         token_map = extension.with_merges(cast(TokenMap, self.tokenizer.token_map), left, right)
         return replace(super().grown(left, right, spellings, notes), token_map=token_map)
 
 
-class _WordPieceBase(_Base, WordPieceSeed):
+class _WordPieceBase(_MergeBase, WordPieceSeed):
     pass
 
 
@@ -38,8 +38,8 @@ def _with_forms(options: TrainingOptions, start: Tokenizer, forms: list[bytes]) 
     if not lacking:
         return start, f"{base.label} already has"
     vocabulary = appended(model.vocabulary, len(start.vocabulary), lacking)
-    if isinstance(model, BPE) and not joins_by_score(model):
-        model = replace(model, vocabulary=vocabulary, listed=model.merges)
+    if model.has_merges and not joins_by_score(bpe := cast(BPE, model)):
+        model = replace(bpe, vocabulary=vocabulary, listed=model.merges)
     else:
         model = replace(model, vocabulary=vocabulary)
     return replace(start, model=model), f"{base.label} and the characters that it lacks make"
@@ -55,7 +55,7 @@ def _bpe_seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
         for suffix in ([b""] if model.suffix_apart else [b"", model.suffix])
     ]
     ties = Ties.GREATEST_SPELLING if start.splitters == (SubwordNmtSplit(),) else Ties.SMALLEST_IDS
-    return _Base(*_with_forms(options, start, forms), ties)
+    return _MergeBase(*_with_forms(options, start, forms), ties)
 
 
 def _wordpiece_seed(options: TrainingOptions, pieces: PieceCounts) -> WordPieceSeed:

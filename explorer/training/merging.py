@@ -18,10 +18,10 @@ from explorer.training.merge_lesson import merge_lesson
 from explorer.training.merge_seed import Seed
 from explorer.training.options import MAX_SIZE, TrainingOptions, check_number
 from explorer.training.piece_counts import Counted
+from explorer.training.pieces import BATCH_BYTES
 
 MERGE_DEFAULTS = {"merges": None, "min_frequency": 1, "max_token_length": None}
 
-BATCH_BYTES = 1 << 18
 _LONGEST_SHOWN = 200
 
 

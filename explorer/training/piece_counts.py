@@ -1,13 +1,12 @@
 """Counts how often each piece occurs in a corpus, a chunk at a time."""
 
-import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from math import gcd
-from operator import attrgetter
+from operator import itemgetter
 from queue import LifoQueue
 
 import numpy as np
@@ -18,9 +17,15 @@ from explorer.core.models import Model
 from explorer.core.streaming import independent_parts
 from explorer.core.text import character_end
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus, CorpusDocument, CorpusReader
+from explorer.corpus.documents import remark_on_chats
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import Plan, check_found, split
+from explorer.corpus.running import default_threads
+from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints, ints
+from explorer.native.threads import MAX_THREADS
 from explorer.native.train import Counter, PieceCounts
+from explorer.training.history import Sample
 from explorer.training.pieces import cut_at, encode_pieces
 from explorer.training.weights import SourceWeights
 
@@ -29,8 +34,6 @@ BLOCK_BYTES = 1 << 18
 
 HELD_OUT_PERIOD = 40_000
 """The last tenth of every so many bytes is held out. A shorter text has shorter stripes: see `_period`."""
-
-_MOST_THREADS = 8  # each has a counter of its own, and one thread does all the reading
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,9 @@ def count_pieces(
 
     `baseline` is a tokenizer with another split, whose tokens are counted in the same reading.
     """
-    threads = min(threads or os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(
+        threads or default_threads(), MAX_THREADS
+    )  # each has counters, and one thread reads for all
     idle: LifoQueue[tuple[_Tally, _Tally]] = LifoQueue()
     for _ in range(threads):
         idle.put((_Tally(), _Tally()))
@@ -150,6 +155,10 @@ def token_counts(model: Model, sample: Counted) -> TokenCounts:
         unknown |= bool(np.any(ids == model.unknown))
         uses += np.bincount(ids, np.repeat(batch.learned, sizes), len(uses))
     return TokenCounts(length, unknown, uses)
+
+
+def lossy_samples(counts: Sequence[TokenCounts]) -> frozenset[Sample]:
+    return frozenset(sample for sample in Sample if counts[sample].unknown)
 
 
 def _count_chunk(chunk: _Chunk, pipeline: Tokenizer, kept: _Tally, held: _Tally, hold_out: bool) -> None:
@@ -195,27 +204,48 @@ def _chunks(
     note: Callable[[str], object],
 ) -> Iterator[_Chunk]:
     """Each file is a text of its own. With a column, it is the text that its cells make, one a line."""
-    reader = CorpusReader(corpus, progress, whole_files=corpus.column is None)
-    for name, documents in groupby(reader, attrgetter("file")):
-        period = _period(reader.size or HELD_OUT_PERIOD)
+    if corpus.column is None:
+        corpus = replace(corpus, whole_files=True, strict=True)
+    plan = split(corpus, progress, divide_files=False)
+    sizes = {str(entry.path): entry.size for part in plan.parts for entry in part.entries}
+    for name, texts in groupby(_file_texts(plan, progress), itemgetter(0)):
+        period = _period(sizes.get(name) or HELD_OUT_PERIOD)
         weight = weights.of(name) if weights else 1
-        for offset, data, covered in independent_parts(name, _blocks(documents, reader), pipeline):
+        for offset, data, covered in independent_parts(name, _blocks(map(itemgetter(1), texts)), pipeline):
             yield _Chunk(data, offset, covered, period, weight)
+    check_found(corpus, plan.ledger)
     if weights:
         weights.check_all_used()
-    for message in filter(None, (*reader.ledger.notes(), reader.ledger.example())):
+    for message in filter(None, (*plan.ledger.notes(), plan.ledger.example())):
         note(message)
 
 
-def _blocks(documents: Iterable[CorpusDocument], reader: CorpusReader) -> Iterator[bytes]:
-    pending = bytearray()
-    for document in documents:
-        for part in document.parts():
-            pending += part
-            while len(pending) >= BLOCK_BYTES:
-                reader.report()
-                yield bytes(pending[:BLOCK_BYTES])
-                del pending[:BLOCK_BYTES]
-        pending += b"\n" * bool(document.line)
+def _file_texts(plan: Plan, progress: Progress) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and the next stretch of its text, with a report before each."""
+    done, total = 0, plan.size
+
+    def report(read: int, _size: int) -> None:
+        progress(done + read, total)
+
+    for part in plan.parts:
+        for batch in (reader := PartReader(part, report, plan.ledger)):
+            remark_on_chats(batch, plan.ledger)
+            texts = batch.texts()
+            for file, (first, end) in zip(batch.files, pairwise([*batch.firsts, len(batch)]), strict=True):
+                text = b"\n".join([*texts[first:end], b""]) if batch.lines[first] else texts[first]
+                for data in chain([text], batch.more or ()):
+                    for start in range(0, len(data) or 1, BLOCK_BYTES):  # an empty file is still named
+                        reader.report()
+                        yield file, data[start : start + BLOCK_BYTES]
+        done += part.size
+
+
+def _blocks(texts: Iterable[bytes]) -> Iterator[bytes]:
+    """Short stretches joined, as no cut can be looked for in one."""
+    pending = b""
+    for text in texts:
+        if len(pending := pending + text) >= BLOCK_BYTES // 2:
+            yield pending
+            pending = b""
     if pending:
-        yield bytes(pending)
+        yield pending

@@ -15,7 +15,7 @@ from explorer.native.scan import NO_SCANNER
 from explorer.native.train import PieceCounts
 
 _MARKER = MARKER.encode()
-_BATCH_BYTES = 1 << 18
+BATCH_BYTES = 1 << 18  # of the pieces that are turned into symbols at once
 
 
 def cut_at(stream: Stream, cuts: Ints) -> Stream:
@@ -67,7 +67,7 @@ def characters_in(pieces: PieceCounts, *, initial: bool = True) -> dict[str, flo
     Without `initial`, the first character of each piece is left out.
     """
     totals = np.zeros(0)
-    for batch in pieces.batches(_BATCH_BYTES):
+    for batch in pieces.batches(BATCH_BYTES):
         points, ends = code_points(batch)
         sizes = np.diff(ends, prepend=0)
         weights = np.repeat(batch.learned, sizes)

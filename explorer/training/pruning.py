@@ -17,7 +17,7 @@ from explorer.training import extension, subsets
 from explorer.training.history import History, Lesson, Sample
 from explorer.training.interface import Style
 from explorer.training.options import TrainingOptions
-from explorer.training.piece_counts import Counted, token_counts
+from explorer.training.piece_counts import Counted, lossy_samples, token_counts
 from explorer.training.pieces import within_words
 
 _ROUNDS = 16
@@ -94,8 +94,7 @@ class Pruner:
         counts = [token_counts(model, sample) for sample in self._samples]
         self._uses = np.zeros(len(self._kept))
         self._uses[ids[: len(model.vocabulary)]] = counts[Sample.TRAINING].uses
-        lossy = frozenset(sample for sample in Sample if counts[sample].unknown)
-        return np.array([[each.length for each in counts]], np.int64), lossy
+        return np.array([[each.length for each in counts]], np.int64), lossy_samples(counts)
 
     def advance(self, steps: int) -> None:
         history = self.history

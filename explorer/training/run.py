@@ -11,20 +11,22 @@ import numpy as np
 
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
-from explorer.corpus.documents import Corpus
+from explorer.core.tokenizer import Tokenizer
+from explorer.corpus.source import Corpus
 from explorer.native.train import PieceCounts
 from explorer.training.export_checks import writable
 from explorer.training.extension import split_notes
 from explorer.training.history import History, Sample, general_sample
 from explorer.training.options import TrainingOptions, check_number
-from explorer.training.piece_counts import Counted, count_pieces, token_counts
+from explorer.training.piece_counts import Counted, count_pieces, lossy_samples, token_counts
 from explorer.training.styles import pipeline_for, style_for, with_defaults
 from explorer.training.weights import SourceWeights
+from explorer.training.word_list import EXAMPLE_WORDS, text_of
 
 HeldOut = Corpus | Literal["tenth"] | None
 """Text to measure on and never learn from: another corpus, a tenth of the training corpus, or none."""
 
-EXAMPLE = " ".join(["low"] * 5 + ["lower"] * 2 + ["newest"] * 6 + ["widest"] * 3)
+EXAMPLE = text_of(EXAMPLE_WORDS)
 """The four words on which BPE is usually taught."""
 
 SMALL_PIECES, SMALL_BYTES = 120, 1_500
@@ -55,34 +57,20 @@ class Training:
         notes = list(writable(options.base)[1]) if options.base else []
         notes += split_notes(options)
 
-        style, weighing = style_for(options), SourceWeights(weights, corpus.paths) if weights else None
-
-        def count(
-            corpus: Corpus, hold_out: bool = False, weights: SourceWeights | None = None
-        ) -> tuple[Counted, Counted]:
-            return count_pieces(
-                corpus,
-                pipeline,
-                hold_out=hold_out,
-                baseline=options.extend if options.new_split else None,
-                weights=weights,
-                threads=threads,
-                progress=progress,
-                note=notes.append,
-            )
-
-        training, held = count(corpus, held_out == "tenth", weighing)
-        if held.size and training.size + held.size < _LEAST_TO_HOLD_OUT:
-            training, held = count(corpus, weights=weighing)
-        if not len(training.pieces):
-            what = "holds nothing but spaces or special tokens" if training.size else "is empty"
+        style = style_for(options)
+        samples = count_samples(
+            corpus,
+            pipeline,
+            held_out,
+            SourceWeights(weights, corpus.paths) if weights else None,
+            baseline=options.extend if options.new_split else None,
+            threads=threads,
+            progress=progress,
+            note=notes.append,
+        )
+        if not len(samples[Sample.TRAINING].pieces):
+            what = "holds nothing but spaces or special tokens" if samples[0].size else "is empty"
             raise ExplorerError(" ".join([f"The corpus {what}. Give some text to train on.", *notes]))
-        if isinstance(held_out, Corpus):
-            held = count(held_out)[0]
-        general = count(Corpus(texts=(general_sample(),)))[0]
-
-        samples = [training, held, general]
-        del training, held  # a rewritten sample need not be kept twice
         if style.rewrite:
             samples = [replace(sample, pieces=style.rewrite(sample.pieces)) for sample in samples]
         self._facts = {"notes": tuple(dict.fromkeys(notes)), **_facts(options, samples)}
@@ -130,6 +118,22 @@ class Training:
         return self.history
 
 
+def count_samples(
+    corpus: Corpus,
+    pipeline: Tokenizer,
+    held_out: HeldOut,
+    weights: SourceWeights | None = None,
+    **options: Any,
+) -> list[Counted]:
+    """The pieces of each `Sample`. `options` are those of `count_pieces`."""
+    training, held = count_pieces(corpus, pipeline, hold_out=held_out == "tenth", weights=weights, **options)
+    if held.size and training.size + held.size < _LEAST_TO_HOLD_OUT:
+        training, held = count_pieces(corpus, pipeline, weights=weights, **options)
+    if isinstance(held_out, Corpus):
+        held = count_pieces(held_out, pipeline, **options)[0]
+    return [training, held, count_pieces(Corpus(texts=(general_sample(),)), pipeline, **options)[0]]
+
+
 def _facts(options: TrainingOptions, samples: list[Counted]) -> dict[str, Any]:
     """The fields of `History` that follow from the texts, the split and the base, whatever the algorithm."""
     facts: dict[str, Any] = {
@@ -138,7 +142,7 @@ def _facts(options: TrainingOptions, samples: list[Counted]) -> dict[str, Any]:
     }
     if options.base:
         counts = [token_counts(options.base.model, sample) for sample in samples]
-        facts["base_lossy"] = frozenset(sample for sample in Sample if counts[sample].unknown)
+        facts["base_lossy"] = lossy_samples(counts)
         facts["base_lengths"] = tuple(
             sample.baseline if options.new_split else each.length
             for sample, each in zip(samples, counts, strict=True)

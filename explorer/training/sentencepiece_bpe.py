@@ -19,7 +19,7 @@ from explorer.training.options import TrainingOptions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Seed(Seed):
+class _CharacterSeed(Seed):
     """SentencePiece numbers the merged tokens before the characters, and scores them 0, -1, -2, ..."""
 
     reserved: int
@@ -43,7 +43,7 @@ class _Seed(Seed):
 
 def _seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
     alphabet, reserved = rules.alphabet_of(pieces), len(rules.reserved(options))
-    return _Seed(
+    return _CharacterSeed(
         rules.characters_only(options, alphabet),
         "the special tokens, the 256 bytes and the text's characters make",
         Ties.SHORTEST,

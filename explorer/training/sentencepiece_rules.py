@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -105,11 +105,12 @@ def characters_only(options: TrainingOptions, alphabet: Sequence[str] = ()) -> T
 
 
 @dataclass(frozen=True)
-class _WordStarts(Step):
+class BetweenScripts(Step):
+    table: Callable[[], text.Table]  # a function, so that steps can be compared
     cuts = True
 
     def apply(self, stream: Stream) -> Stream:
-        return stream.cut(*text.cut_by_script(stream, script_table()))
+        return stream.cut(*text.cut_by_script(stream, self.table()))
 
     def describe(self) -> str:
         return "Split before each space and line feed, and between scripts"
@@ -117,7 +118,9 @@ class _WordStarts(Step):
 
 def pipeline(options: TrainingOptions) -> Tokenizer:
     """Cuts text into words to count. `as_learned` marks their spaces, which is far less work."""
-    return replace(characters_only(options), normalizers=(Prepend(" "),), splitters=(_WordStarts(),))
+    return replace(
+        characters_only(options), normalizers=(Prepend(" "),), splitters=(BetweenScripts(script_table),)
+    )
 
 
 def as_learned(words: PieceCounts) -> PieceCounts:

@@ -1,8 +1,10 @@
 """The registry of trainers. `explorer.train`, the command and the Train tab all read it."""
 
 from dataclasses import fields, replace
+from typing import cast
 
 from explorer.base.errors import ExplorerError
+from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
 from explorer.training import (
     bpe,
@@ -43,8 +45,9 @@ def extension_style(base: Tokenizer) -> Style | None:
 
 def pruning_style(base: Tokenizer) -> Style | None:
     # subword-nmt's first format keeps </w> apart, and makes its word-final tokens by no merge.
-    algorithm = "" if getattr(base.model, "suffix_apart", False) else base.model.algorithm
-    return next((style for style in REGISTRY if algorithm in style.prunes), None)
+    if base.model.suffix and cast(BPE, base.model).suffix_apart:
+        return None
+    return next((style for style in REGISTRY if base.model.algorithm in style.prunes), None)
 
 
 def style_for(options: TrainingOptions) -> Style:

@@ -2,12 +2,12 @@
 
 import heapq
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.core.models import BPE, Model, Unigram
+from explorer.core.models import BPE, Model
 from explorer.core.token_map import TokenMap
 from explorer.core.tokenizer import Template, Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
@@ -34,8 +34,8 @@ class RemovalOrder:
         while not self._stays[halves := _present(self._halves[self._stays])].all():
             self._stays[halves] = True
         self.least = int(self._stays.sum())
-        by_score = isinstance(model, Unigram)
-        worth = np.asarray(model.vocabulary.scores) if by_score else -np.arange(len(model.vocabulary))
+        scores = None if model.has_merges else model.vocabulary.scores
+        worth = -np.arange(len(model.vocabulary)) if scores is None else scores
         self._place = np.argsort(np.lexsort((worth, _reachable(model)))).tolist()
 
     def next(self, kept: Mask, uses: NDArray[np.float64], count: int) -> Ints:
@@ -89,7 +89,7 @@ def _reachable(model: Model) -> Mask:
     if model.has_merges:
         return np.asarray((model.ranks >= 0) | model.whole_piece)
     reached = np.ones(len(vocabulary), bool)
-    if isinstance(model, Unigram):  # its own spelling may score higher in parts
+    if vocabulary.scores is not None:  # in Unigram, a token's own spelling may score higher in parts
         spellings = PieceCounts(vocabulary.blob, vocabulary.offsets[1:], np.ones(len(vocabulary), np.int64))
         reached = np.diff(encode_pieces(model, spellings)[1], prepend=0) == 1
     return reached
@@ -108,7 +108,7 @@ def model_of(model: Model, kept: Mask, *, warm: bool = False) -> Model:
         None if old.scores is None else old.scores[own],
     )
     changes: dict[str, Any] = {"unknown": None if model.unknown is None else int(new_id[model.unknown])}
-    if isinstance(model, BPE) and (listed := model.listed) is not None:
+    if model.has_merges and (listed := cast(BPE, model).listed) is not None:
         whole = kept[listed.left] & kept[listed.right] & kept[listed.result]
         changes["listed"] = Merges(
             *(new_id[ids[whole]] for ids in (listed.left, listed.right, listed.result))

@@ -27,14 +27,14 @@ class _LoneEnds(BPE):
     encode = Model.encode
 
 
-class _Seed(Seed):
+class _TextbookSeed(Seed):
     def length(self, token: bytes) -> int:
         """</w> counts as four characters, so that ties go as in the usual example: e + s, then es + t."""
         return len(token.decode())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _History(MergeHistory):
+class _TextbookHistory(MergeHistory):
     """The result is version 0.1 of subword-nmt's codes, in which every unit also has a word-final form.
 
     The sizes and lengths are that result's. The lesson shows the trainer's own symbols.
@@ -61,7 +61,7 @@ class _History(MergeHistory):
             "tokens, as it holds each with and without </w>, and <unk>.",
         ]
 
-    def measured(self) -> "_History":
+    def measured(self) -> "_TextbookHistory":
         first = self.seed.next_id
         saved = self.learned["saved"] * (self.learned["right"] != first - 1)[:, None]
         lengths = self.lengths[0] - self.words - np.vstack([[0] * len(Sample), saved]).cumsum(axis=0)
@@ -86,7 +86,7 @@ def _seed(options: TrainingOptions, pieces: PieceCounts) -> Seed:
         all_occurrences=True,
     )
     tokenizer = replace(codes.from_pairs(NAME, []), model=model, source=SOURCE, notes=())
-    return _Seed(tokenizer, "<unk>, the text's characters and </w> make", Ties.SHORTEST)
+    return _TextbookSeed(tokenizer, "<unk>, the text's characters and </w> make", Ties.SHORTEST)
 
 
 STYLE = Style(
@@ -99,7 +99,7 @@ STYLE = Style(
         options,
         samples,
         progress,
-        partial(_History, words=tuple(int(sample.pieces.counts.sum()) for sample in samples)),
+        partial(_TextbookHistory, words=tuple(int(sample.pieces.counts.sum()) for sample in samples)),
     ),
     split="splits at spaces",
     export="codes",

@@ -16,7 +16,7 @@ from explorer.training.unigram_rounds import UnigramTrainer
 
 
 @dataclass(frozen=True, eq=False)
-class _Seed:
+class _AlphabetSeed:
     """tokenizers lets text match any token, even "<0x41>", which would come back as "A".
 
     So the reserved tokens score far lower than their spellings do in single characters, and the alphabet
@@ -48,9 +48,9 @@ class _Seed:
         return replace(rules.tokenizer_with(model, self.options), notes=notes)
 
 
-def _seed(options: TrainingOptions, pieces: PieceCounts) -> _Seed:
+def _seed(options: TrainingOptions, pieces: PieceCounts) -> _AlphabetSeed:
     spell_reserved = set("".join(rules.reserved(options))) - set(" " + rules.ONLY_AS_BYTES)
-    return _Seed(options, sorted({*rules.alphabet_of(pieces), *spell_reserved}))
+    return _AlphabetSeed(options, sorted({*rules.alphabet_of(pieces), *spell_reserved}))
 
 
 STYLE = Style(

@@ -22,7 +22,7 @@ from explorer.training.unigram_rounds import UnigramTrainer
 
 
 @dataclass(frozen=True, eq=False)
-class _Seed:
+class _UnigramBase:
     base: Tokenizer
     start: Tokenizer
     alphabet: list[str]
@@ -75,7 +75,7 @@ class _Seed:
         )
 
 
-def _seed(options: TrainingOptions, pieces: PieceCounts) -> _Seed:
+def _seed(options: TrainingOptions, pieces: PieceCounts) -> _UnigramBase:
     base, start = cast(Tokenizer, options.extend), extension.start(options)
     model = cast(Unigram, start.model)
     if model.byte_level:
@@ -90,7 +90,7 @@ def _seed(options: TrainingOptions, pieces: PieceCounts) -> _Seed:
         for token, score in scores.items()
         if len(token) <= LONGEST and alphabet.issuperset(token)
     }
-    return _Seed(base, start, sorted(alphabet), fixed)
+    return _UnigramBase(base, start, sorted(alphabet), fixed)
 
 
 UNIGRAM_EXTENSION = extension.style(

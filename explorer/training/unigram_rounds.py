@@ -16,9 +16,9 @@ from explorer.native import train_unigram as native
 from explorer.native.boundary import Ints, ints
 from explorer.native.train import PieceCounts
 from explorer.training.history import History, Lesson, Sample
-from explorer.training.merging import BATCH_BYTES
 from explorer.training.options import MAX_SIZE, TrainingOptions, check_number
 from explorer.training.piece_counts import Counted
+from explorer.training.pieces import BATCH_BYTES
 from explorer.training.unigram_lesson import Standing, unigram_lesson
 
 SHRINK = 0.75

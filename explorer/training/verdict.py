@@ -22,25 +22,29 @@ class SizeFigures:
     name: str
     size: int
     bytes_per_token: tuple[float | None, ...]
+    lossy: frozenset[Sample]  # the texts that it reads in part as unknown
 
 
 def figures_at(run: History, steps: int) -> SizeFigures:
     """The run after that many steps, or all that it has."""
     base, steps = run.options.base, min(steps, len(run))
     name = _NEW if base is None else f"{base.label}, {'extended' if run.options.extend else 'pruned'}"
-    return SizeFigures(name, run.size(steps), _rates(run, run.lengths[steps].tolist()))
+    return SizeFigures(
+        name, run.size(steps), bytes_per_token(run.sizes, run.lengths[steps].tolist()), run.lossy
+    )
 
 
 def base_figures(runs: Sequence[History]) -> SizeFigures | None:
     """The vocabulary that one of the runs extends or prunes, as it is."""
     for run in runs:
         if (base := run.options.base) is not None:
-            return SizeFigures(base.label, base.vocabulary.size, _rates(run, run.base_lengths))
+            rates = bytes_per_token(run.sizes, run.base_lengths)
+            return SizeFigures(base.label, base.vocabulary.size, rates, run.base_lossy)
     return None
 
 
-def _rates(run: History, lengths: Sequence[int]) -> tuple[float | None, ...]:
-    return tuple(size / length if length else None for size, length in zip(run.sizes, lengths, strict=True))
+def bytes_per_token(sizes: Sequence[int], lengths: Sequence[int]) -> tuple[float | None, ...]:
+    return tuple(size / length if length else None for size, length in zip(sizes, lengths, strict=True))
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,9 @@ def findings(
     if not share:
         cost = "Ordinary text (the general sample) keeps all its tokens."
     elif pruned:
-        longer = _against(figures_at(history, steps), _rates(history, history.base_lengths), Sample.GENERAL)
+        longer = more_or_fewer(
+            history.lengths[steps, Sample.GENERAL] / history.base_lengths[Sample.GENERAL] - 1
+        )
         cost = (
             f"The cost: {_percent(share)} of ordinary text (the general sample) is split otherwise, and the "
             f"sample needs {longer} tokens."
@@ -100,10 +106,11 @@ def _from_figures(history: History, steps: int, base: SizeFigures | None) -> Fin
     if ratio := history.compression(steps):
         result = f"Compression ratio {ratio:.2f} to 1, counting the ids and the pair table."
     if base:
-        change = _against(chosen, base.bytes_per_token, sample)
+        ours, theirs = chosen.bytes_per_token[sample], base.bytes_per_token[sample]
+        change = more_or_fewer(theirs / ours - 1 if ours and theirs else 0)
         subject = f"with {chosen.size:,} of its {base.size:,} tokens, this" if options.prune else "this"
         result = f"Against {base.name}, {subject} needs {change} tokens for the {text}. {result}".strip()
-    if sample in history.base_lossy:
+    if base and sample in base.lossy:
         remarks.append(f"The base reads part of the {text} as unknown, which loses it and flatters the base.")
     if not held_out:
         remarks.append("No text is held out, so overfitting cannot show.")
@@ -139,9 +146,9 @@ def _percent(share: float) -> str:
     return "under 0.1%" if share < 0.001 else f"{share:.1%}"
 
 
-def _against(figures: SizeFigures, base: tuple[float | None, ...], sample: Sample) -> str:
-    ours, theirs = figures.bytes_per_token[sample], base[sample]
-    if not ours or not theirs or ours == theirs:
-        return "as many"
-    change = theirs / ours - 1
-    return f"{_percent(abs(change))} {'more' if change > 0 else 'fewer'}"
+def more_or_fewer(change: float) -> str:
+    """
+    >>> [more_or_fewer(change) for change in (0.25, -0.0001, 0)]
+    ['25.0% more', 'under 0.1% fewer', 'as many']
+    """
+    return f"{_percent(abs(change))} {'more' if change > 0 else 'fewer'}" if change else "as many"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
-from explorer.base.textfile import STANDARD_INPUT
+from explorer.base.textfile import PIPED_NAME, STANDARD_INPUT
 
 LIGHTEST, HEAVIEST = 0.001, 10_000
 _ONE = 1_000  # weights are kept in thousandths, so that all counts are whole numbers
@@ -52,9 +52,9 @@ class SourceWeights:
 
     def of(self, file: str) -> int:
         """In thousandths. `file` is a document's, as the corpus reader names it."""
-        if file != "standard input" and not os.path.lexists(file):
+        if file != PIPED_NAME and not os.path.lexists(file):
             return _ONE  # a text in memory
-        path = _place(STANDARD_INPUT if file == "standard input" else file)
+        path = _place(STANDARD_INPUT if file == PIPED_NAME else file)
         weighted = [place for place in (path, *path.parents) if place in self._weights]
         for place in weighted:
             self._unused.pop(place, None)

@@ -7,7 +7,7 @@ import tokenizers
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from explorer import formats
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
 from tests.training.texts import english, prose

@@ -11,7 +11,7 @@ from tokenizers import models, pre_tokenizers, trainers
 
 import explorer
 from explorer.core.patterns import PATTERNS
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.formats import codes
 from explorer.reference import bpe_trainer
 from explorer.training.options import TrainingOptions

@@ -1,6 +1,6 @@
 import pytest
 
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.comparison import Run, RunComparison, measure
 from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
@@ -23,6 +23,17 @@ def test_it_is_measured_on_the_tenth_that_a_run_holds_out():
     history = Training(corpus, TrainingOptions(400), held_out="tenth").finish()
     rates = measure(history.tokenizer(), corpus, "tenth").bytes_per_token
     assert rates == tuple(history.sizes[each] / history.lengths[-1, each] for each in Sample)
+
+
+def test_an_existing_vocabulary_that_loses_the_text_is_named():
+    text, held = prose("uk"), Corpus(texts=(prose("uk")[:500].encode(),))
+    english = training(prose("en"), "wordpiece", vocab_size=300).finish().tokenizer()
+    corpus = Corpus(texts=(text.encode(),))
+    run = Run("BPE", Training(corpus, TrainingOptions(300), held_out=held).finish())
+    existing, steps = measure(english, corpus, held), len(run.history)
+    assert "flatters the base" in str(RunComparison((run,), existing).findings((steps,)))
+    several = RunComparison((run, run), existing)
+    assert f"unknown flatter {english.label}" in str(several.findings((steps, 0)))
 
 
 def test_the_verdict_names_the_shortest_and_what_flatters_it():

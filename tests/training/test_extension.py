@@ -9,7 +9,7 @@ from tokenizers import Tokenizer as Reference
 
 import explorer
 from explorer.core.models import WordLevel
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.options import TrainingOptions
 from explorer.training.run import Training
 from explorer.training.verdict import findings

@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.base.storage import resource
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.history import Sample
 from explorer.training.options import TrainingOptions
 from explorer.training.run import EXAMPLE, Training

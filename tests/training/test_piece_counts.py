@@ -7,7 +7,7 @@ import pytest
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.core import streaming
 from explorer.core.splitters import PATTERN_CHOICES
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training import piece_counts as corpus_module
 from explorer.training.options import TrainingOptions
 from explorer.training.piece_counts import count_pieces

@@ -6,7 +6,7 @@ from pathlib import Path
 from explorer.base.progress import Progress
 from explorer.core.text import Text
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training.comparison import measure
 from explorer.training.history import History, Sample
 from explorer.training.options import TrainingOptions

@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.base.report import one_line
-from explorer.corpus.documents import Corpus, columns
+from explorer.corpus.documents import columns
+from explorer.corpus.source import Corpus
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import button, choice, choose
 from explorer.gui.widgets.labels import named, tooltip

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 from explorer.base.charsets import CHARSETS, charset_title
 from explorer.base.errors import ExplorerError
 from explorer.base.limits import describe_size
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.train.job import TrainingText
 from explorer.gui.tabs.train.paths import PathList
