@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,8 +88,15 @@ class Stream:
 class Step(PickledByFields):
     """A normalizer or a splitter: a frozen dataclass, equal to another when it does the same.
 
-    Its properties declare what it does. The defaults are those of a step that only rewrites.
+    Its attributes declare what it does. The defaults are those of a step that only rewrites.
     """
+
+    word_by_word: ClassVar[bool] = False
+    """Whether cutting the text in two before a space or a line feed changes nothing that it does."""
+    aligns_to_last: ClassVar[bool] = False
+    """Whether tokenizers gives all that it writes the offset of the last character replaced."""
+    forgets_first_deletion: ClassVar[bool] = False
+    """Whether, in tokenizers, what follows a deletion at the very start takes the offset 0."""
 
     def apply(self, stream: Stream) -> Stream:
         """Treat each piece that is not an added token by itself, in one call for the whole text."""
@@ -119,11 +127,6 @@ class Step(PickledByFields):
         return True
 
     @property
-    def word_by_word(self) -> bool:
-        """Whether cutting the text in two before a space or a line feed changes nothing that it does."""
-        return False
-
-    @property
     def looks_ahead(self) -> bool:
         """Whether a cut can depend on more than the two characters beside it, as a pattern's can."""
         return False
@@ -141,16 +144,6 @@ class Step(PickledByFields):
     @property
     def recent(self) -> bool:
         """Whether it uses the newer Unicode tables of tokenizer.json 2.0. A field, where it can be true."""
-        return False
-
-    @property
-    def aligns_to_last(self) -> bool:
-        """Whether tokenizers gives all that it writes the offset of the last character replaced."""
-        return False
-
-    @property
-    def forgets_first_deletion(self) -> bool:
-        """Whether, in tokenizers, what follows a deletion at the very start takes the offset 0."""
         return False
 
     @property
