@@ -37,19 +37,13 @@ class Preview(QWidget):
         header.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
         column(header, (self.view, 1), on=self, gap=0)
         self.setFocusProxy(self.view)
-        own.notified.connect(main.notified)
-        own.tab_requested.connect(main.tab_requested)
-        own.token_requested.connect(main.token_requested)
         main.watch(self, self._follow, main.vocabulary_changed, main.extras_changed, main.options_changed)
 
     def show_text(self, text: str, title: str, selection: tuple[int, int], tab: str) -> None:
         own = self.workspace
         self.title.setText(title)
         self.back_button.setText(f"← Back to {tab}")
-        own.read_only = False
-        own.set_text(text)
-        own.read_only = True
-        own.document.forget_history()
+        own.set_read_only_text(text, "A preview cannot be edited. Choose Use as My Text to edit it.")
         self._follow()
         own.show_stretch(*selection)
 

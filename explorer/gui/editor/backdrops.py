@@ -14,7 +14,6 @@ from explorer.gui.editor import token_styles
 from explorer.gui.editor.rows import Row
 from explorer.gui.editor.token_styles import Edge
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.images import is_vector
 
 if TYPE_CHECKING:
     from explorer.core.live import LiveEncoding
@@ -100,7 +99,7 @@ class Backdrops:
         self._pictures.clear()
 
     def paint(self, painter: QPainter, rows: list[Row], visible: Visible, whitespace: bool) -> None:
-        if is_vector(painter):
+        if token_styles.is_vector(painter):
             for row in rows:
                 painter.save()
                 painter.translate(row.area.topLeft())

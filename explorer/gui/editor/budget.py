@@ -12,7 +12,7 @@ from explorer.gui.editor.rows import Row, areas_of
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import button, captioned, number
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel
 from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.remember import remember
 
@@ -78,10 +78,7 @@ class Budget(QWidget):
             words, role = f"{budget - len(encoding):,} left, but text is lost", "warning"
         else:
             words, role = f"Fits, {budget - len(encoding):,} left", "good"
-        if words != self.status.text():
-            self.status.setText(words)
-            self.status.setToolTip(tooltip(words))
-            theme.set_role(self.status, role)
+        self.status.say(words, role, words)
         if words != PENDING:
             self.show_button.setEnabled(role == "error")
 

@@ -19,7 +19,7 @@ from explorer.gui.editor.rows import Row, areas_of
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
 from explorer.gui.widgets.fields import captioned, number
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel
 from explorer.gui.widgets.layouts import row
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.gui.widgets.remember import remember
@@ -69,7 +69,7 @@ class ChunkEdges(QWidget):
     def _forget(self) -> None:
         self.chunks = None
         self.overlap.setEnabled(self.chunk_size.value() > 0)
-        self._say(PENDING * bool(self.chunk_size.value()))
+        self.status.say(PENDING * bool(self.chunk_size.value()))
         self.refresher.invalidate()
         self._editor.viewport().update()
 
@@ -97,7 +97,7 @@ class ChunkEdges(QWidget):
 
     def _fail(self, error: ExplorerError) -> None:
         self.chunks = None
-        self._say(str(error), "error")
+        self.status.say(str(error), "error", str(error))
         self._editor.viewport().update()
 
     def _describe(self) -> None:
@@ -106,17 +106,12 @@ class ChunkEdges(QWidget):
         if chunks is None:
             return
         if not chunks or chunks.text is not self._workspace.text:
-            self._say(PENDING * bool(self._workspace.text.size))
+            self.status.say(PENDING * bool(self._workspace.text.size))
             return
         if (index := chunks.selected(selection)) is None:
             index = min(bisect_right(chunks.ends, selection.caret), len(chunks) - 1)
-        self._say(f"Chunk {index + 1:,} of {len(chunks):,}: {counted(self._tokens[index], 'token')}")
-
-    def _say(self, words: str, role: str = "muted") -> None:
-        self.status.setText(words)
-        hint = "The chunk at the caret, encoded by itself. F8 selects the next."
-        self.status.setToolTip(tooltip(words if role == "error" else words and hint))
-        theme.set_role(self.status, role)
+        words = f"Chunk {index + 1:,} of {len(chunks):,}: {counted(self._tokens[index], 'token')}"
+        self.status.say(words, hint="The chunk at the caret, encoded by itself. F8 selects the next.")
 
     def _paint(self, painter: QPainter, rows: list[Row]) -> None:
         """A line ends a chunk. What the next chunk repeats is hatched."""

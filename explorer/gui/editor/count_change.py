@@ -3,7 +3,6 @@
 from explorer.base.phrases import counted, percent
 from explorer.gui.state.versions import encodings_of
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.widgets import theme
 from explorer.gui.widgets.labels import PENDING, ElidedLabel
 
 
@@ -33,5 +32,4 @@ class CountChange(ElidedLabel):
             # Text that is lost takes few tokens or none, so a lower count may be no saving.
             if (lost := pair[1].loss.lost - pair[0].loss.lost) > 0:
                 text, role = f"{text}, with {counted(lost, 'more character')} lost", "error"
-        self.setText(text)
-        theme.set_role(self, self._role or role)
+        self.say(text, self._role or role)

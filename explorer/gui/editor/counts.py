@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from explorer.base.phrases import counted
+from explorer.core.marks import Loss
 from explorer.gui.state.slots import BUILT_IN_NOTE, is_built_in
 from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel
 
 
 class CountLabel(QLabel):
@@ -49,7 +50,7 @@ class LossLabel(ElidedLabel):
         aside = ""
         if encoding is not None:
             loss = encoding.loss
-            lost, kept = replace(loss, normalized=0).describe(), type(loss)(loss.normalized).describe()
+            lost, kept = replace(loss, normalized=0).describe(), Loss(loss.normalized).describe()
             warnings = (*encoding.warnings, *encoding.tokenizer.count_notes)
             notes = [lost and f"Text lost: {lost}", *warnings]
             # Normalizing loses nothing, so beside a loss it is left to the tooltip.
@@ -58,6 +59,4 @@ class LossLabel(ElidedLabel):
             if is_built_in(encoding.tokenizer):
                 notes.append(BUILT_IN_NOTE)
                 role = role.replace("muted", "warning")
-        self.setText("  ·  ".join(filter(None, notes)))
-        self.setToolTip(tooltip("\n".join(filter(None, [*notes, aside]))))
-        theme.set_role(self, role)
+        self.say("  ·  ".join(filter(None, notes)), role, "\n".join(filter(None, [*notes, aside])))

@@ -259,6 +259,4 @@ def _matches(count: int) -> str:
 
 def _say(label: ElidedLabel, message: str | ExplorerError) -> None:
     failed = isinstance(message, ExplorerError)
-    label.setText(str(message))
-    label.setToolTip(tooltip(str(message) * failed))
-    theme.set_role(label, "error" if failed else "muted")
+    label.say(str(message), "error" if failed else "muted", str(message) * failed)

@@ -5,12 +5,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QFont, QPaintEngine, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.marks import Change, Mark
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.images import is_vector
 from explorer.gui.widgets.token_colors import Look, fill_and_edge, tint_of
 
 if TYPE_CHECKING:
@@ -115,6 +114,11 @@ def _draw_token(
     if edges[0] is Edge.SEAM:
         for y in range(2, height - 2, 3):
             painter.fillRect(QRectF(0, y, 1, 2), colors.muted)  # dark, as neighbours can share a tint
+
+
+def is_vector(painter: QPainter) -> bool:
+    """Whether this is an export as SVG or PDF, which a cached picture would blur."""
+    return painter.paintEngine().type() != QPaintEngine.Type.Raster
 
 
 def scale_of(painter: QPainter) -> float:

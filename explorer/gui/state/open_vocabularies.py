@@ -153,9 +153,6 @@ class OpenVocabularies(QObject):
         """The vocabularies after A and B in the bar."""
         return list(self._extras)
 
-    def extra_origin(self, tokenizer: "Tokenizer") -> VocabularySpec | None:
-        return self._extras.get(tokenizer)
-
     def add_extra(self, tokenizer: "Tokenizer", origin: VocabularySpec | None = None) -> None:
         """Add a vocabulary after A and B. With an `origin`, it comes back after a restart."""
         if tokenizer not in self._extras and (origin is None or origin not in self._extras.values()):

@@ -25,25 +25,16 @@ class KeptText(Workspace):
         self.main, self.name, self.note = main, "", ""
         main.encoding_changed.connect(self._follow)
         main.tab_changed.connect(self.tab_changed)
-        self.notified.connect(main.notified)
-        self.tab_requested.connect(main.tab_requested)
-        self.token_requested.connect(main.token_requested)
 
     def keep(self, text: Text, name: str, note: str = "") -> None:
         """`note` says how a file was read, if that could bear on its count."""
         self.name, self.note = name, note
-        super().replace(0, self.text.size, text)
-        self.document.forget_history()
-        self.show_stretch(0, 0)
+        self.set_read_only_text(text, f"{name} is only shown here, and cannot be edited.")
         self._follow()
         self.changed.emit()
 
     def drop(self) -> None:
         self.keep(Text.of(b""), "")
-
-    def replace(self, start: int, end: int, inserted: str | Text, **_: bool) -> bool:
-        self.notify(f"{self.name} is only shown here, and cannot be edited.")
-        return False
 
     def _follow(self) -> None:
         self.set_options(self.main.options)

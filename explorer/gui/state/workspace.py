@@ -71,7 +71,8 @@ class Workspace(OpenVocabularies):
     """One window's text and vocabularies. Use it on the GUI thread only; hand tasks its immutable values.
 
     Views also reach the window's `worker`, `preferences`, `drafts` and `colors` through it.
-    A workspace for another text, such as a preview, is made `sharing` those with the user's.
+    A workspace for another text, such as a preview, is made `sharing` those with the user's, to which it
+    also passes its messages and links.
     """
 
     text_changing = Signal()  # before the new text is encoded: the time to cancel long work on the old one
@@ -92,7 +93,7 @@ class Workspace(OpenVocabularies):
 
     def __init__(self, parent: QObject | None = None, *, sharing: "Workspace | None" = None) -> None:
         super().__init__(parent, sharing.worker if sharing else None)
-        self.read_only = False
+        self.read_only = ""  # if not empty, the message with which every edit is refused
         self.document = Document()
         self.selection = Selection()
         self.options = EncodeOptions()
@@ -107,6 +108,10 @@ class Workspace(OpenVocabularies):
             self.loader(slot).busy_changed.connect(lambda _, slot=slot: self._note_vacancy(slot))
         self._answering = False
         self._edited_at = 0.0
+        if sharing:
+            self.notified.connect(sharing.notified)
+            self.tab_requested.connect(sharing.tab_requested)
+            self.token_requested.connect(sharing.token_requested)
 
     # The text
 
@@ -122,7 +127,7 @@ class Workspace(OpenVocabularies):
         A `revision`, such as Replace All, stays tied to the text's file even if it spans the whole text.
         """
         if self.read_only:
-            self.notify("A preview cannot be edited. Choose Use as My Text to edit it.")
+            self.notify(self.read_only)
             return False
         try:
             edit = self.document.replace(start, end, inserted, typed=typed, revision=revision)
@@ -140,6 +145,13 @@ class Workspace(OpenVocabularies):
             return False
         self.show_stretch(0, 0)
         return True
+
+    def set_read_only_text(self, text: str | Text, refusal: str) -> None:
+        """Replace the whole text, with nothing to undo. From then on an edit only shows `refusal`."""
+        self.read_only = ""
+        self.set_text(text)
+        self.document.forget_history()
+        self.read_only = refusal
 
     def undo(self) -> None:
         if edit := self.document.undo():

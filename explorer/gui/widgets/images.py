@@ -69,11 +69,6 @@ def stacked(*drawings: Drawing) -> Drawing:
     return Drawing(QSize(width, sum(area.height() for area in areas)), paint)
 
 
-def is_vector(painter: QPainter) -> bool:
-    """Whether this is an export as SVG or PDF, which a cached picture would blur."""
-    return painter.paintEngine().type() != QtGui.QPaintEngine.Type.Raster
-
-
 def render(widget: QWidget) -> QImage:
     """A photograph of a widget, frame and all, at `SCALE` times the resolution."""
     image = _blank(widget.size())

@@ -30,7 +30,7 @@ def test_the_first_format_opens(stored, open_window):
     assert window.tokens.editor.selected_text() == "café"
     assert number(window.tokens.count) == 11
     assert workspace.origin(Slot.B) == VocabularySpec("builtin-english")
-    assert [workspace.extra_origin(extra) for extra in workspace.extras] == [VocabularySpec("whitespace")]
+    assert [extra.origin for extra in workspace.entries()[2:]] == [VocabularySpec("whitespace")]
     assert workspace.options == EncodeOptions(parse_special=False, add_special=True)
     assert window.tabs.currentIndex() == 0
     window.restore_tab()
@@ -140,7 +140,7 @@ def test_ticked_vocabularies_come_back_in_order_past_one_that_is_gone(open_windo
         first.workspace.add_extra(replace(explorer.load("bytes")), VocabularySpec(spec))
     first.close()
     window = open_window()
-    restored = [window.workspace.extra_origin(extra).spec for extra in window.workspace.extras]
+    restored = [extra.origin.spec for extra in window.workspace.entries()[2:]]
     assert restored == [specs[0], *specs[2:]] and "gone.json" in window.message.text()
 
 

@@ -161,7 +161,7 @@ def test_extras_and_what_ifs_come_from_the_same_picker(bench):
     bench.workspace.add_variant(variant)
     bench.pick("what-ifs", bench.more)
     bench.pick("bytes", bench.more)
-    assert [bench.workspace.extra_origin(extra) for extra in bench.workspace.extras] == [
+    assert [extra.origin for extra in bench.workspace.entries()[2:]] == [
         None,
         VocabularySpec("bytes"),
     ]

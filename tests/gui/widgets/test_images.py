@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from explorer.base.errors import ExplorerError
+from explorer.gui.tabs.tokens import export
 from explorer.gui.widgets import images
 from explorer.gui.widgets.images import Drawing, drawing_of, image_writer, stacked
 from explorer.gui.widgets.labels import label
@@ -42,7 +43,7 @@ def test_a_label_stays_text_in_an_svg(qtbot, workspace, tmp_path):
 def test_an_svg_is_written_on_another_thread_as_it_was_drawn(window, tmp_path):
     window.workspace.set_text("Before")
     settle(window.workspace)
-    write = image_writer(window.tokens.exporter.drawing(), tmp_path / "it.svg")
+    write = image_writer(export.drawing(window.tokens.editor), tmp_path / "it.svg")
     window.workspace.set_text("After")
     settle(window.workspace)
     with ThreadPoolExecutor() as pool:
@@ -53,7 +54,7 @@ def test_an_svg_is_written_on_another_thread_as_it_was_drawn(window, tmp_path):
 def test_an_svg_holds_only_placed_shapes_and_looks_like_the_png(qtbot, window, tmp_path):
     window.workspace.set_text("The strawberry costs 2048000.")
     settle(window.workspace)
-    drawings = [window.tokens.exporter.drawing()]
+    drawings = [export.drawing(window.tokens.editor)]
     window.show_tab("Compare")
     bars = window.view("Compare").side_by_side.overview.bars
     qtbot.waitUntil(lambda: bool(bars.series))

@@ -16,7 +16,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.compare.overview import Overview
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import PENDING, ElidedLabel, label, tooltip
+from explorer.gui.widgets.labels import PENDING, ElidedLabel, label
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.progress import TaskProgress
 
@@ -117,5 +117,4 @@ class SideBySide(QWidget):
         else:
             result = verdict(counts)
             headline, details = result.headline, str(result)
-        self.verdict.setText(headline)
-        self.verdict.setToolTip(tooltip(details))
+        self.verdict.say(headline, "title", details)

@@ -22,7 +22,7 @@ from explorer.gui.state.workspace import Slot, Workspace
 from explorer.gui.tabs.compare.stretches import whole_text_delay
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import ElidedLabel, isolated, label, tooltip
+from explorer.gui.widgets.labels import ElidedLabel, isolated, label
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import empty_state
 from explorer.gui.widgets.progress import TaskProgress
@@ -79,9 +79,8 @@ class _Side(QWidget):
         return self._spans
 
     def _name(self, kept: KeptText) -> None:
-        self.caption.setText("  ·  ".join(filter(None, [kept.name, kept.note])))
-        self.caption.setToolTip(tooltip(kept.note))
-        theme.set_role(self.caption, "warning" if kept.note else "muted")
+        words = "  ·  ".join(filter(None, [kept.name, kept.note]))
+        self.caption.say(words, "warning" if kept.note else "muted", kept.note)
 
     def _paint(self, painter: QPainter, rows: list[Row]) -> None:
         colors, spans = theme.colors(), self.spans()

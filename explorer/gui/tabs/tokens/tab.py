@@ -19,7 +19,6 @@ from explorer.gui.editor.find_bar import Finder
 from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.token_description import describe_token, selected_tokens
 from explorer.gui.state.workspace import Slot, Workspace
-from explorer.gui.tabs.tokens.export import Exporter
 from explorer.gui.tabs.tokens.ids import IdList
 from explorer.gui.tabs.tokens.normalized_text import NormalizedText
 from explorer.gui.tabs.tokens.pin_control import PinControl
@@ -60,7 +59,6 @@ class TokensTab(QWidget):
         self.facts.setAccessibleDescription("The token at the caret or under the pointer, or the selection")
         self.ids = IdList(workspace)
         self.normalized = NormalizedText(workspace)
-        self.exporter = Exporter(workspace, self.editor)
         self.inspector: Inspector | None = None
         self._side_layout = column()
         self._side = holding(self._side_layout)
@@ -125,8 +123,8 @@ class TokensTab(QWidget):
         self._lower.currentChanged.connect(lambda index: normalized.setChecked(index == 1))
         self.view_actions = [whitespace, normalized, self._inspecting]
         self.export_actions = [
-            action(self, "Coloured Text as &PNG, SVG or PDF…", self.exporter.ask_image),
-            action(self, "Coloured Text as &HTML…", self.exporter.ask_html),
+            action(self, "Coloured Text as &PNG, SVG or PDF…", partial(self._export, as_html=False)),
+            action(self, "Coloured Text as &HTML…", partial(self._export, as_html=True)),
         ]
         self.editor.addActions([*self.ids.copy_actions, self.ids.paste_action])
         self.samples_menu = samples_menu(workspace, self)
@@ -142,14 +140,7 @@ class TokensTab(QWidget):
             gap=2 * theme.GAP,
         )
         progress = TaskProgress(workspace.encoder(Slot.A), "Counting", cancellable=False)
-        counts = row(
-            self.count,
-            self.sizes,
-            (self.loss, 1),
-            progress,
-            TaskProgress(self.exporter.task, "Exporting"),
-            gap=2 * theme.GAP,
-        )
+        counts = row(self.count, self.sizes, (self.loss, 1), progress, gap=2 * theme.GAP)
         limits = holding(row((self.budget, 4), (self.chunk_edges, 5)))
         upper = holding(column(counts, (self.editor, 1), self.finder, row((self.facts, 1)), limits, gap=4))
 
@@ -180,6 +171,12 @@ class TokensTab(QWidget):
         )
         if not workspace.preferences.get(_INSPECTOR, True):
             self._side.hide()
+
+    def _export(self, *, as_html: bool) -> None:
+        from explorer.gui.tabs.tokens.export import ask_html, ask_image
+
+        self._workspace.show_tab("Tokens")
+        (ask_html if as_html else ask_image)(self.editor)
 
     def _show_options(self) -> None:
         for entry in self.option_actions:

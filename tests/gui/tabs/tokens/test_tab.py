@@ -13,6 +13,7 @@ from explorer.gui.editor.legend import Legend
 from explorer.gui.editor.rows import visible_rows
 from explorer.gui.inspector.steps import StepsPage
 from explorer.gui.state.workspace import Slot
+from explorer.gui.tabs.tokens import export
 from explorer.gui.tabs.tokens.samples import samples
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.images import image_writer
@@ -175,13 +176,13 @@ class Page(HTMLParser):
 def test_exports_hold_the_text_literally(show, tmp_path, name):
     text = '\nif x<b and y>2: s="&lt;i&gt;"</pre><script>' + "".join(samples().values())
     tab = show(name, text)
-    tab.exporter.export_html(tmp_path / "a.html")
+    export.export_html(tab.editor, tmp_path / "a.html")
     settle(show.window.workspace)
     html = (tmp_path / "a.html").read_bytes().decode()
     page = Page(html)
     assert page.text == text and page.tags <= {"pre", "span", "i", "del"}
     assert "http" not in html
-    image_writer(tab.exporter.drawing(), tmp_path / "a.png")()
+    image_writer(export.drawing(tab.editor), tmp_path / "a.png")()
     assert QImage(str(tmp_path / "a.png")).height() > 2 * tab.editor.height()
 
 
