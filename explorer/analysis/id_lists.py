@@ -57,7 +57,7 @@ class _FoundList:
 
     @property
     def likelihood(self) -> tuple[int, int]:
-        """By its name, and then by its length."""
+        """How likely it is to be the ids: by its name, and then by its length."""
         ranks = (-rank for rank, name in enumerate(_LIKELY_NAMES) if re.search(name, self.name.lower()))
         return next(ranks, -len(_LIKELY_NAMES)), len(self.words)
 

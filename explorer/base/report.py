@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from explorer.base.progress import Progress, silent
 from explorer.base.storage import atomic_writer
 
 Cell = str | int | float | None
+Row = TypeVar("Row", covariant=True)
 
 WINNER_MARK = "✓"
 
@@ -40,11 +41,11 @@ class Column:
 
 
 @dataclass(frozen=True)
-class LazyRows(Sequence[Sequence[Cell]]):
+class LazyRows(Sequence[Row]):
     """Rows that are made when they are looked at, for a table with a row for every document or token."""
 
     size: int
-    row: Callable[[int], Sequence[Cell]]
+    row: Callable[[int], Row]
 
     def __len__(self) -> int:
         return self.size

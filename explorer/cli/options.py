@@ -114,7 +114,7 @@ def add_corpus(parser: ArgumentParser, purpose: str) -> None:
 
 
 def corpus_arguments(arguments: Namespace) -> dict[str, Any]:
-    """As `explorer.audit` and `explorer.diff` take them."""
+    """The options of `add_corpus`, as `explorer.audit` and `explorer.diff` take them."""
     if not arguments.corpus and (arguments.column or arguments.lines):
         raise ExplorerError("--column and --lines say how to read a corpus. Pass --corpus PATH too.")
     return {name: vars(arguments)[name] for name in ("corpus", "column", "lines", "encoding")}

@@ -26,7 +26,7 @@ from explorer.native.boundary import Ints, ints
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ChatCount:
-    """One chat. `ids` shares its batch's memory: keep the numbers, not this object, for a large dataset."""
+    """One chat's figures. `ids` keeps its whole batch in memory, so do not keep these for a large dataset."""
 
     tokens: int = 0
     trained: int = 0  # tokens that carry the loss

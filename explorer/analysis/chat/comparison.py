@@ -41,7 +41,7 @@ class ChatComparer:
         template: str | None = None,
         progress: Progress = silent,
     ) -> list[ChatResult]:
-        """A vocabulary that fails does not stop the others."""
+        """A result for each vocabulary. One that fails does not stop the others."""
         turn, kept = self._take()
         new = partial(ChatFormatter, generation_prompt=self._generation_prompt)
         keys = dict.fromkeys((each, template) for each in tokenizers)

@@ -68,7 +68,7 @@ class Conversation:
         return json.dumps(request if len(request) > 1 else self.messages, ensure_ascii=False, indent=2)
 
     def followed_by(self, message: Message) -> "Conversation":
-        """With one more message, and without what the request said about its former last one."""
+        """The request with one more message. Its settings for how the old last message ends are dropped."""
         ending = ("add_generation_prompt", "continue_final_message")
         options = {key: value for key, value in self.options.items() if key not in ending}
         return Conversation((*self.messages, message), self.tools, options)
@@ -87,7 +87,7 @@ class Conversation:
         return {**own, **self.options.get("chat_template_kwargs", {})}
 
     def _other_keys(self) -> list[str]:
-        """Those that could change the prompt, and have no handling of their own."""
+        """The keys that could change the prompt, and have no handling of their own."""
         return [
             key
             for key, value in self.options.items()
@@ -107,7 +107,7 @@ class Conversation:
         return value
 
     def wants_generation_prompt(self, default: bool | None = None) -> bool:
-        """As the request says; else `default`; else unless the assistant has the last message."""
+        """The request decides, and then `default`. Failing both, yes unless a reply is the last message."""
         if self.continues:
             if self.options.get("add_generation_prompt"):
                 raise ExplorerError(

@@ -28,7 +28,7 @@ _LINE_CHARACTERS = 1_000_000  # answers are sent once they hold this much text
 
 
 class _TooSlow(BaseException):
-    """Not an Exception, so that no attempt that may fail catches it."""
+    """The template passed its time limit. It is no Exception, so that `try_render` does not catch it."""
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -21,7 +21,7 @@ _UP_TO_DELIMITER = re.compile(r".*[\s>\]:]", re.DOTALL)
 
 
 class ReplyFinder:
-    """For one template and one choice of its variables."""
+    """Finds replies under one template and one choice of its variables."""
 
     def __init__(
         self, template: ChatTemplate, adapter: Adapter, variables: Object, end_tokens: tuple[str, ...]
@@ -49,7 +49,7 @@ class ReplyFinder:
 
     @cached_property
     def _header_after_tools(self) -> str:
-        """Some templates close the tools' results only when they come to the reply. No model writes that."""
+        """What stands before a reply that follows tool results. Some templates close the results there."""
         _, prompted, answered = self._next_turns(messages := self._adapter.tool_round())
         if not (prompted and answered):
             return ""
@@ -86,14 +86,14 @@ class ReplyFinder:
         return replies
 
     def _measure_header(self, opening: str) -> int:
-        """A turn may share only a part of the header, as when a generation prompt goes on to open <think>."""
+        """The length of a turn's header. It may be only a part of a generation prompt that opens <think>."""
         for header in self._headers:
             if length := _shared(header, opening):
                 return length
         return 0
 
     def _past_end_token(self, text: str, end: int) -> int:
-        """Some templates write the end token after their loop, or when they come to the next message."""
+        """Move `end` past an end token that a template wrote after its loop, or with the next message."""
         space = _SPACE.match(text, end)
         at = space.end() if space else end
         return next((at + len(token) for token in self._end_tokens if text.startswith(token, at)), end)

@@ -22,7 +22,7 @@ MAX_TEMPLATE_CHARACTERS = 1_000_000
 
 @dataclass(frozen=True)
 class Limits:
-    """For one chat. Real templates take milliseconds and a few megabytes."""
+    """The limits on rendering one chat. Real templates take milliseconds and a few megabytes."""
 
     seconds: float = 3  # of processor time, so that a busy machine refuses nothing
     wait: float = 30  # on the clock, for systems that do not count processor time

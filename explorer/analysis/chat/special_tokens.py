@@ -24,7 +24,7 @@ class SpecialTokens:
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        """By spelling."""
+        """Each special token's id, by its spelling."""
         listed = {token.content: token.id for token in self.tokenizer.added.tokens if token.special}
         return {**self.never_from_text, **listed}
 

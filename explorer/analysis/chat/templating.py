@@ -122,7 +122,7 @@ class Templating:
         unfinished: int | None,
         notes: list[str],
     ) -> str | None:
-        """A special token at which generation does not stop is no fault of the chat, so it gets a note."""
+        """A sentence if a reply lacks an end token. One that ends in another special token gets a note."""
         for index, (start, end) in {index: (start, end) for start, end, index in replies}.items():
             if index == unfinished or text.endswith(self._end_tokens, start, end):
                 continue
@@ -238,7 +238,7 @@ def _up_to_last_reply(rendering: Rendering, replies: list[Reply]) -> str:
 
 
 def _shows_call(reply: str, call: Object) -> bool:
-    """Some templates write a call's id, which has the function's name in it, in place of that name."""
+    """Whether a reply holds the function's name, or the call's id, which some templates write instead."""
     return call["function"]["name"] in reply or str(call.get("id", _CUT)) in reply
 
 

@@ -136,7 +136,7 @@ def _differing(text: Text, a: LiveEncoding, b: LiveEncoding, start: int, end: in
 
 
 def _clipped(tokens: Tokens, low: int, high: int) -> Tokens:
-    """With spans that stay within a part of the text, and are counted from its start."""
+    """The tokens with their spans cut to a part of the text, and counted from its start."""
     return replace(tokens, starts=tokens.starts.clip(low, high) - low, ends=tokens.ends.clip(low, high) - low)
 
 
@@ -180,7 +180,7 @@ def _whole_words(raw: NDArray[np.uint8], edges: Ints) -> Ints:
 
 
 def _tokens_between(tokens: Tokens, edges: Ints) -> NDArray[np.int64]:
-    """An inserted token counts with the text after it; at either end of the text it counts nowhere."""
+    """The tokens between each two edges. An inserted one counts with the text after it, if there is any."""
     before = np.searchsorted(tokens.starts, edges)
     before[0] = np.searchsorted(tokens.ends, 0, "right")
     return np.diff(before)

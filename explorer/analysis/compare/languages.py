@@ -81,7 +81,7 @@ class LanguageCosts:
 
     @property
     def ginis(self) -> list[float | None]:
-        """For each vocabulary; None for one that loses content, whose cheap languages are no bargain."""
+        """Each vocabulary's Gini coefficient; None if it loses content, which makes a language look cheap."""
         return [
             None if any(cost.lossy for cost in row) else gini([cost.tokens for cost in row])
             for row in self.costs
@@ -144,7 +144,7 @@ def gini(costs: Sequence[int]) -> float:
 
 
 def language_of(path: Path) -> str:
-    """From a name such as "hi.txt", "hin_Deva.dev", "news.hi" or "Hindi.txt"; else the name as it is."""
+    """The language of "hi.txt", "hin_Deva.dev", "news.hi" or "Hindi.txt". An unknown name stays as it is."""
     stem = path.stem.casefold()
     guesses = (path.suffix[1:].casefold(), stem.rpartition(".")[2].replace("-", "_").partition("_")[0])
     unknown = path.stem if path.suffix.lower() == ".txt" else path.name

@@ -32,7 +32,7 @@ class EqualRun(NamedTuple):
 
 
 def matches(a: Keys, b: Keys, progress: Progress = silent) -> Iterator[EqualRun]:
-    """In order. [1, 2, 3, 4] and [1, 9, 3, 4] have (0, 0, 1) and (2, 2, 2)."""
+    """The equal runs, in order. [1, 2, 3, 4] and [1, 9, 3, 4] have (0, 0, 1) and (2, 2, 2)."""
 
     def within(low_a: int, high_a: int, low_b: int, high_b: int, depth: int) -> Iterator[EqualRun]:
         progress(low_a, len(a))

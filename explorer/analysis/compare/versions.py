@@ -70,7 +70,7 @@ class Version:
 
 
 def changes(before: Version, after: Version, progress: Progress = silent) -> list[TextChange]:
-    """In the order of the text."""
+    """What changed between two versions, in the order of the text."""
     found: list[TextChange] = []
     old = new = counted_to = 0
     line = 1
@@ -117,7 +117,7 @@ def _unchanged(before: Version, after: Version, progress: Progress) -> Iterator[
 
 
 def _hashes(data: bytes, edges: Ints) -> Keys:
-    """Of the bytes between each two edges. An id alone would miss a change that a normalizer undoes."""
+    """A hash of the bytes between each two edges. An id would miss a change that a normalizer undoes."""
     codes, parts = np.frombuffer(data, np.uint8), []
     for first in range(0, len(edges) - 1, _BLOCK):
         block = edges[first : first + _BLOCK + 1]

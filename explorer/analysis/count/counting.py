@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from explorer.analysis.count.options import UNUSED_TEMPLATE, CountOptions
+from explorer.analysis.count.options import CountOptions
 from explorer.analysis.count.part_counts import PartCounts, count_part
 from explorer.analysis.count.tree import FileCount, Node, build_tree, lineage
 from explorer.base.progress import Progress, silent
@@ -42,7 +42,7 @@ class CountResult:
         return build_tree(Path(self.root).name or self.root, self.files)
 
     def without(self, paths: Iterable[str]) -> "CountResult":
-        """With these folders and files left out, by their relative paths. Nothing is read again."""
+        """The count with these folders and files left out, by their relative paths. Nothing is read again."""
         left_out = {path.strip("/") for path in paths}
         return replace(self, files=tuple(f for f in self.files if left_out.isdisjoint(lineage(f.relative))))
 
@@ -66,8 +66,7 @@ def count_files(
         for path, counts in total.files.items()
     )
     notes = [*options.notes(tokenizer), *ledger.notes(), *total.chats.notes()]
-    if options.template is not None and not total.chats.chats:
-        notes.append(UNUSED_TEMPLATE)
+    notes += options.unapplied(total.chats.chats)
     if total.loss.lost:
         notes.append(total.loss.caveat(tokenizer.label) + ".")
     return CountResult(root, files, total.loss, ledger, tuple(notes), total.chats.estimate)

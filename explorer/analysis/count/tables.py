@@ -12,7 +12,7 @@ _FIGURES = (Column("Tokens", ","), Column("Share", ".1%"), Column("Files", ","))
 
 
 def tree_table(result: CountResult, depth: int, most: int | None) -> Table:
-    """Indented, down to `depth`. Past the `most` largest entries of a folder, the rest make one row."""
+    """The tree as indented rows, down to `depth`. After a folder's `most` largest, the rest are one row."""
     total = result.tokens
 
     def row(name: str, level: int, tokens: int, files: int | None) -> tuple[Cell, ...]:

@@ -26,7 +26,7 @@ class Ticks:
         self._add_up()
 
     def tokens(self, node: Node) -> int:
-        """Those of the ticked files at or under this node."""
+        """The tokens of the ticked files at or under this node."""
         return node.tokens * self._is_ticked(node.path) + self._tokens[node.path]
 
     def files(self, node: Node) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import overload
+from functools import partial
 
 from explorer.analysis.explain.reasons import Reasons
 from explorer.base.html_parts import table_html
@@ -34,31 +34,18 @@ class Boundary:
         return spell(self._reasons.tokenizer, self._reasons.account(self._index).words)
 
 
-class _Boundaries(Sequence[Boundary]):
+class _Boundaries(LazyRows[Boundary]):
     """Reads like a list, but makes each boundary when it is asked for: a text can have millions."""
-
-    def __init__(self, encoding: Encoding) -> None:
-        self._reasons = Reasons(encoding)
-        self._offsets = encoding.starts[1:]
-
-    def __len__(self) -> int:
-        return len(self._offsets)
-
-    @overload
-    def __getitem__(self, index: int) -> Boundary: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Boundary]: ...
-    def __getitem__(self, index: int | slice) -> Boundary | list[Boundary]:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, range):
-            return [self[each] for each in chosen]
-        return Boundary(self._offsets.item(chosen), self._reasons.reason(chosen), self._reasons, chosen)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
         return repr(self[:]) if len(self) <= 100 else f"<{len(self):,} boundaries>"
+
+
+def _boundary(reasons: Reasons, index: int) -> Boundary:
+    return Boundary(reasons.encoding.starts.item(index + 1), reasons.reason(index), reasons, index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,4 +76,6 @@ def explain(
     In o200k, "2048000" is 204|800|0: two boundaries, at offsets 3 and 6, whose reason is "split".
     """
     encoding = tokenizer.encode(text, parse_special=parse_special, add_special=add_special)
-    return Explanation(encoding, _Boundaries(encoding))
+    return Explanation(
+        encoding, _Boundaries(max(len(encoding) - 1, 0), partial(_boundary, Reasons(encoding)))
+    )

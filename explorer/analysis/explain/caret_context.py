@@ -80,7 +80,7 @@ class Focus:
         return str(next((word[0] for word in words if word.end() > at), words[-1][0] if words else ""))
 
     def boundaries(self) -> list[Explained]:
-        """Those between the tokens, and the one at each end."""
+        """The boundaries between the tokens, and the one at each end."""
         reasons, ids, starts = Reasons(self.encoding), self.encoding.ids, self.encoding.starts
         return [
             Explained(self.origin + starts.item(i + 1), ids.item(i), ids.item(i + 1), reasons.account(i))
@@ -127,7 +127,7 @@ class CaretContext:
         self.live = live
 
     def focus(self, start: int, end: int, picked: range | None = None) -> Focus | None:
-        """For a caret or a selection in bytes, or for tokens picked by index. None if there are no tokens."""
+        """The focus of a caret or selection in bytes, or of tokens picked by index. None with no tokens."""
         if not len(self.live):
             return None
         meant = picked or tokens_meant(self.live, start, end)

@@ -70,13 +70,13 @@ def hashes(data: bytes) -> Spans:
 
 
 def urls(data: bytes) -> Spans:
-    """Without the punctuation of the sentence that a URL ends."""
+    """URLs, without the punctuation of a sentence that ends with one."""
     for found in _URL.finditer(data) if any(sign in data for sign in (b":/", b":\\/", b"www.")) else ():
         yield found.start(), found.start() + len(found[0].rstrip(b".,;:!?*"))
 
 
 def base64_runs(data: bytes) -> Spans:
-    """In either alphabet, of 20 characters or more. Wrapped lines, or a JWT's parts, are one run."""
+    """Base64 in either alphabet, of 20 characters or more. Wrapped lines, or a JWT's parts, are one run."""
     end = 0
     while found := _BASE64.search(data, end):
         start, end = found.span()

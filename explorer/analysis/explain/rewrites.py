@@ -53,7 +53,7 @@ def unescape_json(text: str, progress: Progress = silent) -> str:
 
 
 def trim_lines(text: str, progress: Progress = silent) -> str:
-    """Indentation and the spaces within a line stay, as they can carry meaning."""
+    """Remove trailing spaces and repeated blank lines. Other spaces stay, as they can carry meaning."""
     trimmed: str = _BLANK_LINES.sub(r"\1", _TRAILING_SPACE.sub("", text))
     return trimmed
 

@@ -36,7 +36,7 @@ class Share:
 
 
 def by_heading(data: bytes, token_ends: Ints, progress: Progress = silent) -> list[Share]:
-    """In the text's order. A heading's tokens include those of the headings under it.
+    """Each heading's tokens, in the text's order, including those of the headings under it.
 
     `token_ends` is the end of each token. One that lies across two parts counts with the later.
     """
@@ -60,7 +60,7 @@ def by_heading(data: bytes, token_ends: Ints, progress: Progress = silent) -> li
 
 
 def by_json_key(data: bytes, token_ends: Ints, progress: Progress = silent) -> list[Share]:
-    """The dearest first. A key that recurs, as in a list of records or JSON Lines, is summed."""
+    """Each key's tokens, the most first. A key that recurs, as in JSON Lines, is summed."""
     text = data.decode("latin-1")  # a character for each byte, so that offsets stay bytes
     places = defaultdict(list)
     for start, end in json_spans(text, progress):

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from explorer.analysis.described import Described
 from explorer.analysis.explain import machine_strings
 from explorer.analysis.explain.sections import Share
 from explorer.base.progress import Progress, silent
@@ -18,52 +18,25 @@ from explorer.core.windows import Tokens
 from explorer.native.boundary import Ints, ints
 
 
-class TokenKind(IntEnum):
+class TokenKind(Described):
     """A token that fits several kinds goes to the first."""
 
-    SPECIAL = 0
-    UNKNOWN = 1
-    UUIDS = 2
-    URLS = 3
-    HASHES = 4
-    BASE64 = 5
-    ESCAPES = 6
-    INVISIBLE = 7
-    PARTIAL = 8
-    WORDS = 9
-    DIGITS = 10
-    PUNCTUATION = 11
-    INDENTATION = 12
-    SPACING = 13
-
-    @property
-    def label(self) -> str:
-        return _WORDS[self][0]
-
-    @property
-    def summary(self) -> str:
-        return _WORDS[self][1]
+    SPECIAL = "Special tokens", "Control tokens, and the model's start and end tokens."
+    UNKNOWN = "Unknown", "Stand-ins for text that the vocabulary cannot spell."
+    UUIDS = "UUIDs", "Such as 123e4567-e89b-12d3-a456-426614174000, in a URL too."
+    URLS = "URLs", "Addresses that begin with a scheme, such as https://, or with www."
+    HASHES = "Hashes", "Hexadecimal strings of seven digits or more, such as commits and checksums."
+    BASE64 = "Base64", "Runs of 20 characters or more that look like base64: data, keys and JWTs."
+    ESCAPES = "Escapes", "Parts of escapes such as \\u0939, \\n, &amp; and %20."
+    INVISIBLE = "Invisible characters", "Zero-width and control characters, and unusual spaces."
+    PARTIAL = "Partial characters", "Tokens that begin or end inside a character's bytes."
+    WORDS = "Words", "Words and parts of words, in any script."
+    DIGITS = "Digits", "Numbers and parts of numbers."
+    PUNCTUATION = "Punctuation", "Punctuation, symbols and whole emoji."
+    INDENTATION = "Indentation", "Spaces and tabs at the start of a line."
+    SPACING = "Spaces and line breaks", "Other whitespace, and word markers that stand alone."
 
 
-_WORDS = {
-    TokenKind.SPECIAL: ("Special tokens", "Control tokens, and the model's start and end tokens."),
-    TokenKind.UNKNOWN: ("Unknown", "Stand-ins for text that the vocabulary cannot spell."),
-    TokenKind.UUIDS: ("UUIDs", "Such as 123e4567-e89b-12d3-a456-426614174000, in a URL too."),
-    TokenKind.URLS: ("URLs", "Addresses that begin with a scheme, such as https://, or with www."),
-    TokenKind.HASHES: (
-        "Hashes",
-        "Hexadecimal strings of seven digits or more, such as commits and checksums.",
-    ),
-    TokenKind.BASE64: ("Base64", "Runs of 20 characters or more that look like base64: data, keys and JWTs."),
-    TokenKind.ESCAPES: ("Escapes", "Parts of escapes such as \\u0939, \\n, &amp; and %20."),
-    TokenKind.INVISIBLE: ("Invisible characters", "Zero-width and control characters, and unusual spaces."),
-    TokenKind.PARTIAL: ("Partial characters", "Tokens that begin or end inside a character's bytes."),
-    TokenKind.WORDS: ("Words", "Words and parts of words, in any script."),
-    TokenKind.DIGITS: ("Digits", "Numbers and parts of numbers."),
-    TokenKind.PUNCTUATION: ("Punctuation", "Punctuation, symbols and whole emoji."),
-    TokenKind.INDENTATION: ("Indentation", "Spaces and tabs at the start of a line."),
-    TokenKind.SPACING: ("Spaces and line breaks", "Other whitespace, and word markers that stand alone."),
-}
 _FINDERS = {
     TokenKind.UUIDS: machine_strings.uuids,
     TokenKind.URLS: machine_strings.urls,
@@ -152,7 +125,7 @@ class TokenKinds:
         """Each kind, named as "Words" or, where it is whole strings, as "UUIDs (7)"."""
         names = {kind: f"{kind.label} ({count:,})" for kind, count in self.strings.items()}
         return [
-            Share(names.get(kind, kind.label), count, *self.spans(kind), kind.summary)
+            Share(names.get(kind, kind.label), count, *self.spans(kind), kind.meaning)
             for kind, count in self.counts.items()
         ]
 

@@ -63,7 +63,7 @@ def facts(tokenizer: Tokenizer) -> Facts:
         before=tuple(tokenizer.template.before),
         after=tuple(tokenizer.template.after),
         special_tokens=_special_tokens(tokenizer),
-        has_chat_template=tokenizer.chat_template is not None,
+        has_chat_template=tokenizer.chat_template is not None or bool(tokenizer.chat_templates),
         settings=dict(tokenizer.settings),
         format=tokenizer.source.format,
         location=tokenizer.source.location,

@@ -2,48 +2,29 @@
 
 import re
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.analysis.described import Described
 from explorer.core.vocabulary import Kind, Vocabulary
 from explorer.native.boundary import Ints, ints
 
 
-class Content(IntEnum):
+class Content(Described):
     """The kind of text in a token. One that fits several kinds goes to the last."""
 
-    SPACE = 0
-    INVISIBLE = 1
-    PUNCTUATION = 2
-    NUMBERS = 3
-    WORDS = 4
-    CODE = 5
-    PARTIAL = 6
-    SPECIAL = 7
+    SPACE = "White space", "Nothing but spaces, tabs and line breaks."
+    INVISIBLE = "Invisible", "Control, zero-width and unassigned characters."
+    PUNCTUATION = "Punctuation", "Punctuation, symbols and emoji."
+    NUMBERS = "Numbers", "Digits in any script, with no letter."
+    WORDS = "Words", "Words and parts of words, in any script."
+    CODE = "Code", "ASCII that is spelled like code: getName, .size, _id or ]);."
+    PARTIAL = "Parts of characters", "Tokens that begin or end inside a character's bytes."
+    SPECIAL = "Special", "Control tokens, the unknown token, and placeholders such as [unused0]."
 
-    @property
-    def label(self) -> str:
-        return _CONTENT_WORDS[self][0]
-
-    @property
-    def meaning(self) -> str:
-        return _CONTENT_WORDS[self][1]
-
-
-_CONTENT_WORDS = {
-    Content.SPACE: ("White space", "Nothing but spaces, tabs and line breaks."),
-    Content.INVISIBLE: ("Invisible", "Control, zero-width and unassigned characters."),
-    Content.PUNCTUATION: ("Punctuation", "Punctuation, symbols and emoji."),
-    Content.NUMBERS: ("Numbers", "Digits in any script, with no letter."),
-    Content.WORDS: ("Words", "Words and parts of words, in any script."),
-    Content.CODE: ("Code", "ASCII that is spelled like code: getName, .size, _id or ]);."),
-    Content.PARTIAL: ("Parts of characters", "Tokens that begin or end inside a character's bytes."),
-    Content.SPECIAL: ("Special", "Control tokens, the unknown token, and placeholders such as [unused0]."),
-}
 
 _WRITING_SYSTEMS = """
 Arabic Armenian Bengali Cyrillic Devanagari Ethiopic Georgian Greek Gujarati Gurmukhi Han Hangul Hebrew Kana
@@ -90,7 +71,7 @@ class TokenTexts:
 
     @cached_property
     def each(self) -> list[str]:
-        """By id, with U+FFFD for each byte of a partial character."""
+        """Each token's text by id, with U+FFFD for each byte of a partial character."""
         codes = np.where(self.codes >> 7 == 0xDC80 >> 7, np.uint32(0xFFFD), self.codes)
         joined = codes.tobytes().decode("utf-32-le")
         return [joined[start : end - 1] for start, end in pairwise(self.starts.tolist())]
@@ -175,7 +156,7 @@ def _contents(bits: NDArray[np.uint16], special: NDArray[np.bool_]) -> NDArray[n
 
 
 def _scripts(sets: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    """From a bit for each script in a token. A Japanese word of Han and kana counts as kana."""
+    """Each token's place in `SCRIPTS`, from its bits. A Japanese word of Han and kana counts as kana."""
     kana, han = (1 << SCRIPTS.index(name) for name in ("Kana", "Han"))
     sets = np.where(sets == kana | han, kana, sets)
     places = np.where(np.bitwise_count(sets) == 1, np.bitwise_count(sets - 1), SCRIPTS.index(MIXED))

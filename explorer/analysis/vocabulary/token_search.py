@@ -53,7 +53,7 @@ def without_markers(tokenizer: Tokenizer, vocabulary: Vocabulary) -> Vocabulary:
 
 
 def _occurrences(vocabulary: Vocabulary, needle: bytes, *, fold: bool = False) -> tuple[Ints, Ints]:
-    """For each, the token's id and the offset in the vocabulary's blob."""
+    """For each occurrence of `needle`, the token's id and the offset in the vocabulary's blob."""
     blob = np.frombuffer(vocabulary.blob.lower() if fold else vocabulary.blob, np.uint8)
     needle = needle.lower() if fold else needle
     at = np.flatnonzero(blob[: max(0, len(blob) - len(needle) + 1)] == needle[0])

@@ -75,7 +75,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _pattern(given: str | None, base: Tokenizer | None) -> str:
-    """With a base, the default stands for the base's own split. So GPT-2's goes by its other name."""
+    """The pattern to train with.
+
+    With a base, the default, "gpt2", means the base's own split. So a "gpt2" that was typed becomes its
+    other name, "r50k".
+    """
     if given is None or (base and base.splitters == splitters_for(given) and base.model.byte_level):
         return DEFAULT_PATTERN
     return "r50k" if base and given == DEFAULT_PATTERN else given

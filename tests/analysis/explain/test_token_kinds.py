@@ -62,7 +62,7 @@ def test_the_result_does_not_depend_on_where_blocks_end(monkeypatch):
 
 def test_every_kind_has_its_words():
     assert (
-        len({kind.label for kind in TokenKind}) == len({kind.summary for kind in TokenKind}) == len(TokenKind)
+        len({kind.label for kind in TokenKind}) == len({kind.meaning for kind in TokenKind}) == len(TokenKind)
     )
 
 

@@ -30,14 +30,15 @@ class Comparison:
 
     @property
     def headline(self) -> str:
-        """With no full stop. For chats it is about them, unless all are well and prices differ."""
+        """The verdict that matters most, with no full stop."""
         return self._verdicts()[0]
 
     def _verdicts(self) -> list[str]:
+        """In a corpus of chats, their faults come before the cost, and their verdict before the tokens'."""
         result, chats = self.measured, tables.chat_verdict(self.measured)
         first = chats if result.chats == result.documents else ""
         urgent = first * bool(len(result.flagged))
-        found = urgent, costs.cheapest(result.totals, self.prices), first, result.verdict.headline, chats
+        found = urgent, costs.cost_verdict(result, self.prices), first, result.verdict.headline, chats
         return list(dict.fromkeys(filter(None, found)))
 
     @property
@@ -69,10 +70,8 @@ class Comparison:
 
     def page(self) -> Page:
         result, (summary, groups, chats, *lists, _) = self.measured, self.tables()
-        charts, root = (
-            [tables.histogram(result)] if result.documents > 1 else [],
-            root_of(result.corpus.paths),
-        )
+        charts = [tables.histogram(result)] if result.documents > 1 else []
+        root = root_of(result.corpus.paths)
         return Page(
             f"Tokens in {result.corpus.describe()}",
             self.headline,
@@ -89,7 +88,7 @@ class Comparison:
     def results(self) -> list[dict[str, Any]]:
         """The figures of each vocabulary."""
         result = self.measured
-        spent = self._costs([each.tokens for each in result.totals], result.documents)
+        spent = self._costs(result.whole)
         return [
             {
                 "vocabulary": spec,
@@ -114,13 +113,13 @@ class Comparison:
 
     @property
     def winners(self) -> list[str]:
-        """Those with the fewest tokens, of those that lose no text."""
+        """The vocabularies with the fewest tokens, of those that lose no text."""
         return self._named(self.measured.verdict.winners)
 
     @property
     def cheapest(self) -> list[str]:
-        """Those that cost least, of those that lose no text; none without prices."""
-        return self._cheapest(None)
+        """The vocabularies that cost least, of those that lose no text; none without prices."""
+        return self._named(costs.cheapest(self.measured.whole, self.prices))
 
     @property
     def groups(self) -> list[dict[str, Any]]:
@@ -155,12 +154,8 @@ class Comparison:
     def _named(self, indices: Iterable[int]) -> list[str]:
         return [self._specs[index] for index in indices]
 
-    def _cheapest(self, group: Group | None) -> list[str]:
-        found = costs.winners(self.measured, self.prices, group) if self.prices else ()
-        return self._named(at for at in found if self.prices[at] is not None)
-
-    def _costs(self, tokens: Sequence[int], documents: int) -> list[dict[str, float | None]]:
-        both = costs.costs(tokens, self.prices), costs.per_thousand(tokens, self.prices, documents)
+    def _costs(self, group: Group) -> list[dict[str, float | None]]:
+        both = costs.costs(group, self.prices), costs.per_thousand(group, self.prices)
         return [{"cost": cost, "cost_per_1000_documents": each} for cost, each in zip(*both, strict=True)]
 
     def _chats(self, chats: ChatTotals) -> dict[str, Any]:
@@ -176,7 +171,7 @@ class Comparison:
         }
 
     def _group(self, group: Group) -> dict[str, Any]:
-        spent = self._costs(group.tokens, group.documents)
+        spent = self._costs(group)
         results = [
             {
                 "vocabulary": spec,
@@ -192,8 +187,8 @@ class Comparison:
             "documents": group.documents,
             "bytes": group.size,
             "results": results,
-            "winners": self._named(costs.winners(self.measured, (), group)),
-            "cheapest": self._cheapest(group),
+            "winners": self._named(costs.winners(group)),
+            "cheapest": self._named(costs.cheapest(group, self.prices)),
         }
 
     def _place(self, index: int) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from explorer.analysis.compare.corpus.part_figures import Figures, measure_part
 from explorer.analysis.compare.corpus.probe import MIN_DOCUMENTS, cross_validate
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Totals
 from explorer.analysis.compare.verdict import Count, Verdict, verdict
-from explorer.analysis.count.options import UNUSED_TEMPLATE
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
@@ -61,8 +60,14 @@ class CorpusResult:
     groups: tuple[Group, ...]  # largest first
 
     @property
+    def whole(self) -> Group:
+        """All the documents as one group, without `over_limit`."""
+        tokens, lost = zip(*((each.tokens, each.loss.lost) for each in self.totals), strict=True)
+        return Group("", self.documents, self.size, tokens, lost, None)
+
+    @property
     def verdict(self) -> Verdict:
-        """On tokens alone. See `costs.py` for prices."""
+        """Which vocabulary needs the fewest tokens. See `costs.py` for prices."""
         counts = []
         for each in self.totals:
             notes = (*each.notes, ESTIMATE) if each.chats and each.chats.estimate else each.notes
@@ -109,9 +114,7 @@ class CorpusResult:
                 alike = f"{one_line(first, 30)!r} and {one_line(name, 30)!r}"
                 notes.append(f"Groups that are spelled almost alike were kept apart, such as {alike}.")
                 break
-        if self.options.template is not None and not self.chats:
-            notes.append(UNUSED_TEMPLATE)
-        return list(dict.fromkeys(notes))
+        return list(dict.fromkeys([*notes, *self.options.unapplied(self.chats)]))
 
 
 def measure(
@@ -121,7 +124,7 @@ def measure(
     progress: Progress = silent,
     run: Runner[Figures] = run_parts,
 ) -> CorpusResult:
-    """Of each document it keeps only the line, the size and a length for each vocabulary."""
+    """Count a corpus. Of each document, only its line, its size and its lengths in tokens are kept."""
     plan = split(corpus, progress)
     with ExitStack() as stack:
         whole = stack.enter_context(closing(Figures(corpus, len(tokenizers))))
@@ -141,10 +144,8 @@ def measure(
             for name, each, tally in zip(names, tokenizers, whole.tallies, strict=True)
         )
     places, listed = whole.places, (whole.longest.best(), whole.divergent.best())
-    size, groups = (
-        int(np.sum(places.sizes)),
-        _groups(whole, corpus.group, options.limit) if corpus.group else (),
-    )
+    size = int(np.sum(places.sizes))
+    groups = _groups(whole, corpus.group, options.limit) if corpus.group else ()
     return CorpusResult(corpus, options, len(places), size, totals, places, *listed, ledger, groups)
 
 

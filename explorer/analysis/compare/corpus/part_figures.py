@@ -15,7 +15,6 @@ from explorer.analysis.count.chats import ChatTally, count_chats
 from explorer.analysis.count.stretches import LongDocument, Stretch, encode_short
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
-from explorer.core.baselines import WholeWords
 from explorer.core.batch import Documents, encode_documents
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import DocumentBatch, Tags
@@ -86,7 +85,7 @@ def measure_part(
     part: Part,
     progress: Progress = silent,
 ) -> Figures:
-    if part.folder and part.corpus.label and any(isinstance(each.model, WholeWords) for each in tokenizers):
+    if part.folder and part.corpus.label and any(each.model.grows for each in tokenizers):
         raise ExplorerError(
             "The probe cannot use `whitespace` on a cluster, where each worker numbers the words in its own "
             "way. Leave out that vocabulary, the label or the cluster."
@@ -213,7 +212,7 @@ class _Measurer:
         tally.lossless = tally.lossless and stretch.lossless(self.tokenizer)
 
     def _share_loss(self, documents: Documents, groups: Tags, lost: int) -> None:
-        """A vocabulary that loses Thai can still win for English. Loss is known only for a whole call."""
+        """Find what each group lost, by encoding it again: a batch's loss is known only as a total."""
         if len(groups.names) == 1:
             self.tally.lost_by_group[group_name(groups.names[0])] += lost
             return
@@ -227,7 +226,7 @@ class _Measurer:
             self.tally.lost_by_group[group_name(name)] += found.loss.lost
 
     def _add_chats(self, chats: Sequence[ChatCount], examples: Ints | None) -> None:
-        """A template writes its own start and end tokens."""
+        """Chats get no `_framing`, as their template writes its own start and end tokens."""
         tally, limit = self.tally, self._limit
         tally.chats.absorb(ChatTally.of(chats))
         tally.lengths = extended(tally.lengths, [chat.tokens for chat in chats])

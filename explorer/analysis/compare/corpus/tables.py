@@ -8,7 +8,6 @@ import numpy as np
 from explorer.analysis.chat.checks import CHECKS
 from explorer.analysis.compare.corpus.costs import (
     Prices,
-    cheapest,
     costs,
     decided_by_cost,
     money_format,
@@ -47,7 +46,7 @@ _PROBE = (
 
 def summary(result: CorpusResult, prices: Prices = ()) -> Table:
     """A row for each vocabulary. The winner's cost is marked, or with no prices to decide it, its tokens."""
-    columns, tokens = list(_ALWAYS), [each.tokens for each in result.totals]
+    columns, whole = list(_ALWAYS), result.whole
     if (limit := result.options.limit) is not None:
         columns += (
             Column(f"Over {limit:,}", ",", "Documents longer than the context limit"),
@@ -55,10 +54,10 @@ def summary(result: CorpusResult, prices: Prices = ()) -> Table:
         )
     if result.chats:
         columns += _TRAINED, Column("Fail a check", ",", "Chats that fail a check for fine-tuning")
-    money: list[list[Cell]] = [[] for _ in tokens]
-    marked = len(columns) + 1 if cheapest(result.totals, prices) else 1
+    money: list[list[Cell]] = [[] for _ in result.totals]
+    marked = len(columns) + 1 if decided_by_cost(whole, prices) else 1
     if prices:
-        spent, each_thousand = costs(tokens, prices), per_thousand(tokens, prices, result.documents)
+        spent, each_thousand = costs(whole, prices), per_thousand(whole, prices)
         columns += (
             Column("Price", ",.9g", "Your price for a million tokens"),
             Column("Cost", money_format(spent), "All tokens at that price, before any cut"),
@@ -68,7 +67,7 @@ def summary(result: CorpusResult, prices: Prices = ()) -> Table:
     if result.corpus.label:
         columns += _PROBE
     rows = [_row(*each) for each in zip(result.totals, money, strict=True)]
-    best = [(at, marked) for at in winners(result, prices)] if len(rows) > 1 else []
+    best = [(at, marked) for at in winners(whole, prices)] if len(rows) > 1 else []
     return Table("Vocabularies", tuple(columns), rows, best)
 
 
@@ -88,7 +87,7 @@ def _row(totals: Totals, money: list[Cell]) -> list[Cell]:
 def groups(result: CorpusResult, prices: Prices = ()) -> Table:
     """A row for each group, with each vocabulary's tokens and, if it has a price, its cost."""
     priced = [at for at, price in enumerate(prices) if price is not None]
-    spent = [per_thousand(group.tokens, prices, group.documents) for group in result.groups]
+    spent = [per_thousand(group, prices) for group in result.groups]
     money = money_format(cost for each in spent for cost in each)
     columns = [Column(result.corpus.group or "Group"), Column("Documents", ","), *_length_columns(result)]
     first_cost = len(columns)
@@ -97,8 +96,8 @@ def groups(result: CorpusResult, prices: Prices = ()) -> Table:
     best: set[tuple[int, int]] = set()
     for row, (group, own) in enumerate(zip(result.groups, spent, strict=True)):
         rows.append([group.name or NO_VALUE, group.documents, *group.tokens, *(own[at] for at in priced)])
-        by_cost = decided_by_cost(group.tokens, group.lost, prices)
-        for at in winners(result, prices, group) if len(result.totals) > 1 else ():
+        by_cost = decided_by_cost(group, prices)
+        for at in winners(group, prices) if len(result.totals) > 1 else ():
             best.add((row, first_cost + priced.index(at) if by_cost else 2 + at))
     if any(any(group.lost) for group in result.groups):
         columns.append(Column("Loses text", help="These cannot win in this group"))
@@ -217,11 +216,8 @@ def histogram(result: CorpusResult) -> Chart:
     for each in result.totals:
         counts = np.histogram(each.lengths, edges)[0]
         counts[0] += result.documents - counts.sum()  # a logarithmic axis has no place for a length of 0
-        series.append(
-            Series(
-                each.name, counts.tolist(), [bool(each.loss.lost)] * len(counts), median=each.percentiles[0]
-            )
-        )
+        flags = [bool(each.loss.lost)] * len(counts)
+        series.append(Series(each.name, counts.tolist(), flags, median=each.percentiles[0]))
     return Chart(
         "Document length (tokens)",
         "Documents",
@@ -251,18 +247,16 @@ def chat_verdict(result: CorpusResult) -> str:
     if not result.chats:
         return ""
     limit, chats, found = result.options.limit, counted(result.chats, "chat"), result.flagged
+    tokens = counted(limit or 0, "token")
     if not len(found):
-        subject, s = (
-            ("The chat", "s")
-            if result.chats == 1
-            else (f"All {chats}{' counted' * bool(result.ledger.rows)}", "")
-        )
-        fits = "" if limit is None else f" fit{s} {counted(limit, 'token')} and"
-        return f"{subject}{fits} pass{s and 'es'} the checks"
+        if result.chats == 1:
+            return f"The chat {f'fits {tokens} and ' if limit else ''}passes the checks"
+        subject = f"All {chats} counted" if result.ledger.rows else f"All {chats}"
+        return f"{subject} {f'fit {tokens} and ' if limit else ''}pass the checks"
     longest = np.max([each.lengths[found] for each in result.totals], axis=0)
     over = 0 if limit is None else np.count_nonzero(longest > limit)
     failing = np.count_nonzero(np.max([each.flags[found] for each in result.totals], axis=0) > IS_CHAT)
-    causes = [f"{over:,} over {counted(limit or 0, 'token')}"] * bool(over)
+    causes = [f"{over:,} over {tokens}"] * bool(over)
     causes += [f"{failing:,} failing a check"] * bool(failing)
     under = " under some vocabulary" * (len(result.totals) > 1)
     return f"{len(found):,} of {chats} need{'s' * (len(found) == 1)} a look{under}: {', '.join(causes)}"

@@ -32,7 +32,7 @@ class MeasureOptions(CountOptions):
 
 @dataclass(frozen=True, eq=False)
 class ChatTotals:
-    """Of the documents that are chats, after templating."""
+    """The totals of the documents that are chats, after templating."""
 
     tokens: int
     trained: int

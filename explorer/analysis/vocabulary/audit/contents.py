@@ -14,7 +14,7 @@ from explorer.analysis.vocabulary.token_classes import MIXED, NO_SCRIPT, OTHER, 
 from explorer.base.phrases import counted, percent, quoted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import one_line
-from explorer.core.baselines import BASELINE, WholeWords
+from explorer.core.baselines import BASELINE
 from explorer.native.boundary import Ints, ints
 
 BREAKDOWNS = ("Script", "Kind", "Length", "Numbers", "Variants")
@@ -108,7 +108,7 @@ def script_order(breakdowns: Sequence[Breakdown]) -> list[str]:
 
 
 def _seams(table: MergeTable, scripts: list[TokenGroup]) -> tuple[int, ...]:
-    """A vocabulary that was extended, or joined from two, changes its scripts where the new tokens begin."""
+    """The ids at which the mix of scripts jumps, as it does where a vocabulary was extended."""
     size = len(table.vocabulary)
     lettered = [binned(group.ids, size) for group in scripts if group.title != NO_SCRIPT]
     if len(lettered) < 2 or table.tokenizer.source == BASELINE:
@@ -156,9 +156,9 @@ def _by_length(table: MergeTable) -> Breakdown:
 
 
 def _single_numbers(table: MergeTable) -> Ints:
-    """Found by encoding each number alone. A lone "▁" before it does not count."""
+    """The numbers that are one token when encoded alone. A lone "▁" before it does not count."""
     tokenizer = table.tokenizer
-    if isinstance(tokenizer.model, WholeWords):
+    if tokenizer.model.grows:
         return ints([])  # it would learn each number by being asked
     batch = replace(tokenizer, sampling=None).encode_batch(map(str, range(NUMBERS_TRIED)))
     texts, owners = table.forms.texts.each, np.repeat(np.arange(NUMBERS_TRIED), batch.counts)
@@ -198,7 +198,7 @@ def _by_number(table: MergeTable) -> list[TokenGroup]:
 
 
 def _by_variants(table: MergeTable) -> tuple[Breakdown, int]:
-    """Also the number of tokens that would go if each word kept one form."""
+    """The breakdown, and how many tokens would go if each word kept one form."""
     texts, ids = table.forms.texts.each, _of_kind(table, Content.WORDS, Content.CODE)
     bare = [texts[id].strip(" ") for id in ids.tolist()]
     numbers: dict[str, int] = {}

@@ -11,7 +11,6 @@ from explorer.analysis.vocabulary.token_classes import Content
 from explorer.analysis.vocabulary.token_search import containing
 from explorer.base.progress import Progress
 from explorer.core.batch import Documents
-from explorer.core.models import Unigram
 from explorer.core.stream import Stream
 from explorer.core.tokenizer import SPACE_MARKER, Tokenizer
 from explorer.core.vocabulary import Kind
@@ -64,7 +63,7 @@ def unreachable(table: MergeTable) -> Ints:
 def outscored(table: MergeTable, progress: Progress) -> Ints:
     """Unigram tokens whose own text scores higher in parts. Then so does every text that holds them."""
     model, found = table.tokenizer.model, [ints([])]
-    for ids in _blocks(_writable(table), progress) if isinstance(model, Unigram) else ():
+    for ids in _blocks(_writable(table), progress) if model.takes_best_path else ():
         stream = Documents.of([table.vocabulary[id] for id in ids.tolist()]).stream
         found.append(ints(np.setdiff1d(ids, model.encode(stream, NO_SCANNER)[0])))
     return np.concatenate(found)
@@ -94,7 +93,7 @@ def cut_apart(table: MergeTable, progress: Progress) -> Ints:
 
 
 def _not_held(table: MergeTable, ids: Ints, before: bytes, after: bytes) -> Ints:
-    """Those that no piece holds, in a place where their markers let them stand."""
+    """The tokens that, between `before` and `after`, no piece holds in a place that their markers allow."""
     tokenizer, model = table.tokenizer, table.tokenizer.model
     documents = Documents.of([before + table.plain[id] + after for id in ids.tolist()])
     stream = tokenizer.added.cut_raw(documents.stream, True).through(tokenizer.normalizers)
@@ -119,7 +118,7 @@ def _owners(documents: Documents, stream: Stream) -> NDArray[np.intp]:
 
 
 def _pieces(stream: Stream) -> list[bytes]:
-    """An added token's is empty, since the model never sees it."""
+    """Each piece's text. An added token's is empty, since the model never sees it."""
     ends = np.where(stream.ids < 0, stream.ends, stream.starts)
     return [stream.data[start:end] for start, end in zip(stream.starts.tolist(), ends.tolist(), strict=True)]
 

@@ -209,7 +209,7 @@ def _not_found(path: Path, tensor: str | None, matrices: list[Matrix]) -> Tensor
 
 
 def _tying(matrix: Matrix, matrices: list[Matrix]) -> tuple[bool, str]:
-    """An output layer in the files settles it. Without one, the files beside them may say there is one."""
+    """Whether the embedding is tied, and the evidence: an output layer, or else the model's other files."""
     for other in matrices:
         if other.layer in _OUTPUT_NAMES and other.rows == matrix.rows and other is not matrix:
             alike = other.dtype == matrix.dtype and np.array_equal(

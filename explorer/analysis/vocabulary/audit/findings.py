@@ -197,7 +197,8 @@ def _is_odd(text: str) -> bool:
 def _missing_special(table: MergeTable, special: Ints) -> Finding:
     tokenizer, unknown, sentences = table.tokenizer, table.tokenizer.model.unknown, []
     roles = {role: text for role, text in tokenizer.roles.items() if not _is_token(table, text)}
-    written = [text for text in _in_templates(tokenizer) if not _is_token(table, text)]
+    controls = dict.fromkeys(re.findall(_CONTROL, template_sources(tokenizer)))
+    written = [text for text in controls if not _is_token(table, text)]
     missing = list(dict.fromkeys([*roles.values(), *written]))
     if roles:
         named = listed([f"{role} is {quoted(text)}" for role, text in roles.items()], _LISTED)
@@ -224,9 +225,8 @@ def _is_token(table: MergeTable, text: str) -> bool:
     return any(each in table.vocabulary.ids for each in spellings) or text in added
 
 
-def _in_templates(tokenizer: Tokenizer) -> list[str]:
-    templates = [tokenizer.chat_template or "", *tokenizer.chat_templates.values()]
-    return list(dict.fromkeys(re.findall(_CONTROL, " ".join(templates))))
+def template_sources(tokenizer: Tokenizer) -> str:
+    return " ".join([tokenizer.chat_template or "", *tokenizer.chat_templates.values()])
 
 
 def _layout(table: MergeTable) -> Iterator[Finding]:

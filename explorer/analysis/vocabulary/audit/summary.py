@@ -59,7 +59,7 @@ class Audit:
 
     @property
     def undertrained(self) -> list[int] | None:
-        """The most suspect first."""
+        """The ids that may be under-trained, the most suspect first."""
         return None if self.ranking is None else list(self.ranking.suspects.tolist())
 
     @property
@@ -76,7 +76,7 @@ class Audit:
 
     @property
     def uses(self) -> list[int] | None:
-        """By id."""
+        """How often the corpus uses each token, by id."""
         return list(self.usage.counts.tolist()) if self.usage else None
 
     @property
@@ -130,7 +130,7 @@ class Audit:
         return Table(f"By {breakdown.title.lower()}", (Column(breakdown.title), *columns), rows)
 
     def every_token(self) -> Table:
-        """With its script, kind and findings, and its uses and embedding score if those are known."""
+        """Each token with its script, kind and findings, and its uses and embedding score if known."""
         table, ranking = self.contents.table, self.ranking
         fields = tuple(field for field in table.fields if self.usage or field is not Field.USES)
         uses = self.usage.counts[table.ids] if self.usage else None

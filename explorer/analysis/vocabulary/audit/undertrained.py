@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.embeddings import Embedding, Matrix, find_embedding
-from explorer.analysis.vocabulary.audit.findings import NEVER_IN_UTF8, byte_tokens
+from explorer.analysis.vocabulary.audit.findings import NEVER_IN_UTF8, byte_tokens, template_sources
 from explorer.analysis.vocabulary.merge_table import MergeTable
 from explorer.analysis.vocabulary.token_classes import Content
 from explorer.base.errors import ExplorerError
@@ -67,13 +67,13 @@ class Ranking:
         return [self.method, source, *others, left_out]
 
     def report(self, ids: Ints) -> Table:
-        """Of the first of `order`."""
+        """A table of these tokens, which must be the start of `order`."""
 
         def cells(at: int) -> list[Cell]:
             id = int(ids[at])
             return [self.table.tokenizer.token_text(id), id, at + 1, float(self.scores[id])]
 
-        score = Column(self.measure, ".4f", f"The lower, the more suspect. The median is {self.median:.4f}.")
+        score = Column(self.measure, ".4f", f"The lower, the more suspect. The median is {self.median:.4f}")
         columns = Column("Token"), Column("Id", "d"), Column("Place", ","), score
         return Table("Most likely to be under-trained", columns, LazyRows(len(ids), cells))
 
@@ -123,7 +123,7 @@ def rank_tokens(
 
 
 def _ranked(table: MergeTable) -> Ints:
-    """Not those that are rare by design, which would crowd out the surprises."""
+    """The tokens to rank. Those that are rare by design are left out, as they would crowd out the rest."""
     ids = table.ids[~np.isin(table.classes.contents[table.ids], [Content.SPECIAL, Content.PARTIAL])]
     return ints(np.setdiff1d(ids, list(byte_tokens(table).values())))
 
@@ -145,7 +145,7 @@ def _size_warnings(matrix: Matrix, size: int) -> list[str]:
 def _unseen(table: MergeTable, rows: int) -> tuple[Ints, str]:
     """The surest tokens that training cannot have seen, and what they are."""
     tokenizer, bytes_ = table.tokenizer, byte_tokens(table)
-    written = " ".join([tokenizer.chat_template or "", *tokenizer.roles.values()])
+    written = " ".join([template_sources(tokenizer), *tokenizer.roles.values()])
     special = table.ids[table.vocabulary.kinds[table.ids] == Kind.SPECIAL].tolist()
     framing = {*tokenizer.template.before, *tokenizer.template.after, *tokenizer.stop_ids}
     candidates = {
@@ -169,7 +169,7 @@ def _unseen(table: MergeTable, rows: int) -> tuple[Ints, str]:
 
 
 def _mean_row(matrix: Matrix, ids: Ints, progress: Progress) -> NDArray[np.float32]:
-    """Of these rows or, with none, of all. It has length 1."""
+    """The mean of these rows, or of all if none is given, scaled to length 1."""
     total, chosen = np.zeros(matrix.width), np.full(matrix.rows, not len(ids))
     chosen[ids] = True
     for first, block in matrix.blocks():

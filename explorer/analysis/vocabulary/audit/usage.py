@@ -15,7 +15,6 @@ from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
 from explorer.base.report import Cell, Column, Table
-from explorer.core.baselines import WholeWords
 from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints, ints
 
@@ -31,7 +30,7 @@ _TOKENS_FOR_EACH = 10  # with fewer in the corpus for each in the vocabulary, mo
 _COLUMNS = (
     Column("Vocabulary"),
     Column("Tokens", ","),
-    Column("Fertility", ".3f", "Tokens for each word, which is a run of letters. Lower is better."),
+    Column("Fertility", ".3f", "Tokens for each word, which is a run of letters. Lower is better"),
     Column("Utilisation", ".1%", "The share of the vocabulary that the corpus uses"),
     Column("Rényi efficiency", ".4f", "How evenly the corpus spreads over the tokens it uses, from 0 to 1"),
 )
@@ -57,7 +56,7 @@ class Usage:
 
     @property
     def counts(self) -> NDArray[np.int64]:
-        """By id."""
+        """How often the corpus uses each token, by id."""
         return self.uses.counts
 
     @property
@@ -112,7 +111,7 @@ def usage_notes(usages: Sequence[Usage]) -> list[str]:
 
 def usage_of(table: MergeTable, corpus: Corpus, progress: Progress = silent) -> Usage:
     """Each document is encoded by itself, without start and end tokens."""
-    if isinstance(table.tokenizer.model, WholeWords):
+    if table.tokenizer.model.grows:
         raise ExplorerError(
             f"{table.tokenizer.label} has no fixed tokens to count. Choose another vocabulary."
         )

@@ -42,7 +42,7 @@ class ChangedDocument:
 
 @dataclass
 class CorpusChanges:
-    """Of one part of a corpus, or of several in a row."""
+    """The documents that change in one part of a corpus, or in several in a row."""
 
     corpus: Corpus
     ledger: Ledger

@@ -58,7 +58,7 @@ def _of_text(kind: str, title: str, a: str, b: str, found: Example | None) -> Di
 
 
 def _is_special(tokenizer: Tokenizer, ids: Ints) -> NDArray[np.bool_]:
-    """Ordinary text never gets these ids, so they are judged apart."""
+    """Which are special or unused. Ordinary text never gets those, so they are judged apart."""
     return np.isin(tokenizer.vocabulary.kinds[ids], (Kind.SPECIAL, Kind.UNUSED))
 
 
@@ -130,7 +130,7 @@ def _merges(pair: Pair, tokens: TokenDiff, rank: int | None) -> Iterator[Differe
 
 
 def _split_alike(pair: Pair, texts: Iterable[str]) -> Iterator[str]:
-    """Those that reach both models alike, so that an earlier step is not why their tokens differ."""
+    """The texts that reach both models alike, so that an earlier step is not why their tokens differ."""
     one_family = pair[0].model.algorithm == pair[1].model.algorithm  # others mark spaces differently
     for text in texts:
         a, b = (each.prepare(text.encode()) for each in pair)

@@ -49,7 +49,7 @@ def _flagged(tokenizer: Tokenizer, moot: bool) -> dict[str, AddedToken]:
 
 
 def _effect(pair: Pair, tokens: list[AddedToken], found: Example | None) -> Effect:
-    """An added token that is not special is cut out of ordinary text too."""
+    """What a difference in these added tokens changes. One that is not special affects ordinary text."""
     if all(token.special for token in tokens):
         return Effect.SPECIAL
     if found and len({str(ids_of(each, found.text, parse_special=False)) for each in pair}) > 1:

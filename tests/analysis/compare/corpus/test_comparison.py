@@ -222,6 +222,14 @@ def test_grouping_by_a_key_that_the_template_reads_does_not_change_the_count(tmp
     assert [(each["group"], each["results"][0]["tokens"]) for each in found.groups] == [("high", 4)]
 
 
+@pytest.mark.parametrize(
+    ("option", "words"), [("parse_special", "not read as text"), ("add_special", "no start")]
+)
+def test_an_option_for_texts_is_named_as_not_applied_to_chats(tmp_path, option, words):
+    path, chosen = write_jsonl(tmp_path / "a.jsonl", chats(2)), {option: option == "add_special"}
+    assert words in explorer.compare("bytes", path, template=TEMPLATE, **chosen).measured.notes[-1]
+
+
 def test_no_column_of_chats_is_passed_over_in_silence(tmp_path):
     turns = [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}]
     sharegpt = write_jsonl(tmp_path / "a.jsonl", [{"id": "x1", "conversations": turns}])
