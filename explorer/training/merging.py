@@ -108,16 +108,21 @@ class MergeTrainer:
                 if not seed.model.byte_fallback and (symbols < 0).any():
                     lossy.add(sample)
                 lengths[sample] += int(np.diff(ends, prepend=0) @ batch.counts)
+        # Each history holds the start of these, so no step copies what came before it.
+        self._learned = np.empty(goal, LEARNED)
+        self._sizes = seed.size + np.arange(goal + 1, dtype=np.int64)
+        self._lengths = np.empty((goal + 1, len(Sample)), np.int64)
+        self._lengths[0] = lengths
         self.history = make_history(
             options=options,
             goal=goal,
             sizes=tuple(sample.size for sample in samples),
             unit=training.unit,
-            vocab_sizes=np.array([seed.size], np.int64),
-            lengths=np.array([lengths], np.int64),
+            vocab_sizes=self._sizes[:1],
+            lengths=self._lengths[:1],
             lossy=frozenset(lossy),
             seed=seed,
-            learned=np.zeros(0, LEARNED),
+            learned=self._learned[:0],
             spellings=self._spellings,
         )
 
@@ -130,12 +135,14 @@ class MergeTrainer:
         spellings, skip = self._spellings, len(history.seed.model.prefix)
         for left, right in zip(learned["left"].tolist(), learned["right"].tolist(), strict=True):
             spellings.append(spellings[left] + spellings[right][skip:])
-        done = len(history) + len(learned)
+        before, done = len(history), len(history) + len(learned)
+        self._learned[before:done] = learned
+        self._lengths[before + 1 : done + 1] = self._lengths[before] - learned["saved"].cumsum(axis=0)
         self.history = replace(
             history,
-            learned=np.concatenate([history.learned, learned]),
-            vocab_sizes=history.size(0) + np.arange(done + 1),
-            lengths=np.vstack([history.lengths, history.lengths[-1] - learned["saved"].cumsum(axis=0)]),
+            learned=self._learned[:done],
+            vocab_sizes=self._sizes[: done + 1],
+            lengths=self._lengths[: done + 1],
             shortfall=_shortfall(history, done) if len(learned) < wanted else history.shortfall,
         )
         if self.history.finished:

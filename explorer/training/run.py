@@ -78,6 +78,7 @@ class Training:
             samples[0] = replace(samples[0], pieces=style.learned(options, samples[0].pieces))
         self._trainer = style.trainer(options, samples, progress)
         self._latest: tuple[History, History] | None = None  # the trainer's, and the same made complete
+        self._measuring_seconds = 0.0
         pieces = samples[Sample.TRAINING].pieces
         sizes = (pieces.ends - pieces.starts)[pieces.learned > 0]
         small = len(sizes) <= SMALL_PIECES and sizes.sum() <= SMALL_BYTES and not options.prune
@@ -87,7 +88,9 @@ class Training:
     def history(self) -> History:
         history = self._trainer.history
         if self._latest is None or self._latest[0] is not history:
+            start = time.monotonic()
             self._latest = history, replace(history.measured(), **self._facts)
+            self._measuring_seconds = time.monotonic() - start
         return self._latest[1]
 
     def _work(self) -> None:
@@ -103,8 +106,11 @@ class Training:
         return self.history
 
     def advance_for(self, seconds: float) -> History:
-        """Work for about that long. That may not be enough for a step."""
-        deadline = time.monotonic() + seconds
+        """Work for about that long. That may not be enough for a step.
+
+        Where measuring the result reads the whole corpus, it works longer, so that most of the time is work.
+        """
+        deadline = time.monotonic() + max(seconds, 2 * self._measuring_seconds)
         while not self._trainer.history.finished:
             self._work()
             if time.monotonic() >= deadline:

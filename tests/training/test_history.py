@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from explorer.base.storage import resource
@@ -128,3 +129,12 @@ def test_a_figure_that_rests_on_unknown_tokens_is_flagged(style, lossy):
     history = Training(corpus, TrainingOptions(merges=1, style=style), held_out=held).finish()
     assert history.lossy == lossy
     assert ("Characters of the general sample become unknown" in str(findings(history, 1))) == bool(lossy)
+
+
+def test_an_earlier_history_is_not_changed_by_later_merges():
+    training = Training(corpus(EXAMPLE), TrainingOptions(merges=8))
+    early = training.advance(3)
+    before = early.lengths.tolist(), repr(early.learned.tolist()), early.vocab_sizes.tolist()
+    late = training.finish()
+    assert (early.lengths.tolist(), repr(early.learned.tolist()), early.vocab_sizes.tolist()) == before
+    assert late.lengths[:4].tolist() == before[0] and np.shares_memory(early.lengths, late.lengths)
