@@ -11,7 +11,7 @@ from explorer.base.errors import ExplorerError
 from explorer.cli import options
 from explorer.cli.output import printable, progress_bar, warn
 from explorer.core.tokenizer import Tokenizer
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.training import export_checks
 from explorer.training.history import History, Sample
 from explorer.training.interface import Style

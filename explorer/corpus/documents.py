@@ -1,8 +1,7 @@
-"""A corpus one document at a time, on one thread. For speed, see `parts.py` and `running.py`."""
+"""Small questions about a corpus: which columns it has, and the text of a document that was counted."""
 
-from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -16,76 +15,11 @@ from explorer.corpus.columns import folded
 from explorer.corpus.input_file import InputFile
 from explorer.corpus.ledger import Ledger, place
 from explorer.corpus.packing import inner_suffix
-from explorer.corpus.part_reader import PartReader, in_parts
-from explorer.corpus.parts import check_found, split
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import split
 from explorer.corpus.readers import TableReader, reader_by_suffix
-from explorer.corpus.source import PATH_LABELS, Corpus
+from explorer.corpus.source import Corpus
 from explorer.corpus.walk import list_files
-
-__all__ = [
-    "PATH_LABELS",
-    "Corpus",
-    "CorpusDocument",
-    "CorpusReader",
-    "columns",
-    "in_parts",
-    "read_chat",
-    "read_document",
-    "remark_on_chats",
-]
-
-
-@dataclass(slots=True)
-class CorpusDocument:
-    """`line` is 0 for a whole file. A long one goes on in `more`, which must be read before the next.
-
-    There is one for each row, so it is not frozen: that makes it slower to build.
-    """
-
-    file: str
-    line: int
-    data: bytes
-    label: str = ""
-    more: Iterator[bytes] | None = None
-
-    def parts(self) -> Iterator[bytes]:
-        return chain([self.data], self.more or ())
-
-
-class CorpusReader:
-    """One pass over a corpus. `progress` counts bytes. With `whole_files`, even a table is plain text.
-
-    A chat becomes the text of its messages, one after another.
-    """
-
-    def __init__(self, corpus: Corpus, progress: Progress = silent, *, whole_files: bool = False) -> None:
-        self.corpus = replace(corpus, whole_files=True, strict=True) if whole_files else corpus
-        self._plan, self._progress = split(self.corpus, progress, divide_files=False), progress
-        self.ledger, self._total, self._done = self._plan.ledger, self._plan.size, 0
-        self._part: PartReader | None = None
-        self.size = 0  # the bytes of the file or text that is being read; 0 for a pipe
-
-    def report(self) -> None:
-        """Tell `progress` how far reading has come, which also lets it cancel."""
-        self._progress(self._done + (self._part.done if self._part else 0), self._total)
-
-    def __iter__(self) -> Iterator[CorpusDocument]:
-        for part in self._plan.parts:
-            sizes = {str(entry.path): entry.size for entry in part.entries}
-            self._part = PartReader(part, lambda *_: self.report(), self.ledger)
-            for batch in self._part:
-                remark_on_chats(batch, self.ledger)
-                texts, lines, labels = batch.texts(), batch.lines.tolist(), batch.labels
-                for file, start, end in zip(
-                    batch.files, batch.firsts, [*batch.firsts[1:], len(batch)], strict=True
-                ):
-                    self.size = sizes.get(file, 0)
-                    for at in range(start, end):
-                        yield CorpusDocument(
-                            file, lines[at], texts[at], labels[at] if labels else "", batch.more
-                        )
-            self._done, self._part = self._done + part.size, None
-        check_found(self.corpus, self.ledger)
 
 
 def remark_on_chats(batch: DocumentBatch, ledger: Ledger) -> None:

@@ -77,12 +77,12 @@ class PartReader:
     def blocks(self, batch: DocumentBatch) -> Iterator[bytes]:
         """The text of a long document in blocks, none of them empty, with a report before each."""
         for data in chain([batch.data], batch.more or ()):
-            for block in in_parts(data, BATCH_BYTES // 2):  # larger ones take more memory, and are no faster
+            for block in _cut_up(data, BATCH_BYTES // 2):  # larger ones take more memory, and are no faster
                 self.report()
                 yield block
 
     def _counted(self, text: bytes) -> Iterator[bytes]:
-        for block in in_parts(text, 2 * BATCH_BYTES):
+        for block in _cut_up(text, 2 * BATCH_BYTES):
             self._done += len(block)
             yield block
 
@@ -200,7 +200,7 @@ def _same(tag: str, batch: DocumentBatch) -> Tags | None:
     return Tags([tag], np.zeros(len(batch), np.int32)) if tag else None
 
 
-def in_parts(data: bytes, size: int) -> Iterator[bytes]:
+def _cut_up(data: bytes, size: int) -> Iterator[bytes]:
     """UTF-8 in parts of about `size` bytes, cut between characters."""
     start = 0
     while start < len(data):

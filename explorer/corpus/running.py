@@ -1,6 +1,5 @@
 """Runs some work on each part of a corpus, on this machine's cores."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -14,7 +13,7 @@ from explorer.corpus.input_file import PART_BYTES
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import Part
-from explorer.native.threads import MAX_THREADS
+from explorer.native.threads import default_threads
 
 Result = TypeVar("Result")
 Work = Callable[[Part, Progress], Result]
@@ -39,12 +38,6 @@ def merged(results: Iterable[Merged]) -> Merged:
     for later in results:
         first.absorb(later)
     return first
-
-
-def default_threads() -> int:
-    """One for each core that this process may use, up to `MAX_THREADS`."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
 
 
 def run_parts(

@@ -20,10 +20,9 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import remark_on_chats
 from explorer.corpus.part_reader import PartReader
 from explorer.corpus.parts import Plan, check_found, split
-from explorer.corpus.running import default_threads
 from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints, ints
-from explorer.native.threads import MAX_THREADS
+from explorer.native.threads import MAX_THREADS, default_threads
 from explorer.native.train import Counter, PieceCounts
 from explorer.training.history import Sample
 from explorer.training.pieces import cut_at, encode_pieces

@@ -7,7 +7,11 @@ import pytest
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.corpus import readers
 from explorer.corpus.columns import ColumnNeeded
-from explorer.corpus.documents import Corpus, CorpusReader, columns, read_document
+from explorer.corpus.documents import columns, read_document
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import split
+from explorer.corpus.source import Corpus
+from tests.corpus import samples
 
 TEXTS = ["Café, s'il vous plaît; merci", 'She said "no"\nand left', "tab\there", "text", " naïve € "]
 LABELS = ["a", "b", "a", "b", "a"]
@@ -26,8 +30,8 @@ def table(delimiter=",", end="\n", header=("id", "text", "label"), above="", bet
 def read(tmp_path, content, name="data.csv", **options):
     path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    reader = CorpusReader(Corpus((path,), **options))
-    return [(each.data.decode(), each.label) for each in reader], reader.ledger
+    documents, ledger = samples.read(path, **options)
+    return [(text, label) for _, text, label, _ in documents], ledger
 
 
 def texts(tmp_path, content, name="data.csv", **options):
@@ -197,9 +201,9 @@ def test_a_folder_passes_over_what_it_cannot_read_and_says_so(tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    reader = CorpusReader(Corpus((tmp_path,), label="folder"))
-    assert [(each.data, each.label[-1]) for each in reader] == [(b"a", "p"), (b"b", "q")]
-    assert reader.ledger.summary() == "2 files skipped"
+    documents, ledger = samples.read(tmp_path, label="folder")
+    assert [(text, label[-1]) for _, text, label, _ in documents] == [("a", "p"), ("b", "q")]
+    assert ledger.summary() == "2 files skipped"
 
 
 @pytest.mark.parametrize(
@@ -238,7 +242,7 @@ def test_skipping_can_be_cancelled(tmp_path):
             raise Cancelled
 
     (tmp_path / "a.csv").write_text("id,text\n" + "1,\n" * 25_000)
-    reader = CorpusReader(Corpus((tmp_path / "a.csv",), "text"), progress)
+    reader = PartReader(split(Corpus((tmp_path / "a.csv",), "text")).parts[0], progress)
     with pytest.raises(Cancelled):
         list(reader)
     assert (reader.ledger.rows, len(reader.ledger.listed)) == (10_000, 1000)

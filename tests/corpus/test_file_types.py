@@ -14,8 +14,11 @@ import pytest
 from explorer.base.errors import ExplorerError
 from explorer.corpus import packing
 from explorer.corpus.columns import ColumnNeeded
-from explorer.corpus.documents import Corpus, CorpusReader, columns, read_document
+from explorer.corpus.documents import columns, read_document
 from explorer.corpus.one_text import is_plain_text, read_one_text
+from explorer.corpus.part_reader import PartReader
+from explorer.corpus.parts import split
+from explorer.corpus.source import Corpus
 from tests.corpus.samples import (
     read,
     texts,
@@ -199,7 +202,7 @@ def test_a_row_with_messages_is_a_chat_unless_another_column_is_named(tmp_path, 
     assert "'messages' was read, as chats" in ledger.notes()[0]
     assert texts(path, column="id") == ["a", "a"]
     assert texts(path, column="chosen")[0] == {"messages": CHAT[:1], "tools": [{"name": "f"}]}
-    assert [each.data for each in CorpusReader(Corpus((path,)))] == [b"Hi\nHello"]
+    assert [batch.data for batch in PartReader(split(Corpus((path,))).parts[0])] == [b"Hi\nHello"]
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from explorer.core.baselines import BASELINES
 from explorer.core.marks import Loss
 from explorer.core.normalizers import Scheme
 from explorer.core.splitters import Metaspace
-from explorer.corpus.documents import Corpus
 from explorer.corpus.running import run_parts
+from explorer.corpus.source import Corpus
 from tests.analysis.compare.small_vocabularies import ascii_wordpiece
 from tests.corpus.samples import small_batches
 from tests.vocabularies import ours

@@ -11,7 +11,7 @@ from explorer.analysis.compare.corpus.measure import measure
 from explorer.analysis.compare.corpus.tally import MeasureOptions
 from explorer.base.errors import ExplorerError
 from explorer.core.baselines import BASELINES
-from explorer.corpus.documents import Corpus
+from explorer.corpus.source import Corpus
 from explorer.native.boundary import ints
 from tests.vocabularies import ours, shared
 
