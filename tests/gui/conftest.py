@@ -1,5 +1,7 @@
 """A workspace by itself, or the whole window, closed when the test ends."""
 
+from functools import partial
+
 import pytest
 
 from explorer import gui
@@ -23,6 +25,13 @@ def first_launch_is_built_in(request, monkeypatch):
     """Whatever this computer's caches hold. A test that uses `host` has caches of its own."""
     if "host" not in request.fixturenames:
         monkeypatch.setattr("explorer.gui.app.vocabularies._find_real", lambda progress: (None, None))
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """Waits as long as `settle`. A view's first result needs imports, which are slow on a busy machine."""
+    qtbot.waitUntil = partial(qtbot.waitUntil, timeout=60_000)
+    return qtbot
 
 
 @pytest.fixture

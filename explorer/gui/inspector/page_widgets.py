@@ -14,7 +14,7 @@ from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import TokenRow
-from explorer.gui.widgets.labels import isolated, label, scale_text
+from explorer.gui.widgets.labels import isolated, label
 from explorer.gui.widgets.layouts import column, holding, row, scrolling
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.token_colors import fill_and_edge, look_of
@@ -89,9 +89,6 @@ class Prose(QLabel):
             self._said = tokenizer, words
             self.setAccessibleName(spell(tokenizer, words))
             self._render()
-
-    def set_scale(self, scale: float) -> None:
-        scale_text(self, scale)
 
     def _render(self) -> None:
         if self._said is None:

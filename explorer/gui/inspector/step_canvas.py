@@ -1,8 +1,7 @@
 """The symbols of one step, drawn large, with each candidate pair's rank on a bracket."""
 
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QSize, Qt, QVariantAnimation
-from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent, QPen
 
 from explorer.analysis.explain.explainer import Candidate, Walk, WalkStep
 from explorer.analysis.explain.trees import Tree
@@ -10,7 +9,7 @@ from explorer.base.phrases import visible
 from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.chips import paint_chip
+from explorer.gui.widgets.chips import ChipCanvas, Link, paint_chip
 from explorer.gui.widgets.images import Drawing
 from explorer.gui.widgets.token_colors import look_of
 
@@ -20,10 +19,9 @@ _BRACKET = 6
 _SLIDE_MS = 220
 
 
-class StepCanvas(QFrame):
+class StepCanvas(ChipCanvas):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__(workspace, "Symbols at this step")
         self._tokenizer: Tokenizer | None = None
         self._walk: Walk | None = None
         self._index = 0
@@ -34,12 +32,7 @@ class StepCanvas(QFrame):
         self._slide.valueChanged.connect(self._repaint)
         self._slide.finished.connect(self._repaint)
         self._large, self._small = theme.mono_font(1.2), QFont(self.font())
-        self.setMouseTracking(True)
-        self.setAccessibleName("Symbols at this step")
         theme.set_role(self, "card")
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
 
     def set_scale(self, scale: float) -> None:
         """Scale the fonts. They are kept here because a style sheet resets the widget's own font."""
@@ -114,13 +107,12 @@ class StepCanvas(QFrame):
                 painter, f"{score:.1f}".replace("-", "−"), area.center().x(), area.bottom() + 3
             )
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._id_at(event.position()) >= 0
-        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._tokenizer and (id := self._id_at(event.position())) >= 0:
-            self._workspace.show_token(self._tokenizer, id)
+    def links(self) -> list[Link]:
+        if self._walk is None or self._tokenizer is None:
+            return []
+        step = self._walk.steps[self._index]
+        chips = zip(step.symbols, self._areas(step, self.width()), strict=True)
+        return [Link(area, self._tokenizer, symbol.id) for symbol, area in chips if symbol.id >= 0]
 
     def _repaint(self, *_: object) -> None:
         self.update()
@@ -180,13 +172,6 @@ class StepCanvas(QFrame):
                 areas.append(QRectF(x, _EDGE // 2 + label + number * (height + 2 * label), size, height))
                 x += size + _GAP
         return areas
-
-    def _id_at(self, point: QPointF) -> int:
-        if self._walk is None:
-            return -1
-        step = self._walk.steps[self._index]
-        chips = zip(step.symbols, self._areas(step, self.width()), strict=True)
-        return next((symbol.id for symbol, area in chips if area.contains(point)), -1)
 
 
 def _between(start: QRectF, end: QRectF, share: float) -> QRectF:

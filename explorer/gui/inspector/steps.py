@@ -74,9 +74,10 @@ class StepsPage(CaretPage[tuple[Tokenizer, Walk]]):
         return None if self.body.isHidden() else stacked(self.canvas.drawing(), drawing_of(self.caption))
 
     def _zoom(self, factor: float) -> None:
-        for part in (self.canvas, self.caption, self.tree):
+        for part in (self.canvas, self.tree):
             part.set_scale(factor)
-        scale_text(self.candidates, factor)
+        for words in (self.caption, self.candidates):
+            scale_text(words, factor)
         self.caption.setMinimumHeight(round(2.5 * factor * self.fontMetrics().height()))
 
     def _stepper(self, text: str, name: str, by: int, shortcut: str) -> QToolButton:

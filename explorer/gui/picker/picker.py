@@ -3,12 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListView, QPushButton, QWidget
 
 from explorer.base.errors import ExplorerError
-from explorer.gui.picker.popup import Popup
 from explorer.gui.picker.rows import ChoiceDelegate, ChoiceModel
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
@@ -21,18 +20,23 @@ from explorer.library.choices import Choice, Status, choices, remove, search
 if TYPE_CHECKING:
     from explorer.core.tokenizer import Tokenizer
 
+_SIZE = QSize(680, 500)
+_LEAST_HEIGHT = 280
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _NO_MATCH = "Nothing has that name. Type a Hub id, such as Qwen/Qwen3-8B, or open a file."
 
 
-class Picker(Popup):
-    """The search field keeps the focus: the arrows move in the list, and Enter picks."""
+class Picker(QFrame):
+    """A pop-up. The search field keeps the focus: the arrows move in the list, and Enter picks."""
 
     spec_picked = Signal(str)
     variant_picked = Signal(object)  # a Tokenizer of the workspace's variants
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(parent, QSize(680, 500))
+        super().__init__(parent, Qt.WindowType.Popup)
+        theme.set_role(self, "card")
+        # Otherwise the click on its button that closes it would open it again.
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self._workspace = workspace
         self._listing = workspace.worker.task(self)
         self._listed: list[Choice] = []
@@ -76,7 +80,7 @@ class Picker(Popup):
         }
         self.field.clear()
         self._list()
-        self.show_under(anchor)
+        self._show_under(anchor)
 
     def current(self) -> Choice | None:
         index = self.list.currentIndex()
@@ -93,6 +97,26 @@ class Picker(Popup):
                     self._pick()
                 return True
         return False
+
+    def _show_under(self, anchor: QWidget) -> None:
+        """Under `anchor`, within its window and the screen. If that is hidden, in its window's corner."""
+        window = anchor.window()
+        if anchor.isVisible():
+            corner = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))
+        else:
+            corner = window.mapToGlobal(QPoint(theme.MARGIN, 6 * theme.MARGIN))
+        screen = window.screen().availableGeometry()
+        room = window.mapToGlobal(QPoint(0, window.height() - theme.MARGIN)).y() - corner.y()
+        size = _SIZE.boundedTo(screen.size()).boundedTo(QSize(window.width(), max(room, _LEAST_HEIGHT)))
+        self.resize(size)
+        right = window.mapToGlobal(QPoint(window.width() - theme.MARGIN, 0)).x()
+        corner.setX(min(corner.x(), max(right - size.width(), window.x())))
+        self.move(
+            max(screen.left(), min(corner.x(), screen.right() - size.width())),
+            max(screen.top(), min(corner.y(), screen.bottom() - size.height())),
+        )
+        self.show()
+        self.setFocus()
 
     def _list(self) -> None:
         """Afresh each time: another program, or another window, may have downloaded something."""

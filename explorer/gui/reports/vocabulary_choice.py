@@ -1,11 +1,8 @@
 """A drop-down for a view that shows one of the bar's vocabularies at a time."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QComboBox
 
-if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
+from explorer.core.tokenizer import Tokenizer
 
 
 class VocabularyChoice(QComboBox):
@@ -15,10 +12,10 @@ class VocabularyChoice(QComboBox):
         self._offered: list[Tokenizer] = []
 
     @property
-    def chosen(self) -> "Tokenizer | None":
+    def chosen(self) -> Tokenizer | None:
         return self._offered[self.currentIndex()] if self._offered else None
 
-    def offer(self, tokenizers: "list[Tokenizer]", wanted: "Tokenizer | None" = None) -> "Tokenizer | None":
+    def offer(self, tokenizers: list[Tokenizer], wanted: Tokenizer | None = None) -> Tokenizer | None:
         """List these, and return the chosen one. Unless another is `wanted`, a choice holds until it is
         no longer listed or the first in the list changes."""
         if wanted is None and tokenizers[:1] == self._offered[:1]:

@@ -1,11 +1,11 @@
 """Draws tokens as small rounded labels (chips). Each is a link to its row in the Merges tab."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from explorer.base.phrases import counted, visible
 from explorer.gui.widgets import theme
@@ -58,27 +58,67 @@ def point_at(widget: QWidget, facts: list[str]) -> None:
     widget.setCursor(Qt.CursorShape.PointingHandCursor if facts else Qt.CursorShape.ArrowCursor)
 
 
-class TokenRow(QWidget):
-    """Chips that wrap like words. A click, or the arrow keys and Enter, opens one in the Merges tab."""
+class Link(NamedTuple):
+    area: QRectF
+    tokenizer: "Tokenizer"
+    id: int
+
+
+class ChipCanvas(QFrame):
+    """The base of widgets that paint wrapping chips. A subclass implements `links` and `heightForWidth`.
+
+    A chip has a tooltip. A click, or the arrow keys and Enter, opens it in the Merges tab.
+    """
+
+    def __init__(self, workspace: "Workspace", name: str) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._current = 0  # the link that the keys are on
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def links(self) -> Sequence[Link]:
+        raise NotImplementedError
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        link = self._link_at(event.position())
+        point_at(self, token_facts(link.tokenizer, link.id) if link else [])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (link := self._link_at(event.position())):
+            self._workspace.show_token(link.tokenizer, link.id)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        links = self.links()
+        if links and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(links)
+            self.update()
+        elif links and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._workspace.show_token(links[self._current].tokenizer, links[self._current].id)
+        else:
+            super().keyPressEvent(event)
+
+    def _link_at(self, point: QPointF) -> Link | None:
+        return next((link for link in self.links() if link.area.contains(point)), None)
+
+
+class TokenRow(ChipCanvas):
+    """Chips that wrap like words."""
 
     gap = _SPACING  # between neighbours on a line
 
     def __init__(self, workspace: "Workspace", *, limit: int = 200) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__(workspace, "Tokens")
         self._limit = limit
         self._tokenizer: Tokenizer | None = None
         self.ids: list[int] = []
         self._texts: list[str] = []
         self._widths: list[int] = []
-        self._current = 0
         self.setFont(theme.mono_font())
         self._measure()
-        self.setMouseTracking(True)
-        self.setAccessibleName("Tokens")
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
 
     def set_tokens(self, tokenizer: "Tokenizer | None", ids: Iterable[int] = ()) -> None:
         """Show these tokens; past the limit, say how many more there are."""
@@ -105,6 +145,12 @@ class TokenRow(QWidget):
             x += size + self.gap
         return areas
 
+    def links(self) -> list[Link]:
+        tokenizer = self._tokenizer
+        return [
+            Link(area, tokenizer, id) for area, id in zip(self.areas(), self.ids, strict=False) if tokenizer
+        ]
+
     def heightForWidth(self, width: int) -> int:
         return int(max((area.bottom() for area in self.areas(width)), default=self._chip_height))
 
@@ -130,32 +176,7 @@ class TokenRow(QWidget):
         if event.type() == QEvent.Type.FontChange:
             self._measure()
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
-        facts = token_facts(self._tokenizer, self.ids[index]) if self._tokenizer and index is not None else []
-        point_at(self, facts)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._open(self._index_at(event.position()))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.ids and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(self.ids)
-            self.update()
-        elif self.ids and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._open(self._current)
-        else:
-            super().keyPressEvent(event)
-
     def _measure(self) -> None:
         metrics = QFontMetricsF(self.font())
         self._widths = [round(metrics.horizontalAdvance(text)) + 2 * _PADDING for text in self._texts]
         self._chip_height = self.fontMetrics().height() + 4
-
-    def _index_at(self, point: QPointF) -> int | None:
-        return next((i for i, area in enumerate(self.areas()[: len(self.ids)]) if area.contains(point)), None)
-
-    def _open(self, index: int | None) -> None:
-        if index is not None and self._tokenizer:
-            self._workspace.show_token(self._tokenizer, self.ids[index])

@@ -12,11 +12,9 @@ PENDING = "…"
 """What a count shows until it is known."""
 
 
-def label(text: str = "", role: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """A plain-text label. `role` is "title", "heading", "muted", "figure", "good", "warning" or "error"."""
     result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    if selectable:
-        result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return theme.set_role(result, role) if role else result
 
 

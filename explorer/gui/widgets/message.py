@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.fields import button, symbol_button
-from explorer.gui.widgets.labels import label, literal
+from explorer.gui.widgets.labels import Paragraph, label, literal
 from explorer.gui.widgets.layouts import row
 
 Action = tuple[str, Callable[[], object]]
@@ -22,7 +22,7 @@ class Message(QWidget):
     def __init__(self, *, closable: bool = False) -> None:
         super().__init__()
         self.level = "info"
-        self._label = label(wrap=True, selectable=True)
+        self._label = Paragraph()
         self._buttons: list[QPushButton] = []
         self._actions: list[Action] = []
         self._row = layout = row((self._label, 1), on=self, gap=-1)  # the style's own gap

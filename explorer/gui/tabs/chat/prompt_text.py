@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import regex
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -14,14 +13,12 @@ from explorer.analysis.chat.layout import TEMPLATE, TOOLS
 from explorer.analysis.chat.tables import source_of
 from explorer.analysis.chat.tokens import NOT_PUBLIC, ChatTokens
 from explorer.base.phrases import visible
+from explorer.core.tokenizer import Tokenizer
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.widgets.labels import tooltip
 from explorer.gui.widgets.token_colors import fill_and_edge, look_of
-
-if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
 
 MAX_SHOWN = 3000  # tokens; all are counted and exported
 _CLUSTER = regex.compile(r"\r|\X")
@@ -105,7 +102,7 @@ class ChatText(QPlainTextEdit):
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         theme.on_change(self._fill)
 
-    def show_chat(self, tokenizer: "Tokenizer", chat: ChatTokens | None) -> None:
+    def show_chat(self, tokenizer: Tokenizer, chat: ChatTokens | None) -> None:
         self._shown = None if chat is None else (tokenizer, chat)
         self._fill()
 

@@ -1,7 +1,6 @@
 """A request, and what each vocabulary's model receives for it."""
 
 import json
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabWidget
@@ -14,6 +13,7 @@ from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import distinct
 from explorer.base.textfile import read_text
+from explorer.core.tokenizer import Tokenizer
 from explorer.gui.reports.charts import ChartPlot
 from explorer.gui.reports.tables import NO_TABLE, ReportTable
 from explorer.gui.reports.view import ReportView
@@ -29,9 +29,6 @@ from explorer.gui.widgets.labels import ElidedLabel, label, named
 from explorer.gui.widgets.layouts import column, holding, row, splitter
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.remember import remember
-
-if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
 
 _NO_TEMPLATE = (
     "None of these vocabularies has a chat template.\n"
@@ -101,7 +98,7 @@ class ChatTab(ReportView):
         panes = splitter(self.workspace, "chat.panes", (left, 420), (right, 800), share=True)
         column(panes, on=self, margin=theme.MARGIN)
 
-    def show_example(self, request: str, title: str, tokenizer: "Tokenizer | None") -> None:
+    def show_example(self, request: str, title: str, tokenizer: Tokenizer | None) -> None:
         self.close_example()
         scratch = Preferences()
         self.inputs = ChatInputs(scratch, scratch)

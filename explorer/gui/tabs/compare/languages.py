@@ -18,7 +18,7 @@ from explorer.gui.reports.tables import ReportTable
 from explorer.gui.reports.view import ReportView
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets.fields import captioned, choice
-from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.labels import ElidedLabel, Paragraph
 from explorer.gui.widgets.layouts import column, row, scrolling, splitter
 
 _FOLDER, _REFERENCE = "languages.folder", "languages.reference"
@@ -44,8 +44,8 @@ class LanguagesView(ReportView):
         )
         against = captioned("Reference language", self.reference, "The language that counts as 1")
         scroll = scrolling(self.plot, "Chart")
-        panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560))
-        self.gini = label(wrap=True, selectable=True)
+        panes = splitter(workspace, "languages.panes", (scroll, 660), (self.table, 560), share=True)
+        self.gini = Paragraph()
         column(self.gini, (panes, 1), self.notes, on=self.results)
         self.lay_out_under(row(choose, self._back, (self._source, 1), against, self.export_button))
         self.add_csv_export("Languages", "languages", lambda: self.table.table)

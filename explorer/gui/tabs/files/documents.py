@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -20,6 +19,7 @@ from explorer.base.page import Page
 from explorer.base.phrases import visible
 from explorer.base.progress import Progress
 from explorer.base.report import Chart, Column, LazyRows, Table, one_line
+from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.documents import read_chat, read_document
 from explorer.corpus.ledger import place
 from explorer.corpus.relative_paths import relative_notes, relative_skipped, root_of
@@ -36,9 +36,6 @@ from explorer.gui.widgets.exports import ask_csv
 from explorer.gui.widgets.labels import ElidedLabel
 from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.veil import Veil
-
-if TYPE_CHECKING:
-    from explorer.core.tokenizer import Tokenizer
 
 _HINT = (
     "Which vocabulary is cheapest for your documents? Which of your chats are too long?\n"
@@ -57,7 +54,7 @@ _OPENS = "A click or Enter shows the row under A and B, or a chat in the Chat ta
 @dataclass(frozen=True, eq=False)
 class _Counted:
     result: CorpusResult
-    tokenizers: "Sequence[Tokenizer]"  # those that were counted
+    tokenizers: Sequence[Tokenizer]  # those that were counted
     left_out: str  # a sentence on the others
     root: str
     chart: Chart
@@ -72,7 +69,7 @@ class _Counted:
 
 def _count(
     corpus: Corpus,
-    tokenizers: "Sequence[Tokenizer]",
+    tokenizers: Sequence[Tokenizer],
     options: MeasureOptions,
     template: str,
     progress: Progress,
@@ -99,7 +96,7 @@ def _worst_first(result: CorpusResult) -> list[int]:
     return list(map(int, np.lexsort((-lengths, passes))))
 
 
-def _takes_chats(tokenizer: "Tokenizer") -> bool:
+def _takes_chats(tokenizer: Tokenizer) -> bool:
     try:
         ChatFormatter(tokenizer).require_format()
     except NoTemplate:

@@ -17,7 +17,7 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.files.columns import ColumnChooser
 from explorer.gui.tabs.files.source import FileSource
 from explorer.gui.widgets.fields import button, captioned
-from explorer.gui.widgets.labels import label, literal, named
+from explorer.gui.widgets.labels import Paragraph, label, literal, named
 from explorer.gui.widgets.layouts import column, holding, row
 
 _COLUMN_BUTTONS = 8
@@ -42,7 +42,7 @@ class FilesView(ReportView):
         self.columns_field.hide()
         self._columns_known = False
         self._question: QWidget | None = None
-        self.headline = label(role="figure", wrap=True, selectable=True)
+        self.headline = Paragraph("figure")
         self.all_notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.source.changed.connect(self._forget_columns)
         self.refresher.listen(self.source.changed, self.columns.changed, workspace.options_changed)

@@ -121,9 +121,14 @@ class MergesTab(QWidget):
             lambda on: self._filter(used=on or None),
             checked=False,
         )
-        self._switches: dict[QCheckBox, QAction] = {}
-        for box, title in ((self.filters.regex, "Regular Expression"), (self.all_tokens, "All Tokens")):
-            self._switches[box] = menu_action(self, "View", title, box.setChecked, checked=False)
+        self._mirror(self.filters.regex, "Regular Expression")
+        self._all_tokens_entry = self._mirror(self.all_tokens, "All Tokens")
+
+    def _mirror(self, box: QCheckBox, title: str) -> QAction:
+        """An entry in the View menu that is checked when `box` is."""
+        entry = menu_action(self, "View", title, box.setChecked, checked=False)
+        box.toggled.connect(entry.setChecked)
+        return entry
 
     def _lay_out(self) -> None:
         arrows = [_quiet(self.back, "←"), _quiet(self.forward, "→")]
@@ -163,7 +168,7 @@ class MergesTab(QWidget):
         self._filter(field=field, descending=descending)
 
     def _switch(self, all_tokens: bool) -> None:
-        if self._place:
+        if self._place and len(self._place.tokenizer.merges) and all_tokens != self._place.all_tokens:
             self._go(replace(self._place, all_tokens=all_tokens))
 
     def _open(self, id: int, rank: int) -> None:
@@ -282,13 +287,9 @@ class MergesTab(QWidget):
         self.clear_filters.setEnabled(place.query != place.query.cleared())
         with QSignalBlocker(self._used_only):
             self._used_only.setChecked(bool(place.query.used))
-        states = {self.filters.regex: place.query.regex, self.all_tokens: place.all_tokens or not has_merges}
-        for box, checked in states.items():
-            with QSignalBlocker(box):
-                box.setChecked(checked)
-                self._switches[box].setChecked(checked)
+        self.all_tokens.setChecked(place.all_tokens or not has_merges)
         self.all_tokens.setEnabled(has_merges)
-        self._switches[self.all_tokens].setEnabled(has_merges)
+        self._all_tokens_entry.setEnabled(has_merges)
         self.back.setEnabled(bool(self._behind))
         self.forward.setEnabled(bool(self._ahead))
 
@@ -338,7 +339,7 @@ class TokenList(MergesTab):
         for widget, name in ((self.table, "Table"), (self.search, "Search"), (self.count, "Count")):
             widget.setObjectName(f"tokenList{name}")
         self.all_tokens.hide()
-        self._switches[self.all_tokens].setVisible(False)
+        self._all_tokens_entry.setVisible(False)
 
 
 def _quiet(action: QAction, symbol: str) -> QToolButton:

@@ -10,7 +10,7 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.merges.rows import MergeView
 from explorer.gui.widgets.chips import token_facts
 from explorer.gui.widgets.images import export_action
-from explorer.gui.widgets.labels import ElidedLabel, label
+from explorer.gui.widgets.labels import ElidedLabel, Paragraph, label
 from explorer.gui.widgets.layouts import column, holding, splitter
 from explorer.gui.widgets.merge_tree import MergeTree
 from explorer.gui.widgets.message import empty_state
@@ -27,7 +27,7 @@ class Details(QStackedWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.title = ElidedLabel(role="title")
-        self.facts = label(role="muted", wrap=True, selectable=True)
+        self.facts = Paragraph("muted")
         self.tree = MergeTree()
         self.tree.setObjectName("mergeTree")
         self.tree.activated.connect(lambda id: self.opened.emit(id, -1))

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from explorer.base.phrases import barred, counted
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.tabs.train.lesson_layout import Chip, LessonSection, Sheet
+from explorer.gui.tabs.train.lesson_layout import LessonSection, Sheet
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.chips import point_at, token_facts
+from explorer.gui.widgets.chips import ChipCanvas, Link
 from explorer.gui.widgets.images import Drawing, export_action
 from explorer.gui.widgets.labels import label, named, scale_text
 from explorer.gui.widgets.layouts import column, holding, reserve_scroll_bar, row
@@ -24,21 +24,15 @@ from explorer.training.run import SMALL_BYTES, SMALL_PIECES
 _LONGEST_WORD = 100
 
 
-class SheetView(QWidget):
-    """Shows a `Sheet` at the window's zoom. A click, or the arrow keys and Enter, opens a token."""
+class SheetView(ChipCanvas):
+    """Shows a `Sheet` at the window's zoom."""
 
     def __init__(self, workspace: Workspace, name: str, margin: int) -> None:
-        super().__init__()
-        self._workspace, self._margin = workspace, margin
+        super().__init__(workspace, name)
+        self._margin = margin
         self._fill: Callable[[Sheet], object] = lambda sheet: None
         self._sheets: dict[int, Sheet] = {}  # by width
-        self._current = 0
-        self.setAccessibleName(name)
-        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
         workspace.preferences.follow_zoom(self._lay_out_again)
 
     def set_content(self, fill: Callable[[Sheet], object], description: str) -> None:
@@ -65,27 +59,9 @@ class SheetView(QWidget):
             painter.translate(self._margin, self._margin)
             self.sheet().paint(painter, self._current if self.hasFocus() else None)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        chip = self._chip_at(event.position())
-        point_at(self, token_facts(chip.tokenizer, chip.id) if chip else [])
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (chip := self._chip_at(event.position())):
-            self._workspace.show_token(chip.tokenizer, chip.id)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        chips = self.sheet().chips
-        if chips and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(chips)
-            self.update()
-        elif chips and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._workspace.show_token(chips[self._current].tokenizer, chips[self._current].id)
-        else:
-            super().keyPressEvent(event)
-
-    def _chip_at(self, point: QPointF) -> Chip | None:
-        point -= QPointF(self._margin, self._margin)
-        return next((chip for chip in self.sheet().chips if chip.area.contains(point)), None)
+    def links(self) -> list[Link]:
+        corner = QPointF(self._margin, self._margin)
+        return [Link(chip.area.translated(corner), chip.tokenizer, chip.id) for chip in self.sheet().chips]
 
     def _lay_out_again(self, _zoom: float = 1) -> None:
         self._sheets = {}

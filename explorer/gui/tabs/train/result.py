@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import Paragraph
 from explorer.gui.widgets.layouts import column, holding
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.plot import Plot
@@ -132,8 +132,8 @@ class ResultView(QWidget):
         super().__init__()
         self._shown: tuple[RunComparison, tuple[int, ...]] | None = None
         self.limit = Message()
-        self.headline = label(role="title", wrap=True, selectable=True)
-        self.details = label(wrap=True, selectable=True)
+        self.headline = Paragraph("title")
+        self.details = Paragraph()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot jumps as it changes
         verdict = holding(column(self.limit, self.headline, self.details, gap=4))

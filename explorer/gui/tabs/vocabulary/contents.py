@@ -15,7 +15,7 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.vocabulary.groups_view import GroupsView
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import menu_action
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import Paragraph, label
 from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.plot import Plot
 from explorer.native.boundary import Ints
@@ -96,7 +96,7 @@ class ContentsView(GroupsView[Contents]):
             each.toggled.connect(partial(self._group_by, title))
             menu_action(self, "View", f"Group by {title}", each.click)
         self.choices.get(workspace.preferences.get(_BY, ""), self.choices[self.by]).setChecked(True)
-        self.summary = label(wrap=True, selectable=True)
+        self.summary = Paragraph()
         self.spread = SpreadPlot(workspace)
         self.spread.picked.connect(self.pane.show_ids)
         self.export_menu.addAction(self.spread.export_action)

@@ -18,7 +18,7 @@ from explorer.gui.reports.vocabulary_choice import VocabularyChoice
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.vocabulary.difference_details import DifferenceDetails
 from explorer.gui.widgets.fields import captioned
-from explorer.gui.widgets.labels import label
+from explorer.gui.widgets.labels import Paragraph
 from explorer.gui.widgets.layouts import column, row, splitter
 from explorer.gui.widgets.message import Message
 
@@ -36,7 +36,7 @@ class DiffView(ReportView):
         self.headline.setStyleSheet(
             f"QLabel {{ font-size: {self.font().pointSizeF() * 1.25}pt; font-weight: 600 }}"
         )
-        self.findings = label(wrap=True, selectable=True)
+        self.findings = Paragraph()
         self.differences, self.details = ReportTable("Differences"), DifferenceDetails()
         self.differences.selectionModel().currentRowChanged.connect(self._show_details)
         self.differences.enter_pressed.connect(self._open_example)

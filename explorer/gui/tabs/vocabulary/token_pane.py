@@ -15,8 +15,8 @@ from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.merges.filters import Filters
 from explorer.gui.tabs.merges.listing import select_rows
 from explorer.gui.tabs.merges.rows import MergeView
-from explorer.gui.widgets.labels import ElidedLabel, label
-from explorer.gui.widgets.layouts import column, row
+from explorer.gui.widgets.labels import ElidedLabel, Paragraph, label
+from explorer.gui.widgets.layouts import column, holding, row
 from explorer.gui.widgets.message import Message
 from explorer.gui.widgets.progress import TaskProgress
 from explorer.native.boundary import Ints, ints
@@ -38,7 +38,7 @@ class TokenPane(QWidget):
         self._workspace, self._query = workspace, Query()
         self.shown: ShownGroup | None = None
         self.title, self.count = ElidedLabel(role="heading"), label(role="muted")
-        self.meaning = label(wrap=True, selectable=True)
+        self.meaning = Paragraph()
         self.message = Message()
         self.filters = filters = Filters(self)
         filters.changed.connect(lambda changes: self._ask(**changes))
@@ -57,7 +57,7 @@ class TokenPane(QWidget):
             row((filters.search, 1), filters.regex),
             *([row(filters.script, filters.kind, filters.length, None)] if filtered else []),
             self.meaning,
-            (self.table, 1),
+            (holding(column(self.table)), 1),  # keeps its room while the table is hidden
             self.message,
             on=self,
             gap=6,
@@ -69,6 +69,7 @@ class TokenPane(QWidget):
         self.title.setText(f"{shown.name}: {shown.group.title}" if shown else "")
         self.meaning.setText(shown.group.meaning if shown else "")
         self.table.merges.clear()
+        self.table.setVisible(bool(shown and len(shown.group.ids)))  # missing bytes, say, are no tokens
         self.count.clear()
         self._ask(search="" if self._query.search.startswith("id:") else self._query.search)
 
