@@ -91,8 +91,12 @@ class NumberField(QSpinBox):
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._before = self.value()
         super().focusInEvent(event)
-        if self.text() == self.specialValueText():  # after the click, so that typing replaces the word
-            QTimer.singleShot(0, self, self.selectAll)
+        QTimer.singleShot(0, self, self._select_word)  # after the click
+
+    def _select_word(self) -> None:
+        """Select a word such as "None", so that typing replaces it."""
+        if self.hasFocus() and self.text() == self.specialValueText():
+            self.selectAll()
 
     def _read(self, text: str) -> int | None:
         if self.specialValueText() and text.strip() in ("", "0", self.specialValueText()):

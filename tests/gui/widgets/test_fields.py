@@ -1,5 +1,7 @@
 import pytest
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit
 
 from explorer.gui.widgets.fields import choice, number
 from explorer.gui.widgets.remember import remember
@@ -17,6 +19,15 @@ def test_a_number_field_reads_all_that_was_typed(qtbot, typed, value):
     field.selectAll()
     qtbot.keyClicks(field, f"\b{typed}\r")
     assert (field.value(), field.text()) == (value, f"{value:,}" if value else "None")
+
+
+def test_a_digit_typed_right_after_the_focus_comes_is_kept(qtbot):
+    qtbot.addWidget(field := number("Limit", 0, 999, 0, "None"))
+    QApplication.sendEvent(field, QFocusEvent(QEvent.Type.FocusIn, Qt.FocusReason.TabFocusReason))
+    qtbot.keyClicks(field, "6")
+    QApplication.processEvents()
+    qtbot.keyClicks(field, "4\r")
+    assert field.value() == 64
 
 
 @pytest.mark.parametrize(
