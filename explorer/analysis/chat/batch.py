@@ -3,8 +3,6 @@
 One sandboxed process renders the chats a batch ahead, while this one tokenizes a batch in one call.
 """
 
-import threading
-import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -20,7 +18,6 @@ from explorer.analysis.chat.tokens import doubled_start, mask_of, public_ids, st
 from explorer.base.progress import Progress, silent
 from explorer.core.encoding import Encoding
 from explorer.core.marks import Change
-from explorer.core.tokenizer import Tokenizer
 from explorer.native.boundary import Ints, ints
 
 
@@ -39,69 +36,47 @@ class ChatCount:
     estimate: bool = False  # whether its framing is not published
 
 
-class ChatCounter:
-    """Counts chats under one vocabulary, for any thread. The arguments are `ChatFormatter`'s.
+def measure_chats(
+    formatter: ChatFormatter, requests: Iterable[Any], progress: Progress = silent
+) -> list[ChatCount]:
+    """A count for each request: a row, a list of messages, or the JSON of either.
 
-    Its renderer process starts at the first chat, and ends on `close`. A pickled copy has its own, which ends
-    when the copy is dropped.
+    Raises `NoTemplate` if there is no template to use.
     """
+    formatter.require_format()
+    found = []
+    with closing(formatter.batches(requests, progress)) as batches:
+        for outcomes in batches:
+            layouts = [outcome for outcome in outcomes if isinstance(outcome, Layout)]
+            groups = [layouts] if formatter.specials.can_join(layouts) else [[each] for each in layouts]
+            counts = (count for group in groups for count in _measure(formatter, group))
+            found += [next(counts) if isinstance(o, Layout) else ChatCount(error=str(o)) for o in outcomes]
+            progress(0, 0)
+    return found
 
-    def __init__(
-        self, tokenizer: Tokenizer, template: str | None = None, columns: Collection[str] = ()
-    ) -> None:
-        self.tokenizer, self._arguments = tokenizer, (tokenizer, template, columns)
-        self._formatter = ChatFormatter(tokenizer, template, columns=columns)
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._formatter.close)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ChatCounter, self._arguments
-
-    def close(self) -> None:
-        with self._lock:
-            self._formatter.close()
-
-    def count(self, requests: Iterable[Any], progress: Progress = silent) -> list[ChatCount]:
-        """A count for each request: a row, a list of messages, or the JSON of either.
-
-        Raises `NoTemplate` if there is no template to use.
-        """
-        formatter, found = self._formatter, list[ChatCount]()
-        formatter.require_format()
-        with self._lock, closing(formatter.batches(requests, progress)) as batches:
-            for outcomes in batches:
-                layouts = [outcome for outcome in outcomes if isinstance(outcome, Layout)]
-                groups = [layouts] if formatter.specials.can_join(layouts) else [[each] for each in layouts]
-                counts = (count for group in groups for count in self._measure(group))
-                found += (
-                    next(counts) if isinstance(o, Layout) else ChatCount(error=str(o)) for o in outcomes
-                )
-                progress(0, 0)
-        return found
-
-    def _measure(self, layouts: Sequence[Layout]) -> Iterator[ChatCount]:
-        formatter = self._formatter
-        encoding = formatter.specials.encode(layouts)
-        offsets = np.cumsum([0, *(len(layout.data) + len(SEPARATOR) for layout in layouts)])
-        spans = [
-            (offset + span[0], offset + span[1])
-            for offset, layout in zip(offsets.tolist(), layouts, strict=False)
-            for span in layout.trained
-        ]
-        bounds = np.searchsorted(encoding.starts, offsets)
-        trained = np.diff(np.searchsorted(np.flatnonzero(mask_of(encoding, spans)), bounds)).tolist()
-        all_ids, firsts, lossy = public_ids(encoding, layouts), bounds.tolist(), _lossy(encoding, offsets)
-        all_starts = ints(encoding.starts - np.repeat(offsets[:-1], np.diff(bounds)))
-        for at, layout in enumerate(layouts):
-            ids, starts = all_ids[firsts[at] : firsts[at + 1]], all_starts[firsts[at] : firsts[at + 1]]
-            if problem := doubled_start(formatter.specials, ids):
-                layout.failed[DOUBLED_START] = problem
-            if at in lossy:
-                layout.failed[LOSES_TEXT] = "The vocabulary drops or replaces some of its characters."
-            notes = dict.fromkeys((*layout.notes, *start_token_advice(self.tokenizer, ids)))
-            yield ChatCount(
-                len(ids), trained[at], layout.failed, "", layout.data, ids, starts, notes, layout.estimate
-            )
+def _measure(formatter: ChatFormatter, layouts: Sequence[Layout]) -> Iterator[ChatCount]:
+    encoding = formatter.specials.encode(layouts)
+    offsets = np.cumsum([0, *(len(layout.data) + len(SEPARATOR) for layout in layouts)])
+    spans = [
+        (offset + span[0], offset + span[1])
+        for offset, layout in zip(offsets.tolist(), layouts, strict=False)
+        for span in layout.trained
+    ]
+    bounds = np.searchsorted(encoding.starts, offsets)
+    trained = np.diff(np.searchsorted(np.flatnonzero(mask_of(encoding, spans)), bounds)).tolist()
+    all_ids, firsts, lossy = public_ids(encoding, layouts), bounds.tolist(), _lossy(encoding, offsets)
+    all_starts = ints(encoding.starts - np.repeat(offsets[:-1], np.diff(bounds)))
+    for at, layout in enumerate(layouts):
+        ids, starts = all_ids[firsts[at] : firsts[at + 1]], all_starts[firsts[at] : firsts[at + 1]]
+        if problem := doubled_start(formatter.specials, ids):
+            layout.failed[DOUBLED_START] = problem
+        if at in lossy:
+            layout.failed[LOSES_TEXT] = "The vocabulary drops or replaces some of its characters."
+        notes = dict.fromkeys((*layout.notes, *start_token_advice(formatter.tokenizer, ids)))
+        yield ChatCount(
+            len(ids), trained[at], layout.failed, "", layout.data, ids, starts, notes, layout.estimate
+        )
 
 
 def _lossy(encoding: Encoding, offsets: Ints) -> set[int]:

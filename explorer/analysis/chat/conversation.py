@@ -16,7 +16,7 @@ from explorer.corpus.columns import folded
 
 Message = Mapping[str, Any]
 
-MAX_BYTES = 10 * MB  # of a file of messages, or of a template
+MAX_BYTES = 10 * MB  # of a file of messages
 
 _NOT_SPACE = re.compile(r"\S")
 # Keys that say how to sample, deliver or file a reply. No server puts them in the prompt.

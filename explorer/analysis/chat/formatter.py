@@ -1,24 +1,21 @@
 """Chooses a vocabulary's chat format, and lays out a stream of chats with it."""
 
-import os
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 from explorer.analysis.chat.checks import message_problems
-from explorer.analysis.chat.conversation import MAX_BYTES, Conversation, Message, content_of
+from explorer.analysis.chat.conversation import Conversation, Message, content_of
 from explorer.analysis.chat.layout import REPLACED_SURROGATES, Layout, Variable
 from explorer.analysis.chat.openai_formats import HARMONY_TOKENS, estimated_layout, harmony_layout
 from explorer.analysis.chat.requests import USER
 from explorer.analysis.chat.sandbox import LIMITS, MESSAGE_FAILURES, Limits, Sandbox, failure_error
 from explorer.analysis.chat.special_tokens import SpecialTokens
+from explorer.analysis.chat.template_sources import DEFAULT, TOOL_USE, named_templates
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
 from explorer.base.report import one_line
-from explorer.base.textfile import STANDARD_INPUT, read_text
 from explorer.core.text import utf8
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.columns import folded
@@ -26,7 +23,6 @@ from explorer.formats.known_ranks import KNOWN
 
 Outcome = Layout | ExplorerError
 
-DEFAULT, TOOL_USE = "default", "tool_use"
 _BATCH_CHATS, _BATCH_CHARACTERS = 256, 500_000
 _MAX_RUNAWAYS = 3  # chats on which a template may pass a limit before the whole run is given up
 _MAX_BLAMED = 200  # messages of a refused chat, of which the one at fault is looked for
@@ -34,40 +30,6 @@ _MAX_BLAMED = 200  # messages of a refused chat, of which the one at fault is lo
 
 class NoTemplate(ExplorerError):
     """The vocabulary has no chat template."""
-
-
-def read_template(path: Path | str) -> str:
-    template = read_text(path, limit=MAX_BYTES).text
-    bare = template.lstrip()
-    if '"chat_template"' in template and bare.startswith("{") and bare[1] not in "%{#":
-        raise ExplorerError(
-            f"{path} is JSON, not a Jinja template. Open its folder as the vocabulary instead."
-        )
-    if "messages" not in template:
-        raise ExplorerError(f"{path} is no chat template: it never uses `messages`. Choose a Jinja template.")
-    return template
-
-
-def chosen_template(given: str | os.PathLike[str] | None, tokenizers: Sequence[Tokenizer]) -> str | None:
-    """A file is read. Jinja source and the name of a vocabulary's template stay as they are."""
-    if not isinstance(given, str):
-        return None if given is None else read_template(os.fspath(given))
-    names = dict.fromkeys(name for each in tokenizers for name in named_templates(each))
-    if given in names:
-        return given
-    if given == STANDARD_INPUT or os.path.exists(given):  # noqa: PTH110 - Path.exists raises for a long name
-        return read_template(given)
-    if "{" in given:
-        return given
-    choices = f", or one of: {one_line(', '.join(names), 200)}" if names else ""
-    raise ExplorerError(
-        f'There is no file and no chat template named "{one_line(given, 200)}". Choose a Jinja file{choices}.'
-    )
-
-
-def named_templates(tokenizer: Tokenizer) -> dict[str, str]:
-    own = {} if tokenizer.chat_template is None else {DEFAULT: tokenizer.chat_template}
-    return {**own, **tokenizer.chat_templates}
 
 
 class ChatFormatter:
@@ -91,6 +53,7 @@ class ChatFormatter:
         self._template, self._generation_prompt, self._limits = template, generation_prompt, limits
         self._named = named_templates(tokenizer)
         self._columns = {folded(part) for name in columns for part in (name, *name.split("."))}
+        self._is_harmony = all(token in self.specials.ids for token in HARMONY_TOKENS)
         self._is_openai = tokenizer.source.sha256 in (KNOWN["cl100k_base"].sha256, KNOWN["o200k_base"].sha256)
         self._sandbox: Sandbox | None = None
         self._answers: deque[dict[str, Any]] = deque()
@@ -107,10 +70,6 @@ class ChatFormatter:
             self._sandbox.close()
         self._sandbox = None
         self._answers.clear()
-
-    @cached_property
-    def _is_harmony(self) -> bool:
-        return all(token in self.specials.ids for token in HARMONY_TOKENS)
 
     @property
     def _is_built_in(self) -> bool:

@@ -10,9 +10,10 @@ import numpy as np
 
 from explorer.analysis.chat.checks import DOUBLED_START, LOSES_TEXT, NO_FINAL_REPLY
 from explorer.analysis.chat.conversation import Conversation
-from explorer.analysis.chat.formatter import ChatFormatter, chosen_template
+from explorer.analysis.chat.formatter import ChatFormatter
 from explorer.analysis.chat.layout import TEMPLATE, TOOLS, UNPUBLISHED, Layout, Span, Variable
 from explorer.analysis.chat.special_tokens import SEPARATOR, SpecialTokens
+from explorer.analysis.chat.template_sources import chosen_template
 from explorer.base.errors import ExplorerError
 from explorer.base.html_parts import SHOWN_TOKENS, tokens_html
 from explorer.base.progress import Progress, silent

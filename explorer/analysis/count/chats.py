@@ -1,18 +1,56 @@
 """What `count` and `compare` both do with the chats of a corpus."""
 
+import threading
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import TYPE_CHECKING, Any
 
-from explorer.analysis.chat.batch import ChatCount, ChatCounter
 from explorer.base.phrases import counted
+from explorer.base.progress import Progress
 from explorer.base.report import distinct
+from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.batch import DocumentBatch
 from explorer.corpus.ledger import Ledger
 from explorer.corpus.part_reader import PartReader
 
+if TYPE_CHECKING:
+    from explorer.analysis.chat.batch import ChatCount
+    from explorer.analysis.chat.formatter import ChatFormatter
+
 MAX_NOTES = 50  # different ones; a note can quote the keys of a row
+
+
+class ChatCounter:
+    """One `ChatFormatter` for all the parts of a corpus, whichever threads measure them.
+
+    It is imported and started at the first chat. A pickled copy has its own, which ends when it is dropped.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, template: str | None, columns: Sequence[str]) -> None:
+        self.tokenizer, self._template, self._columns = tokenizer, template, columns
+        self._formatter: ChatFormatter | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ChatCounter, (self.tokenizer, self._template, self._columns)
+
+    def count(self, requests: Sequence[Any], progress: Progress) -> list["ChatCount"]:
+        from explorer.analysis.chat.batch import measure_chats
+        from explorer.analysis.chat.formatter import ChatFormatter
+
+        with self._lock:
+            if self._formatter is None:
+                self._formatter = ChatFormatter(self.tokenizer, self._template, columns=self._columns)
+                weakref.finalize(self, self._formatter.close)
+            return measure_chats(self._formatter, requests, progress)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._formatter:
+                self._formatter.close()
 
 
 @dataclass
@@ -25,7 +63,7 @@ class ChatTally:
     chats_by_note: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, counts: Sequence[ChatCount]) -> "ChatTally":
+    def of(cls, counts: Sequence["ChatCount"]) -> "ChatTally":
         trained, estimate = sum(each.trained for each in counts), any(each.estimate for each in counts)
         return cls(
             len(counts), trained, estimate, Counter(chain.from_iterable(each.notes for each in counts))
@@ -45,7 +83,7 @@ class ChatTally:
 
 def count_chats(
     counters: Sequence[ChatCounter], batch: DocumentBatch, reader: PartReader, ledger: Ledger
-) -> tuple[DocumentBatch, list[list[ChatCount]]]:
+) -> tuple[DocumentBatch, list[list["ChatCount"]]]:
     """The chats that every vocabulary can take, and each vocabulary's counts of them.
 
     A chat that one refuses is left out for all, so that their totals can be compared. `ledger` says why.

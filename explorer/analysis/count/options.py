@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from explorer.analysis.chat.batch import ChatCounter
+from explorer.analysis.count.chats import ChatCounter
 from explorer.core.notes import add_special_notes
 from explorer.core.tokenizer import Tokenizer
 from explorer.corpus.source import Corpus

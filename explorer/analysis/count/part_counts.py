@@ -5,9 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from explorer.analysis.chat.batch import ChatCounter
 from explorer.analysis.chat.checks import CHECKS, NO_FINAL_REPLY
-from explorer.analysis.count.chats import ChatTally, count_chats
+from explorer.analysis.count.chats import ChatCounter, ChatTally, count_chats
 from explorer.analysis.count.options import CountOptions
 from explorer.base.charsets import WrongCharset
 from explorer.base.progress import Progress, silent

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.analysis.chat.template_sources import named_templates
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind
 
@@ -63,7 +64,7 @@ def facts(tokenizer: Tokenizer) -> Facts:
         before=tuple(tokenizer.template.before),
         after=tuple(tokenizer.template.after),
         special_tokens=_special_tokens(tokenizer),
-        has_chat_template=tokenizer.chat_template is not None or bool(tokenizer.chat_templates),
+        has_chat_template=bool(named_templates(tokenizer)),
         settings=dict(tokenizer.settings),
         format=tokenizer.source.format,
         location=tokenizer.source.location,

@@ -86,8 +86,8 @@ def _conversation(arguments: Namespace) -> "Conversation":
 
 def run(arguments: Namespace) -> None:
     from explorer.analysis.chat.comparison import ChatComparer
-    from explorer.analysis.chat.formatter import chosen_template
     from explorer.analysis.chat.tables import chat_chart, chat_table
+    from explorer.analysis.chat.template_sources import chosen_template
     from explorer.base.report import distinct
 
     reports.check_exports(arguments)

@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from explorer.analysis.chat.formatter import chosen_template
+    from explorer.analysis.chat.template_sources import chosen_template
     from explorer.analysis.count import tables
     from explorer.analysis.count.budget import DEFAULT_CONTEXT, budget_verdict
     from explorer.analysis.count.counting import CountOptions, count_files

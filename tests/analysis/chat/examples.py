@@ -1,11 +1,11 @@
 """A vocabulary of bytes and three special tokens, small templates, and the parts of a request."""
 
 import json
-from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
-from explorer.analysis.chat.batch import ChatCounter
+from explorer.analysis.chat.batch import measure_chats
+from explorer.analysis.chat.formatter import ChatFormatter
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.baselines import BASELINES
 
@@ -114,8 +114,8 @@ SHAPES = {
 
 
 def counts(template, *requests, tokenizer=None):
-    with closing(ChatCounter(tokenizer or vocabulary(), template)) as counter:
-        return counter.count(requests)
+    with ChatFormatter(tokenizer or vocabulary(), template) as formatter:
+        return measure_chats(formatter, requests)
 
 
 def texts(template, *requests):

@@ -1,11 +1,10 @@
 import random
 import subprocess
-from contextlib import closing
 
 import pytest
 
 import explorer
-from explorer.analysis.chat.batch import ChatCounter
+from explorer.analysis.chat.batch import measure_chats
 from explorer.analysis.chat.checks import LOSES_TEXT
 from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate
 from explorer.analysis.chat.sandbox import Limits
@@ -53,13 +52,13 @@ def test_one_process_serves_every_call_and_a_cancelled_one_leaves_no_answers_beh
     def cancel(*_):
         raise Cancelled
 
-    with closing(ChatCounter(vocabulary(), PLAIN)) as counter:
-        found = counter.count(rows) + counter.count(rows[:1])
+    with ChatFormatter(vocabulary(), PLAIN) as formatter:
+        found = measure_chats(formatter, rows) + measure_chats(formatter, rows[:1])
         assert [each.tokens for each in found] == [10] * 1025 and len(started) == 1
         assert all('"source"' in "".join(each.notes) for each in found)
         with pytest.raises(Cancelled):
-            counter.count(rows, cancel)
-        assert [each.tokens for each in counter.count([[user("a")]])] == [3]
+            measure_chats(formatter, rows, cancel)
+        assert [each.tokens for each in measure_chats(formatter, [[user("a")]])] == [3]
     assert all(process.poll() is not None for process in started)
 
 
@@ -76,4 +75,4 @@ def test_a_slow_row_fails_alone_and_a_slow_template_ends_the_run():
 
 def test_a_vocabulary_without_a_template_is_refused_at_once():
     with pytest.raises(NoTemplate):
-        ChatCounter(vocabulary()).count([])
+        counts(None)

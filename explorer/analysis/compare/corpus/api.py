@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 
 from explorer.analysis.arguments import PathName, PathNames, given_paths, given_tokenizer
-from explorer.analysis.chat.formatter import chosen_template
+from explorer.analysis.chat.template_sources import chosen_template
 from explorer.analysis.compare.corpus.comparison import Comparison
 from explorer.analysis.compare.corpus.costs import Prices, price_for_each
 from explorer.analysis.compare.corpus.measure import measure

@@ -4,14 +4,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.analysis.chat.batch import ChatCount, ChatCounter
 from explorer.analysis.compare.corpus.documents import Classes, Leaders, Places, extended
 from explorer.analysis.compare.corpus.probe import MAX_LABELS
 from explorer.analysis.compare.corpus.tally import CHECK_FLAGS, IS_CHAT, MeasureOptions, Tally
-from explorer.analysis.count.chats import ChatTally, count_chats
+from explorer.analysis.count.chats import ChatCounter, ChatTally, count_chats
 from explorer.analysis.count.stretches import LongDocument, Stretch, encode_short
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress, silent
@@ -25,6 +25,9 @@ from explorer.corpus.parts import Part
 from explorer.corpus.source import Corpus
 from explorer.native.boundary import Ints, ints
 from explorer.native.words import Words, find_words
+
+if TYPE_CHECKING:
+    from explorer.analysis.chat.batch import ChatCount
 
 MAX_GROUPS = 10_000
 _DAMPING = 20  # tokens added to both sides of a ratio, so that "2 against 1" does not head the list
@@ -163,7 +166,7 @@ class _Measurer:
         self._room = max(self._limit - self._framing, 0)
 
     def add_batch(
-        self, batch: DocumentBatch, words: Words, examples: Ints | None, chats: Sequence[ChatCount] | None
+        self, batch: DocumentBatch, words: Words, examples: Ints | None, chats: Sequence["ChatCount"] | None
     ) -> None:
         """With `chats`, the batch holds their messages' text, from which only words and loss are taken."""
         documents, tally = Documents.at(batch.data, batch.offsets), self.tally
@@ -225,7 +228,7 @@ class _Measurer:
             )
             self.tally.lost_by_group[group_name(name)] += found.loss.lost
 
-    def _add_chats(self, chats: Sequence[ChatCount], examples: Ints | None) -> None:
+    def _add_chats(self, chats: Sequence["ChatCount"], examples: Ints | None) -> None:
         """Chats get no `_framing`, as their template writes its own start and end tokens."""
         tally, limit = self.tally, self._limit
         tally.chats.absorb(ChatTally.of(chats))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.analysis.chat.template_sources import named_templates
 from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.groups import TokenGroup
 from explorer.analysis.vocabulary.merge_table import MergeTable
@@ -197,7 +198,7 @@ def _is_odd(text: str) -> bool:
 def _missing_special(table: MergeTable, special: Ints) -> Finding:
     tokenizer, unknown, sentences = table.tokenizer, table.tokenizer.model.unknown, []
     roles = {role: text for role, text in tokenizer.roles.items() if not _is_token(table, text)}
-    controls = dict.fromkeys(re.findall(_CONTROL, template_sources(tokenizer)))
+    controls = dict.fromkeys(re.findall(_CONTROL, " ".join(named_templates(tokenizer).values())))
     written = [text for text in controls if not _is_token(table, text)]
     missing = list(dict.fromkeys([*roles.values(), *written]))
     if roles:
@@ -223,10 +224,6 @@ def _is_token(table: MergeTable, text: str) -> bool:
     if table.tokenizer.model.byte_level and set(text) <= set(ALPHABET):  # a role is spelled as in the file
         spellings.append(bytes(map(ALPHABET.index, text)))
     return any(each in table.vocabulary.ids for each in spellings) or text in added
-
-
-def template_sources(tokenizer: Tokenizer) -> str:
-    return " ".join([tokenizer.chat_template or "", *tokenizer.chat_templates.values()])
 
 
 def _layout(table: MergeTable) -> Iterator[Finding]:

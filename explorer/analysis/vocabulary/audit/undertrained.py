@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.analysis.chat.template_sources import named_templates
 from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.embeddings import Embedding, Matrix, find_embedding
-from explorer.analysis.vocabulary.audit.findings import NEVER_IN_UTF8, byte_tokens, template_sources
+from explorer.analysis.vocabulary.audit.findings import NEVER_IN_UTF8, byte_tokens
 from explorer.analysis.vocabulary.merge_table import MergeTable
 from explorer.analysis.vocabulary.token_classes import Content
 from explorer.base.errors import ExplorerError
@@ -145,7 +146,7 @@ def _size_warnings(matrix: Matrix, size: int) -> list[str]:
 def _unseen(table: MergeTable, rows: int) -> tuple[Ints, str]:
     """The surest tokens that training cannot have seen, and what they are."""
     tokenizer, bytes_ = table.tokenizer, byte_tokens(table)
-    written = " ".join([template_sources(tokenizer), *tokenizer.roles.values()])
+    written = " ".join([*named_templates(tokenizer).values(), *tokenizer.roles.values()])
     special = table.ids[table.vocabulary.kinds[table.ids] == Kind.SPECIAL].tolist()
     framing = {*tokenizer.template.before, *tokenizer.template.after, *tokenizer.stop_ids}
     candidates = {

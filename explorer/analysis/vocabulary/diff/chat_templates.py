@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from difflib import unified_diff
 from itertools import islice
 from typing import Any
 
-from explorer.analysis.chat.batch import ChatCounter
-from explorer.analysis.chat.formatter import DEFAULT, named_templates
+from explorer.analysis.chat.batch import measure_chats
+from explorer.analysis.chat.formatter import ChatFormatter
+from explorer.analysis.chat.template_sources import DEFAULT, named_templates
 from explorer.analysis.vocabulary.diff.difference import NONE, Difference, Effect, Example, Pair
 from explorer.base.errors import Cancelled, ExplorerError
 from explorer.base.phrases import counted
@@ -92,10 +92,10 @@ def _lines(source: str) -> list[str]:
 def _laid_out(tokenizer: Tokenizer, template: str, progress: Progress) -> list[tuple[str, list[int] | None]]:
     """For each sample, the prompt and its ids; or the template's complaint and None."""
     try:
-        with closing(ChatCounter(tokenizer, template)) as counter:
+        with ChatFormatter(tokenizer, template) as formatter:
             return [
                 (f"({chat.error})", None) if chat.error else (chat.data.decode(), chat.ids.tolist())
-                for chat in counter.count(_SAMPLES.values(), progress)
+                for chat in measure_chats(formatter, _SAMPLES.values(), progress)
             ]
     except Cancelled:
         raise

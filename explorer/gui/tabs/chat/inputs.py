@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.analysis.chat.conversation import Conversation
-from explorer.analysis.chat.formatter import read_template
 from explorer.analysis.chat.layout import Variable
+from explorer.analysis.chat.template_sources import read_template
 from explorer.gui.reports.template_choice import TemplateChoice
 from explorer.gui.state.preferences import Preferences
 from explorer.gui.tabs.chat.editor import ChatEditor

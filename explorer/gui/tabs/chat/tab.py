@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabWid
 
 from explorer.analysis.chat.comparison import ChatComparer, ChatResult
 from explorer.analysis.chat.conversation import MAX_BYTES, Conversation
-from explorer.analysis.chat.formatter import NoTemplate, named_templates
+from explorer.analysis.chat.formatter import NoTemplate
 from explorer.analysis.chat.tables import chat_chart, chat_table, checks_table, parts_table, token_table
+from explorer.analysis.chat.template_sources import named_templates
 from explorer.base.errors import ExplorerError
 from explorer.base.progress import Progress
 from explorer.base.report import distinct

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 
-from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate, read_template
+from explorer.analysis.chat.formatter import ChatFormatter, NoTemplate
+from explorer.analysis.chat.template_sources import read_template
 from explorer.analysis.compare.corpus import tables
 from explorer.analysis.compare.corpus.comparison import Comparison
 from explorer.analysis.compare.corpus.measure import CorpusResult, measure
