@@ -9,7 +9,7 @@ from explorer.analysis.chat import tables
 from explorer.analysis.chat.conversation import Conversation
 from explorer.analysis.chat.formatter import ChatFormatter
 from explorer.analysis.chat.openai_formats import HARMONY_TOKENS
-from explorer.analysis.chat.tokens import tokens_by
+from explorer.analysis.chat.tokens import chat_tokens
 from explorer.analysis.id_lists import decode_pasted
 from explorer.base.progress import silent
 from explorer.core.added import AddedToken, AddedTokens
@@ -61,6 +61,6 @@ def read_damaged(rng, scratch):
     conversation = Conversation.of(mutated(rng, ".json", json.dumps(request).encode(), PARTS))
     conversation.json(), conversation.notes()
     formatter = rng.choice(formatters())
-    chat = tokens_by(formatter, conversation, silent)
+    chat = chat_tokens(formatter, conversation, silent)
     assert sum(chat.message_tokens(len(conversation.messages))) == chat.content_tokens
     tables.parts_table(conversation, chat), tables.checks_table(chat), chat.text
