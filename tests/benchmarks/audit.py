@@ -8,7 +8,7 @@ from safetensors import safe_open
 
 import explorer
 from explorer.analysis.vocabulary.audit.undertrained import rank_tokens
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from tests.vocabularies import hub_file, ours
 
 # The tokens that Land and Bartolo (2024) report for GPT-2, in "Fishing for Magikarp".
@@ -39,10 +39,10 @@ def in_a_notebook(file):
 
 def main():
     gpt2, file = ours("gpt2"), hub_file("openai-community/gpt2", "model.safetensors")
-    leaders = rank_tokens(MergeTable.of(gpt2), file).suspects[: len(PUBLISHED)].tolist()
+    leaders = rank_tokens(VocabularyTable.of(gpt2), file).suspects[: len(PUBLISHED)].tolist()
     assert set(leaders) == PUBLISHED
     print(f"GPT-2: the first {len(leaders)} are the published ones")
-    print("ranking, ours           ", measured(lambda: rank_tokens(MergeTable.of(gpt2), file)))
+    print("ranking, ours           ", measured(lambda: rank_tokens(VocabularyTable.of(gpt2), file)))
     print("ranking, the whole matrix", measured(lambda: in_a_notebook(file)))
     llama = ours("llama3")
     print("auditing Llama 3        ", measured(lambda: explorer.audit(llama)))

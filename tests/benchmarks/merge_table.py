@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from explorer.analysis.vocabulary.merge_table import Field, MergeTable, Query
+from explorer.analysis.vocabulary.table import Field, Query, VocabularyTable
 from tests.vocabularies import ours
 
 
@@ -21,7 +21,7 @@ def milliseconds(work):
 
 def main():
     tokenizer = ours("gguf-llama-bpe")
-    table = MergeTable.of(tokenizer).merges
+    table = VocabularyTable.of(tokenizer).merges
     tokens, uses = [table.vocabulary[id] for id in table.ids.tolist()], np.zeros(len(table), np.int64)
 
     def search(text):
@@ -42,7 +42,7 @@ def main():
 
     cases |= {f"regex {each}": match(each) for each in (r"^ ?\d{3}$", r"(?i)^ un.*able$", r"(.)\1{5}")}
     cases["first sort by text"] = (
-        lambda: MergeTable.of(tokenizer).merges.select(Query(field=Field.RESULT), uses),
+        lambda: VocabularyTable.of(tokenizer).merges.select(Query(field=Field.RESULT), uses),
         lambda: sorted(range(len(tokens)), key=tokens.__getitem__),
     )
     print(f"{tokenizer.label}, {len(table):,} rows; CPU time")

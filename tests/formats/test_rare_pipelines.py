@@ -9,7 +9,7 @@ from explorer.analysis.explain.algorithms import walk
 from explorer.analysis.explain.boundaries import explain
 from explorer.analysis.explain.piece_index import PieceIndex
 from explorer.analysis.vocabulary.facts import facts
-from explorer.analysis.vocabulary.merge_table import Field, MergeTable
+from explorer.analysis.vocabulary.table import Field, VocabularyTable
 from explorer.core import live
 from explorer.core.live import LiveEncoding
 from explorer.core.text import Text
@@ -60,7 +60,7 @@ def test_a_cut_inside_a_character_is_explained(tmp_path):
 
 
 def test_the_merge_table_has_a_row_for_each_token(tokenizer):
-    table = MergeTable.of(tokenizer)
+    table = VocabularyTable.of(tokenizer)
     assert len(table) == tokenizer.vocabulary.size
     assert all(table.cell(row, Field.ORIGIN) for row in range(len(table)))
 

@@ -6,7 +6,7 @@ from functools import cache
 
 import explorer
 from explorer.analysis.vocabulary.audit.undertrained import rank_tokens
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from tests.analysis.vocabulary.audit.weights import random_rows, save
 from tests.fuzz.mutators import VALUES, mutated, mutated_bytes, parts_of
 
@@ -18,7 +18,7 @@ SIDE_FILES = {
 
 @cache
 def _table():
-    return MergeTable.of(explorer.load("builtin-english").truncated(40))
+    return VocabularyTable.of(explorer.load("builtin-english").truncated(40))
 
 
 def read_damaged(rng, scratch):

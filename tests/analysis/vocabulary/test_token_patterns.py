@@ -4,7 +4,7 @@ import pytest
 import regex
 
 from explorer.analysis.vocabulary import token_patterns
-from explorer.analysis.vocabulary.merge_table import MergeTable, Query
+from explorer.analysis.vocabulary.table import Query, VocabularyTable
 from explorer.analysis.vocabulary.token_patterns import BadPattern, PatternSearch
 from explorer.base.errors import Cancelled
 from tests.analysis.small_vocabularies import small
@@ -78,6 +78,6 @@ def test_the_slow_engine_can_be_cancelled():
     [("unigram", "^ the$", ["▁the"]), ("unigram", "^▁the$", ["▁the"]), ("wordpiece", "^##z$", ["##z"])],
 )
 def test_a_pattern_sees_markers_only_if_it_names_one(name, pattern, found):
-    table = MergeTable.of(small(name))
+    table = VocabularyTable.of(small(name))
     rows = table.select(Query(pattern, regex=True), table.uses(small(name).encode("").ids))
     assert [small(name).token_text(id) for id in table.ids[rows]] == found

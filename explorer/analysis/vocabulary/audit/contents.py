@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.analysis.vocabulary.audit.groups import Breakdown, TokenGroup, bin_width, binned
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.analysis.vocabulary.token_classes import MIXED, NO_SCRIPT, OTHER, SCRIPTS, Content
 from explorer.base.phrases import counted, percent, quoted
 from explorer.base.progress import Progress, silent
@@ -36,7 +36,7 @@ _SCRIPT_MEANINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    table: MergeTable
+    table: VocabularyTable
     breakdowns: dict[str, Breakdown]  # by each of `BREAKDOWNS`
     seams: tuple[int, ...]  # ids at which the mix of scripts changes abruptly
     single_numbers: Ints  # those below `NUMBERS_TRIED`
@@ -63,7 +63,7 @@ class Contents:
         }
 
 
-def contents_of(table: MergeTable, progress: Progress = silent) -> Contents:
+def contents_of(table: VocabularyTable, progress: Progress = silent) -> Contents:
     """`table` is a table of tokens."""
     scripts = _by_script(table)
     seams = _seams(table, scripts)
@@ -81,17 +81,17 @@ def contents_of(table: MergeTable, progress: Progress = silent) -> Contents:
     return Contents(table, {each.title: each for each in found}, seams, numbers, repeats)
 
 
-def _of_kind(table: MergeTable, *contents: Content) -> Ints:
+def _of_kind(table: VocabularyTable, *contents: Content) -> Ints:
     return table.ids[np.isin(table.classes.contents[table.ids], contents)]
 
 
-def _leaders(table: MergeTable, groups: list[TokenGroup]) -> str:
+def _leaders(table: VocabularyTable, groups: list[TokenGroup]) -> str:
     """Such as "Latin 76%, Cyrillic 5%, Han 3%"."""
     leaders = sorted((group for group in groups if group.count), key=lambda group: -group.count)[:3]
     return ", ".join(f"{group.title} {percent(group.count, len(table))}" for group in leaders)
 
 
-def _by_script(table: MergeTable) -> list[TokenGroup]:
+def _by_script(table: VocabularyTable) -> list[TokenGroup]:
     """The largest first, and then the three that are no one script."""
     scripts, groups = table.classes.scripts[table.ids], []
     for place in np.flatnonzero(np.bincount(scripts)).tolist():
@@ -107,7 +107,7 @@ def script_order(breakdowns: Sequence[Breakdown]) -> list[str]:
     return sorted(totals, key=lambda name: (name in _SCRIPTLESS, -totals[name]))
 
 
-def _seams(table: MergeTable, scripts: list[TokenGroup]) -> tuple[int, ...]:
+def _seams(table: VocabularyTable, scripts: list[TokenGroup]) -> tuple[int, ...]:
     """The ids at which the mix of scripts jumps, as it does where a vocabulary was extended."""
     size = len(table.vocabulary)
     lettered = [binned(group.ids, size) for group in scripts if group.title != NO_SCRIPT]
@@ -124,7 +124,7 @@ def _seams(table: MergeTable, scripts: list[TokenGroup]) -> tuple[int, ...]:
     return tuple(seam for seam in seams if seam - bin_width(size) not in seams)
 
 
-def _script_summary(table: MergeTable, scripts: list[TokenGroup], seams: tuple[int, ...]) -> str:
+def _script_summary(table: VocabularyTable, scripts: list[TokenGroup], seams: tuple[int, ...]) -> str:
     places = " and ".join(f"{seam:,}" for seam in seams)
     seam = f" The mix of scripts changes abruptly near id {places}." if seams else ""
     return (
@@ -132,14 +132,14 @@ def _script_summary(table: MergeTable, scripts: list[TokenGroup], seams: tuple[i
     )
 
 
-def _by_kind(table: MergeTable) -> Breakdown:
+def _by_kind(table: VocabularyTable) -> Breakdown:
     order = (Content.WORDS, Content.CODE, Content.NUMBERS, Content.PUNCTUATION, Content.SPACE)
     kinds = dict.fromkeys([*order, *Content])
     groups = [TokenGroup(kind.label, _of_kind(table, kind), kind.meaning) for kind in kinds]
     return Breakdown("Kind", groups, (_leaders(table, groups) or "No tokens") + ".")
 
 
-def _by_length(table: MergeTable) -> Breakdown:
+def _by_length(table: VocabularyTable) -> Breakdown:
     ids = table.ids[table.classes.contents[table.ids] != Content.SPECIAL]
     ids = ids[np.argsort(-table.plain.lengths[ids], kind="stable")]
     lengths, meaning = table.plain.lengths[ids], "Longest first, without markers and special tokens."
@@ -155,7 +155,7 @@ def _by_length(table: MergeTable) -> Breakdown:
     return Breakdown("Length", groups, summary)
 
 
-def _single_numbers(table: MergeTable) -> Ints:
+def _single_numbers(table: VocabularyTable) -> Ints:
     """The numbers that are one token when encoded alone. A lone "▁" before it does not count."""
     tokenizer = table.tokenizer
     if tokenizer.model.grows:
@@ -178,7 +178,7 @@ def _number_summary(numbers: Ints) -> str:
     return f"Every number from 0 to {run - 1:,} is a single token, and so are {rest}."
 
 
-def _by_number(table: MergeTable) -> list[TokenGroup]:
+def _by_number(table: VocabularyTable) -> list[TokenGroup]:
     texts, ids = table.forms.texts.each, _of_kind(table, Content.NUMBERS).tolist()
     titles = ["0 to 9", "10 to 99", "100 to 999", "1,000 to 9,999", "10,000 and up"]
     members: dict[str, list[int]] = {title: [] for title in [*titles, "Leading zeros", "Other numbers"]}
@@ -197,7 +197,7 @@ def _by_number(table: MergeTable) -> list[TokenGroup]:
     return [TokenGroup(title, ints(ids), meanings.get(title, usual)) for title, ids in members.items()]
 
 
-def _by_variants(table: MergeTable) -> tuple[Breakdown, int]:
+def _by_variants(table: VocabularyTable) -> tuple[Breakdown, int]:
     """The breakdown, and how many tokens would go if each word kept one form."""
     texts, ids = table.forms.texts.each, _of_kind(table, Content.WORDS, Content.CODE)
     bare = [texts[id].strip(" ") for id in ids.tolist()]

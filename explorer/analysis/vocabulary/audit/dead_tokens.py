@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.analysis.vocabulary.token_classes import Content
 from explorer.analysis.vocabulary.token_search import containing
 from explorer.base.progress import Progress
@@ -29,17 +29,17 @@ def _blocks(ids: Ints, progress: Progress) -> Iterator[Ints]:
         yield ids[start : start + _BLOCK]
 
 
-def _ordinary(table: MergeTable) -> Ints:
+def _ordinary(table: VocabularyTable) -> Ints:
     return ints(np.flatnonzero(table.vocabulary.kinds == Kind.NORMAL))
 
 
-def _writable(table: MergeTable) -> Ints:
+def _writable(table: VocabularyTable) -> Ints:
     """The ordinary tokens that can be written as text."""
     ids = _ordinary(table)
     return ints(ids[(table.classes.contents[ids] != Content.PARTIAL) & (table.plain.lengths[ids] > 0)])
 
 
-def duplicates(table: MergeTable) -> Ints:
+def duplicates(table: VocabularyTable) -> Ints:
     """Ordinary tokens that are spelled like another token, next to each other."""
     vocabulary, known = table.vocabulary, table.vocabulary.ids
     if len(known) == len(table):
@@ -50,7 +50,7 @@ def duplicates(table: MergeTable) -> Ints:
     )
 
 
-def unreachable(table: MergeTable) -> Ints:
+def unreachable(table: VocabularyTable) -> Ints:
     """BPE tokens of more than one symbol that the merges, applied to the token's own text, do not make."""
     model, ids = table.tokenizer.model, _ordinary(table)
     if not model.has_merges:
@@ -60,7 +60,7 @@ def unreachable(table: MergeTable) -> Ints:
     return ints([id for token, id in spelled if model.symbol_count(token.removesuffix(model.suffix)) > 1])
 
 
-def outscored(table: MergeTable, progress: Progress) -> Ints:
+def outscored(table: VocabularyTable, progress: Progress) -> Ints:
     """Unigram tokens whose own text scores higher in parts. Then so does every text that holds them."""
     model, found = table.tokenizer.model, [ints([])]
     for ids in _blocks(_writable(table), progress) if model.takes_best_path else ():
@@ -69,7 +69,7 @@ def outscored(table: MergeTable, progress: Progress) -> Ints:
     return np.concatenate(found)
 
 
-def cut_apart(table: MergeTable, progress: Progress) -> Ints:
+def cut_apart(table: VocabularyTable, progress: Progress) -> Ints:
     """Tokens whose text the normalizer changes, or the split cuts, in each of `SETTINGS`."""
     ids, unknown = _writable(table), table.tokenizer.model.unknown
     if unknown is not None and table.vocabulary[unknown]:  # a merge with it is made from other text
@@ -92,7 +92,7 @@ def cut_apart(table: MergeTable, progress: Progress) -> Ints:
     return ids
 
 
-def _not_held(table: MergeTable, ids: Ints, before: bytes, after: bytes) -> Ints:
+def _not_held(table: VocabularyTable, ids: Ints, before: bytes, after: bytes) -> Ints:
     """The tokens that, between `before` and `after`, no piece holds in a place that their markers allow."""
     tokenizer, model = table.tokenizer, table.tokenizer.model
     documents = Documents.of([before + table.plain[id] + after for id in ids.tolist()])
@@ -123,7 +123,7 @@ def _pieces(stream: Stream) -> list[bytes]:
     return [stream.data[start:end] for start, end in zip(stream.starts.tolist(), ends.tolist(), strict=True)]
 
 
-def not_returned(table: MergeTable, explained: Ints, progress: Progress) -> Ints:
+def not_returned(table: VocabularyTable, explained: Ints, progress: Progress) -> Ints:
     """Tokens for which `encode(decode([id]))` is not `[id]`, besides those already `explained`.
 
     Only a token that can be a whole text is tried: "▁low" and "low</w>", but not "##er".
@@ -140,7 +140,7 @@ def not_returned(table: MergeTable, explained: Ints, progress: Progress) -> Ints
     return ints(found)
 
 
-def _stand_alone(table: MergeTable, ids: Ints) -> NDArray[np.bool_]:
+def _stand_alone(table: VocabularyTable, ids: Ints) -> NDArray[np.bool_]:
     tokenizer, model = table.tokenizer, table.tokenizer.model
     first, _, last = b"".join(_pieces(tokenizer.prepare(b"a"))).partition(b"a")  # put round every text
     strips = not first and _pieces(tokenizer.prepare(b" a")) == _pieces(tokenizer.prepare(b"a"))

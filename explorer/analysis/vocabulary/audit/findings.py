@@ -11,7 +11,7 @@ import numpy as np
 from explorer.analysis.chat.template_sources import named_templates
 from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.groups import TokenGroup
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.analysis.vocabulary.token_classes import Content
 from explorer.base.phrases import counted, listed, quoted
 from explorer.base.progress import Progress, silent
@@ -69,7 +69,7 @@ class Finding(TokenGroup):
         return {**named, "ids": self.ids.tolist(), "missing": list(self.missing)}
 
 
-def findings_of(table: MergeTable, progress: Progress = silent) -> list[Finding]:
+def findings_of(table: VocabularyTable, progress: Progress = silent) -> list[Finding]:
     """The checks that found something, in the order of `CHECKS`. A baseline is no model's, and has none."""
     if table.tokenizer.source == BASELINE:
         return []
@@ -87,14 +87,14 @@ def headline(tokenizer: Tokenizer, findings: list[Finding]) -> str:
     return f"{counted(faults, 'fault') if faults else 'No faults'}{notes}."
 
 
-def byte_tokens(table: MergeTable) -> dict[int, int]:
+def byte_tokens(table: VocabularyTable) -> dict[int, int]:
     """The id of each byte that has a token of its own."""
     model = table.tokenizer.model
     ids = table.ids[table.lengths == 1] if model.byte_level else model.fallback_ids[model.fallback_ids >= 0]
     return {table.plain[id][0]: id for id in ids.tolist()}
 
 
-def _coverage(table: MergeTable) -> Iterator[Finding]:
+def _coverage(table: VocabularyTable) -> Iterator[Finding]:
     tokenizer, model = table.tokenizer, table.tokenizer.model
     fate = "is dropped without a sign" if model.unknown is None else "becomes the unknown token"
     if model.byte_level or model.byte_fallback:
@@ -115,7 +115,7 @@ def _coverage(table: MergeTable) -> Iterator[Finding]:
     )
 
 
-def _dead(table: MergeTable, progress: Progress) -> Iterator[Finding]:
+def _dead(table: VocabularyTable, progress: Progress) -> Iterator[Finding]:
     wasted = "Each takes a row of the model that training may never have touched."
     unreachable, reserved = dead_tokens.unreachable(table), table.classes.placeholders
     meaning = f"The merges always split their text another way, so encoding never gives them. {wasted}"
@@ -152,7 +152,7 @@ def _dead(table: MergeTable, progress: Progress) -> Iterator[Finding]:
     )
 
 
-def _special(table: MergeTable) -> Iterator[Finding]:
+def _special(table: VocabularyTable) -> Iterator[Finding]:
     tokenizer, vocabulary = table.tokenizer, table.vocabulary
     special = table.ids[np.isin(vocabulary.kinds[table.ids], [Kind.SPECIAL, Kind.UNKNOWN])]
     yield _missing_special(table, special)
@@ -195,7 +195,7 @@ def _is_odd(text: str) -> bool:
     return not text.isprintable() or " " in text or unicodedata.normalize("NFKC", text) != text
 
 
-def _missing_special(table: MergeTable, special: Ints) -> Finding:
+def _missing_special(table: VocabularyTable, special: Ints) -> Finding:
     tokenizer, unknown, sentences = table.tokenizer, table.tokenizer.model.unknown, []
     roles = {role: text for role, text in tokenizer.roles.items() if not _is_token(table, text)}
     controls = dict.fromkeys(re.findall(_CONTROL, " ".join(named_templates(tokenizer).values())))
@@ -218,7 +218,7 @@ def _missing_special(table: MergeTable, special: Ints) -> Finding:
     return Finding.of("missing_special", (), " ".join(sentences), missing)
 
 
-def _is_token(table: MergeTable, text: str) -> bool:
+def _is_token(table: VocabularyTable, text: str) -> bool:
     added = (token.content for token in table.tokenizer.added.tokens)
     spellings = [text.encode(errors="replace")]
     if table.tokenizer.model.byte_level and set(text) <= set(ALPHABET):  # a role is spelled as in the file
@@ -226,7 +226,7 @@ def _is_token(table: MergeTable, text: str) -> bool:
     return any(each in table.vocabulary.ids for each in spellings) or text in added
 
 
-def _layout(table: MergeTable) -> Iterator[Finding]:
+def _layout(table: VocabularyTable) -> Iterator[Finding]:
     gaps = [str(id) for id in np.flatnonzero(table.vocabulary.kinds == Kind.ABSENT).tolist()]
     yield Finding.of(
         "gaps",

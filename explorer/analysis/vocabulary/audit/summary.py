@@ -12,7 +12,7 @@ from explorer.analysis.vocabulary.audit.contents import Contents, contents_of
 from explorer.analysis.vocabulary.audit.findings import Finding, findings_of, headline
 from explorer.analysis.vocabulary.audit.undertrained import CAVEAT, Ranking, rank_tokens
 from explorer.analysis.vocabulary.audit.usage import Usage, figures, usage_notes, usage_of
-from explorer.analysis.vocabulary.merge_table import Field, MergeTable
+from explorer.analysis.vocabulary.table import Field, VocabularyTable
 from explorer.base.errors import ExplorerError
 from explorer.base.page import Page
 from explorer.base.progress import Progress, silent
@@ -179,7 +179,7 @@ def audit(
     if tensor and weights is None:
         raise ExplorerError("A tensor was named, but no weights. Pass the weights too.")
     loaded = given_tokenizer(tokenizer, progress)
-    table = MergeTable.of(loaded)
+    table = VocabularyTable.of(loaded)
     # What reads the user's files comes first, so that a wrong path fails at once.
     ranking = None if weights is None else rank_tokens(table, Path(weights).expanduser(), tensor, progress)
     usage = usage_of(table, documents, progress) if documents else None

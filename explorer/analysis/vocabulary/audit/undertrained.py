@@ -16,7 +16,7 @@ from explorer.analysis.chat.template_sources import named_templates
 from explorer.analysis.vocabulary.audit import dead_tokens
 from explorer.analysis.vocabulary.audit.embeddings import Embedding, Matrix, find_embedding
 from explorer.analysis.vocabulary.audit.findings import NEVER_IN_UTF8, byte_tokens
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.analysis.vocabulary.token_classes import Content
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
@@ -36,7 +36,7 @@ _PADDING = 1024  # more spare rows than this are not there to round the size
 class Ranking:
     """`scores` are by id, and NaN for an id with no row. The lower, the more suspect."""
 
-    table: MergeTable
+    table: VocabularyTable
     embedding: Embedding
     scores: NDArray[np.float32]
     order: Ints  # every token that is ranked, the most suspect first
@@ -94,7 +94,7 @@ class Ranking:
 
 
 def rank_tokens(
-    table: MergeTable, weights: Path, tensor: str | None = None, progress: Progress = silent
+    table: VocabularyTable, weights: Path, tensor: str | None = None, progress: Progress = silent
 ) -> Ranking:
     embedding = find_embedding(weights, tensor)
     matrix, size = embedding.matrix, len(table.vocabulary)
@@ -123,7 +123,7 @@ def rank_tokens(
     return Ranking(table, embedding, scores[:size], order, unseen, method, tuple(warnings))
 
 
-def _ranked(table: MergeTable) -> Ints:
+def _ranked(table: VocabularyTable) -> Ints:
     """The tokens to rank. Those that are rare by design are left out, as they would crowd out the rest."""
     ids = table.ids[~np.isin(table.classes.contents[table.ids], [Content.SPECIAL, Content.PARTIAL])]
     return ints(np.setdiff1d(ids, list(byte_tokens(table).values())))
@@ -143,7 +143,7 @@ def _size_warnings(matrix: Matrix, size: int) -> list[str]:
     return [f"{sizes}. The rest are probably padding, which has no text."] if matrix.rows > size else []
 
 
-def _unseen(table: MergeTable, rows: int) -> tuple[Ints, str]:
+def _unseen(table: VocabularyTable, rows: int) -> tuple[Ints, str]:
     """The surest tokens that training cannot have seen, and what they are."""
     tokenizer, bytes_ = table.tokenizer, byte_tokens(table)
     written = " ".join([*named_templates(tokenizer).values(), *tokenizer.roles.values()])

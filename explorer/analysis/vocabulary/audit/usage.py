@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.count.uses import TokenUses, token_uses
 from explorer.analysis.vocabulary.audit.groups import Breakdown, TokenGroup
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress, silent
@@ -51,7 +51,7 @@ def renyi_efficiency(counts: NDArray[np.int64]) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class Usage:
-    table: MergeTable
+    table: VocabularyTable
     uses: TokenUses
 
     @property
@@ -109,7 +109,7 @@ def usage_notes(usages: Sequence[Usage]) -> list[str]:
     return notes
 
 
-def usage_of(table: MergeTable, corpus: Corpus, progress: Progress = silent) -> Usage:
+def usage_of(table: VocabularyTable, corpus: Corpus, progress: Progress = silent) -> Usage:
     """Each document is encoded by itself, without start and end tokens."""
     if table.tokenizer.model.grows:
         raise ExplorerError(

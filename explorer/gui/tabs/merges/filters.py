@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from explorer.analysis.vocabulary.merge_table import Query
+from explorer.analysis.vocabulary.table import Query
 from explorer.analysis.vocabulary.token_classes import SCRIPTS, Content
 from explorer.gui.widgets.fields import choice, choose, number
 from explorer.gui.widgets.labels import label

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.widgets import theme
 from explorer.gui.widgets.plot import Plot
@@ -23,13 +23,13 @@ class LengthPlot(Plot):
         self.label_whole_numbers()
         self.setObjectName("lengthPlot")
         self.setToolTip("Click to select the nearest row")
-        self._table: MergeTable | None = None
+        self._table: VocabularyTable | None = None
         self._rows = _NO_ROWS
         self._selected: int | None = None
         self._top = 1.0
         self.clicked.connect(self._pick)
 
-    def show_rows(self, table: MergeTable | None, rows: Ints = _NO_ROWS) -> None:
+    def show_rows(self, table: VocabularyTable | None, rows: Ints = _NO_ROWS) -> None:
         """`rows` are in the table's own order."""
         if table is not self._table or not np.array_equal(rows, self._rows):
             self._table, self._rows, self._selected = table, rows, None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.analysis.vocabulary.merge_table import Counts, MergeTable, Query
+from explorer.analysis.vocabulary.table import Counts, Query, VocabularyTable
 from explorer.analysis.vocabulary.token_patterns import BadPattern
 from explorer.base.progress import Progress
 from explorer.core.live import LiveEncoding
@@ -26,8 +26,8 @@ class Place:
 @dataclass(frozen=True, eq=False)
 class Listing:
     place: Place  # without its token
-    tokens: MergeTable
-    table: MergeTable  # `tokens`, or its merges
+    tokens: VocabularyTable
+    table: VocabularyTable  # `tokens`, or its merges
     encoding: LiveEncoding | None
     uses: Counts | None  # None without an encoding
     order: Ints
@@ -44,7 +44,7 @@ def list_rows(
     if last and last.tokens.tokenizer is tokenizer and len(last.tokens.vocabulary) == size:
         tokens = last.tokens
     else:
-        tokens = MergeTable.of(tokenizer)
+        tokens = VocabularyTable.of(tokenizer)
     table = tokens if place.all_tokens else tokens.merges
     if last and last.table is table and last.encoding is encoding:
         uses = last.uses
@@ -59,7 +59,7 @@ def list_rows(
 
 
 def select_rows(
-    table: MergeTable, query: Query, uses: Counts | None, progress: Progress, among: Ints | None = None
+    table: VocabularyTable, query: Query, uses: Counts | None, progress: Progress, among: Ints | None = None
 ) -> tuple[Ints, BadPattern | None]:
     """A bad pattern selects no row. Nor does a filter by use, until the uses are known."""
     if not table.of_merges:

@@ -1,4 +1,4 @@
-"""The Qt model, view and delegate that show a `MergeTable`."""
+"""The Qt model, view and delegate that show a `VocabularyTable`."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable, Query
+from explorer.analysis.vocabulary.table import Counts, Field, Query, VocabularyTable
 from explorer.base.phrases import visible
 from explorer.base.report import Table
 from explorer.gui.widgets import theme
@@ -39,19 +39,21 @@ _MERGE_USES = "How often the merge is applied in the current text, on the way to
 
 
 class MergeModel(RowsModel[int]):
-    """Shows the `order` rows of a `MergeTable`. A worker sorts them; this model only asks."""
+    """Shows the `order` rows of a `VocabularyTable`. A worker sorts them; this model only asks."""
 
     sort_requested = Signal(object, bool)  # Field or None, descending
 
     def __init__(self) -> None:
         super().__init__([])
         self.uses_help = ""  # if they are not those of the current text
-        self.table: MergeTable | None = None
+        self.table: VocabularyTable | None = None
         self.fields: tuple[Field, ...] = ()
         self.order = ints([])
         self._uses: Counts | None = None
 
-    def show(self, table: MergeTable, fields: tuple[Field, ...], order: Ints, uses: Counts | None) -> None:
+    def show(
+        self, table: VocabularyTable, fields: tuple[Field, ...], order: Ints, uses: Counts | None
+    ) -> None:
         """New counts alone leave the selection and the scroll position as they are."""
         if table is self.table and fields == self.fields and np.array_equal(order, self.order):
             self.show_uses(uses)
@@ -95,7 +97,7 @@ class MergeModel(RowsModel[int]):
         field = self.fields[column] if 0 <= column < len(self.fields) else None
         self.sort_requested.emit(field, order == Qt.SortOrder.DescendingOrder)
 
-    def _column(self, table: MergeTable, field: Field) -> ViewColumn[int]:
+    def _column(self, table: VocabularyTable, field: Field) -> ViewColumn[int]:
         help = _HELP.get(field, "")
         if field in _CHIPS:
 

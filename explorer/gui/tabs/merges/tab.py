@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
-from explorer.analysis.vocabulary.merge_table import Field, Query
+from explorer.analysis.vocabulary.table import Field, Query
 from explorer.base.phrases import counted
 from explorer.core.live import LiveEncoding
 from explorer.core.tokenizer import Tokenizer

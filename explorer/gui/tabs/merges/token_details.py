@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from explorer.analysis.explain.trees import tree_of
-from explorer.analysis.vocabulary.merge_table import Field, MergeTable
+from explorer.analysis.vocabulary.table import Field, VocabularyTable
 from explorer.base.phrases import counted
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.merges.rows import MergeView
@@ -52,7 +52,7 @@ class Details(QStackedWidget):
         self.setCurrentIndex(0)
         self.tree.set_forest(None)
 
-    def show_row(self, table: MergeTable, row: int) -> None:
+    def show_row(self, table: VocabularyTable, row: int) -> None:
         tokenizer, id, rank = table.tokenizer, int(table.ids[row]), int(table.ranks[row])
         text, *facts = token_facts(tokenizer, id)
         self.title.setText(f"“{text}”")

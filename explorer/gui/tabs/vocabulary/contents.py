@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QRadioButton
 
 from explorer.analysis.vocabulary.audit.contents import BREAKDOWNS, Contents, contents_of, script_order
 from explorer.analysis.vocabulary.audit.groups import bin_width, binned
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.gui.state.workspace import Workspace
 from explorer.gui.tabs.vocabulary.groups_view import GroupsView
 from explorer.gui.widgets import theme
@@ -27,7 +27,7 @@ _BY = "contents.by"
 class GroupTokens:
     """One vocabulary's tokens of the chosen group."""
 
-    table: MergeTable
+    table: VocabularyTable
     ids: Ints
 
     @property

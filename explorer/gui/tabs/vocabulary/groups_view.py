@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.vocabulary.audit.groups import Breakdown, TokenGroup, side_by_side
-from explorer.analysis.vocabulary.merge_table import Counts, MergeTable
+from explorer.analysis.vocabulary.table import Counts, VocabularyTable
 from explorer.base.progress import Progress
 from explorer.base.report import Cell, Table, distinct
 from explorer.core.tokenizer import Tokenizer
@@ -29,9 +29,11 @@ class GroupsView(ReportView, Generic[T]):
     def __init__(self, workspace: Workspace, name: str, activity: str, *, filtered: bool = False) -> None:
         super().__init__(workspace, name, activity)
         self.names: list[str] = []
-        self.tables: list[MergeTable] = []
+        self.tables: list[VocabularyTable] = []
         self.found: list[T] = []
-        self._known: dict[Tokenizer, tuple[MergeTable, T]] = {}  # so that adding one measures only that one
+        self._known: dict[
+            Tokenizer, tuple[VocabularyTable, T]
+        ] = {}  # so that adding one measures only that one
         self._breakdowns: Sequence[Breakdown] = ()
         self._counts = Table(name, (), ())
         self.bars, self.pane = GroupBars(f"{name}, by group"), TokenPane(workspace, filtered=filtered)
@@ -54,19 +56,19 @@ class GroupsView(ReportView, Generic[T]):
         self._known = {}
         self.refresher.invalidate()
 
-    def measure(self, work: Callable[[MergeTable, Progress], T]) -> None:
+    def measure(self, work: Callable[[VocabularyTable, Progress], T]) -> None:
         """From `refresh`. `show_found` follows."""
         compared, known = self.workspace.compared(), self._known
 
-        def measure_each(progress: Progress) -> dict[Tokenizer, tuple[MergeTable, T]]:
+        def measure_each(progress: Progress) -> dict[Tokenizer, tuple[VocabularyTable, T]]:
             found = {tokenizer: known[tokenizer] for tokenizer in compared if tokenizer in known}
             for tokenizer in compared:
                 if tokenizer not in found:
-                    table = MergeTable.of(tokenizer)
+                    table = VocabularyTable.of(tokenizer)
                     found[tokenizer] = table, work(table, progress)
             return found
 
-        def done(found: dict[Tokenizer, tuple[MergeTable, T]]) -> None:
+        def done(found: dict[Tokenizer, tuple[VocabularyTable, T]]) -> None:
             self._known, self.names = found, distinct([tokenizer.label for tokenizer in compared])
             self.tables = [found[tokenizer][0] for tokenizer in compared]
             self.found = [found[tokenizer][1] for tokenizer in compared]

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.vocabulary.audit.groups import TokenGroup
-from explorer.analysis.vocabulary.merge_table import Counts, Field, MergeTable, Query
+from explorer.analysis.vocabulary.table import Counts, Field, Query, VocabularyTable
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import counted
 from explorer.base.progress import Progress
@@ -25,7 +25,7 @@ from explorer.native.boundary import Ints, ints
 @dataclass(frozen=True, eq=False)
 class ShownGroup:
     name: str  # of the vocabulary
-    table: MergeTable
+    table: VocabularyTable
     group: TokenGroup
     uses: Counts | None = None  # by row
 

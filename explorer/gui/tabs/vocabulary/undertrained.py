@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 
 from explorer.analysis.vocabulary.audit.embeddings import TensorNeeded, weights_beside
 from explorer.analysis.vocabulary.audit.undertrained import CAVEAT, Ranking, rank_tokens
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.base.errors import ExplorerError
 from explorer.base.phrases import visible
 from explorer.base.progress import Progress
@@ -136,7 +136,7 @@ class UndertrainedView(ReportView):
         def work(progress: Progress) -> Ranking:
             if not (path := Path(chosen) if chosen else weights_beside(tokenizer)):
                 raise _NoWeights(_HINT.format(tokenizer.label))
-            return rank_tokens(MergeTable.of(tokenizer), path, tensor or None, progress)
+            return rank_tokens(VocabularyTable.of(tokenizer), path, tensor or None, progress)
 
         self.run(work, self._show)
 

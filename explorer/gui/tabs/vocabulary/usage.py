@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.analysis.vocabulary.audit.usage import USE_GROUPS, Usage, figures, usage_notes, usage_of
-from explorer.analysis.vocabulary.merge_table import Counts
+from explorer.analysis.vocabulary.table import Counts
 from explorer.gui.reports.corpus_chooser import CorpusChooser
 from explorer.gui.reports.tables import ReportTable
 from explorer.gui.state.workspace import Workspace

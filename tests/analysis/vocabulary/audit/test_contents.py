@@ -2,7 +2,7 @@ import pytest
 
 import explorer
 from explorer.analysis.vocabulary.audit.contents import contents_of
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.core.models import BPE
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Vocabulary
@@ -12,7 +12,7 @@ from tests.vocabularies import ours, reference
 
 @pytest.mark.parametrize("name", ["multilingual", "wordpiece", "scored-bpe", "suffix-bpe"])
 def test_every_token_has_one_script_and_one_kind(name):
-    contents = contents_of(MergeTable.of(small(name)))
+    contents = contents_of(VocabularyTable.of(small(name)))
     for title in ("Script", "Kind"):
         ids = [id for group in contents.breakdowns[title].groups for id in group.ids.tolist()]
         assert sorted(ids) == list(range(len(small(name))))
@@ -22,7 +22,7 @@ def test_every_token_has_one_script_and_one_kind(name):
 def test_numbers_variants_and_the_longest():
     extra = [b"lo", b"low", b" l", b" lo", b" low", b"Lo", b"10", b"12", b"07", b"123"]
     tokenizer = Tokenizer("toy", BPE(Vocabulary.of([*(bytes([byte]) for byte in range(256)), *extra])))
-    contents = contents_of(MergeTable.of(tokenizer))
+    contents = contents_of(VocabularyTable.of(tokenizer))
 
     def texts(breakdown, group):
         return [tokenizer.token_text(id) for id in contents.breakdowns[breakdown][group].ids]
@@ -37,7 +37,7 @@ def test_numbers_variants_and_the_longest():
 
 @pytest.mark.parametrize(("name", "seams"), [("llama3", (100_000,)), ("gpt2", ())])
 def test_real_seams_and_numbers(name, seams):
-    contents, encode = contents_of(MergeTable.of(ours(name))), reference(name)
+    contents, encode = contents_of(VocabularyTable.of(ours(name))), reference(name)
     assert contents.seams == seams
     assert contents.single_numbers.tolist() == [n for n in range(10_000) if len(encode(str(n))) == 1]
 

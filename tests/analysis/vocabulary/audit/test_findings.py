@@ -6,7 +6,7 @@ import pytest
 
 from explorer import formats
 from explorer.analysis.vocabulary.audit.findings import findings_of
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.core.added import AddedToken, AddedTokens
 from explorer.core.decoders import ReplaceDecoder
 from explorer.core.models import BPE, Unigram
@@ -21,7 +21,7 @@ BYTES = [bytes([byte]) for byte in range(256)]
 
 def found(tokenizer):
     """By kind of finding: its tokens' text, then what is missing."""
-    findings = findings_of(MergeTable.of(tokenizer))
+    findings = findings_of(VocabularyTable.of(tokenizer))
     assert all(each.meaning.endswith(".") for each in findings)
     return {each.kind: [*map(tokenizer.token_text, each.ids), *each.missing] for each in findings}
 
@@ -108,7 +108,7 @@ def test_odd_and_missing_special_tokens():
 )
 def test_no_token_that_a_text_gets_is_called_dead(name, tmp_path):
     tokenizer = formats.read(samples.place(tmp_path, samples.folders()[name]))
-    findings = {each.kind: each for each in findings_of(MergeTable.of(tokenizer))}
+    findings = {each.kind: each for each in findings_of(VocabularyTable.of(tokenizer))}
     dead = [id for kind in {"cut_apart", "outscored"} & set(findings) for id in findings[kind].ids]
     assert not np.isin(tokenizer.encode_batch(samples.CORPUS).ids, dead).any()
     assert "missing_special" not in findings
@@ -130,7 +130,7 @@ def merged(token, ranks):
 
 
 def test_llama_3_has_588_tokens_that_no_merge_reaches():
-    (finding,) = [each for each in findings_of(MergeTable.of(ours("llama3"))) if each.fault]
+    (finding,) = [each for each in findings_of(VocabularyTable.of(ours("llama3"))) if each.fault]
     assert (finding.kind, finding.count, finding.ids[0]) == ("unreachable", 588, 100_769)
     tokens, ranks = ours("llama3").vocabulary, library("llama3")._mergeable_ranks
     assert all(len(merged(tokens[id], ranks)) > 1 for id in finding.ids)
@@ -141,7 +141,7 @@ def test_llama_3_has_588_tokens_that_no_merge_reaches():
 )
 def test_the_owning_library_never_gives_a_dead_token(name, kind):
     tokenizer, encode = ours(name), reference(name)
-    dead = next(each.ids for each in findings_of(MergeTable.of(tokenizer)) if each.kind == kind)
+    dead = next(each.ids for each in findings_of(VocabularyTable.of(tokenizer)) if each.kind == kind)
     texts = [tokenizer.token_bytes(id).decode() for id in dead]
     settings = [f"x{text}{text} {text}é" for text in texts]
     assert not np.isin(dead, [id for text in (*texts, *settings, udhr()["hin"]) for id in encode(text)]).any()

@@ -8,7 +8,7 @@ from safetensors.numpy import save_file
 import explorer
 from explorer.analysis.vocabulary.audit import embeddings
 from explorer.analysis.vocabulary.audit.undertrained import rank_tokens
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from tests.analysis.small_vocabularies import small
 from tests.analysis.vocabulary.audit.weights import SUSPECTS, random_rows, save, tied_rows, untied_rows
 
@@ -20,7 +20,7 @@ def english():
 
 @pytest.fixture(scope="module")
 def rank(english):
-    table = MergeTable.of(english)
+    table = VocabularyTable.of(english)
     return lambda path, tensor=None: rank_tokens(table, path, tensor)
 
 
@@ -77,7 +77,7 @@ def test_zero_rows_lead_and_broken_rows_are_counted(english, rank, tmp_path):
 
 def test_without_unseen_tokens_the_ranking_is_called_weak(tmp_path):
     file = save(tmp_path / "m.safetensors", {"shared.weight": random_rows(len(small("unigram")))})
-    assert "weak" in rank_tokens(MergeTable.of(small("unigram")), file).warnings[0]
+    assert "weak" in rank_tokens(VocabularyTable.of(small("unigram")), file).warnings[0]
 
 
 @pytest.mark.parametrize(

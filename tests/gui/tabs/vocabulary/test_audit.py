@@ -3,7 +3,7 @@ import csv
 from PySide6.QtCore import QPointF, Qt
 
 import explorer
-from explorer.analysis.vocabulary.merge_table import MergeTable
+from explorer.analysis.vocabulary.table import VocabularyTable
 from explorer.gui.state.workspace import Slot
 from explorer.gui.tabs.vocabulary.contents import GroupTokens
 from tests.analysis.small_vocabularies import small
@@ -108,7 +108,7 @@ def test_weights_beside_the_vocabulary_are_found(show_report, tmp_path):
 
 
 def test_the_last_few_ids_get_their_true_share_in_a_thin_bar():
-    table = MergeTable.of(explorer.load("builtin-english").truncated(2_853))
+    table = VocabularyTable.of(explorer.load("builtin-english").truncated(2_853))
     spread, size = GroupTokens(table, table.ids), len(table.vocabulary)
     assert 0 < size % spread.width < spread.width / 4
     assert set(spread.percentages()) == {100}

@@ -92,7 +92,7 @@ class TokenForms:
 
 
 @dataclass(frozen=True, eq=False)
-class MergeTable:
+class VocabularyTable:
     """Row r is the merge of rank r, or else the r-th token by id."""
 
     tokenizer: Tokenizer
@@ -103,7 +103,7 @@ class MergeTable:
     ranks: Ints  # by row; -1 for a token that no merge makes
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer) -> "MergeTable":
+    def of(cls, tokenizer: Tokenizer) -> "VocabularyTable":
         """The table of a vocabulary's tokens. Its `.merges` is the table of merges."""
         vocabulary, known = tokenizer.vocabulary, tokenizer.model.ranks
         forms = TokenForms(vocabulary, without_markers(tokenizer, vocabulary))
@@ -123,7 +123,7 @@ class MergeTable:
         return self.forms.classes
 
     @cached_property
-    def merges(self) -> "MergeTable":
+    def merges(self) -> "VocabularyTable":
         """The table of merges, or of tokens if the model has no merges."""
         merges = self.tokenizer.merges
         if self.of_merges or not len(merges):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer.analysis.explain.trees import MOST_MERGES, tree_of
-from explorer.analysis.vocabulary.merge_table import Field, MergeTable, Query
+from explorer.analysis.vocabulary.table import Field, Query, VocabularyTable
 from explorer.core.models import BPE, Unigram
 from explorer.core.tokenizer import Tokenizer
 from explorer.core.vocabulary import Kind, Merges, Vocabulary
@@ -52,25 +52,25 @@ def leaves(tree):
     ],
 )
 def test_search_puts_exact_matches_first(toy, search, found):
-    assert results(MergeTable.of(toy).merges, search=search) == found
+    assert results(VocabularyTable.of(toy).merges, search=search) == found
 
 
 def test_uses_count_merges_on_the_way_but_tokens_only_at_the_end(toy):
-    tokens = MergeTable.of(toy)
+    tokens = VocabularyTable.of(toy)
     by_use = {"used": True, "field": Field.USES, "descending": True}
     assert results(tokens.merges, "erlowerer", **by_use) == ["er", "lo", "low", "lower"]
     assert results(tokens, "erlowerer", **by_use) == ["er", "lower"]
 
 
 def test_sorting_by_text_and_length(toy):
-    table = MergeTable.of(toy).merges
+    table = VocabularyTable.of(toy).merges
     assert results(table, field=Field.RESULT) == sorted(results(table))
     assert results(table, field=Field.BYTES, descending=True) == sorted(results(table), key=lambda t: -len(t))
     assert results(table, field=Field.SCORE) == results(table)
 
 
 def test_of_two_ways_to_a_token_the_one_that_fires_is_its_row(toy):
-    table = MergeTable.of(toy).merges
+    table = VocabularyTable.of(toy).merges
     assert (table.row_of(257), table.row_of(257, rank=5), table.row_of(ord("l"))) == (1, 5, None)
     assert table.remark(1) == ""
     assert "never applied" in table.remark(5)
@@ -89,7 +89,7 @@ def test_a_huge_tree_is_folded():
 def test_a_model_without_merges_lists_tokens_and_scores():
     kinds = [Kind.UNKNOWN, Kind.NORMAL, Kind.ABSENT, Kind.NORMAL]
     vocabulary = Vocabulary.of([b"<unk>", "Да".encode(), b"", b"a"], kinds, [0, -9.5, 0, -2])
-    table = MergeTable.of(Tokenizer("toy", Unigram(vocabulary, 0))).merges
+    table = VocabularyTable.of(Tokenizer("toy", Unigram(vocabulary, 0))).merges
     assert not table.of_merges
     assert Field.RANK not in table.fields
     assert results(table, field=Field.SCORE) == ["Да", "a", "<unk>"]
@@ -97,7 +97,7 @@ def test_a_model_without_merges_lists_tokens_and_scores():
 
 
 def test_a_space_finds_the_marker_that_stands_for_it():
-    table = MergeTable.of(small("unigram"))
+    table = VocabularyTable.of(small("unigram"))
     assert results(table, search='" the"') == results(table, search='"▁the"') == ["▁the"]
     assert table.lengths[table.row_of(table.vocabulary.ids["▁the".encode()])] == 4
 
@@ -111,5 +111,5 @@ def test_trees_spell_their_tokens_and_account_for_the_uses():
         for tree in trees:
             trees += tree.children
         fired.update(tree.rank for tree in trees if tree.children)
-    uses = MergeTable.of(tokenizer).merges.uses(ids)
+    uses = VocabularyTable.of(tokenizer).merges.uses(ids)
     assert {rank: uses[rank] for rank in np.flatnonzero(uses)} == fired
