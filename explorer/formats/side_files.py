@@ -19,7 +19,7 @@ from explorer.formats.file_errors import (
 )
 from explorer.formats.json_fields import Fields, expect
 from explorer.formats.registry import MODEL_CONFIG, TEMPLATE_FILE, TOKENIZER_CONFIG
-from explorer.formats.tokenizer_classes import CLASSES, TokenizerClass
+from explorer.formats.tokenizer_classes import CLASSES, CLASSLESS_MODEL_TYPES, TokenizerClass
 from explorer.formats.vocabulary_file import VocabularyFile
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
@@ -66,7 +66,7 @@ class SideFiles:
     """What the files say. `side_settings.with_side_files` applies it to a tokenizer."""
 
     config: Fields = field(default_factory=lambda: Fields({}))  # tokenizer_config.json
-    family: str = ""  # the tokenizer class in lower case, such as "roberta"; or else the model's type
+    class_name: str = ""  # from tokenizer_config.json, or else from config.json
     model_type: str = ""  # from config.json
     unreadable: str = ""  # why config.json could not be read
     added: tuple[AddedToken, ...] = ()
@@ -99,6 +99,19 @@ class SideFiles:
         return replace(side_files, chat_templates=templates or side_files.chat_templates)
 
     @property
+    def family(self) -> str:
+        """The tokenizer class in lower case, such as "roberta"; or else the model's type."""
+        named = self.class_name.removesuffix("Fast").removesuffix("Tokenizer").lower()
+        return named or self.model_type.replace("-", "")
+
+    @property
+    def rebuilt_in_version_5(self) -> bool:
+        """Whether transformers 5 builds the class's pipeline, rather than take the main file's."""
+        if self.model_type in CLASSLESS_MODEL_TYPES:
+            return False
+        return self.family != ("convbert" if self.class_name else "llama")
+
+    @property
     def tokenizer_class(self) -> TokenizerClass | None:
         return CLASSES.get(self.family)
 
@@ -116,14 +129,9 @@ def spelling(token: AddedToken | str) -> str:
     return token if isinstance(token, str) else token.content
 
 
-def _class_family(fields: Fields) -> str:
-    return fields.get("tokenizer_class", str, "").removesuffix("Fast").removesuffix("Tokenizer").lower()
-
-
 def _with_model_config(found: SideFiles, fields: Fields) -> SideFiles:
-    model_type = fields.get("model_type", str, "")
-    family = _class_family(fields) or model_type.replace("-", "")
-    return replace(_with_stop_ids(found, fields), family=family, model_type=model_type)
+    class_name, model_type = fields.get("tokenizer_class", str, ""), fields.get("model_type", str, "")
+    return replace(_with_stop_ids(found, fields), class_name=class_name, model_type=model_type)
 
 
 def _with_stop_ids(found: SideFiles, fields: Fields) -> SideFiles:
@@ -211,7 +219,7 @@ def _with_tokenizer_config(found: SideFiles, fields: Fields) -> SideFiles:
     return replace(
         _with_chat_template(_with_names(_with_ids(found, tokens), fields), fields),
         config=fields,
-        family=_class_family(fields) or found.family,
+        class_name=fields.get("tokenizer_class", str, "") or found.class_name,
         settings=settings,
     )
 

@@ -24,6 +24,12 @@ _REBUILT = (
     "tokenizer.json, as version 4 does."
 )
 
+_ONE_VERSION = (
+    "transformers 4 and 5 differ on {}. This count follows tokenizer.json, which version 4 overrules with "
+    "the folder's settings."
+)
+_LEGACY_STEPS = n.Prepend(n.MARKER), n.Replace(" ", n.MARKER)
+
 _SPACE_BEFORE_TOKEN = CountNote(
     "transformers 4 and 5 differ on whether a space before an added token counts."
 )
@@ -36,9 +42,11 @@ class ClassSettings:
     document: Fields | None  # tokenizer.json, if that is the main file
 
 
-def _overruled(before: Tokenizer, after: Tokenizer, what: str) -> Tokenizer:
+def _overruled(before: Tokenizer, after: Tokenizer, settings: ClassSettings, what: str) -> Tokenizer:
     if before.steps == after.steps:
         return before
+    if not settings.side_files.rebuilt_in_version_5:
+        return noted(before, CountNote(_ONE_VERSION.format(what)))
     note = f"The folder's settings overrule tokenizer.json on {what}, as they do in transformers."
     return noted(after, CountNote(note))
 
@@ -50,6 +58,9 @@ def stated_prefix_space(document: Fields) -> bool | None:
 
 
 def _bytes(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
+    if settings.tokenizer_class.disputed_prefix and "add_prefix_space" not in settings.side_files.config:
+        note = "transformers 5 may count differently: its tokenizer class puts a space before the text."
+        tokenizer = noted(tokenizer, CountNote(note))
     wanted = settings.side_files.config.get("add_prefix_space", bool, False)
     prefix = (n.PrefixSpace(),) * wanted
     others = tuple(step for step in tokenizer.splitters if step != n.PrefixSpace())
@@ -59,7 +70,7 @@ def _bytes(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
             return replace(tokenizer, splitters=(*others, *prefix))
         return changed
     if stated_prefix_space(settings.document) is not None:
-        tokenizer = _overruled(tokenizer, changed, "a space before the text (add_prefix_space)")
+        tokenizer = _overruled(tokenizer, changed, settings, "a space before the text (add_prefix_space)")
     if tokenizer.splitters != (*prefix, *splitters_for(settings.tokenizer_class.pattern)):
         return noted(tokenizer, CountNote(_REBUILT.format("split")))
     if tokenizer.normalizers != (n.UnicodeForm("NFC"),) * settings.tokenizer_class.nfc:
@@ -81,7 +92,7 @@ def _bert(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
             if replace(wanted, strip_accents=wanted.strips) == replace(stated, strip_accents=stated.strips):
                 return tokenizer
             changed = replace(tokenizer, normalizers=(wanted,))
-            return _overruled(tokenizer, changed, "lower case, accents or Chinese characters")
+            return _overruled(tokenizer, changed, settings, "lower case, accents or Chinese characters")
     return noted(tokenizer, CountNote(_REBUILT.format("normalization and split")))
 
 
@@ -108,6 +119,11 @@ def _with_metaspace(tokenizer: Tokenizer, scheme: n.Scheme) -> Tokenizer:
 def _llama(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
     config = settings.side_files.config
     legacy, prefix = config.optional("legacy", bool), config.optional("add_prefix_space", bool)
+    if settings.side_files.family == "codellama":  # only version 5 reads add_prefix_space, and neither legacy
+        legacy = prefix = None
+    rebuilt_in_5 = settings.side_files.rebuilt_in_version_5
+    if settings.document is None and not rebuilt_in_5:
+        prefix = None  # only version 4 reads it
     scheme = n.Scheme.NEVER if prefix is False else n.Scheme.ALWAYS if legacy else n.Scheme.FIRST
     in_version_5 = _with_metaspace(tokenizer, scheme)
     agreed = prefix is False or legacy is False
@@ -121,8 +137,13 @@ def _llama(tokenizer: Tokenizer, settings: ClassSettings) -> Tokenizer:
         return noted(_with_marked_pieces(tokenizer, Kind.SPECIAL, Kind.ADDED), CountNote(note))
     if prefix is False and tokenizer.steps == (n.Replace(" ", n.MARKER),):
         return tokenizer
-    if agreed and prefix is not None:  # transformers 4 then builds the pipeline afresh too
-        return _overruled(tokenizer, in_version_5, "the ▁ before a text (add_prefix_space, legacy)")
+    what = "the ▁ before a text (add_prefix_space, legacy)"
+    if agreed and prefix is not None:  # given add_prefix_space, transformers 4 builds the pipeline afresh
+        return _overruled(tokenizer, in_version_5, settings, what)
+    if prefix and tokenizer.steps != _LEGACY_STEPS:
+        return noted(tokenizer, CountNote(_ONE_VERSION.format(what)))
+    if not rebuilt_in_5:
+        return tokenizer
     if not tokenizer.model.byte_fallback:
         return noted(tokenizer, CountNote(_REBUILT.format("rules for spaces and unknown characters")))
     if tokenizer.steps == in_version_5.steps:

@@ -71,6 +71,8 @@ def _fitting_class(
     known, model = side_files.tokenizer_class, tokenizer.model
     if known is None or (document is not None and not side_files.config.values):
         return None  # a cache may lack the config, and the class's defaults would then be a guess
+    if document is None and known.needs_json:
+        return None
     if document is None and model.has_merges and model.byte_level and model.whole_piece:
         return None  # a rank file is read by its makers' own code
     match known.pipeline:
@@ -147,7 +149,7 @@ def _left_out(
         and tokenizer.splitters != splitters_for(imposed)
     ):
         yield CountNote(f"{IMPOSED_SPLIT_ADVICE} This count follows tokenizer.json.")
-    name = quoted(config.get("tokenizer_class") or side_files.family)
+    name = quoted(side_files.class_name or side_files.family)
     is_ranks = document is None and tokenizer.model.byte_level
     if "AutoTokenizer" in str(config.get("auto_map")) and not is_ranks:
         yield CountNote(
@@ -155,8 +157,15 @@ def _left_out(
         )
     elif side_files.family and known is None and document is None and not is_ranks:
         yield CountNote(f"Whatever the tokenizer class {name} does to the text is not applied here.")
-    elif config.get("tokenizer_class") and side_files.tokenizer_class is None and document is not None:
-        yield f"tokenizer.json is used as it is. In transformers, the class {name} may change its rules."
+    elif side_files.class_name and side_files.tokenizer_class is None and document is not None:
+        # Saving a folder writes the class's defaults into it, unk_token among them even if it is null.
+        if "unk_token" in side_files.named_roles:
+            yield f"tokenizer.json is used as it is. In transformers, the class {name} may change its rules."
+        else:
+            yield CountNote(
+                f"The folder leaves its special tokens and settings to the defaults of the class {name}, "
+                "which are not known here. This count follows tokenizer.json; transformers may differ."
+            )
 
 
 def _unmet(

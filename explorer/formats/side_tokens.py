@@ -80,6 +80,12 @@ def with_tokens(
     if stripping and known and not known.strips_alike and not complete:
         name = quoted(stripping[0].content)
         notes.append(f"transformers 4 and 5 differ on whether a space beside {name} counts.")
+    for role, content in known.disputed_roles.items() if known else ():
+        if role not in named and content not in tokens.added:
+            notes.append(
+                f"transformers 4 and 5 differ on whether {content} is a token. Here it is plain text."
+            )
+            break
     if ignored := [content for content in side_files.overruled if content not in tokens.added]:
         notes.append(
             f"{quoted(ignored[0])} is read as plain text: only added_tokens.json or special_tokens_map.json "

@@ -32,6 +32,9 @@ class TokenizerClass:
     lowercase: bool = False  # the default for do_lower_case
     mask_takes_space: bool = False
     strips_alike: bool = True  # without a tokenizer.json, both versions still obey lstrip and rstrip alike
+    needs_json: bool = False  # it is described only for a folder with a tokenizer.json
+    disputed_roles: Mapping[str, str] = field(default_factory=dict)  # defaults in only one of the versions
+    disputed_prefix: bool = False  # add_prefix_space is on by default in only one of the versions
 
 
 def _roles(**spellings: str) -> dict[str, str]:
@@ -55,6 +58,21 @@ _LLAMA = TokenizerClass(
 _QWEN2 = TokenizerClass(
     PipelineKind.BYTES, _roles(eos=_END, unk=_END, pad=_END), pattern="qwen2", nfc=True, strips_alike=False
 )
+_COHERE = TokenizerClass(
+    PipelineKind.BYTES,
+    _roles(bos="<BOS_TOKEN>", eos="<|END_OF_TURN_TOKEN|>", unk="<UNK>"),
+    adds_bos=True,
+    pattern="digits",
+    nfc=True,
+    needs_json=True,
+    disputed_roles=_roles(sep="<SEP>", pad="<PAD>", cls="<CLS>", mask="<MASK_TOKEN>"),
+)
+
+CLASSLESS_MODEL_TYPES = (
+    "mistral", "mixtral", "ministral", "phi3", "phi3_v", "phimoe", "llava", "llava_next", "vipllava", "jamba",
+    "arctic", "ernie4_5", "ernie4_5_moe", "persimmon", "fuyu",
+)  # fmt: skip
+"""Models that use Llama's class in transformers 4. Version 5 ignores the class that their folders name."""
 
 # By the class's name in lower case without "Tokenizer", or by the `model_type` of the models that use it.
 CLASSES = {
@@ -63,10 +81,18 @@ CLASSES = {
     **dict.fromkeys(("gptneox", "gpt_neox"), replace(_GPT2, nfc=True)),
     "whisper": replace(_GPT2, wraps=(("<|startoftranscript|>", "<|notimestamps|>"), ("eos_token",))),
     **dict.fromkeys(("roberta", "bart", "longformer", "led", "mvp"), _ROBERTA),
+    "blenderbot": replace(_ROBERTA, wraps=None, needs_json=True, disputed_prefix=True),
+    "bloom": TokenizerClass(
+        PipelineKind.GENERIC,
+        needs_json=True,
+        disputed_roles=_roles(bos="<s>", eos="</s>", unk="<unk>", pad="<pad>"),
+    ),
+    **dict.fromkeys(("cohere", "cohere2"), _COHERE),
     "deberta": TokenizerClass(PipelineKind.BYTES, _DEBERTA_ROLES, _CLS_SEP, mask_takes_space=True),
     **dict.fromkeys(("qwen2", "qwen3"), _QWEN2),
     **dict.fromkeys(("bert", "distilbert", "electra", "convbert", "mobilebert", "squeezebert"), _BERT),
     "layoutlm": _BERT,
+    "funnel": replace(_BERT, roles=_ROBERTA_ROLES | _roles(sep="<sep>", cls="<cls>")),
     "mpnet": replace(_BERT, roles=_ROBERTA_ROLES | _roles(unk="[UNK]"), mask_takes_space=True),
     **dict.fromkeys(("llama", "codellama"), _LLAMA),
     "gemma": TokenizerClass(

@@ -43,7 +43,7 @@ def read(file: VocabularyFile, options: ReadOptions) -> Tokenizer:
         raise unsupported("a vocab.json that spells a space as neither Ġ nor ▁")
 
     known = side_files.tokenizer_class
-    known = known if known and known.pipeline == PipelineKind.BYTES else None
+    known = known if known and known.pipeline == PipelineKind.BYTES and not known.needs_json else None
     if known is None and side_files.family and options.pattern is None:
         raise PatternNeeded(
             f"{file.path.name} does not say how text is split, and its tokenizer class, "

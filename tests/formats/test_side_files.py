@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from explorer import formats
 from explorer.core.byte_symbols import ALPHABET
@@ -98,6 +99,14 @@ def test_legacy_false_puts_no_marker_after_a_special_token(tmp_path):
         ("llama model", named("Llama", 2, "</s>", rstrip=True) | LLAMA, "space beside '</s>'"),
         ("llama model", LLAMA | {"eos_token": {"content": "</s>", "lstrip": True}}, "space beside '</s>'"),
         ("legacy llama json", {"tokenizer_class": "CodeLlamaTokenizer"}, "transformers 5 may"),
+        (
+            "legacy llama json",
+            LLAMA | {"tokenizer_class": "CodeLlamaTokenizer", "add_prefix_space": True},
+            "5 may",
+        ),
+        ("llama json", LLAMA | {"legacy": True, "add_prefix_space": True}, "version 4 overrules"),
+        ("gpt2 json", {"tokenizer_class": "BloomTokenizerFast"}, "whether <s> is a token"),
+        ("roberta json", named("Blenderbot", 266, "<mask>"), "puts a space before the text"),
         ("gpt2 pair", {"tokenizer_class": "DebertaTokenizer"}, "space before [MASK]"),
         ("cased json", {"tokenizer_class": "LayoutLMTokenizer"}, "overrule tokenizer.json"),
         ("gemma model", named("Gemma", 4, "<mask>", rstrip=True), "space beside '<mask>'"),
@@ -133,9 +142,74 @@ def test_a_damaged_config_json_is_named_if_nothing_else_gives_the_class(tmp_path
     assert ["Cannot open config.json" in note for note in found] == [True] * notes
 
 
-def test_an_unknown_class_beside_tokenizer_json_is_among_the_facts(tmp_path):
-    tokenizer = with_config(tmp_path, main_file("gpt2 json"), tokenizer_class="BloomTokenizerFast")
-    assert "'BloomTokenizerFast' may change" in tokenizer.notes[0] and not tokenizer.count_notes
+@pytest.mark.parametrize(("saved", "warned"), [({}, True), ({"unk_token": None}, False)])
+def test_an_unlisted_class_is_named_beside_the_count_if_its_defaults_decide(tmp_path, saved, warned):
+    tokenizer = with_config(tmp_path, main_file("gpt2 json"), tokenizer_class="NougatTokenizer", **saved)
+    assert "'NougatTokenizer'" in tokenizer.notes[0]
+    assert bool(tokenizer.count_notes) == warned
+
+
+def with_specials(kind, specials, **steps):
+    tokenizer = Tokenizer.from_buffer(main_file(kind)["tokenizer.json"])
+    tokenizer.add_special_tokens(specials)
+    for name, step in steps.items():
+        setattr(tokenizer, name, step)
+    return {"tokenizer.json": tokenizer.to_str().encode()}
+
+
+def test_a_class_whose_defaults_the_files_meet_gives_its_ids_and_no_note(tmp_path):
+    digits = [pre_tokenizers.Digits(individual_digits=True), pre_tokenizers.ByteLevel(add_prefix_space=False)]
+    cohere = with_specials(
+        "gpt2 json",
+        ["<PAD>", "<CLS>", "<SEP>", "<MASK_TOKEN>"],
+        normalizer=normalizers.NFC(),
+        pre_tokenizer=pre_tokenizers.Sequence(digits),
+    )
+    blenderbot = named("Blenderbot", 266, "<mask>", lstrip=True) | {"add_prefix_space": True}
+    for name, files, config in (
+        ("Bloom", main_file("roberta json"), {}),
+        ("Cohere", cohere, {}),
+        ("Blenderbot", main_file("roberta json"), blenderbot),
+    ):
+        tokenizer = with_config(tmp_path / name, files, **config | {"tokenizer_class": f"{name}Tokenizer"})
+        assert [ids(tokenizer, text) for text in TEXTS] == auto_tokenizer_ids(tmp_path / name)[0]
+        assert all("overrule" in note for note in tokenizer.count_notes), name
+
+
+def test_funnel_puts_text_in_lower_case_by_default(tmp_path):
+    config = {"tokenizer_class": "FunnelTokenizer", "unk_token": "[UNK]"}
+    tokenizer = with_config(tmp_path, main_file("cased json"), **config)
+    assert [ids(tokenizer, text) for text in TEXTS] == auto_tokenizer_ids(tmp_path)[0]
+
+
+def test_coheres_default_start_token_is_named(tmp_path):
+    tokenizer = with_config(tmp_path, main_file("gpt2 json"), tokenizer_class="CohereTokenizer")
+    assert "ask for <BOS_TOKEN>" in str(tokenizer.encode("low", add_special=True).warnings)
+
+
+@pytest.mark.parametrize(
+    ("kind", "model_type", "config"),
+    [
+        ("legacy llama json", "llama", {"add_prefix_space": False}),
+        ("legacy llama json", "llama", {"add_prefix_space": True, "legacy": False}),
+        ("llama json", "llama", {"add_prefix_space": True, "legacy": True}),
+        ("llama json", "mistral", LLAMA | {"add_prefix_space": False}),
+        ("llama model", "llama", {"add_prefix_space": False, "legacy": False}),
+        ("cased json", "convbert", {"tokenizer_class": "ConvBertTokenizer"}),
+    ],
+)
+def test_a_setting_that_only_version_4_applies_is_named_and_not_applied(tmp_path, kind, model_type, config):
+    files = main_file(kind) | {"config.json": samples.as_json({"model_type": model_type})}
+    tokenizer = with_config(tmp_path, files, **config)
+    assert [ids(tokenizer, text) for text in TEXTS] == auto_tokenizer_ids(tmp_path)[0]
+    assert tokenizer.count_notes[0].startswith(("transformers 4 and 5 differ", "Not applied"))
+
+
+def test_llamas_config_json_alone_leaves_tokenizer_json_as_it_is(tmp_path):
+    files = main_file("legacy llama json") | {"config.json": b'{"model_type": "llama"}'}
+    tokenizer = with_config(tmp_path, files, legacy=False)
+    assert [ids(tokenizer, text) for text in TEXTS] == auto_tokenizer_ids(tmp_path)[0]
+    assert not tokenizer.count_notes
 
 
 def test_llamas_class_leaves_a_byte_level_vocabulary_alone(tmp_path):
