@@ -120,10 +120,10 @@ class DocumentsView(FilesView):
         )
         self._lay_out()
         self.flagged.chosen.connect(
-            lambda at: self._open(int(self._result.flagged[self._counted.flagged[at]]))
+            lambda at: self._open(int(self.result.flagged[self._counted.flagged[at]]))
         )
-        self.longest.chosen.connect(lambda at: self._open(self._result.longest[at].index))
-        self.divergent.chosen.connect(lambda at: self._open(self._result.divergent[at].index))
+        self.longest.chosen.connect(lambda at: self._open(self.result.longest[at].index))
+        self.divergent.chosen.connect(lambda at: self._open(self.result.divergent[at].index))
         self.words.chosen.connect(
             lambda at: self.workspace.preview(str(self.words.table.rows[at][0]), "A fragmented word")
         )
@@ -136,9 +136,9 @@ class DocumentsView(FilesView):
         self.add_csv_export("Totals", "totals", lambda: self.summary.table)
         self._export_groups = self.add_export(
             "Groups as CSV…",
-            lambda: ask_csv(self, workspace, "groups", partial(tables.groups, self._result, self._prices)),
+            lambda: ask_csv(self, workspace, "groups", partial(tables.groups, self.result, self._prices)),
         )
-        self.add_csv_export("Every Document", "documents", lambda: tables.every_document(self._result))
+        self.add_csv_export("Every Document", "documents", lambda: tables.every_document(self.result))
         self.add_csv_export("The List on Show", "list", self._current_list)
         self.export_menu.addAction(self.plot.export_action)
         self.refresher.listen(self.options.changed, workspace.vocabulary_changed, workspace.extras_changed)
@@ -156,21 +156,17 @@ class DocumentsView(FilesView):
         self.lay_out_under(row(self.columns_field, self.options, None, self.export_button, gap=2 * theme.GAP))
 
     @property
-    def result(self) -> CorpusResult | None:
-        return self._shown.result if self._shown else None
-
-    @property
     def _counted(self) -> _Counted:
         assert self._shown is not None  # the results, and their actions, are hidden while there are none
         return self._shown
 
     @property
-    def _result(self) -> CorpusResult:
+    def result(self) -> CorpusResult:
         return self._counted.result
 
     @property
     def _prices(self) -> list[float | None]:
-        return self.summary.prices([each.name for each in self._result.totals])
+        return self.summary.prices([each.name for each in self.result.totals])
 
     def offer(self, names: Sequence[str], several_files: bool) -> None:
         kept = self.workspace.preferences.get(_COLUMNS, [])
@@ -222,15 +218,15 @@ class DocumentsView(FilesView):
 
     def _show_prices(self) -> None:
         """All that a price changes. Nothing is counted again."""
-        self.headline.setText(Comparison(self._result, prices=self._prices).headline)
-        self.summary.update_cells(tables.summary(self._result, self._prices))
+        self.headline.setText(Comparison(self.result, prices=self._prices).headline)
+        self.summary.update_cells(tables.summary(self.result, self._prices))
         self._pricing.invalidate()
 
     def _price_groups(self) -> None:
         """This takes time with the number of groups, so it follows the totals."""
         if self._shown is None:
             return
-        result, prices = self._result, self._prices
+        result, prices = self.result, self._prices
         elsewhere = {f"{self.extent.text()}.", *self._shown.notes}
 
         def work(_: Progress) -> tuple[str, Table]:
@@ -246,7 +242,7 @@ class DocumentsView(FilesView):
 
     @property
     def _group_name(self) -> str:
-        return one_line(self._result.corpus.group or "", 16)
+        return one_line(self.result.corpus.group or "", 16)
 
     def _fill(self, view: ReportTable, table: Table, title: str = "", *, first: bool = False) -> None:
         """An empty table has no tab. With `first`, its tab comes to the front when it appears."""
@@ -262,8 +258,8 @@ class DocumentsView(FilesView):
         return Table("Notes", (Column("Note"),), [(note,) for note in self._counted.notes])
 
     def _page(self) -> Callable[[], Page]:
-        comparison = Comparison(self._result, prices=self._prices)
-        template = self._result.chats and Path(self.options.template.file).name
+        comparison = Comparison(self.result, prices=self._prices)
+        template = self.result.chats and Path(self.options.template.file).name
         lines = self._counted.left_out, f"Chats were laid out with {template}." if template else ""
 
         def build() -> Page:
@@ -273,7 +269,7 @@ class DocumentsView(FilesView):
         return build
 
     def _open(self, index: int) -> None:
-        result = self._result
+        result = self.result
         file, line, size = result.places[index]
         title = place(Path(file).name, line)
         if result.is_chat(index):
@@ -288,7 +284,7 @@ class DocumentsView(FilesView):
 
     def _open_chat(self, index: int, title: str) -> None:
         """Under the vocabulary that finds most fault with it, and with the template that was counted."""
-        result, tokenizers = self._result, self._counted.tokenizers
+        result, tokenizers = self.result, self._counted.tokenizers
         faults = list(map(len, result.problems(index)))
         tokenizer, template = tokenizers[faults.index(max(faults))], result.options.template
 

@@ -135,8 +135,9 @@ class ResultView(QWidget):
         self.headline = Paragraph("title")
         self.details = Paragraph()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot jumps as it changes
-        verdict = holding(column(self.limit, self.headline, self.details, gap=4))
+        details = holding(column(self.details))
+        details.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot jumps as it changes
+        verdict = holding(column(self.limit, self.headline, details, gap=4))
         self.plot = SizePlot(workspace)
 
         def rate(sample: Sample) -> ViewColumn[SizeFigures]:

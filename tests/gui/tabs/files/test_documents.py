@@ -206,9 +206,9 @@ def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
     choose(corpus.options.label, "kind")
     qtbot.waitUntil(begun.is_set)
     assert not corpus.summary.isVisible() and not ended.is_set()
-    corpus.progress.task.cancel() if ending == "cancel" else corpus.workspace.close()
+    corpus.refresher.task.cancel() if ending == "cancel" else corpus.workspace.close()
     qtbot.waitUntil(ended.is_set)
-    assert (corpus.result, corpus.message.text()) == (None, "Cancelled." * (ending == "cancel"))
+    assert (corpus.results.isVisible(), corpus.message.text()) == (False, "Cancelled." * (ending == "cancel"))
 
 
 def test_the_choices_come_back_after_a_restart(open_window, tmp_path):
