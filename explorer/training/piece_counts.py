@@ -74,8 +74,9 @@ class _Tally:
         self.added += int(np.count_nonzero(ids >= 0))
 
     def absorb(self, other: "_Tally") -> None:
-        for weight, counter in other.counters.items():
-            self.counters[weight].absorb(counter)
+        """Empties the other's counters, to free their tables at once."""
+        for weight in list(other.counters):
+            self.counters[weight].absorb(other.counters.pop(weight))
         self.size += other.size
         self.added += other.added
         self.baseline += other.baseline
