@@ -1,4 +1,4 @@
-"""Small questions about a corpus: which columns it has, and the text of a document that was counted."""
+"""A corpus's columns, the note on its chats, and the text of a document that was counted."""
 
 from contextlib import closing, suppress
 from dataclasses import replace

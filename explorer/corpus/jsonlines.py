@@ -9,8 +9,6 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from itertools import chain, islice, pairwise
 from threading import Lock
 from typing import Any
@@ -27,6 +25,7 @@ from explorer.corpus.columns import find_column, no_such_column
 from explorer.corpus.fields import Row
 from explorer.corpus.input_file import PART_BYTES, InputFile, Record, Section
 from explorer.corpus.ledger import Ledger
+from explorer.native.threads import in_order
 
 MAX_ARRAY_CHARACTERS = 200 * MB  # an array cannot be streamed
 SAMPLED = 100  # the fields of this many records are the file's columns
@@ -99,13 +98,11 @@ def sections(file: InputFile) -> list[Section]:
             return file.binary.read(span[1] - file.binary.seek(span[0]))
 
     # No other work can start before this has ended, so one thread reads while another counts.
-    with ExitStack() as stack:
-        stack.callback((pool := ThreadPoolExecutor(2)).shutdown, cancel_futures=True)
-        for count in pool.map(lambda span: _line_count(read_run(span)), pairwise(edges)):
-            file.ledger.tick()
-            if count is None:
-                return []
-            first_lines.append(first_lines[-1] + count)
+    for count in in_order(lambda span: _line_count(read_run(span)), pairwise(edges), 2):
+        file.ledger.tick()
+        if count is None:
+            return []
+        first_lines.append(first_lines[-1] + count)
     known = _sampled_fields(file)
     wanted = file.columns or (_chosen(InputFile(file.path), known),)
     if not all(_spelled(file, known, name) for name in filter(None, (*wanted, file.label, file.group))):

@@ -31,14 +31,13 @@ class TextReader:
     extract: Callable[[InputFile], str]
 
 
+_CSV = delimited.read, delimited.columns
 _JSON = jsonlines.read, jsonlines.columns, jsonlines.sections
 
 READERS: tuple[TableReader | TextReader, ...] = (
     TableReader((".jsonl", ".ndjson"), *_JSON, jsonlines.recognizes, is_text=True),
     TableReader((".json",), *_JSON, is_text=True, needs_column=True),
-    TableReader(
-        (".csv", ".tsv", ".tab"), delimited.read, delimited.columns, None, delimited.recognizes, True
-    ),
+    TableReader((".csv", ".tsv", ".tab"), *_CSV, recognizes=delimited.recognizes, is_text=True),
     TableReader((".parquet",), columnar.read_parquet, columnar.parquet_columns, columnar.parquet_sections),
     TableReader((".arrow", ".arrows", ".feather"), columnar.read_arrow, columnar.arrow_columns),
     TableReader((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), spreadsheets.read, spreadsheets.columns),

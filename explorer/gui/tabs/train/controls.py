@@ -64,14 +64,11 @@ class Controls(QWidget):
     def show_state(self, verb: str, history: History | None, steps: int, outdated: bool) -> None:
         """`history` is the run on show. It is `outdated` if the form now asks for another."""
         state = self._runner.state
-        at_rest, going = (
-            state in (RunState.EMPTY, RunState.DONE),
-            state in (RunState.RUNNING, RunState.PAUSED),
-        )
+        at_rest = state in (RunState.EMPTY, RunState.DONE)
         ahead = history is None or outdated or steps < len(history)
         enabled = {
             self.start: state not in (RunState.READING, RunState.RUNNING),
-            self.pause: going,
+            self.pause: state in (RunState.RUNNING, RunState.PAUSED),
             self.stop: not at_rest,
             self.back: steps > 0 and (at_rest or state is RunState.PAUSED),
             self.step: state is RunState.PAUSED or (at_rest and ahead),

@@ -16,7 +16,7 @@ from explorer.gui.tabs.train.rows import FormRows
 from explorer.gui.tabs.train.scripts import ScriptChooser
 from explorer.gui.tabs.train.source import WORDS, TextFields
 from explorer.gui.widgets import theme
-from explorer.gui.widgets.fields import choice, choose, number
+from explorer.gui.widgets.fields import choice, choose, number, offer
 from explorer.gui.widgets.labels import label, named
 from explorer.gui.widgets.layouts import column, holding, row
 from explorer.library import loading
@@ -316,24 +316,20 @@ class TrainingForm(QWidget):
 
     def _fit_to_base(self, base: Tokenizer | None) -> None:
         """Offers the splits that this base allows, or suggests a size to prune it to."""
+        titles = {**PATTERN_CHOICES, DEFAULT_PATTERN: "The base's own", "none": "None: tokens across words"}
+        others = patterns_for(base) if base and self.question == EXTEND else []
         with QSignalBlocker(self.base_split):
-            self.base_split.clear()
-            self.base_split.addItem("The base's own", DEFAULT_PATTERN)
-            for name in patterns_for(base) if base and self.question == EXTEND else ():
-                title = "None: tokens across words" if name == "none" else PATTERN_CHOICES[name]
-                self.base_split.addItem(title, name)
+            offer(self.base_split, {name: titles[name] for name in (DEFAULT_PATTERN, *others)})
         if base and self.question == PRUNE:
             self.amount.setValue(round(base.vocabulary.size // 4, -3) or base.vocabulary.size)
 
     def _arrange_units(self, chosen: list[Style]) -> None:
         style, base = None if self._several else chosen[0], self.base_vocabulary
-        only = (
-            MERGES
-            if style is textbook.STYLE
-            else ""
-            if style and MERGES in style.defaults and self.question == NEW
-            else TOKENS
-        )
+        only = TOKENS  # the goal's unit, or "" where there is a choice
+        if style is textbook.STYLE:
+            only = MERGES
+        elif style and MERGES in style.defaults and self.question == NEW:
+            only = ""
         with QSignalBlocker(self.unit):
             choose(self.unit, only or (TOKENS if self.unit.isHidden() else self.unit.currentData()))
         self.unit.setHidden(bool(only))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from explorer.base.phrases import barred, counted
 from explorer.gui.state.workspace import Workspace
@@ -14,7 +14,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.chips import ChipCanvas, Link
 from explorer.gui.widgets.images import Drawing, export_action
 from explorer.gui.widgets.labels import label, named, scale_text
-from explorer.gui.widgets.layouts import column, holding, reserve_scroll_bar, row
+from explorer.gui.widgets.layouts import column, holding, reserve_scroll_bar, row, scrolling
 from explorer.gui.widgets.message import empty_state
 from explorer.gui.widgets.remember import remember
 from explorer.training.comparison import Run
@@ -78,8 +78,7 @@ class LessonView(QWidget):
         self._tried: LessonRow | None = None
 
         self.canvas = SheetView(workspace, "This step", theme.MARGIN)
-        self._area = theme.set_role(named(QScrollArea(widgetResizable=True), "This step"), "card")
-        self._area.setWidget(self.canvas)
+        self._area = theme.set_role(scrolling(self.canvas, "This step"), "card")
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.viewport().setAutoFillBackground(False)
         self.canvas.setAutoFillBackground(False)

@@ -19,7 +19,7 @@ from explorer.base.report import one_line
 from explorer.corpus.documents import columns
 from explorer.corpus.source import Corpus
 from explorer.gui.state.workspace import Workspace
-from explorer.gui.widgets.fields import button, choice, choose
+from explorer.gui.widgets.fields import button, choice, offer
 from explorer.gui.widgets.labels import named, tooltip
 from explorer.gui.widgets.layouts import column, row
 from explorer.gui.widgets.tables import LEFT, RIGHT, Index
@@ -157,9 +157,6 @@ class PathList(QWidget):
         self._finding.start(lambda _: columns(corpus), self._offer, lambda _: self._offer([]), patience=0.05)
 
     def _offer(self, names: list[str]) -> None:
-        self.column.clear()
-        self.column.addItem("None: whole files")
-        for name in names:
-            self.column.addItem(one_line(name, 40), name)
-        choose(self.column, self._preferences.get(f"{self._key}.column", ""))
+        titles = {None: "None: whole files"} | {name: one_line(name, 40) for name in names}
+        offer(self.column, titles, self._preferences.get(f"{self._key}.column", ""))
         self.changed.emit()

@@ -129,7 +129,10 @@ class Runner(QObject):
 
         def done(changes: dict[str, Any]) -> None:
             self.result = replace(result, **changes)
-            self._compare(titles[1:]) if titles else self._rest()
+            if titles:
+                self._compare(titles[1:])
+            else:
+                self._rest()
 
         def failed(error: ExplorerError) -> None:
             done({"problems": (*result.problems, f"{self.subject} is left out. {error}")})

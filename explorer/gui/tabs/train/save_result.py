@@ -43,8 +43,8 @@ class SaveBar(QWidget):
         self.name.setToolTip("The name under which it is kept in your library")
         self.name.setFixedWidth(self.fontMetrics().averageCharWidth() * 24)
         self.name.returnPressed.connect(self.keep)
-        self.compare_button = button("Open in Compare", lambda: self.compare())
-        self.keep_button = button("Save to Library", lambda: self.keep())
+        self.compare_button = button("Open in Compare", self.compare)
+        self.keep_button = button("Save to Library", self.keep)
         menu_action(self, "Vocabulary", "Save the Trained Vocabulary to the Library", self.keep)
         menu_action(self, "Vocabulary", "Open the Trained Vocabulary in Compare", self.compare)
         menu = QMenu(self)
@@ -177,11 +177,8 @@ class SaveBar(QWidget):
 
     def _with_result(self, work: Callable[[Tokenizer], T], done: Callable[[T], object]) -> None:
         if self._result and not self._task.busy:
-            history, steps, name = (
-                self._result.runs[self._place].history,
-                self._steps[self._place],
-                self._name,
-            )
+            history, steps = self._result.runs[self._place].history, self._steps[self._place]
+            name = self._name
             self._task.start(lambda _: work(replace(history.tokenizer(steps), name=name)), done)
 
     def _enable(self) -> None:

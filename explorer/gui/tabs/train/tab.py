@@ -1,7 +1,7 @@
 """The Train tab's layout, and the run and the number of its steps that its views share."""
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from explorer.base.errors import ExplorerError
 from explorer.gui.state.workspace import Workspace
@@ -19,7 +19,7 @@ from explorer.gui.widgets import theme
 from explorer.gui.widgets.actions import action, menu_action
 from explorer.gui.widgets.fields import button, choose
 from explorer.gui.widgets.labels import named, scale_text
-from explorer.gui.widgets.layouts import column, holding, row, splitter
+from explorer.gui.widgets.layouts import column, holding, row, scrolling, splitter
 from explorer.gui.widgets.message import Message, empty_state
 from explorer.training.comparison import Run
 
@@ -42,13 +42,12 @@ class TrainTab(QWidget):
         self._reported: list[str] = []
         self.message = Message(closable=True)
         self.form = TrainingForm(workspace)
-        self._settings = QScrollArea(widgetResizable=True)
+        self._settings = scrolling(self.form, "Training settings")
         self._settings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._settings.setWidget(self.form)
         self._settings.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
         self.controls = Controls(self.runner, start=self.start, pause=self.toggle_pause, move=self.take_step)
-        self.example_button = button("Teach with low, lower, newest, widest", lambda: self.teach())
+        self.example_button = button("Teach with low, lower, newest, widest", self.teach)
         self._pages = QStackedWidget()
         self._pages.addWidget(
             holding(column(None, empty_state(_EMPTY), row(None, self.example_button, None), None))
