@@ -77,7 +77,7 @@ class PartReader:
     def blocks(self, batch: DocumentBatch) -> Iterator[bytes]:
         """The text of a long document in blocks, none of them empty, with a report before each."""
         for data in chain([batch.data], batch.more or ()):
-            for block in _cut_up(data, BATCH_BYTES):
+            for block in _cut_up(data, BATCH_BYTES // 2):  # with larger blocks, the heap fragments and grows
                 self.report()
                 yield block
 
