@@ -1,13 +1,12 @@
 """This checkout against an earlier commit: encoding, opening, training, `compare`, launch and typing.
 
 Each job runs in a fresh process, the two sides take turns, and their results are checked to be the same.
-The figures are medians in wall time. Linux only.
+A figure is the least of its rounds, in wall time, since other work only adds to it. Linux only.
 """
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -65,7 +64,7 @@ def run(package, job, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit", nargs="?", default="HEAD")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="the jobs whose title has this in it, such as launch")
     arguments = parser.parse_args()
     if not os.environ.get("DISPLAY"):
@@ -74,13 +73,15 @@ def main():
         packages = install(arguments.commit, folder := Path(name)), ROOT
         print(f"{'':62}{arguments.commit[:9]:>9}{'now':>9}  now ÷ then")
         for title, *job in (each for each in jobs(folder) if arguments.only in each[0]):
-            rounds = [
-                [run(package, job, folder) for package in packages] for _ in range(arguments.rounds + 1)
-            ]
-            assert all(then["result"] == now["result"] for then, now in rounds), (title, rounds[0])
-            sides = list(zip(*rounds[1:], strict=True))  # the first round writes the bytecode
-            for figure in rounds[0][0]["figures"]:
-                then, now = (statistics.median(each["figures"][figure] for each in side) for side in sides)
+            runs = {package: [] for package in packages}
+            for number in range(arguments.rounds + 1):
+                for package in packages[:: -1 if number % 2 else 1]:
+                    runs[package].append(run(package, job, folder))
+            first, *others = (each for side in runs.values() for each in side)
+            assert all(each["result"] == first["result"] for each in others), (title, runs)
+            for figure in first["figures"]:
+                # The first round writes the bytecode.
+                then, now = (min(each["figures"][figure] for each in side[1:]) for side in runs.values())
                 print(f"{title:40}{figure:22}{then:9.1f}{now:9.1f}{now / then:8.2f}", flush=True)
 
 
