@@ -85,3 +85,12 @@ def test_the_first_stored_format_still_opens(tmp_path):
     assert kept.encode("low").ids.tolist() == [257] and kept.notes == ("Trained on four words.",)
     (tmp_path / "answered.tiktoken").write_bytes(rank_file(b"12"))
     assert explorer.load(tmp_path / "answered.tiktoken").encode("12").ids.tolist() == [49, 50]
+
+
+def test_the_first_token_map_and_list_of_downloaded_files_still_open():
+    shutil.copytree(FIXTURES / "map-and-listing-1", data_folder(), dirs_exist_ok=True)
+    kept, downloaded = explorer.load("own:Lowest words"), explorer.load("someone/model")
+    assert kept.encode("lowest").ids.tolist() == [259, 83]
+    assert kept.token_map.rows()[-2:] == [[86, 256], [257, 86, 256]]
+    assert downloaded.encode("lower").ids.tolist() == [5, 6]
+    assert not any("earlier release" in note for note in downloaded.notes)
