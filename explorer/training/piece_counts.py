@@ -110,9 +110,8 @@ def count_pieces(
 
     `baseline` is a tokenizer with another split, whose tokens are counted in the same reading.
     """
-    threads = min(
-        threads or default_threads(), MAX_THREADS
-    )  # each has counters, and one thread reads for all
+    # More would not help: each has counters of its own, and one thread reads for all.
+    threads = min(threads or default_threads(), MAX_THREADS)
     idle: LifoQueue[tuple[_Tally, _Tally]] = LifoQueue()
     for _ in range(threads):
         idle.put((_Tally(), _Tally()))

@@ -116,7 +116,7 @@ def _restore_extras(workspace: Workspace, task: Task) -> None:
 
     def start() -> None:
         if workspace.unopened:
-            task.setObjectName(Path(workspace.unopened[0].spec).name)
+            task.setObjectName(f"Opening {Path(workspace.unopened[0].spec).name}")
             task.start(partial(work, workspace.unopened[0]), opened, failed)
 
     def opened(tokenizer: "Tokenizer") -> None:

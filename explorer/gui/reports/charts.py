@@ -98,9 +98,8 @@ class ChartPlot(Plot):
                     self.bars(color, hatched=hatched, x=places, width=size * 0.9, y0=0, height=lengths)
             self.add_to_legend(_legend(series), "▨" if flagged.any() else "■", color)
             if not lying and len(chart.series) <= _LABELLED_SERIES:
-                for x, value in zip(
-                    at, values, strict=True
-                ):  # beside a bar of 50,000, one of 2 has no height
+                # Beside a bar of 50,000, one of 2 has no height.
+                for x, value in zip(at, values, strict=True):
                     self.write(f"{round(value, 2):,.12g}", x, value, theme.colors().muted, anchor=(0.5, 0.9))
         ticks = [(index, one_line(name, 28)) for index, name in enumerate(chart.categories)]
         item.getAxis("left" if lying else "bottom").setTicks([ticks])

@@ -187,7 +187,7 @@ class TrainingForm(QWidget):
         def failed(error: ExplorerError) -> None:
             self._workspace.notify(f"The Train tab's base is vocabulary A again. {error}", "warning")
 
-        task.setObjectName(loading.title(spec))
+        task.setObjectName(f"Opening {loading.title(spec)}")
         task.start(
             lambda progress: loading.load(spec, progress=progress, download=False),
             lambda tokenizer: self.set_base(tokenizer, VocabularySpec(spec)),

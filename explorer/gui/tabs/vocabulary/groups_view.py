@@ -31,9 +31,8 @@ class GroupsView(ReportView, Generic[T]):
         self.names: list[str] = []
         self.tables: list[VocabularyTable] = []
         self.found: list[T] = []
-        self._known: dict[
-            Tokenizer, tuple[VocabularyTable, T]
-        ] = {}  # so that adding one measures only that one
+        # Kept, so that adding a vocabulary measures only that one.
+        self._known: dict[Tokenizer, tuple[VocabularyTable, T]] = {}
         self._breakdowns: Sequence[Breakdown] = ()
         self._counts = Table(name, (), ())
         self.bars, self.pane = GroupBars(f"{name}, by group"), TokenPane(workspace, filtered=filtered)
