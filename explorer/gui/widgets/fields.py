@@ -91,7 +91,8 @@ class NumberField(QSpinBox):
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._before = self.value()
         super().focusInEvent(event)
-        QTimer.singleShot(0, self, self._select_word)  # after the click
+        self._select_word()
+        QTimer.singleShot(0, self, self._select_word)  # again, as a click goes on to undo the selection
 
     def _select_word(self) -> None:
         """Select a word such as "None", so that typing replaces it."""

@@ -1,6 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit
 
 from explorer.gui.widgets.fields import choice, number
@@ -21,9 +20,14 @@ def test_a_number_field_reads_all_that_was_typed(qtbot, typed, value):
     assert (field.value(), field.text()) == (value, f"{value:,}" if value else "None")
 
 
-def test_a_digit_typed_right_after_the_focus_comes_is_kept(qtbot):
+@pytest.mark.parametrize("reason", [Qt.FocusReason.TabFocusReason, Qt.FocusReason.OtherFocusReason])
+def test_a_digit_typed_right_after_the_focus_comes_is_kept(qtbot, reason):
     qtbot.addWidget(field := number("Limit", 0, 999, 0, "None"))
-    QApplication.sendEvent(field, QFocusEvent(QEvent.Type.FocusIn, Qt.FocusReason.TabFocusReason))
+    field.show()
+    field.activateWindow()
+    qtbot.waitUntil(field.hasFocus)
+    field.clearFocus()
+    field.setFocus(reason)
     qtbot.keyClicks(field, "6")
     QApplication.processEvents()
     qtbot.keyClicks(field, "4\r")
