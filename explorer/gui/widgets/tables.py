@@ -178,6 +178,12 @@ class TableView(QTableView):
             height + (bar.sizeHint().height() if bar.maximum() else 0) + 2 * self.frameWidth() + 1
         )
 
+    def selectRow(self, row: int) -> None:
+        """Select this row alone. Qt's own would extend the selection while Shift is held, as in Shift+F8."""
+        flag, first_in_view = QItemSelectionModel.SelectionFlag, max(0, self.columnAt(0))
+        if (index := self.model().index(row, first_in_view)).isValid():
+            self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+
     def copy(self) -> None:
         """Put the selected rows on the clipboard, in the order in which they are shown."""
         model, selection = self.model(), self.selectionModel().selection()

@@ -39,3 +39,16 @@ def test_a_long_table_is_copied_whole_by_a_task(open_window):
     assert not window.workspace.worker.idle
     settle(window.workspace)
     assert QApplication.clipboard().text().count("\n") == table.model().rowCount() > 1000
+
+
+def test_a_row_is_selected_alone_while_shift_is_held(qtbot):
+    model = RowsModel([ViewColumn("Name", lambda row: row)])
+    model.set_rows(["a", "b", "c"])
+    qtbot.addWidget(table := TableView("Rows", model))
+    qtbot.keyPress(table, Qt.Key.Key_F8, Qt.KeyboardModifier.ShiftModifier)
+    selected = []
+    for row in (2, 1):
+        table.selectRow(row)
+        selected.append([index.row() for index in table.selectionModel().selectedRows()])
+    qtbot.keyClick(table, Qt.Key.Key_F8)
+    assert selected == [[2], [1]]
