@@ -20,10 +20,10 @@ _IGNORED_LABEL = "-100"  # what PyTorch's loss passes over
 _HOW = "Copy whole numbers, such as [15496, 995]."
 _WORD = re.compile(r"[^\s,;\[\](){}]+")
 _ONLY_NUMBERS = re.compile(r"[\d\s,;\[\](){}-]*+")
-_ITEMS = r"(?:[-\d\s,;.…]|np\.u?int\d+\(-?\d+\))*+"
+_ITEMS = r"(?:[-\d\s,;.…]|np\.u?int\d+\(-?\d+\)|(?!))*+"
 _ROW = rf"\[{_ITEMS}\]"
 _LIST = re.compile(
-    rf"\[(?:\s*+{_ROW}[\s,.…]*+)++\]|{_ROW}|(?<=[:=])[ \t]*+-?\d++(?:[ ,\t]++-?\d++(?![\w.:]))++"
+    rf"\[(?:\s*+{_ROW}[\s,.…]*+|(?!))++\]|{_ROW}|(?<=[:=])[ \t]*+-?\d++(?:[ ,\t]++-?\d++(?![\w.:])|(?!))++"
 )
 # What stands before a list: its name, and perhaps a constructor, as in "'input_ids': tensor(".
 _NAME = re.compile(r"""(\w+)\\?["']?\s*[:=]\s*(?:[\w.]+\(\s*)?["']?$""")

@@ -18,7 +18,7 @@ MAX_VALUES = 12_000_000
 
 _SLICE_BYTES = 1 << 17
 _SLICED_LEVELS = 3  # the large tables lie no deeper than model.vocab
-_KEY = re.compile(rb'\s*("(?:[^"\\]|\\.)*+")\s*:')
+_KEY = re.compile(rb'\s*("(?:[^"\\]|\\.|(?!))*+")\s*:')
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 _TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 _REQUIRED: Any = object()

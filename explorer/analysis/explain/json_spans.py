@@ -9,12 +9,12 @@ import regex
 from explorer.base.progress import Progress
 
 # A search that may run through the whole text uses `regex`, which lets other threads run meanwhile.
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+STRING = r'"(?:[^"\\\n]++|\\.|(?!))*+"'
 # Within a line only what plainly looks like JSON counts, so that "see [1, 2]" is left alone.
 _JSON_START = regex.compile(
     rf'^[ \t]*+(?:[\[{{]|{STRING}(?=[ \t\r]*+$))|\{{(?=\s*+")|\[(?=\s*+["{{])', regex.M
 )
-_NEXT_BRACKET = re.compile(rf"(?:{STRING}|[-+.\deE,: \t\r\n]++|true|false|null)*+([\[\]{{}}]?)")
+_NEXT_BRACKET = re.compile(rf"(?:{STRING}|[-+.\deE,: \t\r\n]++|true|false|null|(?!))*+([\[\]{{}}]?)")
 
 
 def _is_json(source: str) -> bool:

@@ -25,14 +25,14 @@ _NUMBER = re.compile(rb"0b[01]++|\d++(?:e\d*+)?")
 
 # Beyond ASCII only where a part of the path begins, and no punctuation: no space need follow a URL.
 _WIDE_LETTER = rb"(?!\xc2|\xe2\x80|\xe3\x80|\xef\xbc|\xe0\xa5[\xa4\xa5])[\xc3-\xf4][\x80-\xbf]++"
-_PLAIN = rb"[\w.~:/?#@!$&*+,;=%-]|\\/|(?<=[/=#_-])(?:" + _WIDE_LETTER + rb")++"
+_PLAIN = rb"[\w.~:/?#@!$&*+,;=%-]|\\/|(?<=[/=#_-])(?:" + _WIDE_LETTER + rb"|(?!))++"
 _URL = re.compile(
     rb"(?:(?<![A-Za-z\\])|" + _AFTER_ESCAPE + rb")(?:[A-Za-z][A-Za-z\d+]{1,19}+:(?:\\?/){2}|www\.)"
-    rb"(?:" + _PLAIN + rb"|\((?:" + _PLAIN + rb")*+\))++"
+    rb"(?:" + _PLAIN + rb"|\((?:" + _PLAIN + rb"|(?!))*+\)|(?!))++"
 )
 
 _BASE64 = re.compile(
-    rb"(?=[\w+/\\-]{20})(?:(?<![\w+/\\-])|" + _AFTER_ESCAPE + rb")(?:[\w+/-]|\\/){20,}+={0,2}"
+    rb"(?=[\w+/\\-]{20})(?:(?<![\w+/\\-])|" + _AFTER_ESCAPE + rb")(?:[\w+/-]|\\/|(?!)){20,}+={0,2}"
 )
 _CONTINUED = re.compile(rb"(?:\r?\n|(?:\\r)?\\n|\.)(?:[\w+/-]{20,}+={0,2}|[\w+/]++={1,2}(?![\w\"']\w))")
 _WORD_PART = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z\d])")
