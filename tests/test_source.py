@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-POSSESSIVE_GROUP = re.compile(r"(?<!\|\(\?!\))\)(?:[*+?]|\{[\d,]*\})\+")
+POSSESSIVE_GROUP = re.compile(r"(?<!\|\(\?!\))(?<!\()\)(?:[*+?]|\{[\d,]*\})\+")
 
 
 def test_possessive_groups_work_on_debian_12():
