@@ -3,6 +3,9 @@
 from functools import partial
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer import gui
 from explorer.gui.app.window import TABS
@@ -18,6 +21,14 @@ from tests.gui.offline_vocabularies import vocabulary
 def pytest_collection_modifyitems(items):
     for item in items:
         item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
+
+
+@pytest.fixture(autouse=True)
+def no_key_is_held(qapp):
+    """After a simulated Shift+Enter, Qt takes Shift to be held until the next key, even in a later test."""
+    if QApplication.keyboardModifiers():
+        QTest.keyRelease(QWidget(), Qt.Key.Key_F8)
+    assert not QApplication.keyboardModifiers()
 
 
 @pytest.fixture(autouse=True)
