@@ -24,21 +24,22 @@ class TaskProgress(QWidget):
         super().__init__()
         self.task, self.cancellable = task, cancellable
         self._view: QWidget | None = None  # its parent, while it is in the tray
-        self.caption = task.objectName() or caption
+        self._caption = caption
         self._done = self._total = 0
         self._bar: QProgressBar | None = None
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self._appear)
         task.busy_changed.connect(self._set_busy)
         task.progressed.connect(self._advance)
-        task.objectNameChanged.connect(self.set_caption)
+        task.objectNameChanged.connect(self._show_caption)
         task.destroyed.connect(self.deleteLater)
         self.hide()
         self._set_busy(task.busy)
 
-    def set_caption(self, caption: str) -> None:
-        self.caption = caption
-        self._advance(self._done, self._total)
+    def _show_caption(self) -> None:
+        if self._bar:
+            self._label.setText(caption := self.task.objectName() or self._caption)
+            self._bar.setAccessibleName(caption or "Progress")
 
     def _appear(self) -> None:
         if self._bar is None:  # most never appear, and the window has many to make at launch
@@ -48,6 +49,7 @@ class TaskProgress(QWidget):
             cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             row(self._label, (self._bar, 1), cancel, on=self)
             cancel.setVisible(self.cancellable)
+            self._show_caption()
             self._advance(self._done, self._total)
         tray, view = self.window().findChild(ProgressTray), self.parentWidget()
         if tray is None or view is None:
@@ -71,8 +73,6 @@ class TaskProgress(QWidget):
     def _advance(self, done: int, total: int) -> None:
         self._done, self._total = done, total
         if self._bar:
-            self._label.setText(self.caption)
-            self._bar.setAccessibleName(self.caption or "Progress")
             self._bar.setRange(0, _STEPS if total else 0)
             if total:
                 self._bar.setValue(min(_STEPS, _STEPS * done // total))

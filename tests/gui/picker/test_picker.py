@@ -3,7 +3,7 @@ import sys
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QProgressBar, QPushButton, QTableView, QWidget
 
 import explorer
 from explorer.gui.picker import BuiltInBanner, VocabularyBar, VocabularyChooser
@@ -107,7 +107,7 @@ def test_a_failed_or_cancelled_download_leaves_the_vocabulary_as_it_was(bench, h
     host.flowing.clear()
     qtbot.mouseClick(bench.banner.buttons["GPT-4"], LEFT)
     qtbot.waitUntil(lambda: host.stalled and bench.a.progress.isVisible(), timeout=30_000)
-    assert "GPT-4" in bench.a.progress.caption
+    assert "GPT-4" in bench.a.progress.findChild(QProgressBar).accessibleName()
     bench.press(bench.a.progress, "Cancel")
     assert bench.tokenizer is before and len(bench.notices) == 1 and not bench.a.progress.isVisible()
     bench.pick("characters")  # while the cancelled download is still stalled

@@ -43,12 +43,10 @@ class Controls(QWidget):
         self.settings = QPushButton("Settings")  # for presentation mode, which hides the form
         self.settings.setCheckable(True)
         self.status = ElidedLabel(role="muted")
-        self._comparing = TaskProgress(runner.comparing)
+        comparing = TaskProgress(runner.comparing)
         reading = TaskProgress(runner.reading, "Reading the text")
         buttons = self.start, self.pause, self.stop, self.back, self.step
-        layout = row(
-            *buttons, self.pace, (self.status, 2), (reading, 1), (self._comparing, 1), on=self, gap=6
-        )
+        layout = row(*buttons, self.pace, (self.status, 2), (reading, 1), (comparing, 1), on=self, gap=6)
         layout.insertSpacing(3, theme.GAP)
         layout.addWidget(self.settings)
         self.fix_widths()
@@ -77,7 +75,6 @@ class Controls(QWidget):
             self._actions[each].setEnabled(on)
         self.start.setText(verb)
         self.pause.setText("Resume" if state is RunState.PAUSED else "Pause")
-        self._comparing.set_caption(self._runner.subject)
         self.status.setText(self._describe(verb, history, outdated))
         self.status.setToolTip(tooltip(self.status.text()))
 

@@ -140,6 +140,7 @@ class Runner(QObject):
         self._halt()
         if titles or (job.existing and not result.base):
             self.subject = titles[0] if titles else job.existing.label  # type: ignore[union-attr]
+            self.comparing.setObjectName(self.subject)
             self._set(RunState.COMPARING)
             self.comparing.start(work, done, failed)
         else:
