@@ -9,6 +9,7 @@ from explorer.analysis.compare.corpus import documents
 from explorer.core.baselines import BASELINES
 from explorer.gui.reports import view as base
 from explorer.gui.widgets import exports
+from explorer.gui.widgets.progress import TaskProgress
 from tests.analysis.chat.examples import PLAIN, assistant, user
 from tests.gui.driving import cells, choose, click, settle
 from tests.gui.offline_vocabularies import vocabulary
@@ -206,7 +207,14 @@ def test_a_run_can_be_ended_in_the_middle(corpus, monkeypatch, qtbot, ending):
     choose(corpus.options.label, "kind")
     qtbot.waitUntil(begun.is_set)
     assert not corpus.summary.isVisible() and not ended.is_set()
-    corpus.refresher.task.cancel() if ending == "cancel" else corpus.workspace.close()
+    if ending == "cancel":
+        (progress,) = (
+            each for each in corpus.window().findChildren(TaskProgress) if each.task is corpus.refresher.task
+        )
+        qtbot.waitUntil(progress.isVisible)
+        progress.findChild(QPushButton).click()
+    else:
+        corpus.workspace.close()
     qtbot.waitUntil(ended.is_set)
     assert (corpus.results.isVisible(), corpus.message.text()) == (False, "Cancelled." * (ending == "cancel"))
 
